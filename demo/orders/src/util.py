@@ -1,0 +1,5 @@
+"""Small helpers."""
+
+
+def calc(x: int, y: int) -> int:
+    return x * y

@@ -1,0 +1,1 @@
+"""Names, scopes and types, read from source. Nothing here runs project code."""

@@ -1,0 +1,119 @@
+"""The one way from changes to a proposal. Whatever fails a check is never offered."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from surehand.context import Context
+from surehand.workspace.document import is_python
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Check, Finding, Proposal, Refusal, counted
+from surehand.workspace.snapshot import Snapshot, Unreadable
+
+# A job's own checks, given the project as it would be. They ask no model, and they can be
+# pickled (a module's function, or a partial of one), so that they can run again later.
+Verify = Callable[[Context, Snapshot], Iterable[Check]]
+
+
+class Rejected(Refusal):
+    def __init__(self, checks: list[Check]) -> None:
+        self.check = checks[-1]
+        super().__init__(
+            f'No edit is offered, because the check "{self.check.name}" failed: '
+            f"{self.check.detail}",
+            checks=checks,
+        )
+
+
+def propose(
+    context: Context, changes: Iterable[FileChange], verify: Verify | None = None
+) -> Proposal:
+    """Run the checks in order, and raise Rejected at the first that fails."""
+    changes = tuple(change for change in changes if change.after.text != change.before.text)
+    if not changes:
+        raise Refusal("There is nothing to change.")
+    checks = []
+    for check in _checks(context, changes, verify):
+        context.control.checkpoint()
+        checks.append(check)
+        if not check.passed:
+            raise Rejected(checks)
+    return Proposal(changes, tuple(checks), dict(context.snapshot.inputs), verify)
+
+
+def stale_files(snapshot: Snapshot, changes: Iterable[FileChange]) -> list[str]:
+    """Files to edit that are no longer what was read, and files to create that now exist."""
+
+    def is_fresh(change: FileChange) -> bool:
+        if change.creates:
+            return not snapshot.exists(change.path)
+        try:
+            return snapshot.read(change.path).text == change.before.text
+        except Unreadable:
+            return False
+
+    return [change.path for change in changes if not is_fresh(change)]
+
+
+def refresh(context: Context, proposal: Proposal) -> Proposal:
+    """The proposal for a newer snapshot, checked again if any of its inputs has changed."""
+    if stale := stale_files(context.snapshot, proposal.changes):
+        raise Refusal(
+            f"{', '.join(stale)} changed after the job read it, so nothing was edited. "
+            "Run the job again."
+        )
+    if all(context.snapshot.stamp(path) == stamp for path, stamp in proposal.inputs.items()):
+        return proposal
+    return propose(context, proposal.changes, proposal.verify)
+
+
+def _checks(
+    context: Context, changes: tuple[FileChange, ...], verify: Verify | None
+) -> Iterator[Check]:
+    yield _writable(context.snapshot, changes)
+    after = context.snapshot.with_changes(changes)
+    if code := [change for change in changes if is_python(change.path)]:
+        added = [finding for change in code for finding in _added_findings(context, after, change)]
+        broken = [finding for finding in added if finding.code == "syntax-error"]
+        yield _none_of("parses", broken, counted(len(code), "file"))
+        yield _none_of("adds no finding", added, "compared before and after")
+    if verify:
+        yield from verify(context, after)
+
+
+def _writable(snapshot: Snapshot, changes: tuple[FileChange, ...]) -> Check:
+    name = "stays in scope"
+    for change in changes:
+        if not snapshot.in_scope(change.path):
+            return Check(name, False, f"{change.path} is outside {snapshot.scope}.")
+        if change.creates and snapshot.exists(change.path):
+            return Check(name, False, f"{change.path} exists already.")
+        try:
+            change.after.encode()
+        except UnicodeEncodeError as error:
+            text = error.object[error.start : error.end]
+            detail = f"{change.path} is saved as {change.before.encoding}, which has no {text!r}."
+            return Check("fits the file's encoding", False, detail)
+    return Check(name, True, counted(len(changes), "file"))
+
+
+def _added_findings(context: Context, after: Snapshot, change: FileChange) -> list[Finding]:
+    """Old faults do not block an edit. They are counted, so a second one of a kind does."""
+    context.control.checkpoint()
+    new = context.analyzer.findings(after, change.path)
+    if not new or change.creates:
+        return new
+    old = Counter(map(_kind, context.analyzer.findings(context.snapshot, change.path)))
+    added = Counter(map(_kind, new)) - old
+    return [finding for finding in new if _kind(finding) in added]
+
+
+def _kind(finding: Finding) -> tuple[str, str]:
+    """The code and the word at fault. A message's hint may change with a harmless edit."""
+    return finding.code, finding.source_line[finding.column - 1 : finding.end_column - 1]
+
+
+def _none_of(name: str, faults: list[Finding], otherwise: str) -> Check:
+    details = (f"{fault.path}:{fault.line}: {fault.message}" for fault in faults[:3])
+    return Check(name, not faults, " ".join(details) or otherwise)

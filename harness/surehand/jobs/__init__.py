@@ -1,0 +1,1 @@
+"""One module or package a job, each with one row in `registry`."""

@@ -1,0 +1,1 @@
+"""Text, snapshots, edits and outcomes: the values that every other layer passes around."""

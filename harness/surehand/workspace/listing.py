@@ -1,0 +1,87 @@
+"""Which files belong to a project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from surehand.workspace import limits
+from surehand.workspace.outcome import Refusal
+
+_NEVER = frozenset({
+    ".git", ".hg", ".svn", ".tox", ".nox", ".eggs", "__pycache__", "node_modules", "site-packages",
+    ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis",
+})  # fmt: skip
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+
+# The folder of an ignore file, as a prefix of paths, and its patterns. Innermost first.
+_Rules = tuple[tuple[str, GitIgnoreSpec], ...]
+
+
+@lru_cache(maxsize=256)
+def patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    """Like git, pass over a line that is no pattern."""
+    valid: list[Any] = []
+    for line in lines:
+        try:
+            valid += GitIgnoreSpec.from_lines([line]).patterns
+        except ValueError:
+            continue
+    return GitIgnoreSpec(valid)
+
+
+def project_files(root: Path) -> list[str]:
+    """Every file under `root`, less what git ignores, environments, caches and linked folders."""
+    found = []
+    for path in _walk(str(root), "", _rules_in(f"{root}/.git/info/exclude", "")):
+        found.append(path)
+        if len(found) > limits.PROJECT_FILES:
+            raise Refusal(
+                f"{root} holds more than {limits.PROJECT_FILES:,} files. "
+                "Open a smaller folder, or list its data folders in .gitignore."
+            )
+    return sorted(found)
+
+
+def _walk(root: str, prefix: str, rules: _Rules) -> Iterator[str]:
+    try:
+        entries = {entry.name: entry for entry in os.scandir(f"{root}/{prefix}")}
+    except OSError:
+        return
+    if prefix and any(mark in entries for mark in _ENVIRONMENT_MARKS):
+        return
+    if ".gitignore" in entries:
+        rules = _rules_in(entries[".gitignore"].path, prefix) + rules
+    for name, entry in entries.items():
+        path = prefix + name
+        if entry.is_dir(follow_symlinks=False):
+            if name not in _NEVER and not _ignored(f"{path}/", rules):
+                yield from _walk(root, f"{path}/", rules)
+        elif _is_file(entry) and not _ignored(path, rules):
+            yield path
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    # Only a link needs a system call, and only os.path.isfile survives a loop of links.
+    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+
+
+def _rules_in(file: str, prefix: str) -> _Rules:
+    try:
+        text = Path(file).read_text("utf-8-sig", errors="replace")
+    except OSError:
+        return ()
+    return ((prefix, patterns(tuple(text.splitlines()))),)
+
+
+def _ignored(path: str, rules: _Rules) -> bool:
+    for prefix, spec in rules:
+        verdict = spec.check_file(path.removeprefix(prefix)).include
+        if verdict is not None:
+            return verdict
+    return False

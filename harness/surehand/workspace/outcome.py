@@ -1,0 +1,141 @@
+"""What a job returns, and the ways in which it can stop early."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from surehand.workspace.edits import FileChange
+    from surehand.workspace.snapshot import Stamp
+
+FORMAT_VERSION = 1
+
+Severity = Literal["error", "warning", "note"]
+Status = Literal["changed", "proposed", "answered", "question", "refused", "failed"]
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    severity: Severity
+    code: str
+    message: str
+    source_line: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check that really ran."""
+
+    name: str
+    passed: bool
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer to a question. A job gives only the arguments that the answer changes."""
+
+    label: str
+    reason: str
+    arguments: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Changes that passed the gate. Only `surehand.gate` makes one."""
+
+    changes: tuple[FileChange, ...]
+    checks: tuple[Check, ...]
+    inputs: Mapping[str, Stamp]  # every file that the job looked at, as it was then
+    verify: Callable[..., Iterable[Check]] | None  # the job's own checks, to run them again
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A job that edits returns `proposed`. Only a front door turns that into `changed`."""
+
+    status: Status
+    summary: str
+    proposal: Proposal | None = None
+    findings: tuple[Finding, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    checks: tuple[Check, ...] = ()
+    job: str = ""
+    model_calls: int = 0
+
+    @classmethod
+    def offering(
+        cls, proposal: Proposal, summary: str, findings: Iterable[Finding] = ()
+    ) -> Outcome:
+        return cls("proposed", summary, proposal, tuple(findings), checks=proposal.checks)
+
+    def to_json(self) -> dict[str, Any]:
+        changes = self.proposal.changes if self.proposal else ()
+        return {
+            "version": FORMAT_VERSION,
+            "job": self.job,
+            "status": self.status,
+            "summary": self.summary,
+            "files": [change.path for change in changes],
+            "diff": "".join(change.diff() for change in changes),
+            "proposal": self.proposal.id if self.proposal and self.status == "proposed" else None,
+            "findings": [asdict(finding) for finding in self.findings],
+            "choices": [choice.label for choice in self.choices],
+            "answers": [
+                {"reason": choice.reason, "arguments": dict(choice.arguments)}
+                for choice in self.choices
+            ],
+            "checks": [asdict(check) for check in self.checks],
+            "model_calls": self.model_calls,
+        }
+
+
+class Stop(Exception):
+    """Ends a job from any depth. The message gives the reason and the way out."""
+
+    status: Status
+
+    def __init__(
+        self,
+        summary: str,
+        *,
+        findings: Iterable[Finding] = (),
+        choices: Iterable[Choice] = (),
+        checks: Iterable[Check] = (),
+    ) -> None:
+        super().__init__(summary)
+        self.outcome = Outcome(
+            self.status, summary, None, tuple(findings), tuple(choices), tuple(checks)
+        )
+
+
+class Refusal(Stop):
+    """The job could run, but its result would be wrong, unsafe or unproved."""
+
+    status = "refused"
+
+
+class Question(Stop):
+    """The user must choose before the job can go on."""
+
+    status = "question"
+
+
+class Failure(Stop):
+    """The job could not run: bad usage, or something that it needs is missing."""
+
+    status = "failed"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 file`, `2 files`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,164 @@
+"""A frozen view of a project: unsaved buffers over the disk, behind a fence."""
+
+from __future__ import annotations
+
+import copy
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from surehand.workspace import limits
+from surehand.workspace.document import Document, is_python
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Failure, Refusal
+from surehand.workspace.settings import ProjectSettings
+
+# Equal stamps mean the same content: a buffer's text, a file's metadata, or None if absent.
+Stamp = str | tuple[int, ...] | None
+
+
+class Unreadable(Refusal):
+    """A file is missing, too large, fenced off, or not text."""
+
+
+def disk_stamp(file: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def load(file: str, path: str) -> Document:
+    """Read `file`, which messages call `path`."""
+    try:
+        with open(file, "rb") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)
+        _refuse_if_large(path, len(data))
+        return Document.decode(path, data)
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
+    except (SyntaxError, UnicodeError) as error:
+        raise Unreadable(f"{path} cannot be decoded ({error}). Save it as UTF-8.") from error
+
+
+def _refuse_if_large(path: str, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise Unreadable(f"{path} is over the limit of {limits.FILE_BYTES:,} bytes for a file.")
+
+
+class Snapshot:
+    """Paths are relative to the root, with `/`. A file is frozen when it is first looked at."""
+
+    def __init__(
+        self,
+        root: Path,
+        buffers: Mapping[str, str] | None = None,
+        *,
+        scope: Path | None = None,
+        working_directory: Path | None = None,
+    ) -> None:
+        self.root = root.resolve()
+        self.scope = (self.root / scope).resolve() if scope else self.root
+        if not self.scope.is_relative_to(self.root):
+            raise Failure(f"The scope {scope} is outside the root {self.root}.")
+        self.buffers = {path: Document(path, text) for path, text in (buffers or {}).items()}
+        self.inputs: dict[str, Stamp] = {}
+        self._working_directory = working_directory or self.root
+        self._loaded: dict[str, Document] = {}
+        self._changed: set[str] = set()
+
+    def with_changes(self, changes: Iterable[FileChange]) -> Snapshot:
+        """The project as it would be. What it reads counts among this snapshot's inputs."""
+        documents = {change.path: change.after for change in changes}
+        for path in documents:
+            self.stamp(path)
+        changed = copy.copy(self)
+        changed.buffers = self.buffers | documents
+        changed._changed = self._changed | set(documents)
+        return changed
+
+    def locate(self, written: str | Path) -> str:
+        """The path that a user means, whether given from here, from the root or in full."""
+        near = self._working_directory / written
+        file = (near if os.path.exists(near) else self.root / written).resolve()
+        if not file.is_relative_to(self.scope):
+            fence = "root" if self.scope == self.root else "scope"
+            raise Unreadable(f"{written} is outside the {fence}, {self.scope}.")
+        return file.relative_to(self.root).as_posix()
+
+    def in_scope(self, path: str) -> bool:
+        """False also where `..` or a link leads out."""
+        real = os.path.realpath(f"{self.root}/{path}")
+        return f"{real}{os.sep}".startswith(os.path.join(self.scope, ""))
+
+    def stamp(self, path: str) -> Stamp:
+        if path in self._changed:
+            return self.buffers[path].text
+        if path not in self.inputs:
+            buffer = self.buffers.get(path)
+            self.inputs[path] = buffer.text if buffer else disk_stamp(f"{self.root}/{path}")
+        return self.inputs[path]
+
+    def exists(self, path: str) -> bool:
+        return self.stamp(path) is not None
+
+    def read(self, path: str) -> Document:
+        if not self.exists(path):
+            raise Unreadable(f"There is no file {path}.")
+        if path in self.buffers:
+            _refuse_if_large(path, len(self.buffers[path].text))
+            return self.buffers[path]
+        if path not in self._loaded:
+            if not self.in_scope(path):
+                raise Unreadable(f"{path} is outside {self.scope}, so it is not read.")
+            self._loaded[path] = load(f"{self.root}/{path}", path)
+        return self._loaded[path]
+
+    def readable(self, paths: Iterable[str]) -> Iterable[Document]:
+        """For surveys, which one bad file must not stop."""
+        for path in paths:
+            try:
+                yield self.read(path)
+            except Unreadable:
+                continue
+
+    def files(self) -> list[str]:
+        """The project's files inside the scope, sorted."""
+        paths = sorted({*self._listing, *self.buffers})
+        return paths if self.scope == self.root else [p for p in paths if self.in_scope(p)]
+
+    def hidden_files(self) -> list[str]:
+        """The names of the project's files that the scope fences off."""
+        return sorted(set(self._listing) - set(self.files()))
+
+    def python_files(self) -> list[str]:
+        return [path for path in self.files() if is_python(path)]
+
+    def is_excluded(self, path: str) -> bool:
+        """Excluded files get no findings. They can still be imported, and a rename edits them."""
+        from surehand.workspace.listing import patterns
+
+        return bool(self.settings.exclude) and patterns(self.settings.exclude).match_file(path)
+
+    @cached_property
+    def settings(self) -> ProjectSettings:
+        """The root's settings hold in every scope."""
+        path = "pyproject.toml"
+        if not self.exists(path):
+            return ProjectSettings()
+        try:
+            whole = self if self.scope == self.root else Snapshot(self.root)
+            return ProjectSettings.parse(whole.read(path).text)
+        except Unreadable as error:
+            return ProjectSettings(problems=(str(error),))
+
+    @cached_property
+    def _listing(self) -> list[str]:
+        from surehand.workspace.listing import project_files  # pathspec would slow the start
+
+        return project_files(self.root)

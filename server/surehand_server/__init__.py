@@ -1,0 +1,1 @@
+"""The front doors: the language server, the command line and the scoreboard."""

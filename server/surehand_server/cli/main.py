@@ -1,0 +1,77 @@
+"""Parse the command line, and hand over to a job or a tool."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from surehand import __version__
+from surehand.jobs.registry import JOBS
+from surehand.jobs.spec import Job, Parameter
+
+# Commands that are not jobs. Each module has `main(argv) -> int`, and is imported only when run.
+TOOLS = {
+    "server": ("surehand_server.lsp.main", "Start the language server."),
+    "doctor": (
+        "surehand_server.cli.doctor",
+        "Check the interpreter, pytest, Ollama and the model.",
+    ),
+    "demo": ("surehand_server.demo", "Watch every job run on a sample project."),
+    "undo": ("surehand_server.cli.undo", "Take back the last edit."),
+    "scoreboard": ("surehand_server.scoreboard.main", "Score any agent on the same jobs."),
+    "campaign": ("surehand_server.campaign.main", "Measure the repair cycle on a model."),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv and argv[0] in TOOLS:
+        status: int = importlib.import_module(TOOLS[argv[0]][0]).main(argv[1:])
+        return status
+    options = build_parser().parse_args(argv)
+
+    from surehand_server.cli.job import run
+
+    return run(JOBS[options.job], options)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="surehand", description="Python's daily jobs, on your machine, every edit checked."
+    )
+    parser.add_argument("--version", action="version", version=f"surehand {__version__}")
+    commands = parser.add_subparsers(dest="job", metavar="COMMAND", required=True)
+    for job in JOBS.values():
+        _add_job(commands.add_parser(job.name, help=job.help, description=job.help), job)
+    for name, (_, summary) in TOOLS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
+    for parameter in job.parameters:
+        parser.add_argument(parameter.flag or parameter.name, **_declaration(parameter))
+    if job.edits:
+        parser.add_argument("--dry-run", action="store_true", help="show the edit, write nothing")
+    parser.add_argument("--root", type=Path, metavar="DIR", help="the project's folder")
+    parser.add_argument("--scope", type=Path, metavar="DIR", help="read and write only in here")
+    parser.add_argument("--python", help="the project's interpreter or environment")
+    parser.add_argument("--model", help="the Ollama model" if job.uses_model else argparse.SUPPRESS)
+    parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+
+
+def _declaration(parameter: Parameter) -> dict[str, Any]:
+    if parameter.kind == "flag":
+        return {"dest": parameter.name, "help": parameter.help, "action": "store_true"}
+    declared: dict[str, Any] = {
+        "help": parameter.help,
+        "metavar": parameter.metavar or parameter.name.upper(),
+        "type": float if parameter.kind == "number" else str,
+    }
+    many = parameter.kind == "texts"
+    if parameter.flag:
+        return declared | {"dest": parameter.name, "action": "append" if many else "store"}
+    return declared | {"nargs": "*" if many else None if parameter.required else "?"}

@@ -1,0 +1,38 @@
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+from support import Project, unavailable
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test sees the developer's model, journal or caches, and all use this interpreter."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, str(home / name.lower()))
+    monkeypatch.delenv("SUREHAND_MODEL", raising=False)
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def orders(project):
+    return project.copy_of("orders")
+
+
+@pytest.fixture
+def real_model():
+    """The name of a model in the Ollama at OLLAMA_HOST."""
+    return os.environ.get("SUREHAND_TEST_MODEL") or unavailable(
+        "no real model: run `make model`, then set SUREHAND_TEST_MODEL"
+    )
