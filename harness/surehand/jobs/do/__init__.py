@@ -1,0 +1,1 @@
+"""Do the job that plain words mean."""
