@@ -1,0 +1,1 @@
+"""Ollama: `client` asks a model, `status` says which one, `replies` reads what it wrote."""
