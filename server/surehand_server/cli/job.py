@@ -1,33 +1,139 @@
-"""Run one job from the command line."""
+"""Run one job from the command line: snapshot, job, freshness, write, report."""
 
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
+import shlex
+import sys
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from surehand import gate
 from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
+from surehand.jobs.registry import JOBS
 from surehand.jobs.spec import Job
+from surehand.workspace.control import Control
+from surehand.workspace.outcome import Outcome, Proposal, Stop, counted
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot
+from surehand_server.cli import github, journal, report
+from surehand_server.cli.interrupts import interrupts
+from surehand_server.cli.root import find_root, find_scope
+from surehand_server.cli.terminal import Terminal, progress
+
+# The jobs whose findings are their verdict. In any other job's answer they are information.
+_JUDGED_BY_FINDINGS = ("review", "fix")
 
 
 def run(job: Job, options: argparse.Namespace) -> int:
-    snapshot = Snapshot(
-        options.root or Path.cwd(), scope=options.scope, working_directory=Path.cwd()
-    )
-    settings = UserSettings(python=options.python)
-    settings = replace(settings, model=options.model or settings.model)
-    given = {each.key: value for each in job.parameters if (value := getattr(options, each.name))}
-    outcome = run_job(job.name, Context(snapshot, settings, Analyzer(settings.python)), given)
-    if outcome.proposal and not options.dry_run:
-        for change in outcome.proposal.changes:
-            (snapshot.root / change.path).parent.mkdir(parents=True, exist_ok=True)
-            (snapshot.root / change.path).write_bytes(change.after.encode())
-        outcome = replace(outcome, status="changed")
-    report = outcome.to_json()
-    print(json.dumps(report, indent=2) if options.json else report["diff"] + outcome.summary)
-    return 2 if outcome.status == "failed" else int(outcome.status in ("question", "refused"))
+    root = Path.cwd()
+    try:
+        root = find_root(options.root)
+        for notice in journal.recover(root):
+            warn(notice)
+        outcome = _perform(job, options, root)
+    except Stop as stop:
+        outcome = replace(stop.outcome, job=job.name)
+    if options.json:
+        print(json.dumps(outcome.to_json(), indent=2))
+    elif options.format == "github":
+        print(*github.annotations(outcome, root), sep="\n")
+    else:
+        _show(outcome, options, root)
+    return exit_status(outcome)
+
+
+def exit_status(outcome: Outcome) -> int:
+    if outcome.status == "failed":
+        return 2
+    faults = [finding for finding in outcome.findings if finding.severity != "note"]
+    remain = bool(faults) and outcome.job in _JUDGED_BY_FINDINGS
+    return int(remain or outcome.status in ("question", "refused"))
+
+
+def warn(message: str) -> None:
+    Terminal(stderr=True).line(("surehand: ", "bold yellow"), message)
+
+
+def user_settings(options: argparse.Namespace) -> UserSettings:
+    """A path in `--python` is taken from the working directory, as the shell completed it."""
+    python = options.python
+    if python and Path(python).name != python and Path(python).exists():
+        python = str(Path(python).absolute())
+    settings = UserSettings(python=python)
+    return replace(settings, model=options.model or settings.model)
+
+
+def _perform(job: Job, options: argparse.Namespace, root: Path) -> Outcome:
+    scope = find_scope(root, options.scope)
+    take_snapshot = partial(Snapshot, root, scope=scope, working_directory=Path.cwd())
+    settings = user_settings(options)
+    for problem in take_snapshot().settings.problems:
+        warn(problem)
+    given = {each.key: getattr(options, each.name) for each in job.parameters}
+    arguments = {key: value for key, value in given.items() if value not in (None, [])}
+    # A stray `print` must not spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr), progress(job.name) as on_progress:
+        control = Control(on_progress, interrupts.received)
+        context = Context(take_snapshot(), settings, Analyzer(settings.python), control)
+        outcome = run_job(job.name, context, arguments)
+        if outcome.proposal is None or options.dry_run:
+            return outcome
+        return _write(replace(context, snapshot=take_snapshot()), outcome, outcome.proposal)
+
+
+def _write(now: Context, outcome: Outcome, proposal: Proposal) -> Outcome:
+    try:
+        fresh = gate.refresh(now, proposal)
+        interrupts.hold()
+        journal.write(now.snapshot.root, outcome.job, fresh.changes, now.control.checkpoint)
+    except Stop as stop:
+        return replace(stop.outcome, job=outcome.job, model_calls=outcome.model_calls)
+    checks = outcome.checks if fresh is proposal else fresh.checks
+    return replace(outcome, status="changed", proposal=fresh, checks=checks)
+
+
+def _show(outcome: Outcome, options: argparse.Namespace, root: Path) -> None:
+    terminal = Terminal(stderr=outcome.status == "failed")
+    report.show(terminal, outcome.to_json(), root, partial(_command, outcome.job, options))
+    if outcome.proposal:
+        files = counted(len(outcome.proposal.changes), "file")
+        if outcome.status == "changed":
+            terminal.line((f"Wrote {files}. `surehand undo` takes the edit back.", "dim"))
+        else:
+            terminal.line((f"Dry run: {files} would change. Nothing was written.", "dim"))
+
+
+def _command(name: str, options: argparse.Namespace, arguments: Mapping[str, Any]) -> str:
+    """The command line that runs a job with these arguments, and the options given this time."""
+    job = JOBS.get(name) or JOBS[options.job]  # an unclear request names no job
+    positional: list[str] = []
+    flags: list[str] = []
+    for parameter in job.parameters:
+        value = arguments.get(parameter.key)
+        for item in value if isinstance(value, list) else [value] if value else []:
+            if parameter.flag:
+                flags += _flag(parameter.flag, item)
+            else:
+                positional.append(item)
+    for option in ("root", "scope", "python", "model"):
+        if value := getattr(options, option):
+            flags += _flag(f"--{option}", value)
+    if options.dry_run and job.edits:
+        flags.append("--dry-run")
+    looks_like_flag = any(word.startswith("-") for word in positional)
+    words = [*flags, "--", *positional] if looks_like_flag else [*positional, *flags]
+    return shlex.join(["surehand", job.name, *words])
+
+
+def _flag(flag: str, value: object) -> list[str]:
+    if value is True:
+        return [flag]
+    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,10 @@ from typing import Any
 from surehand import __version__
 from surehand.jobs.registry import JOBS
 from surehand.jobs.spec import Job, Parameter
+from surehand.workspace.control import Cancelled
+from surehand_server.cli.interrupts import interrupts
+
+_BROKEN_PIPE = 141  # what a shell reports for SIGPIPE
 
 # Commands that are not jobs. Each module has `main(argv) -> int`, and is imported only when run.
 TOOLS = {
@@ -28,6 +34,24 @@ TOOLS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if argv[:1] == ["server"]:  # its streams and its signals are the protocol's affair
+        return _run(argv)
+    interrupts.listen()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(argv)
+        sys.stdout.flush()
+    except (KeyboardInterrupt, Cancelled):
+        print("Interrupted.", file=sys.stderr)
+        return interrupts.exit_status
+    except BrokenPipeError:  # the reader has seen enough, as `head` has
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    return status
+
+
+def _run(argv: list[str]) -> int:
     if argv and argv[0] in TOOLS:
         status: int = importlib.import_module(TOOLS[argv[0]][0]).main(argv[1:])
         return status
@@ -54,6 +78,9 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
     for parameter in job.parameters:
         parser.add_argument(parameter.flag or parameter.name, **_declaration(parameter))
+    parser.set_defaults(dry_run=False, format="text")
+    if job.name == "review":
+        parser.add_argument("--format", choices=("text", "github"), help="github: annotations")
     if job.edits:
         parser.add_argument("--dry-run", action="store_true", help="show the edit, write nothing")
     parser.add_argument("--root", type=Path, metavar="DIR", help="the project's folder")
@@ -65,7 +92,12 @@ def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
 
 def _declaration(parameter: Parameter) -> dict[str, Any]:
     if parameter.kind == "flag":
-        return {"dest": parameter.name, "help": parameter.help, "action": "store_true"}
+        return {
+            "dest": parameter.name,
+            "help": parameter.help,
+            "action": "store_const",
+            "const": True,
+        }
     declared: dict[str, Any] = {
         "help": parameter.help,
         "metavar": parameter.metavar or parameter.name.upper(),
