@@ -64,7 +64,7 @@ def round_robin(groups):
 
 def locator(text: str):
     """A function from ast's (lineno, UTF-8 column) to an index into text."""
-    starts = line_starts(text) + [len(text)]
+    starts = [*line_starts(text), len(text)]
 
     def index(lineno, column):
         line = text[starts[lineno - 1] : starts[lineno]]
@@ -121,7 +121,7 @@ def scrub(text: str) -> str:
 
 def table(rows: list[dict]) -> str:
     cells = [list(rows[0])] + [["-" if v is None else str(v) for v in r.values()] for r in rows]
-    widths = [max(map(len, column)) for column in zip(*cells)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=False)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 

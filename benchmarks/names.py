@@ -66,7 +66,8 @@ KINDS = [
     ),
     (
         "name",
-        r"undefined[- ]?(name|variable|export)|(unresolved|unknown)[- ](reference|name)|not defined",
+        r"undefined[- ]?(name|variable|export)|(unresolved|unknown)[- ](reference|name)"
+        r"|not defined",
     ),
     ("other", r"did you mean"),
 ]

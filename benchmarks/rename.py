@@ -187,7 +187,7 @@ def sample_symbols(projects, size, seed) -> list[Symbol]:
         queues.append(
             common.round_robin(filter(tests_notice, g) for g in groups[turn:] + groups[:turn])
         )
-    return [symbol for _, symbol in zip(range(size), common.round_robin(queues))]
+    return [symbol for _, symbol in zip(range(size), common.round_robin(queues), strict=False)]
 
 
 def ask(client, file, position, new_name) -> tuple[dict | None, str]:
@@ -329,7 +329,7 @@ def rename_all(server, project, chosen, args, result):
                 client.open(file)
             common.wait_idle(client)
             answers = [ask(client, s.file, s.position, s.new_name) for s in chosen]
-        for symbol, (edit, said) in zip(chosen, answers):
+        for symbol, (edit, said) in zip(chosen, answers, strict=False):
             result["renames"].append(
                 {
                     "symbol": symbol.name,
@@ -356,7 +356,7 @@ def collide_all(server, args, result):
         for name in files:
             client.open(name)
         common.wait_idle(client)
-        for (case, _, new_name), (name, position) in zip(COLLISIONS, cursors):
+        for (case, _, new_name), (name, position) in zip(COLLISIONS, cursors, strict=False):
             edit, said = ask(client, name, position, new_name)
             result["collisions"][case] = {"outcome": "edit" if edit else "refused", "said": said}
 
@@ -381,7 +381,9 @@ def main():
         why = collections.Counter(r["cause"] for r in result["renames"] if "cause" in r)
         causes += [{"server": name, "likely cause": c, "broken": n} for c, n in why.most_common()]
         control, *rest = outcomes = [c["outcome"] for c in result["collisions"].values()]
-        collisions.append({"server": name, **dict(zip(result["collisions"], outcomes))})
+        collisions.append(
+            {"server": name, **dict(zip(result["collisions"], outcomes, strict=False))}
+        )
         summary.append(
             f"{name}: "
             + ", ".join(f"{rows[-1][o]} {o}" for o in OUTCOMES)

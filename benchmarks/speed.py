@@ -110,7 +110,7 @@ def edits(server, project, file, args) -> dict:
                 d = naming(word)(found)[0]
                 actions.append(
                     timed(
-                        lambda: [
+                        lambda d=d: [
                             client.resolve(a)
                             for a in client.code_actions(file, d["range"], [d], ["quickfix"])[:1]
                         ]
@@ -131,7 +131,7 @@ def renames(server, root, env, args) -> dict:
         for turn in ("first", "second"):
             try:
                 ms, edit = timed(
-                    lambda: client.rename(file, position, f"{name}_{turn}", timeout=60)
+                    lambda turn=turn: client.rename(file, position, f"{name}_{turn}", timeout=60)
                 )
             except LspError:
                 if not client.offers("renameProvider", "textDocument/rename"):
@@ -157,7 +157,7 @@ def main():
     if args.only != "rename":
         projects = corpus.projects(args.set)
         files = [nearest_file(projects, 500), nearest_file(projects, 5000)]
-        for server, result in zip(args.server, results):
+        for server, result in zip(args.server, results, strict=False):
             common.progress(f"{result['server']}: edits")
             start_ms, result["info"] = start(server, args)
             row = {"server": result["server"], "start": start_ms}
@@ -178,7 +178,7 @@ def main():
             edit_rows.append({**row, "RSS MB": run["rss"]})
 
     if args.only != "edit":
-        for server, result in zip(args.server, results):
+        for server, result in zip(args.server, results, strict=False):
             common.progress(f"{result['server']}: rename")
             with corpus.workspace(corpus.named(SCALE[0])) as (root, env):
                 rename_rows.append({"server": result["server"], **renames(server, root, env, args)})

@@ -491,7 +491,8 @@ def main() -> None:
             (args.keep / name / rel).write_bytes(content)
         if not args.json:
             print(
-                f"{name:52} {'yes' if row['green'] else 'no':5} {row['passing']:5}/{row['tests']:<5} {row['lines']:5}"
+                f"{name:52} {'yes' if row['green'] else 'no':5} "
+                f"{row['passing']:5}/{row['tests']:<5} {row['lines']:5}"
                 f" {row['branch']:6.0%} {row['killed']:4}/{row['mutants']:<2} {row['seconds']:7.1f}"
                 + (f"  generator exit: {row['exit']}" if row["exit"] else ""),
                 flush=True,
@@ -501,7 +502,8 @@ def main() -> None:
         print(json.dumps({"rows": rows, "summary": total}, indent=1))
     else:
         print(
-            "green {green}/{functions}  branch {branch:.0%}  mutation {mutation:.0%} ({killed}/{mutants})  "
+            "green {green}/{functions}  branch {branch:.0%}  "
+            "mutation {mutation:.0%} ({killed}/{mutants})  "
             "tests {tests} ({xfail} xfail)  lines {lines}  median {median_seconds:.1f}s".format(
                 **total
             )

@@ -27,14 +27,20 @@ class Rejected(Refusal):
 
 
 def propose(
-    context: Context, changes: Iterable[FileChange], verify: Verify | None = None
+    context: Context,
+    changes: Iterable[FileChange],
+    verify: Verify | None = None,
+    words: tuple[str, ...] = (),
 ) -> Proposal:
-    """Run the checks in order, and raise Rejected at the first that fails."""
+    """Run the checks in order, and raise Rejected at the first that fails.
+
+    An edit that only swaps `words` can add findings only about those, which is quicker to check.
+    """
     changes = tuple(change for change in changes if change.after.text != change.before.text)
     if not changes:
         raise Refusal("There is nothing to change.")
     checks = []
-    for check in _checks(context, changes, verify):
+    for check in _checks(context, changes, verify, words):
         context.control.checkpoint()
         checks.append(check)
         if not check.passed:
@@ -69,13 +75,13 @@ def refresh(context: Context, proposal: Proposal) -> Proposal:
 
 
 def _checks(
-    context: Context, changes: tuple[FileChange, ...], verify: Verify | None
+    context: Context, changes: tuple[FileChange, ...], verify: Verify | None, words: tuple[str, ...]
 ) -> Iterator[Check]:
     yield _writable(context.snapshot, changes)
     after = context.snapshot.with_changes(changes)
     if code := [change for change in changes if is_python(change.path)]:
-        added = [finding for change in code for finding in _added_findings(context, after, change)]
-        broken = [finding for finding in added if finding.code == "syntax-error"]
+        added = _added_findings(context, after, code, words)
+        broken = [finding for finding in added if finding.code in ("syntax-error", "unparsed")]
         yield _none_of("parses", broken, counted(len(code), "file"))
         yield _none_of("adds no finding", added, "compared before and after")
     if verify:
@@ -98,20 +104,29 @@ def _writable(snapshot: Snapshot, changes: tuple[FileChange, ...]) -> Check:
     return Check(name, True, counted(len(changes), "file"))
 
 
-def _added_findings(context: Context, after: Snapshot, change: FileChange) -> list[Finding]:
+def _added_findings(
+    context: Context, after: Snapshot, changes: list[FileChange], words: tuple[str, ...]
+) -> list[Finding]:
     """Old faults do not block an edit. They are counted, so a second one of a kind does."""
-    context.control.checkpoint()
-    new = context.analyzer.findings(after, change.path)
-    if not new or change.creates:
-        return new
-    old = Counter(map(_kind, context.analyzer.findings(context.snapshot, change.path)))
-    added = Counter(map(_kind, new)) - old
+
+    def findings(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Finding]:
+        for path in paths:
+            context.control.checkpoint()
+            yield from context.analyzer.findings(snapshot, path, words)
+
+    new = list(findings(after, (change.path for change in changes)))
+    faulty = {finding.path for finding in new}
+    old = findings(
+        context.snapshot, (c.path for c in changes if c.path in faulty and not c.creates)
+    )
+    added = Counter(map(_kind, new)) - Counter(map(_kind, old))
     return [finding for finding in new if _kind(finding) in added]
 
 
-def _kind(finding: Finding) -> tuple[str, str]:
-    """The code and the word at fault. A message's hint may change with a harmless edit."""
-    return finding.code, finding.source_line[finding.column - 1 : finding.end_column - 1]
+def _kind(finding: Finding) -> tuple[str, str, str]:
+    """The word at fault, not the message, whose hint may change with a harmless edit."""
+    word = finding.source_line[finding.column - 1 : finding.end_column - 1]
+    return finding.path, finding.code, word
 
 
 def _none_of(name: str, faults: list[Finding], otherwise: str) -> Check:

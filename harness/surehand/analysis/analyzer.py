@@ -1,42 +1,255 @@
-"""The front of the analysis: findings for a file, and the fixes for a finding."""
+"""The front of the analysis: the findings of a file, computed again only where they can differ."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import ast
+import math
+import re
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from pyflakes import checker, messages
-
-from surehand.analysis.syntax import parse_text
-from surehand.workspace.edits import Edit
+from surehand.analysis.check_members import check_attribute, check_call, check_import
+from surehand.analysis.check_names import check_exports, check_name
+from surehand.analysis.finder import Finder, Store
+from surehand.analysis.inference import Inference
+from surehand.analysis.module import Module
+from surehand.analysis.scopes import Block
+from surehand.analysis.survey import Survey
+from surehand.analysis.suspects import Suspect
+from surehand.analysis.syntax import TOO_DEEP, Function, last_name
+from surehand.workspace.interpreter import Interpreter, find_interpreter
 from surehand.workspace.outcome import Finding
-from surehand.workspace.snapshot import Snapshot
+from surehand.workspace.snapshot import Snapshot, Stamp, folder_stamp
+
+_SUPPRESSION = re.compile(
+    r"#.*?(?:\bnoqa\b(?::\s*(?P<codes>.*))?|\b(?:surehand|type):\s*ignore\b)", re.IGNORECASE
+)
+_OUR_CODES = re.compile(r"\b(?:F82\d|F405|undefined-|argument-count)")
+_KEPT_RESULTS = 100  # files
 
 
-@dataclass(frozen=True)
-class Fix:
-    title: str
-    edits: tuple[Edit, ...]
-    preferred: bool
+@dataclass
+class _Results:
+    """A file's suspects. They stand while the files that they were checked against do."""
+
+    module: Module
+    stamps: list[dict[str, Stamp]] = field(default_factory=list)
+    suspects: dict[Block, list[Suspect]] = field(default_factory=dict)
+
+
+@dataclass
+class _Project:
+    interpreter: Interpreter
+    installed: list[object]  # changes when a package is installed
+    survey: Survey = field(default_factory=Survey)
+    results: dict[str, _Results] = field(default_factory=dict)
 
 
 class Analyzer:
-    """Long-lived: it keeps summaries from one snapshot to the next. Not thread-safe."""
+    """Long-lived: it keeps what it has read from one snapshot to the next. Not thread-safe.
 
-    def __init__(self, python: str | None = None) -> None:
+    With `patience`, it spends only that many seconds on a project's survey before it answers.
+    Its owner then calls `survey(...).advance` when idle, and asks again once that is done.
+    """
+
+    def __init__(self, python: str | None = None, patience: float = math.inf) -> None:
         self.python = python
+        self._patience = patience
+        self._store = Store()
+        self._projects: dict[tuple[Path, Path], _Project] = {}
+        self._latest: Inference | None = None
+        self._surveyed: Snapshot | None = None
 
-    def findings(self, snapshot: Snapshot, path: str) -> list[Finding]:
-        document = snapshot.read(path)
-        try:
-            tree = parse_text(document.text)
-        except SyntaxError as error:
-            at = document.offset(error.lineno or 1, error.offset or 1)
-            return [document.finding(at, at, "syntax-error", error.msg)]
-        found = []
-        for message in checker.Checker(tree, path).messages:
-            if isinstance(message, messages.UndefinedName):
-                (name,) = message.message_args
-                at = document.ast_offset(message.lineno, message.col)
-                text = f"`{name}` is not defined."
-                found.append(document.finding(at, at + len(name), "undefined-name", text))
-        return found
+    def finder(self, snapshot: Snapshot) -> Finder:
+        return Finder(snapshot, self._project(snapshot).interpreter, self._store)
+
+    def inference(self, snapshot: Snapshot) -> Inference:
+        if self._latest is None or self._latest.finder.snapshot is not snapshot:
+            self._latest = Inference(self.finder(snapshot))
+        return self._latest
+
+    def survey(self, snapshot: Snapshot) -> Survey:
+        return self._project(snapshot).survey
+
+    def surveyed(self, snapshot: Snapshot) -> Survey:
+        """The survey, brought as far as patience allows."""
+        survey = self.survey(snapshot)
+        if self._patience == math.inf:
+            if self._surveyed is None or self._surveyed.inputs is not snapshot.inputs:
+                survey.expire()
+                survey.advance(snapshot, math.inf)
+                self._surveyed = snapshot
+        elif not survey.has_begun:
+            survey.advance(snapshot, self._patience)
+        return survey
+
+    def findings(self, snapshot: Snapshot, path: str, words: Collection[str] = ()) -> list[Finding]:
+        """With `words`, only syntax errors and the findings about those names."""
+        module = self.inference(snapshot).finder.module(path)
+        faults = list(self._faults(snapshot, module))
+        return sorted(faults + [finding for finding, _ in self.suspects(snapshot, path, words)])
+
+    def suspects(
+        self, snapshot: Snapshot, path: str, words: Collection[str] = ()
+    ) -> Iterator[tuple[Finding, Suspect]]:
+        if snapshot.is_excluded(path):
+            return
+        inference = self.inference(snapshot)
+        module = inference.finder.module(path)
+        if words:
+            found = {b: _check(inference, module, b, words) for b in module.blocks_holding(*words)}
+        else:
+            found = self._all_suspects(inference, module)
+        for block, suspects in found.items():
+            for suspect in suspects:
+                finding = _finding(module, block, suspect.span, suspect.code, suspect.message)
+                is_off = suspect.code in snapshot.settings.disable or _is_suppressed(finding)
+                if not is_off and not self._is_excused(snapshot, suspect):
+                    yield finding, suspect
+
+    def _project(self, snapshot: Snapshot) -> _Project:
+        key = snapshot.root, snapshot.scope
+        project = self._projects.get(key)
+        if project and project.installed != _installed(snapshot, project.interpreter):
+            project, self._store, self._surveyed = None, Store(), None
+        if project is None:
+            interpreter = find_interpreter(snapshot.root, self.python)
+            project = self._projects[key] = _Project(interpreter, _installed(snapshot, interpreter))
+        return project
+
+    def _all_suspects(self, inference: Inference, module: Module) -> dict[Block, list[Suspect]]:
+        snapshot, stamps = inference.finder.snapshot, inference.finder.stamps
+        kept = self._project(snapshot).results
+        old = kept.pop(module.path, None)
+        if not old or not _still_holds(old, module, snapshot):
+            old = _Results(module)
+        suspects = {
+            block: old.suspects[block]
+            if block in old.suspects
+            else _check(inference, module, block)
+            for block in module.blocks
+        }
+        earlier = {path: stamp for each in old.stamps for path, stamp in each.items()}
+        kept[module.path] = _Results(module, [earlier, stamps], suspects)
+        if len(kept) > _KEPT_RESULTS:
+            del kept[next(iter(kept))]
+        return suspects
+
+    def _is_excused(self, snapshot: Snapshot, suspect: Suspect) -> bool:
+        if not suspect.excuses:
+            return False
+        survey = self.surveyed(snapshot)
+        if not survey.is_complete and suspect.code != "undefined-name":
+            return True
+        return any(all(survey.has(snapshot, *mark) for mark in each) for each in suspect.excuses)
+
+    def _faults(self, snapshot: Snapshot, module: Module) -> Iterator[Finding]:
+        version = self._project(snapshot).interpreter.version or (3, 0)
+        for block in module.blocks:
+            if fault := block.fault:
+                at = block.document.offset(fault.lineno or 1, max(fault.offset or 1, 1))
+                finding = _finding(module, block, (at, at), "syntax-error", f"{fault.msg}.")
+                if fault.msg == TOO_DEEP:
+                    message = (
+                        "This statement is nested too deeply to analyse, so it is not checked."
+                    )
+                    yield replace(finding, severity="note", code="too-deep", message=message)
+                elif version > sys.version_info[:2]:
+                    yield replace(
+                        finding, severity="note", code="unparsed", message=_too_new(version)
+                    )
+                    return
+                else:
+                    yield finding
+
+
+def _too_new(version: tuple[int, int]) -> str:
+    ours, theirs = f"3.{sys.version_info.minor}", f"3.{version[1]}"
+    return (
+        f"Surehand runs on Python {ours} and cannot parse this, which may be valid in the "
+        f"project's Python {theirs}. Install Surehand with Python {theirs} to have it checked."
+    )
+
+
+def _installed(snapshot: Snapshot, interpreter: Interpreter) -> list[object]:
+    sites = [path for path in interpreter.package_paths if path.name.endswith("-packages")]
+    return [
+        folder_stamp(path) for path in (*sites, snapshot.root / ".venv", snapshot.root / "venv")
+    ]
+
+
+def _check(
+    inference: Inference, module: Module, block: Block, words: Collection[str] = ()
+) -> list[Suspect]:
+    def wanted(node: ast.AST) -> bool:
+        parts = [node, *node.keywords] if isinstance(node, ast.Call) else [node]
+        names = (last_name(p) or getattr(p, "arg", None) or getattr(p, "name", None) for p in parts)
+        return not words or any(name in words for name in names)
+
+    block.expand()
+    try:
+        found = [
+            *(check_name(inference, module, use) for use in block.names if wanted(use.node)),
+            *(check_attribute(inference, module, u) for u in block.attributes if wanted(u.node)),
+            *(check_import(inference, module, each) for each in block.imports if wanted(each.node)),
+            *(
+                s
+                for use in block.calls
+                if wanted(use.node)
+                for s in check_call(inference, module, use)
+            ),
+            *(check_exports(inference, module, block) if "__all__" in block.text else ()),
+        ]
+    except RecursionError:
+        return []
+    # One misspelt module is reported once, however many names come from it.
+    unique = {suspect.span: suspect for suspect in found if suspect}
+    return [each for each in unique.values() if each.word not in module.unparsed_words]
+
+
+def _still_holds(old: _Results, module: Module, snapshot: Snapshot) -> bool:
+    for stamps in old.stamps:
+        if any(snapshot.stamp(p) != stamp for p, stamp in stamps.items() if p != module.path):
+            return False
+    gone = [block for block in old.module.blocks if block not in module.starts]
+    new = [block for block in module.blocks if block not in old.module.starts]
+    in_order = len(old.module.blocks) == len(module.blocks) and all(
+        a is b or (a in gone and b in new)
+        for a, b in zip(old.module.blocks, module.blocks, strict=True)
+    )
+    return in_order and list(map(_outline, gone)) == list(map(_outline, new))
+
+
+def _outline(block: Block) -> object:
+    """All of a block that another block's findings can depend on."""
+    block.expand()
+    statements = block.class_scope.node.body if block.member_of else block.nodes  # type: ignore[union-attr]
+    if block.is_head or len(statements) != 1 or not isinstance(statements[0], Function):
+        return block.text
+    first = statements[0].body[0]
+    header = block.text[: block.offset(first.lineno, first.col_offset)]
+    shares = "global " in block.text or any(scope.attributes for scope in block.scopes)
+    stores = [
+        (name, binding.steps, [ast.dump(n) for n in (binding.value, binding.annotation) if n])
+        for scope in (block.scopes if shares else ())
+        for name, bindings in (*scope.bindings.items(), *scope.attributes.items())
+        for binding in bindings
+    ]
+    is_open = [scope.is_open for scope in block.scopes if scope.kind == "class"]
+    return header, stores, is_open, block.writes_globals, block.unparsed_words
+
+
+def _finding(
+    module: Module, block: Block, span: tuple[int, int], code: str, message: str
+) -> Finding:
+    finding, above = block.document.finding(*span, code, message), module.starts[block][1] - 1
+    return replace(
+        finding, path=module.path, line=finding.line + above, end_line=finding.end_line + above
+    )
+
+
+def _is_suppressed(finding: Finding) -> bool:
+    match = _SUPPRESSION.search(finding.source_line, finding.end_column - 1)
+    return bool(match and (not match["codes"] or _OUR_CODES.search(match["codes"])))

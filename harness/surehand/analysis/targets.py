@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from surehand.analysis.syntax import Function, parse
+from surehand.analysis.syntax import Function, first_line, parse
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Choice, Question, Refusal
@@ -55,7 +55,7 @@ class Definition:
 
     @property
     def first_line(self) -> int:
-        return min([self.node.lineno, *(each.lineno for each in self.node.decorator_list)])
+        return first_line(self.node)
 
 
 def definitions(document: Document) -> list[Definition]:

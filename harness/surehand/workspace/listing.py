@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -35,17 +36,23 @@ def patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec(valid)
 
 
+def walk_project(root: Path) -> Iterator[str]:
+    """Every file under `root`, less what git ignores, environments, caches and linked folders.
+
+    It stops at the first file past the limit.
+    """
+    paths = _walk(str(root), "", _rules_in(f"{root}/.git/info/exclude", ""))
+    return islice(paths, limits.PROJECT_FILES + 1)
+
+
 def project_files(root: Path) -> list[str]:
-    """Every file under `root`, less what git ignores, environments, caches and linked folders."""
-    found = []
-    for path in _walk(str(root), "", _rules_in(f"{root}/.git/info/exclude", "")):
-        found.append(path)
-        if len(found) > limits.PROJECT_FILES:
-            raise Refusal(
-                f"{root} holds more than {limits.PROJECT_FILES:,} files. "
-                "Open a smaller folder, or list its data folders in .gitignore."
-            )
-    return sorted(found)
+    found = sorted(walk_project(root))
+    if len(found) > limits.PROJECT_FILES:
+        raise Refusal(
+            f"{root} holds more than {limits.PROJECT_FILES:,} files. "
+            "Open a smaller folder, or list its data folders in .gitignore."
+        )
+    return found
 
 
 def _walk(root: str, prefix: str, rules: _Rules) -> Iterator[str]:

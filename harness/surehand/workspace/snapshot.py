@@ -33,6 +33,14 @@ def disk_stamp(file: str) -> tuple[int, ...] | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
+def folder_stamp(folder: Path) -> int | None:
+    """Changes when an entry is added or removed."""
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return None
+
+
 def load(file: str, path: str) -> Document:
     """Read `file`, which messages call `path`."""
     try:

@@ -13,7 +13,7 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def annotations(outcome: Outcome, root: Path) -> Iterator[str]:
+def commands(outcome: Outcome, root: Path) -> Iterator[str]:
     """GitHub wants paths from the checkout, of which the project may be one folder."""
     checkout = Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()
     prefix = root.relative_to(checkout) if root.is_relative_to(checkout) else Path()

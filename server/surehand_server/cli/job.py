@@ -44,7 +44,7 @@ def run(job: Job, options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps(outcome.to_json(), indent=2))
     elif options.format == "github":
-        print(*github.annotations(outcome, root), sep="\n")
+        print(*github.commands(outcome, root), sep="\n")
     else:
         _show(outcome, options, root)
     return exit_status(outcome)

@@ -15,6 +15,7 @@ from surehand.jobs.registry import JOBS
 from surehand.jobs.spec import Job, Parameter
 from surehand.workspace.control import Cancelled
 from surehand_server.cli.interrupts import interrupts
+from surehand_server.memory import collect_rarely
 
 _BROKEN_PIPE = 141  # what a shell reports for SIGPIPE
 
@@ -34,6 +35,7 @@ TOOLS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    collect_rarely()
     if argv[:1] == ["server"]:  # its streams and its signals are the protocol's affair
         return _run(argv)
     interrupts.listen()

@@ -1,0 +1,48 @@
+"""Which real name a misspelt one was meant to be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rapidfuzz.distance import OSA
+
+_MOST_SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    names: tuple[str, ...] = ()  # best first
+    is_clear: bool = False  # the first is near enough, and nearer than any other
+    is_close: bool = False  # the first is one slip away
+
+
+def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
+    """Equally near candidates keep the order in which they are given."""
+    reach = 1 if len(word) < 5 else 2 if len(word) < 12 else 3
+    distances = {
+        name: distance
+        for name in candidates
+        if name != word and (distance := _distance(word, name, reach)) <= reach
+    }
+    ranked = sorted(distances, key=distances.__getitem__)[:_MOST_SUGGESTIONS]
+    if not ranked:
+        return Suggestions()
+    best = distances[ranked[0]]
+    is_alone = len(ranked) == 1 or distances[ranked[1]] > best
+    # Any two short names are a slip apart, and `min_size` is two slips from `max_size`.
+    is_near = max(len(word), len(ranked[0])) >= 3 and (best <= 1 or _only_lacks(word, ranked[0]))
+    return Suggestions(tuple(ranked), is_alone and is_near, best <= 1)
+
+
+def _distance(word: str, name: str, reach: int) -> float:
+    if abs(len(word) - len(name)) > reach:
+        return reach + 1
+    if word.lower().replace("_", "") == name.lower().replace("_", ""):
+        return 0.5 if word.strip("_") == word and name.strip("_") == name else 1
+    return OSA.distance(word, name, score_cutoff=reach)
+
+
+def _only_lacks(word: str, name: str) -> bool:
+    """Whether one is the other with letters left out, or with letters moved."""
+    return OSA.distance(word, name) == abs(len(word) - len(name)) or sorted(word) == sorted(name)

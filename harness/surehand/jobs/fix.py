@@ -1,0 +1,129 @@
+"""Fix undefined names. Where several fixes have an equal claim, ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from surehand import gate
+from surehand.analysis.fixes import Fix, fixes
+from surehand.context import Context
+from surehand.jobs.review import python_files
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import (
+    Check,
+    Choice,
+    Finding,
+    Outcome,
+    Proposal,
+    Question,
+    Refusal,
+    counted,
+)
+from surehand.workspace.snapshot import Snapshot, Unreadable
+
+
+@dataclass(frozen=True)
+class Fault:
+    finding: Finding
+    word: str
+    fixes: list[Fix]
+
+
+def run(
+    context: Context, paths: Sequence[str] = (), name: str | None = None, pick: str | None = None
+) -> Outcome:
+    files = python_files(context.snapshot, paths)
+    unread = list(_unread(context, files))
+    readable = [
+        path for path in files if not any(f.path == path and f.code == "unreadable" for f in unread)
+    ]
+    faults = [f for path in readable for f in faults_in(context, path) if name in (None, f.word)]
+    chosen, left = [], []
+    for fault in faults:
+        wanted = [fix for fix in fault.fixes if (fix.label == pick if pick else fix.preferred)]
+        if wanted and passes(context, fault, wanted[0]):
+            chosen.append((fault, wanted[0]))
+        else:
+            left.append(fault)
+    remaining = [*(fault.finding for fault in left), *unread]
+    if chosen:
+        done = dict.fromkeys(f"`{fault.word}` ({_past(fix)})" for fault, fix in chosen)
+        rest = f" {counted(len(remaining), 'finding')} with no clear fix left." if remaining else ""
+        return Outcome.offering(
+            propose(context, chosen), f"Fixed {', '.join(done)}.{rest}", remaining
+        )
+    if tie := next((fault for fault in left if fault.fixes), None):
+        arguments = {"paths": [tie.finding.path], "name": tie.word}
+        raise Question(
+            f"{tie.finding.path}:{tie.finding.line}: no fix for `{tie.word}` is clearly the right "
+            "one. Which do you mean?",
+            findings=remaining,
+            choices=[
+                Choice(fix.label, fix.title, arguments | {"pick": fix.label}) for fix in tie.fixes
+            ],
+        )
+    if remaining:
+        first = remaining[0]
+        raise Refusal(
+            f"{first.path}:{first.line}: {first.message} No fix is known: edit it by hand.",
+            findings=remaining,
+        )
+    subject = f"`{name}` is not undefined" if name else "No name is undefined"
+    return Outcome("answered", f"{subject} in {counted(len(files), 'file')}: nothing to fix.")
+
+
+def faults_in(context: Context, path: str, lines: range | None = None) -> list[Fault]:
+    analyzer, snapshot = context.analyzer, context.snapshot
+    context.control.checkpoint()
+    return [
+        Fault(finding, suspect.word, fixes(analyzer, snapshot, finding, suspect))
+        for finding, suspect in list(analyzer.suspects(snapshot, path))
+        if finding.code.startswith("undefined-") and (lines is None or finding.line in lines)
+    ]
+
+
+def propose(context: Context, chosen: Iterable[tuple[Fault, Fix]]) -> Proposal:
+    chosen = list(chosen)
+    changes = [
+        FileChange.edit(
+            context.snapshot.read(path),
+            (edit for fault, fix in chosen if fault.finding.path == path for edit in fix.edits),
+        )
+        for path in dict.fromkeys(fault.finding.path for fault, _ in chosen)
+    ]
+    fixed = [(fault.finding.path, fault.word) for fault, _ in chosen]
+    return gate.propose(context, changes, partial(_resolved, fixed))
+
+
+def passes(context: Context, fault: Fault, fix: Fix) -> bool:
+    try:
+        propose(context, [(fault, fix)])
+    except Refusal:
+        return False
+    return True
+
+
+def _resolved(fixed: list[tuple[str, str]], context: Context, after: Snapshot) -> Iterator[Check]:
+    def count(snapshot: Snapshot, path: str, word: str) -> int:
+        suspects = context.analyzer.suspects(snapshot, path, [word])
+        return sum(suspect.word == word for _, suspect in suspects)
+
+    left = {key: count(after, *key) for key in set(fixed)}
+    stuck = [key[1] for key, now in left.items() if now and now >= count(context.snapshot, *key)]
+    detail = f"`{stuck[0]}` is still undefined." if stuck else counted(len(fixed), "name")
+    yield Check("the name now resolves", not stuck, detail)
+
+
+def _unread(context: Context, files: Sequence[str]) -> Iterator[Finding]:
+    for path in files:
+        try:
+            found = context.analyzer.findings(context.snapshot, path)
+            yield from (finding for finding in found if finding.code == "syntax-error")
+        except Unreadable as error:
+            yield Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), "")
+
+
+def _past(fix: Fix) -> str:
+    return f"added `{fix.label}`" if " " in fix.label else f"now `{fix.label}`"

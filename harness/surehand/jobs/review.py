@@ -1,0 +1,121 @@
+"""Review: a compiler's report. Only faults that are certain, no model, and no edit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pyflakes import checker, messages
+
+from surehand.analysis.syntax import compile_error, parse_text
+from surehand.analysis.words import WORD
+from surehand.context import Context
+from surehand.workspace.document import Document, is_python
+from surehand.workspace.outcome import Check, Failure, Finding, Outcome, counted
+from surehand.workspace.snapshot import Snapshot, Unreadable
+
+_CHECKED = {
+    "syntax": ("syntax-error", "unreadable"),
+    "names": ("undefined-name",),
+    "attributes": ("undefined-attribute",),
+    "imports": ("undefined-import",),
+    "keyword arguments": ("undefined-keyword",),
+    "argument counts": ("argument-count",),
+    "duplicate keys": ("duplicate-key",),
+    "format strings": ("format-string",),
+    "hidden tests": ("hidden-test",),
+    "conditions": ("always-true",),
+}
+# The rules of pyflakes that are never a matter of taste, by the start of their class's name.
+_RULES = {
+    "MultiValueRepeatedKey": "duplicate-key",
+    "PercentFormat": "format-string",
+    "StringDotFormatInvalid": "format-string",
+    "StringDotFormatMissing": "format-string",
+    "StringDotFormatMixing": "format-string",
+    "RedefinedWhileUnused": "hidden-test",
+    "AssertTuple": "always-true",
+    "IfTuple": "always-true",
+}
+_HARMLESS = (messages.PercentFormatExtraNamedArguments,)
+
+
+def run(context: Context, paths: Sequence[str] = ()) -> Outcome:
+    files = python_files(context.snapshot, paths)
+    findings = project_findings(context, files)
+    checks = tuple(
+        Check(name, not count, f"{count} found" if count else "")
+        for name, codes in _CHECKED.items()
+        if codes[0] not in context.snapshot.settings.disable
+        for count in [sum(finding.code in codes for finding in findings)]
+    )
+    where = files[0] if len(files) == 1 else counted(len(files), "file")
+    if not findings:
+        summary = f"Reviewed {where}: nothing found. Checked {', '.join(c.name for c in checks)}."
+    else:
+        first = findings[0]
+        place = f"{'The first is at ' if findings[1:] else ''}{first.path}:{first.line}"
+        summary = f"Reviewed {where}: {counted(len(findings), 'finding')}. {place}: {first.message}"
+    return Outcome("answered", summary, findings=tuple(findings), checks=checks)
+
+
+def python_files(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
+    """The files that these paths name, less the excluded ones. With no path, the project's."""
+    files: list[str] = []
+    for path in map(snapshot.locate, paths or [str(snapshot.scope)]):
+        if snapshot.exists(path):
+            if not is_python(path):
+                raise Failure(f"{path} is not a Python file. Notebooks are not supported.")
+            files.append(path)
+        elif (snapshot.root / path).is_dir():
+            prefix = "" if path == "." else f"{path}/"
+            files += [each for each in snapshot.python_files() if each.startswith(prefix)]
+        else:
+            raise Failure(f"There is no file or folder {path}.")
+    return [path for path in dict.fromkeys(files) if not snapshot.is_excluded(path)]
+
+
+def project_findings(context: Context, files: Sequence[str]) -> list[Finding]:
+    findings: list[Finding] = []
+    for number, path in enumerate(files, 1):
+        context.control.progress(f"Reviewing {number} of {len(files)}: {path}")
+        try:
+            names = context.analyzer.findings(context.snapshot, path)
+            findings += sorted([*names, *_other_faults(context.snapshot.read(path))])
+        except Unreadable as error:
+            findings.append(Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), ""))
+    return findings
+
+
+def _other_faults(document: Document) -> Iterator[Finding]:
+    try:
+        tree = parse_text(document.text)
+    except SyntaxError:
+        return  # the analyzer has reported it
+    try:
+        if error := compile_error(tree):
+            at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
+            yield document.finding(at, at, "syntax-error", f"{error.msg}.")
+        reports = checker.Checker(tree, document.path).messages
+    except RecursionError:
+        return
+    for report in reports:
+        rule = type(report).__name__
+        code = next((code for start, code in _RULES.items() if rule.startswith(start)), None)
+        line = document.line(report.lineno)
+        if (
+            not code
+            or isinstance(report, _HARMLESS)
+            or "noqa" in line
+            or "surehand: ignore" in line
+        ):
+            continue
+        text = report.message % report.message_args
+        if code == "hidden-test":
+            name, earlier = report.message_args
+            if not name.lower().startswith("test") or "import" in document.line(earlier):
+                continue
+            text = f"`{name}` hides the test of that name on line {earlier}, which never runs"
+        start = document.ast_offset(report.lineno, report.col)
+        word = WORD.match(document.text, start)
+        end = word.end() if word else start + 1
+        yield document.finding(start, end, code, f"{text[0].upper()}{text[1:]}.")
