@@ -17,6 +17,7 @@ from __future__ import annotations
 import ast
 import builtins
 import collections
+import contextlib
 import dataclasses
 import keyword
 import random
@@ -278,10 +279,9 @@ def try_typo(client, typo, original, untouched, args) -> dict:
     client.change(typo.file, text)
     found = client.diagnostics(typo.file)
     if not flags(found) and not client.offers("diagnosticProvider", "textDocument/diagnostic"):
-        try:  # a pushing server may send a quick pass first and a full one after
+        # A pushing server may send a quick pass first and a full one after.
+        with contextlib.suppress(TimeoutError):
             found = client.diagnostics(typo.file, args.grace, until=flags)
-        except TimeoutError:
-            pass
     flagged, fixes, restores = flags(found), [], []
     if flagged and client.offers("codeActionProvider", "textDocument/codeAction"):
         actions = client.code_actions(typo.file, flagged[0]["range"], flagged, only=["quickfix"])
