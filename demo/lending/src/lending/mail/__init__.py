@@ -1,0 +1,5 @@
+"""Letters to members."""
+
+from .outbox import send_mail
+
+__all__ = ["send_mail"]
