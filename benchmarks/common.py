@@ -21,7 +21,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sure
 
 def parser(doc, sample, sample_help, servers=True, default_set="open"):
     p = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawTextHelpFormatter)
-    p.add_argument("--set", choices=("open", "held"), default=default_set)
+    p.add_argument("--set", choices=("open", "further", "held"), default=default_set)
     p.add_argument("--sample", type=int, default=sample, metavar="N", help=sample_help)
     p.add_argument(
         "--json",

@@ -1,9 +1,10 @@
 """Fetch the pinned test projects and make the venv in which their tests run.
 
-    python corpus.py [--set open|held] [--sample N] [--check] [--json]
+    python corpus.py [--set open|further|held] [--sample N] [--check] [--json]
 
-`held` is a second set, read from the JSON list of Project fields that MEASURE_HELD
-names. Nothing here alters a fetched project: measurements work on a throw-away copy.
+`further` is three more projects, in other styles. `held` is a set of your own, read from the
+JSON list of Project fields that MEASURE_HELD names. Nothing here alters a fetched project:
+measurements work on a throw-away copy.
 """
 
 from __future__ import annotations
@@ -78,6 +79,11 @@ SETS = {
         Project("humanize", "4.17.0", "src/humanize", ("tests",)),
         Project("rich", "15.0.0", "rich"),
         Project("django", "5.2.20", "django", scale_only=True),
+    ],
+    "further": [
+        Project("boltons", "26.2.0", "boltons", ("--doctest-modules", "boltons", "tests")),
+        Project("h11", "0.16.0", "h11", ("h11/tests",)),
+        Project("mistune", "3.4.0", "src/mistune", ("tests",)),
     ],
 }
 if listing := os.environ.get("MEASURE_HELD"):
