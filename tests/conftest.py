@@ -1,5 +1,6 @@
 import os
 import sys
+import venv
 
 import pytest
 from hypothesis import settings
@@ -36,3 +37,11 @@ def real_model():
     return os.environ.get("SUREHAND_TEST_MODEL") or unavailable(
         "no real model: run `make model`, then set SUREHAND_TEST_MODEL"
     )
+
+
+@pytest.fixture(scope="session")
+def bare_python(tmp_path_factory):
+    """An environment with no package in it."""
+    folder = tmp_path_factory.mktemp("bare")
+    venv.create(folder, symlinks=os.name != "nt")
+    return str(folder)

@@ -1,0 +1,142 @@
+"""One child process, and the lines of JSON that pass to and from it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from surehand.runner.scratch import Scratch
+from surehand.workspace import limits
+from surehand.workspace.outcome import Failure
+
+_START = Path(__file__).parent / "child" / "start.py"
+_MARK = "SUREHAND_SCRATCH"  # finds the processes that have left the child's group
+_PASSED_ON = (
+    "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONPATH", "PYTHONUTF8", "LD_LIBRARY_PATH",
+    "VIRTUAL_ENV", "CONDA_PREFIX", "DJANGO_SETTINGS_MODULE", "PYTEST_DISABLE_PLUGIN_AUTOLOAD",
+    "SYSTEMROOT", "COMSPEC", "PATHEXT",
+)  # fmt: skip
+_POLL_SECONDS = 0.05
+
+
+class Ended(Exception):
+    """The child died or fell silent. The message completes "the code ..."."""
+
+
+class Child:
+    def __init__(self, scratch: Scratch, paths: Sequence[str] = (), hash_seed: int = 0) -> None:
+        self._scratch = scratch
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._output = b""
+        executable = scratch.interpreter.executable
+        try:
+            self._process = subprocess.Popen(
+                [executable, "-B", _START],
+                cwd=scratch.copy,
+                env=_environment(scratch, hash_seed),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Failure(f"{executable} does not start: {error.strerror}.") from error
+        self._readers = [
+            threading.Thread(target=read, args=(stream,), daemon=True)
+            for read, stream in (
+                (self._read_replies, self._process.stdout),
+                (self._read_output, self._process.stderr),
+            )
+        ]
+        for reader in self._readers:
+            reader.start()
+        self.send({
+            "root": str(scratch.snapshot.root),
+            "copy": str(scratch.copy),
+            "paths": scratch.import_roots(*paths),
+            "memory": limits.RUNNER_MEMORY_BYTES,
+            "file_size": limits.RUNNER_FILE_BYTES,
+        })  # fmt: skip
+
+    @property
+    def output(self) -> str:
+        """The end of what it has printed."""
+        return self._output.decode(errors="replace").replace(f"{self._scratch.copy}{os.sep}", "")
+
+    def send(self, request: Mapping[str, Any]) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError):  # `receive` tells of a child that has gone
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def receive(self, seconds: float) -> Any:
+        """The next reply. Raises Ended."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self._scratch.control.checkpoint()
+            try:
+                line = self._replies.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if not line.endswith(b"\n"):
+                self._readers[1].join(0.2)
+                raise Ended("ends the process")
+            return json.loads(line)
+        raise Ended("does not end")
+
+    def close(self, *, may_have_spawned: bool = False) -> None:
+        if sys.platform == "win32" or may_have_spawned:
+            _kill_marked(self._scratch, self._process.pid)
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def _read_replies(self, stream: IO[bytes]) -> None:
+        with stream:
+            while line := stream.readline(limits.FILE_BYTES):
+                self._replies.put(line)
+        self._replies.put(b"")
+
+    def _read_output(self, stream: IO[bytes]) -> None:
+        with stream:
+            while chunk := os.read(stream.fileno(), 65_536):
+                self._output = (self._output + chunk)[-limits.RUNNER_OUTPUT_BYTES :]
+
+
+def _environment(scratch: Scratch, hash_seed: int) -> dict[str, str]:
+    """Only what is listed is passed on, so no token or password is."""
+    import site
+
+    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    home, temporary = str(scratch.folder / "home"), str(scratch.folder / "tmp")
+    return passed | {
+        **dict.fromkeys(("HOME", "USERPROFILE"), home),
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
+        "PYTHONUSERBASE": site.getuserbase(),  # else a new home would hide `pip install --user`
+        "PYTHONHASHSEED": str(hash_seed),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        _MARK: str(scratch.folder),
+    }
+
+
+def _kill_marked(scratch: Scratch, child: int) -> None:
+    import psutil
+
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.pid == child or process.environ().get(_MARK) == str(scratch.folder):
+                process.kill()
