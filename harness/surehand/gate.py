@@ -62,14 +62,23 @@ def stale_files(snapshot: Snapshot, changes: Iterable[FileChange]) -> list[str]:
     return [change.path for change in changes if not is_fresh(change)]
 
 
-def refresh(context: Context, proposal: Proposal) -> Proposal:
-    """The proposal for a newer snapshot, checked again if any of its inputs has changed."""
-    if stale := stale_files(context.snapshot, proposal.changes):
+def require_fresh(snapshot: Snapshot, changes: Iterable[FileChange]) -> None:
+    if stale := stale_files(snapshot, changes):
         raise Refusal(
             f"{', '.join(stale)} changed after the job read it, so nothing was edited. "
             "Run the job again."
         )
-    if all(context.snapshot.stamp(path) == stamp for path, stamp in proposal.inputs.items()):
+
+
+def is_current(snapshot: Snapshot, proposal: Proposal) -> bool:
+    """Whether its checks still hold. Raises Refusal if the edit itself no longer fits."""
+    require_fresh(snapshot, proposal.changes)
+    return all(snapshot.stamp(path) == stamp for path, stamp in proposal.inputs.items())
+
+
+def refresh(context: Context, proposal: Proposal) -> Proposal:
+    """The proposal for a newer snapshot, checked again if any of its inputs has changed."""
+    if is_current(context.snapshot, proposal):
         return proposal
     return propose(context, proposal.changes, proposal.verify)
 

@@ -73,6 +73,10 @@ class Analyzer:
     def survey(self, snapshot: Snapshot) -> Survey:
         return self._project(snapshot).survey
 
+    def expire_surveys(self) -> None:
+        for project in self._projects.values():
+            project.survey.expire()
+
     def surveyed(self, snapshot: Snapshot) -> Survey:
         """The survey, brought as far as patience allows."""
         survey = self.survey(snapshot)

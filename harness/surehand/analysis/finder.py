@@ -74,7 +74,7 @@ class Finder:
         self.snapshot = snapshot
         self.interpreter = interpreter
         self.stamps: dict[str, Stamp] = {}  # of every project path that was looked at
-        self._store = store
+        self.store = store
         self._modules: dict[str, Module] = {}
         self._found: dict[tuple[str, str], Module | None] = {}
         self._own_listings: dict[str, frozenset[str]] = {}
@@ -88,10 +88,10 @@ class Finder:
             if not is_library and path not in self.snapshot.buffers:
                 if not self.snapshot.in_scope(path):
                     raise Unreadable(f"{path} is outside {self.snapshot.scope}.")
-            module = self._store.get(key, stamp)
+            module = self.store.get(key, stamp)
             if module is None:
                 document = load(path, path) if is_library else self.snapshot.read(path)
-                module = self._store.add(key, stamp, document, is_library=is_library)
+                module = self.store.add(key, stamp, document, is_library=is_library)
             self._modules[path] = module
         return self._modules[path]
 
@@ -219,7 +219,7 @@ class Finder:
 
     def _entries(self, folder: str) -> frozenset[str]:
         is_library = os.path.isabs(folder)
-        listings = self._store.listings if is_library else self._own_listings
+        listings = self.store.listings if is_library else self._own_listings
         if folder not in listings:
             try:
                 listings[folder] = frozenset(os.listdir(os.path.join(self.snapshot.root, folder)))

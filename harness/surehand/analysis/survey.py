@@ -14,6 +14,7 @@ from typing import Literal
 
 from surehand.analysis.words import WORD
 from surehand.workspace.document import is_python
+from surehand.workspace.listing import walk_project
 from surehand.workspace.snapshot import Snapshot, Stamp, Unreadable, disk_stamp, load
 
 Mark = Literal["defined", "stored", "base", "global", "builtin", "probed"]
@@ -104,8 +105,6 @@ class Survey:
         return sorted(saved + [path for path in texts if _marked_in(texts[path], mark, word)])
 
     def _pass(self, snapshot: Snapshot) -> Iterator[None]:
-        from surehand.workspace.listing import walk_project  # pathspec would slow the start
-
         unseen = set(self._files)
         for path in walk_project(snapshot.root):
             if is_python(path) and snapshot.in_scope(path):

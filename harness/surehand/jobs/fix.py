@@ -40,13 +40,9 @@ def run(
         path for path in files if not any(f.path == path and f.code == "unreadable" for f in unread)
     ]
     faults = [f for path in readable for f in faults_in(context, path) if name in (None, f.word)]
-    chosen, left = [], []
-    for fault in faults:
-        wanted = [fix for fix in fault.fixes if (fix.label == pick if pick else fix.preferred)]
-        if wanted and passes(context, fault, wanted[0]):
-            chosen.append((fault, wanted[0]))
-        else:
-            left.append(fault)
+    chosen = clear_fixes(context, faults, pick)
+    settled = {fault.finding for fault, _ in chosen}
+    left = [fault for fault in faults if fault.finding not in settled]
     remaining = [*(fault.finding for fault in left), *unread]
     if chosen:
         done = dict.fromkeys(f"`{fault.word}` ({_past(fix)})" for fault, fix in chosen)
@@ -84,6 +80,18 @@ def faults_in(context: Context, path: str, lines: range | None = None) -> list[F
     ]
 
 
+def clear_fixes(
+    context: Context, faults: Iterable[Fault], pick: str | None = None
+) -> list[tuple[Fault, Fix]]:
+    """Each fault's preferred fix, or the one that was picked, if it passes the gate."""
+    return [
+        (fault, fix)
+        for fault in faults
+        for fix in fault.fixes
+        if (fix.label == pick if pick else fix.preferred) and _passes(context, fault, fix)
+    ]
+
+
 def propose(context: Context, chosen: Iterable[tuple[Fault, Fix]]) -> Proposal:
     chosen = list(chosen)
     changes = [
@@ -97,7 +105,7 @@ def propose(context: Context, chosen: Iterable[tuple[Fault, Fix]]) -> Proposal:
     return gate.propose(context, changes, partial(_resolved, fixed))
 
 
-def passes(context: Context, fault: Fault, fix: Fix) -> bool:
+def _passes(context: Context, fault: Fault, fix: Fix) -> bool:
     try:
         propose(context, [(fault, fix)])
     except Refusal:

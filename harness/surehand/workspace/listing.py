@@ -7,26 +7,29 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, Any
 
 from surehand.workspace import limits
 from surehand.workspace.outcome import Refusal
 
-_NEVER = frozenset({
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+NEVER_LISTED = frozenset({
     ".git", ".hg", ".svn", ".tox", ".nox", ".eggs", "__pycache__", "node_modules", "site-packages",
     ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis",
 })  # fmt: skip
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 # The folder of an ignore file, as a prefix of paths, and its patterns. Innermost first.
-_Rules = tuple[tuple[str, GitIgnoreSpec], ...]
+_Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
 @lru_cache(maxsize=256)
 def patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
     """Like git, pass over a line that is no pattern."""
+    from pathspec import GitIgnoreSpec  # late: it would slow the server's start
+
     valid: list[Any] = []
     for line in lines:
         try:
@@ -36,6 +39,10 @@ def patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec(valid)
 
 
+def is_environment(folder: str) -> bool:
+    return any(os.path.exists(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)
+
+
 def walk_project(root: Path) -> Iterator[str]:
     """Every file under `root`, less what git ignores, environments, caches and linked folders.
 
@@ -43,6 +50,17 @@ def walk_project(root: Path) -> Iterator[str]:
     """
     paths = _walk(str(root), "", _rules_in(f"{root}/.git/info/exclude", ""))
     return islice(paths, limits.PROJECT_FILES + 1)
+
+
+def is_ignored(root: Path, path: str) -> bool:
+    """Whether a walk would pass over this file."""
+    rules, prefix = _rules_in(f"{root}/.git/info/exclude", ""), ""
+    for folder in path.split("/")[:-1]:
+        rules = _rules_in(f"{root}/{prefix}.gitignore", prefix) + rules
+        prefix += f"{folder}/"
+        if folder in NEVER_LISTED or is_environment(f"{root}/{prefix}") or _ignored(prefix, rules):
+            return True
+    return _ignored(path, _rules_in(f"{root}/{prefix}.gitignore", prefix) + rules)
 
 
 def project_files(root: Path) -> list[str]:
@@ -67,7 +85,7 @@ def _walk(root: str, prefix: str, rules: _Rules) -> Iterator[str]:
     for name, entry in entries.items():
         path = prefix + name
         if entry.is_dir(follow_symlinks=False):
-            if name not in _NEVER and not _ignored(f"{path}/", rules):
+            if name not in NEVER_LISTED and not _ignored(f"{path}/", rules):
                 yield from _walk(root, f"{path}/", rules)
         elif _is_file(entry) and not _ignored(path, rules):
             yield path

@@ -7,6 +7,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 SETTINGS_VERSION = 1
@@ -36,6 +37,7 @@ class ProjectSettings:
     pyproject: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @classmethod
+    @lru_cache(maxsize=16)  # every keystroke asks
     def parse(cls, text: str) -> ProjectSettings:
         try:
             pyproject = tomllib.loads(text)

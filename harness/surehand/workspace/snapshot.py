@@ -12,6 +12,7 @@ from pathlib import Path
 from surehand.workspace import limits
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import FileChange
+from surehand.workspace.listing import patterns, project_files
 from surehand.workspace.outcome import Failure, Refusal
 from surehand.workspace.settings import ProjectSettings
 
@@ -149,8 +150,6 @@ class Snapshot:
 
     def is_excluded(self, path: str) -> bool:
         """Excluded files get no findings. They can still be imported, and a rename edits them."""
-        from surehand.workspace.listing import patterns
-
         return bool(self.settings.exclude) and patterns(self.settings.exclude).match_file(path)
 
     @cached_property
@@ -167,6 +166,4 @@ class Snapshot:
 
     @cached_property
     def _listing(self) -> list[str]:
-        from surehand.workspace.listing import project_files  # pathspec would slow the start
-
         return project_files(self.root)

@@ -16,7 +16,10 @@ def find_root(given: Path | None) -> Path:
         if not os.path.isdir(given):
             raise Failure(f"The root {given} is not a folder.")
         return given.resolve()
-    here = Path.cwd()
+    return project_around(Path.cwd())
+
+
+def project_around(here: Path) -> Path:
     home = Path(os.path.expanduser("~"))
     for folder in (here, *here.parents):
         if folder == home:  # a repository of dotfiles does not make all of home one project

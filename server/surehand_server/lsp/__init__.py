@@ -1,0 +1,1 @@
+"""The language server. This process answers keystrokes; jobs run in workers."""
