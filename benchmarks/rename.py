@@ -13,20 +13,14 @@ Causes are guessed from where the old name is left; "error" has pytest's words.
 
 from __future__ import annotations
 
-import ast
 import collections
-import dataclasses
-import hashlib
-import random
-import re
-import shutil
 
 import common
 import corpus
 from lspclient import Client, LspError, operations, read_text, to_position, uri_to_path
+from rename_causes import cause_of, leftovers
+from rename_sample import KINDS, restore, sample_symbols, verdict
 
-KINDS = ("function", "class", "method", "parameter", "constant")
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 OUTCOMES = ("right", "refused", "BROKE")
 
 # (case, files with ^ at the cursor, new name). All but the control must be refused.
@@ -62,134 +56,6 @@ COLLISIONS = [
 ]
 
 
-@dataclasses.dataclass
-class Symbol:
-    project: corpus.Project
-    file: str
-    kind: str
-    name: str
-    position: dict
-
-    @property
-    def new_name(self) -> str:  # the same case and leading underscores
-        return self.name + (
-            "_ZQ" if self.name.isupper() else "Zq" if self.kind == "class" else "_zq"
-        )
-
-
-def python_files(root):
-    return sorted(p for p in root.rglob("*.py") if ".venv" not in p.relative_to(root).parts)
-
-
-def parse(path):
-    try:
-        return ast.parse(read_text(path))
-    except SyntaxError:
-        return ast.Module(body=[], type_ignores=[])
-
-
-def definitions(tree, by_keyword):
-    """(kind, name, node) for a module's functions, classes, methods, parameters, constants."""
-    for top in tree.body:
-        members = (
-            [n for n in top.body if isinstance(n, FUNCTIONS)]
-            if isinstance(top, ast.ClassDef)
-            else []
-        )
-        for node in (top, *members):
-            if isinstance(node, ast.ClassDef):
-                yield "class", node.name, node
-            elif isinstance(node, FUNCTIONS):
-                yield "function" if node is top else "method", node.name, node
-                callee = top.name if node.name == "__init__" else node.name
-                for arg in node.args.args + node.args.kwonlyargs:
-                    if (callee, arg.arg) in by_keyword:
-                        yield "parameter", arg.arg, arg
-            elif isinstance(node, (ast.Assign, ast.AnnAssign)):
-                target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-                if isinstance(target, ast.Name) and target.id.isupper():
-                    yield "constant", target.id, target
-
-
-def symbols(project) -> list[Symbol]:
-    calls = (
-        n for p in python_files(project.home) for n in ast.walk(parse(p)) if isinstance(n, ast.Call)
-    )
-    by_keyword = {
-        (getattr(c.func, "id", None) or getattr(c.func, "attr", None), k.arg)
-        for c in calls
-        for k in c.keywords
-    }
-    found = []
-    for file in project.sources():
-        text = read_text(project.home / file)
-        index = common.locator(text)
-        for kind, name, node in definitions(ast.parse(text), by_keyword):
-            if len(name) >= 3 and not name.endswith("__"):
-                at = (
-                    re.compile(rf"\b{name}\b")
-                    .search(text, index(node.lineno, node.col_offset))
-                    .start()
-                )
-                found.append(Symbol(project, file, kind, name, to_position(text, at)))
-    return found
-
-
-def verdict(project, root, touched) -> dict:
-    """The test result for root, which differs from the project in the touched files."""
-    base = corpus.baseline(project)
-    state = sorted(
-        (p.relative_to(root).as_posix(), p.is_file() and hashlib.sha256(p.read_bytes()).hexdigest())
-        for p in touched
-    )
-    result = corpus.remembered(
-        (project, state),
-        lambda: corpus.run_tests(
-            project, root, "-x", *base["skip"], timeout=20 + 5 * base["seconds"]
-        ),
-    )
-    return {**result, "ok": result["ok"] and result["passed"] == base["passed"]}
-
-
-def restore(project, root, touched):
-    for path in touched:
-        original = project.home / path.relative_to(root)
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-        if original.exists():
-            (shutil.copytree if original.is_dir() else shutil.copy2)(original, path)
-        for compiled in path.parent.glob(f"__pycache__/{path.stem}.*"):
-            compiled.unlink()
-
-
-def tests_notice(symbol) -> bool:
-    """Whether the tests fail when the definition alone is renamed."""
-
-    def compute():
-        with corpus.workspace(symbol.project) as (root, _):
-            end = {**symbol.position, "character": symbol.position["character"] + len(symbol.name)}
-            edit = {"range": {"start": symbol.position, "end": end}, "newText": symbol.new_name}
-            touched = Client([], root).apply({"changes": {(root / symbol.file).as_uri(): [edit]}})
-            return not verdict(symbol.project, root, touched)["ok"]
-
-    return corpus.remembered(("noticed", symbol), compute)
-
-
-def sample_symbols(projects, size, seed) -> list[Symbol]:
-    """Even over kinds and projects. A larger sample always starts with the smaller one."""
-    found = [symbols(p) for p in projects]
-    queues = []
-    for turn, kind in enumerate(KINDS):
-        rng = random.Random(f"{seed}/{kind}")
-        groups = [[s for s in group if s.kind == kind] for group in found]
-        for group in groups:
-            rng.shuffle(group)
-        turn %= len(groups)
-        queues.append(
-            common.round_robin(filter(tests_notice, g) for g in groups[turn:] + groups[:turn])
-        )
-    return [symbol for _, symbol in zip(range(size), common.round_robin(queues), strict=False)]
-
-
 def ask(client, file, position, new_name) -> tuple[dict | None, str]:
     """(edit, what the server said), asking as an editor does: prepare, then rename."""
     seen = len(client.notifications), len(client.server_requests), len(client.applied_edits)
@@ -210,60 +76,6 @@ def ask(client, file, position, new_name) -> tuple[dict | None, str]:
         if m["method"].startswith("window/showMessage")
     ]
     return (edit if operations(edit) else None), " | ".join(said)[:300]
-
-
-def leftovers(root, symbol) -> dict[str, int]:
-    """Where the old name still stands. Some of these are other things of the same name."""
-    name, counts = symbol.name, collections.Counter()
-    for path in python_files(root):
-        if name not in read_text(path):
-            continue
-        for parent in ast.walk(parse(path)):
-            if isinstance(parent, (ast.Assign, ast.AugAssign, ast.AnnAssign)) and "__all__" in [
-                getattr(t, "id", "") for t in getattr(parent, "targets", None) or [parent.target]
-            ]:
-                for node in ast.walk(parent):
-                    if isinstance(node, ast.Constant):
-                        node.exported = True
-            for node in ast.iter_child_nodes(parent):
-                if cause := leftover(node, parent, symbol):
-                    counts[cause] += 1
-    stub = (root / symbol.file).with_suffix(".pyi")
-    if (
-        stub.exists()
-        and re.search(rf"\b{name}\b", read_text(stub))
-        and symbol.new_name not in read_text(stub)
-    ):
-        counts["stub"] += 1
-    return dict(counts)
-
-
-def leftover(node, parent, symbol) -> str | None:
-    name = symbol.name
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        callee = ast.unparse(parent.func) if isinstance(parent, ast.Call) else ""
-        if not re.search(rf"\b{name}\b", node.value) or isinstance(parent, ast.Expr):
-            return None
-        if hasattr(node, "exported"):
-            return "__all__"
-        if "patch" in callee:
-            return "patch string"
-        if re.fullmatch("(get|set|has|del)attr", callee):
-            return "getattr string"
-        if node.value == name:
-            return "kwargs key" if symbol.kind == "parameter" else "name in a string"
-        return "text in a string"
-    if symbol.kind == "parameter":
-        return "keyword argument" if isinstance(node, ast.keyword) and node.arg == name else None
-    if isinstance(node, FUNCTIONS) and node.name == name:
-        return "override" if isinstance(parent, ast.ClassDef) else "other definition"
-    if isinstance(node, ast.alias) and node.name == name:
-        return "import"
-    if isinstance(node, ast.Attribute) and node.attr == name:
-        return "attribute use"
-    if isinstance(node, ast.Name) and node.id == name and symbol.kind != "method":
-        return "name use"
-    return None
 
 
 def judge(symbol, edit, root) -> dict:
@@ -296,28 +108,6 @@ def judge(symbol, edit, root) -> dict:
         }
     finally:
         restore(symbol.project, root, touched)
-
-
-def cause_of(symbol, tests, left) -> str:
-    error = " ".join(tests["errors"][:1])
-    asserted = re.match(r"AssertionError|assert|Failed", error)
-    if tests["doctest"]:
-        return "doctest only"
-    if asserted and "==" in error and symbol.name in error and "text in a string" in left:
-        return "test expects the name in output"
-    if "cannot import name" in error:
-        order = ("import", "stub")
-    elif "NameError" in error:
-        order = ("name use", "__all__")
-    elif not any("::" in test for test in tests["failed"]):  # it failed on import
-        order = ("__all__",)
-    else:
-        order = ()
-    order += ("stub", "patch string", "keyword argument", "kwargs key", "override")
-    order += (
-        ("getattr string", "attribute use") if asserted else ("attribute use", "getattr string")
-    )
-    return next((cause for cause in (*order, "__all__", *left) if cause in left), "unexplained")
 
 
 def rename_all(server, project, chosen, args, result):
