@@ -1,0 +1,1 @@
+"""Rename across the project, or say why that is not safe."""

@@ -1,0 +1,201 @@
+"""From a keyword argument, or a key of a dict that is splatted, to the parameter that takes it."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+from itertools import compress
+from operator import not_
+
+from surehand.analysis.hierarchy import is_record
+from surehand.analysis.namespaces import Found
+from surehand.analysis.syntax import dotted, last_name
+from surehand.analysis.values import Class, Instance, Routine, Value, class_of
+from surehand.jobs.rename.bold import UNSEEN, Bold, is_library_function
+from surehand.jobs.rename.symbols import Symbol
+from surehand.jobs.rename.trees import Site
+
+KEY_METHODS = ("get", "pop", "setdefault")
+_MAKERS = ("__init__", "__new__")
+
+
+@dataclass
+class Reach:
+    """Where one keyword ends up."""
+
+    symbols: dict[Symbol, None] = field(default_factory=dict)  # in the order in which they are met
+    unknown: list[Site] = field(default_factory=list)  # calls of we know not what
+    escapes: bool = False  # in a dict that we lose sight of
+
+    @property
+    def is_taken(self) -> bool:
+        return any(each.is_parameter or each.owner for each in self.symbols)
+
+
+def parameter(function: Routine, word: str) -> Symbol | None:
+    """The parameter that takes the word as a keyword."""
+    arguments = function.node.args
+    if any(each.arg == word for each in (*arguments.args, *arguments.kwonlyargs)):
+        function.scope.block.expand()
+        return Symbol(function.module, function.scope, word)
+    return None
+
+
+def taker(function: Routine, word: str) -> Symbol | None:
+    """That parameter, or else the word's entry in `**kwargs`."""
+    rest = function.node.args.kwarg
+    entry = Symbol(function.module, function.scope, f"{rest.arg}[{word}]") if rest else None
+    return parameter(function, word) or entry
+
+
+def methods(cls: Class, name: str) -> list[Routine]:
+    """The class's own definitions of a method: more than one if it is overloaded."""
+    bindings = cls.module.names(cls.scope).get(name, ())
+    return [Routine(cls.module, b.inner) for b in bindings if b.inner and b.kind == "function"]
+
+
+class Keywords:
+    def __init__(self, inference: Bold, word: str, functions: list[Routine]) -> None:
+        """`functions` are those of the project that have the word as a parameter."""
+        self._inference = inference
+        self._word = word
+        self._functions = functions
+
+    def of_call(self, site: Site, reach: Reach | None = None) -> Reach:
+        reach, call = reach or Reach(), site.node
+        assert isinstance(call, ast.Call)
+        callees, name = self._inference.at(site.at(call.func)), last_name(call.func)
+        owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+        if dotted(call.func) == "dict":
+            return self.of_dict(site, reach)
+        if name == "update" and owner and not any(map(_is_own, callees)):
+            return self.of_container(site.at(owner), reach)
+        is_copy = name in ("replace", "evolve") and all(map(is_library_function, callees))
+        if copied := call.args[0] if is_copy and call.args else name == "_replace" and owner:
+            callees = tuple(map(class_of, self._inference.at(site.at(copied))))
+        if not any(map(self._names_it, callees)) and self._hands_on(site, reach):
+            return reach
+        for callee in callees:
+            if not self.of_callee(callee, reach) and site not in reach.unknown:
+                reach.unknown.append(site)
+        return reach
+
+    def of_callee(self, callee: Value, reach: Reach) -> bool:
+        """False if there is no telling what the callee does with it."""
+        if isinstance(callee, Class):
+            return self._of_class(callee, reach)
+        if isinstance(callee, Instance):
+            called = self._inference.attribute(callee, "__call__")
+            return all(isinstance(each, Routine) and self.of_callee(each, reach) for each in called)
+        if not isinstance(callee, Routine):
+            return callee == UNSEEN
+        if symbol := parameter(callee, self._word):
+            reach.symbols[symbol] = None
+        elif (rest := callee.node.args.kwarg) and not callee.module.is_library:
+            callee.scope.block.expand()
+            self._of_variable(Found(callee.module, callee.scope, rest.arg, ()), reach)
+        elif callee.module.is_library:
+            return not callee.node.name.startswith("assert_")  # a mock checks a call of something
+        return bool(symbol or callee.node.args.kwarg or reach.symbols)
+
+    def _of_class(self, cls: Class, reach: Reach) -> bool:
+        lineage, own = self._inference.hierarchy.lineage(cls), Reach(reach.symbols.copy())
+        makers: dict[str, list[Routine]] = {}
+        for each in lineage.classes:
+            makers = {name: methods(each, name) for name in _MAKERS if methods(each, name)} | makers
+            if is_record(each) and "__init__" not in makers:
+                break
+        for function in (each for group in makers.values() for each in group):
+            self.of_callee(function, own)
+        if not own.is_taken and not cls.module.is_library:  # records and models take their fields
+            fields = (each for each in lineage.classes if self._has_field(each))
+            own.symbols |= {Symbol.member(each, self._word): None for each in fields}
+        for function in self._functions if not cls.exact else ():
+            if function.node.name in _MAKERS and (owner := function.scope.owner):
+                subclass = Class(function.module, function.module.whole(owner))
+                if cls.itself in self._inference.hierarchy.lineage(subclass).classes:
+                    self.of_callee(function, own)
+        reach.symbols |= own.symbols
+        reach.unknown += own.unknown
+        reach.escapes |= own.escapes
+        return True
+
+    def _has_field(self, cls: Class) -> bool:
+        bindings = cls.module.names(cls.scope).get(self._word, ())
+        return any(each.kind in ("variable", "declaration") for each in bindings)
+
+    def _names_it(self, callee: Value) -> bool:
+        if isinstance(callee, Class):
+            callee = next(iter(self._inference.attribute(Instance(callee), "__init__")), None)
+        return isinstance(callee, Routine) and parameter(callee, self._word) is not None
+
+    def _hands_on(self, site: Site, reach: Reach) -> bool:
+        """As `partial(f, word=1)` does: a function among the arguments takes the keyword."""
+        assert isinstance(site.node, ast.Call)
+        targets = [each.value for each in site.node.keywords if each.arg in ("target", "func")]
+        for argument in (*site.node.args[:3], *targets):
+            is_named = isinstance(argument, ast.Name | ast.Attribute)
+            for value in self._inference.at(site.at(argument)) if is_named else ():
+                handed = Reach(dict.fromkeys(s for s in reach.symbols if s.name != self._word))
+                if isinstance(value, Routine | Class) and self.of_callee(value, handed):
+                    if handed.is_taken:
+                        reach.symbols |= handed.symbols
+                        return True
+        return False
+
+    def of_container(self, site: Site, reach: Reach | None = None) -> Reach:
+        """For the `d` of `d["word"]`."""
+        reach, found = reach or Reach(), None
+        if isinstance(site.node, ast.Name):
+            found = self._inference.namespaces.lookup(site.module, site.scope, site.node.id)
+        if found:
+            self._of_variable(found, reach)
+        else:
+            reach.escapes = True
+        return reach
+
+    def _of_variable(self, found: Found, reach: Reach) -> None:
+        module, name = found.module, found.name
+        entry = Symbol(module, module.whole(found.scope), f"{name}[{self._word}]")
+        if entry in reach.symbols:
+            return
+        reach.symbols[entry] = None
+        is_local = found.scope.kind == "function"
+        reach.escapes |= not is_local
+        for block in [found.scope.block] if is_local else module.blocks_holding(name):
+            for use in block.names:
+                if dotted(use.node) == name and module.home_of(name, use.scope) is entry.scope:
+                    self.of_dict(Site(module, use.scope, use.node), reach)
+
+    def of_dict(self, site: Site, reach: Reach | None = None) -> Reach:
+        """Follow a dict from an expression to what is done with it."""
+        reach, parent = reach or Reach(), site.parent
+        above = site.at(parent).parent if parent else None
+        match parent:
+            case ast.keyword(arg=None) if isinstance(above, ast.Call):
+                self.of_call(site.at(above), reach)
+            case ast.keyword(arg="kwargs" | "kwds") if isinstance(above, ast.Call):
+                reach.escapes |= not self._hands_on(site.at(above), reach)
+            case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target):
+                self.of_container(site.at(target), reach)
+            case ast.Dict(keys, values) if site.node in compress(values, map(not_, keys)):
+                self.of_dict(site.at(parent), reach)
+            case (
+                ast.BinOp(op=ast.BitOr()) | ast.BoolOp() | ast.IfExp() | ast.Call(ast.Name("dict"))
+            ):
+                self.of_dict(site.at(parent), reach)
+            case ast.Attribute(attr="copy") if above:
+                self.of_dict(site.at(above), reach)
+            case ast.Call(ast.Attribute(owner, "update")):
+                self.of_container(site.at(owner), reach)
+            case ast.Attribute(attr=method) if method in (*KEY_METHODS, "update"):
+                pass
+            case ast.Subscript() | ast.Compare() | ast.If() | ast.UnaryOp():
+                pass
+            case _:
+                reach.escapes = True
+        return reach
+
+
+def _is_own(callee: Value) -> bool:
+    return isinstance(callee, Routine) and not callee.module.is_library
