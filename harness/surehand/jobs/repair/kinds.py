@@ -1,0 +1,206 @@
+"""What a repair of each kind may do to the words.
+
+A weak model names defects that are not there, and then "repairs" them. So each rule asks for a
+sign of the defect that code can see, and allows only the edit that this kind calls for.
+"""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+import re
+from collections.abc import Callable, Sequence
+
+from surehand.jobs.repair import lexicon, prose
+from surehand.jobs.repair.change import Change, listing, missing
+from surehand.jobs.repair.defects import Defect
+
+_PROHIBITION = re.compile(r"\b(?:not|no|never|avoid|without|omit|leave out|remove)\b|n't", re.I)
+_LENGTH_LIMIT = re.compile(
+    r"\b(?:at most|no more than|under|within|up to|maximum of) (\d+) (word|sentence|character)",
+    re.I,
+)
+_SHOUTING = re.compile(r"!|\?\?|\b[A-Z]{2,}(?: [A-Z]{2,})+\b|[\U0001f300-\U0001faff]|[:;]-?[)D]")
+_CODE_TOKEN = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\w+|[-+*/%<>=!&|^~]+")
+_FREE_IN_CODE = {*keyword.kwlist, *dir(builtins), "=", "=="} - {"not", "and", "or"}
+_TONE_ALLOWANCE = 2  # plain words that may go, or come, with the charged ones
+
+
+def fits_the_defect(change: Change) -> str | None:
+    if change.draft.is_code:
+        return _code(change)
+    return _RULES[change.defect](change)
+
+
+def _redundancy(change: Change) -> str | None:
+    if len(change.after) >= len(change.before):
+        return "The reply is no shorter."
+    if fault := _adds(change.gained()):
+        return fault
+    kept = prose.sentences(change.after)
+    for sentence in change.old_sentences:
+        said, announced = _without_restating(sentence)
+        twin = min(kept, key=lambda other: len(missing(said, other)))
+        lost = missing(said, twin)
+        # On the author's word or the user's, a paraphrase counts as a repeat too.
+        vouched = announced or change.diagnosis.by == "user"
+        if len(lost) > (len(prose.meaning(said)) // 2 if vouched else 0):
+            return f"The reply drops {listing(lost)}, which the text does not say twice."
+        if ("not" in prose.logic(said)) != ("not" in prose.logic(twin)):
+            return "The reply drops or adds a negation."
+        if not _in_order(prose.facts(said), prose.facts(twin)):
+            return "The reply drops a statement whose facts no other one has."
+    return None
+
+
+def _tone(change: Change) -> str | None:
+    before, after = _charge(change.old), _charge(change.new)
+    if after > before or (after == before and change.diagnosis.by != "user"):
+        return "Code sees no rude, slangy or loud wording that the reply takes out."
+    lost = [word for word in change.lost() if word not in lexicon.CHARGED]
+    plain = [word for word in prose.meaning(change.old).values() if word not in lexicon.CHARGED]
+    is_all_abuse = len(plain) <= _TONE_ALLOWANCE and bool(
+        lexicon.CHARGED & {*prose.words(change.old)}
+    )
+    if not is_all_abuse and len(lost) > min(_TONE_ALLOWANCE, len(plain) // 3):
+        return _drops(lost)
+    gained = change.gained()
+    if len(gained) > _TONE_ALLOWANCE or lexicon.CHARGED.intersection(gained):
+        return _adds(gained)
+    return _turns(change) if change.new else None
+
+
+def _rewording(change: Change) -> str | None:
+    if not _in_order(prose.facts(change.old), prose.facts(change.new)):
+        return "The reply puts the facts in another order, which may change who did what."
+    return _drops(change.lost()) or _adds(change.gained()) or _turns(change)
+
+
+def _ambiguity(change: Change) -> str | None:
+    def vagueness(text: str) -> int:
+        return sum(word in lexicon.VAGUE for word in prose.words(text))
+
+    if vagueness(change.new) >= vagueness(change.old) or not change.gained():
+        return "The reply puts nothing definite in the place of a vague word."
+    lost = [word for word in change.lost() if word not in lexicon.VAGUE]
+    gained = change.gained(f"{change.before} {change.grounds}")
+    return _drops(lost) or _adds(gained) or _turns(change)
+
+
+def _omission(change: Change) -> str | None:
+    if fault := _drops(change.lost()) or _adds(change.gained(f"{change.before} {change.grounds}")):
+        return fault
+    news = change.gained(change.before)
+    if not news:
+        return "The reply adds nothing that the text lacked."
+    for sentence in change.new_sentences:
+        if prose.squeezed(sentence) in prose.squeezed(change.draft.instruction):
+            return "The reply copies the instruction into the text."
+        if added := missing(sentence, change.before):
+            basis = min(
+                prose.sentences(change.grounds),
+                key=lambda each: len(missing(" ".join(added), each)),
+            )
+            if _adds(missing(sentence, f"{basis} {change.old}")) and not change.old:
+                return "No one sentence of the source says what the reply adds."
+            if ("not" in prose.logic(sentence)) != ("not" in prose.logic(f"{basis} {change.old}")):
+                return "The reply drops or adds a negation."
+    return None
+
+
+def _unsupported(change: Change) -> str | None:
+    if not change.draft.source and change.diagnosis.by != "user":
+        return "Without `--source`, code cannot tell what is unsupported."
+    if fault := _adds(change.gained(change.draft.source)):
+        return fault
+    lost = change.lost(change.after)
+    unsupported = missing(" ".join(lost), change.grounds)
+    if supported := [word for word in lost if word not in unsupported]:
+        return f"The reply drops {listing(supported)}, which the source has."
+    if not unsupported or (
+        not change.new and 2 * len(unsupported) <= len(prose.meaning(change.old))
+    ):
+        return "The source supports most of what the reply takes out."
+    return (
+        _turns(change)
+        if "not" in prose.logic(f"{change.old} {change.new}") and change.new
+        else None
+    )
+
+
+def _violation(change: Change) -> str | None:
+    instruction = change.draft.instruction
+    if limit := _LENGTH_LIMIT.search(instruction):
+        measures: dict[str, Callable[[str], Sequence[str]]] = {
+            "word": str.split, "sentence": prose.sentences, "character": str
+        }  # fmt: skip
+        measure = measures[limit[2].lower()]
+        if len(measure(change.after)) <= int(limit[1]) < len(measure(change.before)):
+            return _adds(change.gained()) or (_turns(change) if change.new else None)
+    banned = " ".join(each for each in prose.sentences(instruction) if _PROHIBITION.search(each))
+    lost = change.lost(change.after)
+    if len(missing(" ".join(lost), banned)) < len(lost):  # what goes is what was forbidden
+        if not change.new:
+            return None
+        return _adds(change.gained(change.grounds)) or _turns(change)
+    if not instruction:
+        return "Without `--instruction`, there is nothing to violate."
+    return _drops(change.lost()) or _adds(change.gained(instruction)) or _turns(change)
+
+
+def _code(change: Change) -> str | None:
+    """Behaviour cannot be proved here. But a repair has no need of a new name, value or sign."""
+    old, new = _CODE_TOKEN.findall(change.old), _CODE_TOKEN.findall(change.new)
+    known = {*old, *_FREE_IN_CODE, *_CODE_TOKEN.findall(change.grounds)}
+    known.update(re.findall(r"[^\W\d]\w*", change.before))
+    if fault := _adds([token for token in new if token not in known]):
+        return fault
+    left = {*_CODE_TOKEN.findall(change.after), *_FREE_IN_CODE}
+    left.update(re.findall(r"(\w+) = ", change.old))  # the gate sees whether it is still read
+    return _drops([token for token in old if token not in left])
+
+
+def _drops(words: list[str]) -> str | None:
+    return f"The reply drops {listing(words)}." if words else None
+
+
+def _adds(words: list[str]) -> str | None:
+    return (
+        f"The reply adds {listing(words)}, which the repair does not call for." if words else None
+    )
+
+
+def _turns(change: Change) -> str | None:
+    old, new = prose.logic(change.old), prose.logic(change.new)
+    if turned := [word for word in (*old, *new) if old.count(word) != new.count(word)]:
+        return f"The reply changes what is said: it drops or adds {listing(turned)}."
+    return None
+
+
+def _in_order(some: list[str], others: list[str]) -> bool:
+    """Whether the facts that both have come in the same order."""
+    shared = set(some) & set(others)
+    first, second = ([f for f in dict.fromkeys(each) if f in shared] for each in (some, others))
+    return first == second
+
+
+def _charge(text: str) -> int:
+    loud = _SHOUTING.findall(prose.masked(text))
+    return len(loud) + sum(word in lexicon.CHARGED for word in prose.words(text))
+
+
+def _without_restating(sentence: str) -> tuple[str, bool]:
+    opening = rf"(?:{'|'.join(lexicon.RESTATING)})(?: above| before| earlier)?[,:]"
+    rest, found = re.subn(rf"(?i)^{opening}", "", sentence)
+    return rest, bool(found)
+
+
+_RULES: dict[Defect, Callable[[Change], str | None]] = {
+    Defect.OMISSION: _omission,
+    Defect.UNSUPPORTED: _unsupported,
+    Defect.VIOLATION: _violation,
+    Defect.AWKWARD: _rewording,
+    Defect.TONE: _tone,
+    Defect.AMBIGUITY: _ambiguity,
+    Defect.REDUNDANCY: _redundancy,
+}
