@@ -6,3 +6,4 @@ REQUEST_CHARACTERS = 20_000
 RUNNER_MEMORY_BYTES = 2 * 1024**3
 RUNNER_FILE_BYTES = 1024**3
 RUNNER_OUTPUT_BYTES = 16_000  # only the end is kept
+BUDGET_SECONDS = 240  # for a whole job that asks the model

@@ -1,1 +1,46 @@
-"""Repair."""
+"""Repair one defect in a text, or the function behind a failing test."""
+
+from __future__ import annotations
+
+import time
+
+from surehand.context import Context
+from surehand.jobs.repair.defects import Defect
+from surehand.jobs.repair.failing_test import repair_code
+from surehand.jobs.repair.region import select
+from surehand.jobs.repair.text import repair_text
+from surehand.workspace import limits
+from surehand.workspace.outcome import Failure, Outcome
+from surehand.workspace.settings import unknown
+
+
+def run(
+    context: Context,
+    file: str | None = None,
+    lines: str | None = None,
+    selection: str | None = None,
+    instruction: str = "",
+    source: str | None = None,
+    defect: str | None = None,
+    test: str | None = None,
+    budget: float = limits.BUDGET_SECONDS,
+) -> Outcome:
+    snapshot, deadline = context.snapshot, time.monotonic() + budget
+    path = snapshot.locate(file) if file else None
+    if test is not None:
+        if lines or source or defect:
+            raise Failure("`--test` repairs code. It takes no `--lines`, `--source` or `--defect`.")
+        return repair_code(context, test.strip(), path, instruction.strip(), deadline)
+    if not path:
+        raise Failure("`repair` needs a FILE, or `--test` and the id of a failing test.")
+    kind = None if defect is None else _named_defect(defect)
+    region = select(snapshot.read(path), lines, selection)
+    basis = snapshot.read(snapshot.locate(source)).text if source else ""
+    return repair_text(context, region, region.draft(instruction, basis), kind, deadline)
+
+
+def _named_defect(written: str) -> Defect:
+    kind = Defect.parse(written)
+    if kind is None or kind == Defect.NONE:
+        raise Failure(unknown("defect", written, set(Defect) - {Defect.NONE}))
+    return kind

@@ -6,8 +6,6 @@ sign of the defect that code can see, and allows only the edit that this kind ca
 
 from __future__ import annotations
 
-import builtins
-import keyword
 import re
 from collections.abc import Callable, Sequence
 
@@ -22,7 +20,8 @@ _LENGTH_LIMIT = re.compile(
 )
 _SHOUTING = re.compile(r"!|\?\?|\b[A-Z]{2,}(?: [A-Z]{2,})+\b|[\U0001f300-\U0001faff]|[:;]-?[)D]")
 _CODE_TOKEN = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\w+|[-+*/%<>=!&|^~]+")
-_FREE_IN_CODE = {*keyword.kwlist, *dir(builtins), "=", "=="} - {"not", "and", "or"}
+_STRUCTURE = {"if", "elif", "else", "return", "bool", "="}
+_NEEDLESS = {*_STRUCTURE, "True", "False", "==", "pass"}  # as in `if done == True`
 _TONE_ALLOWANCE = 2  # plain words that may go, or come, with the charged ones
 
 
@@ -151,13 +150,18 @@ def _violation(change: Change) -> str | None:
 def _code(change: Change) -> str | None:
     """Behaviour cannot be proved here. But a repair has no need of a new name, value or sign."""
     old, new = _CODE_TOKEN.findall(change.old), _CODE_TOKEN.findall(change.new)
-    known = {*old, *_FREE_IN_CODE, *_CODE_TOKEN.findall(change.grounds)}
-    known.update(re.findall(r"[^\W\d]\w*", change.before))
+    known = {*old, *_STRUCTURE, *_CODE_TOKEN.findall(change.grounds)}
     if fault := _adds([token for token in new if token not in known]):
         return fault
-    left = {*_CODE_TOKEN.findall(change.after), *_FREE_IN_CODE}
-    left.update(re.findall(r"(\w+) = ", change.old))  # the gate sees whether it is still read
-    return _drops([token for token in old if token not in left])
+    inlined = re.findall(r"(\w+) = ", change.old)  # the gate sees whether it is still read
+    free = {*_NEEDLESS, *inlined}
+    if fault := _drops([each for each in old if each not in {*free, *new}]) if new else None:
+        return fault
+    if not new and not set(change.old_sentences) <= set(prose.sentences(change.after, True)):
+        return "The reply drops code that is not there twice."
+    if not _in_order([each for each in old if each not in free], new):
+        return "The reply puts the code in another order, which may change what it does."
+    return None
 
 
 def _drops(words: list[str]) -> str | None:

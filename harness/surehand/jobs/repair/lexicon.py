@@ -55,10 +55,10 @@ CHARGED = _listed(
     worthless hopeless garbage trash rubbish junk crap crappy damn damned dammit darn hell heck
     bloody freaking frigging fuck fucking shit shitty sucks suck sucked wtf ugh duh meh jeez geez
     nonsense terrible horrible awful atrocious lousy disgusting embarrassing shameful disgrace
-    hate annoying whining whine bother bothered loser losers jerk clown clowns genius dummy silly
+    hate annoying whining whine bother bothered loser losers jerk clown clowns genius silly
     ugly mess joke shut obviously frankly honestly seriously literally totally utterly absolutely
     whatever lol lmao rofl omg btw tbh imo yo hey dude dudes bro guys folks buddy pal gonna wanna
-    gotta kinda sorta dunno yeah yep nope nah ya yall cool super awesome amazing incredible
+    gotta kinda sorta dunno yeah yep nope nah ya yall cool awesome amazing incredible
     insane insanely crazy epic wow yay woohoo oops whoops yikes blazing blazingly revolutionary
     magical fantastic unbelievable mindblowing rocks busted borked screwed nuke nuked"""
 )

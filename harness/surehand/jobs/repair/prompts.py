@@ -38,3 +38,23 @@ REMEDIES = {
     Defect.AMBIGUITY: "Replace the vague word in that sentence with what it stands for.",
     Defect.REDUNDANCY: "Delete the repetition from the text.",
 }
+
+# Code repair. The request comes last, so that a further try reads only that again.
+CODE_SYSTEM = "You are a Python expert. You fix bugs with the smallest change that is correct."
+CODE = """\
+This test fails:
+```python
+{test}
+```
+{error}
+
+{others}The bug is in this function:
+```python
+{function}
+```
+"""
+CODE_OTHERS = "It works with:\n```python\n{}\n```\n\n"
+CODE_REQUESTS = (
+    "Fix the bug for every input. Reply with the corrected function `{name}` only.",
+    "Say in one sentence which line is wrong and why. Then give the corrected function `{name}`.",
+)

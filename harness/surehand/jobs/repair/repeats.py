@@ -27,13 +27,28 @@ _DOUBLED_BY_GRAMMAR = re.compile(r"\b(?:what|all|who|which)\b[^.,;]*$", re.IGNOR
 @dataclass(frozen=True)
 class Repeat:
     diagnosis: Diagnosis
-    repaired: str
+    text: str  # repaired
 
 
 def find_repeat(text: str) -> Repeat | None:
-    for start, end in (*_repeated_paragraphs(text), *_repeated_sentences(text), *_stutters(text)):
-        return Repeat(Diagnosis(Defect.REDUNDANCY, text[start:end], "code"), cut(text, start, end))
-    return None
+    """The first repeat, with every further copy of it taken out too."""
+    evidence = ""
+    while spans := [*_repeated_paragraphs(text), *_repeated_sentences(text), *_stutters(text)]:
+        evidence = evidence or text[slice(*spans[0])]
+        said = prose.squeezed(evidence)
+        copies = {span for span in spans if prose.squeezed(text[slice(*span)]) == said}
+        if not copies:
+            break
+        for start, end in sorted(copies, reverse=True):
+            text = cut(text, start, end)
+    return Repeat(Diagnosis(Defect.REDUNDANCY, evidence, "code"), text) if evidence else None
+
+
+def only_repeats_removed(before: str, after: str) -> bool:
+    """Every word is still there, and none is new or has moved."""
+    old, new = prose.words(before), prose.words(after)
+    left = iter(old)
+    return set(old) == set(new) and len(new) < len(old) and all(word in left for word in new)
 
 
 def _repeated_paragraphs(text: str) -> Iterator[prose.Span]:
