@@ -118,7 +118,7 @@ class _Search:
             ending = "The time ran out"
         raise Refusal(
             f"No edit is offered. {ending} after {counted(replies, 'rewrite')} of "
-            f"{', '.join(f'`{each.name}`' for each in likely)}. The best one failed: {self.reason}\n"
+            f"{', '.join(f'`{each.name}`' for each in likely)}. The best failed: {self.reason}\n"
             "Say what is wrong with `--instruction`, or try a stronger model.",
             checks=self.checks,
         )

@@ -123,7 +123,7 @@ def ranked(
         score = outcomes.count("failed") / math.sqrt(len(outcomes) or 1) * (1.5 if raised else 1)
         return score / 2 if function.node.name == "__init__" else score  # every test runs those
 
-    return sorted(reversed(functions), key=suspicion, reverse=True)
+    return sorted(functions, key=suspicion)[::-1]
 
 
 def _key(function: Definition) -> tuple[str, str, int]:
