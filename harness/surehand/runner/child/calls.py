@@ -10,6 +10,8 @@ import importlib
 import inspect
 import io
 import itertools
+import math
+import operator
 import os
 import signal
 import sys
@@ -83,7 +85,7 @@ class Bench:
             for each in vars(module).values()
             if type(each).__name__ == "_lru_cache_wrapper"
         ]
-        vars(module)["_surehand_hit"] = self._hit
+        vars(module).update(_surehand_hit=self._hit, _surehand_compare=self._compare)
         if sys.platform != "win32":
             for alarm in (signal.SIGALRM, signal.SIGPROF):
                 signal.signal(alarm, lambda *_: guard.stop("does not end"))
@@ -91,6 +93,14 @@ class Bench:
     def _hit(self, number: int, value: Any = None) -> Any:
         self._hits.add(number)
         return value
+
+    def _compare(self, number: int, relation: str, left: Any, right: Any) -> Any:
+        """A negative hit says roughly how far apart the two sides were."""
+        if type(left) in (int, float) and type(right) in (int, float):
+            with contextlib.suppress(OverflowError, ValueError):
+                distance = min(math.ceil(abs(left - right)).bit_length(), 7)
+                self._hits.add(-(number * 16 + distance * 2 + (left < right)))
+        return getattr(operator, relation)(left, right)
 
     @contextlib.contextmanager
     def prepared(self, variant: dict[str, Any] | None, imports: list[str]) -> Iterator[None]:
