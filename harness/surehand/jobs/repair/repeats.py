@@ -32,7 +32,7 @@ class Repeat:
 
 def find_repeat(text: str) -> Repeat | None:
     """The first repeat, with every further copy of it taken out too."""
-    evidence = ""
+    evidence, original = "", text
     while spans := [*_repeated_paragraphs(text), *_repeated_sentences(text), *_stutters(text)]:
         evidence = evidence or text[slice(*spans[0])]
         said = prose.squeezed(evidence)
@@ -41,7 +41,13 @@ def find_repeat(text: str) -> Repeat | None:
             break
         for start, end in sorted(copies, reverse=True):
             text = cut(text, start, end)
-    return Repeat(Diagnosis(Defect.REDUNDANCY, evidence, "code"), text) if evidence else None
+    if not evidence:
+        return None
+    if len(evidence.split()) < _FEWEST_WORDS:  # "the" alone would not tell the reader where
+        word = re.escape(evidence)
+        doubled = re.search(rf"\b{word}\s+{word}\b", original, re.IGNORECASE)
+        evidence = doubled[0] if doubled else evidence
+    return Repeat(Diagnosis(Defect.REDUNDANCY, evidence, "code"), text)
 
 
 def only_repeats_removed(before: str, after: str) -> bool:
