@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import sys
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
+from surehand.analysis.syntax import parse
 from surehand.workspace.document import Document
-from surehand.workspace.edits import Edit
+from surehand.workspace.edits import Edit, FileChange
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,11 @@ class Import:
     def __str__(self) -> str:
         return f"from {self.module} import {self.clause}" if self.name else f"import {self.clause}"
 
-    def sort_key(self) -> tuple[int, bool, str]:
+    def sort_key(self, own: Collection[str] = ()) -> tuple[int, bool, str]:
         """isort's order: by group, plain imports before `from`, then by module."""
         top = self.module.partition(".")[0]
-        group = (
-            0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2 if top else 3
-        )
+        groups = [top == "__future__", top in sys.stdlib_module_names, top not in ("", *own), top]
+        group = next((index for index, fits in enumerate(groups) if fits), len(groups))
         return group, self.name is not None, self.module.lower()
 
 
@@ -49,8 +50,16 @@ def imports_in(node: ast.AST) -> list[Import]:
     return []
 
 
-def add_import(document: Document, module: ast.Module, wanted: Import) -> list[Edit]:
-    """The edit that adds `wanted` to the imports at the top, or none if it is there."""
+def with_imports(document: Document, wanted: Iterable[Import], own: Collection[str]) -> Document:
+    for each in wanted:
+        document = FileChange.edit(document, add_import(document, parse(document), each, own)).after
+    return document
+
+
+def add_import(
+    document: Document, module: ast.Module, wanted: Import, own: Collection[str] = ()
+) -> list[Edit]:
+    """The edit that adds `wanted` at the top, or none if it is there. `own` packages go last."""
     body = module.body[1:] if ast.get_docstring(module) is not None else module.body
     header = list(takewhile(imports_in, body))
     if any(wanted in imports_in(node) for node in header):
@@ -60,7 +69,7 @@ def add_import(document: Document, module: ast.Module, wanted: Import) -> list[E
         joinable = wanted.name and first.module == wanted.module and first.name != "*"
         if joinable and isinstance(node, ast.ImportFrom):
             return [_join(document, node, wanted)]
-    return [_beside(document, header, wanted) if header else _first(document, module, wanted)]
+    return [_beside(document, header, wanted, own) if header else _first(document, module, wanted)]
 
 
 def _join(document: Document, node: ast.ImportFrom, wanted: Import) -> Edit:
@@ -80,9 +89,11 @@ def _member_key(name: str) -> tuple[bool, bool, str]:
     return not name.isupper(), not name[0].isupper(), name.lower()
 
 
-def _beside(document: Document, header: list[ast.stmt], wanted: Import) -> Edit:
-    key = wanted.sort_key()
-    keys = {node: imports_in(node)[0].sort_key() for node in header}
+def _beside(
+    document: Document, header: list[ast.stmt], wanted: Import, own: Collection[str]
+) -> Edit:
+    key = wanted.sort_key(own)
+    keys = {node: imports_in(node)[0].sort_key(own) for node in header}
     group = [node for node in header if keys[node][0] == key[0]]
     gap = "" if group else "\n"
     earlier = [node for node in group or header if keys[node] <= key]

@@ -80,6 +80,10 @@ class Caller:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
+    def load(self) -> None:
+        """Raises Refusal if the module cannot be imported."""
+        self._loaded()
+
     def observe(
         self,
         calls: Sequence[Call],

@@ -119,3 +119,9 @@ class Document:
         return Finding(
             self.path, line, column, *self.position(end), severity, code, message, self.line(line)
         )
+
+    def line_finding(self, number: int, code: str, message: str) -> Finding:
+        """A warning about a whole line."""
+        line, start = self.line(number), self.line_start(number)
+        indent = len(line) - len(line.lstrip())
+        return self.finding(start + indent, start + len(line), code, message, "warning")

@@ -32,7 +32,8 @@ def constants_of(function: Function, home: Namespace) -> Constants:
         if name and (found := home.lookup(name)) and not isinstance(found[1], ast.ClassDef):
             inside = [node.value for node in _code(found[1]) if isinstance(node, ast.Constant)]
             values += inside[:_MOST_FROM_A_TABLE] + inside[-2:]
-    numbers = [v for v in values if type(v) in (int, float) and abs(v) < 1e40]
+    real = [v for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
+    numbers = [v for v in real if abs(v) < 1e40]
     texts = [_matching(v) for v in values if isinstance(v, str) and len(v) < 120]
     return Constants([*dict.fromkeys(numbers)], [*dict.fromkeys(t for t in texts if len(t) < 40)])
 

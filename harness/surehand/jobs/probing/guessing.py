@@ -14,7 +14,7 @@ _ITERATING = {"iter", "len", "list", "tuple", "set", "sorted", "enumerate", "zip
 _BY_NAME = {
     r"iterables|seqs|sequences|lists|matrix|rows|grid": "list[list[int]]",
     r"(.*_)?(func|fn|function|pred|predicate|callback|callable|key|keyfunc|cond)": "Callable",
-    r"(.*_)?(iterable|iterator|it|seq|sequence|items|values|numbers|nums|data|lst|xs)\d?": _SEQUENCE,
+    r"(.*_)?(iterable|iterator|it|seq|sequence|items|values|numbers|nums|data|lst)\d?": _SEQUENCE,
     r"(.*_)?(words|names|lines|strings|keys|parts|tags)": "list[str]",
     r"[nkijrxyabm]|num_.*|max.*|min.*|(.*_)?(count|size|index|length|width|limit|step|start|stop|"
     r"end|number|num|total|amount|price|percent|depth|offset|times|age|year|quantity)": "int",

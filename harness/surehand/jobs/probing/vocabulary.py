@@ -19,7 +19,7 @@ _UNWANTED_BUILTINS = ("open", "input", "object", "id", "globals", "locals", "var
 
 
 def free_names(node: ast.AST) -> set[str]:
-    read, bound = set(), set()
+    read, bound = set[str](), set[str]()
     for each in ast.walk(node):
         if isinstance(each, ast.Name):
             (bound if isinstance(getattr(each, "ctx", None), ast.Store) else read).add(each.id)

@@ -1,0 +1,168 @@
+"""Group the chosen calls into tests, and name each for the behaviour that it shows."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from surehand.analysis.syntax import last_name, own_nodes
+from surehand.jobs.probing.nudges import literal
+from surehand.jobs.probing.probes import Probe
+from surehand.jobs.probing.search import Case, Search
+from surehand.jobs.probing.subject import HISTORY, RECEIVER
+from surehand.jobs.testfile.rendering import Example, Story
+from surehand.jobs.write_tests.wording import condition, identifier
+
+_LONGEST_NAME = 76
+_RESULTS = {"None": "none", "True": "true", "False": "false", "0": "zero"}
+_RESULTS |= dict.fromkeys(("''", "[]", "{}", "()", "set()"), "empty")
+_VERBS = re.compile(
+    "return|convert|get|make|build|create|compute|calculate|split|join|yield|format|parse|remove|"
+    "add|check|find|count|generate|replace|strip|wrap|render|extract|merge|sort|set|turn|take|give"
+)
+_CLAUSE = re.compile(r"[.,;:(]| (?:that|which|if|when|where|using|with|by|while|given|based) ")
+_DANGLING = re.compile(r"(_(an?|the|of|to|in|for|and|or|as|from|into|is|at|on))+$")
+
+
+def stories(
+    search: Search, cases: Sequence[Case], *, tables: bool
+) -> list[tuple[Story, list[Case]]]:
+    """The first case is the typical one."""
+    subject, groups = search.subject, dict[object, list[Case]]()
+    for case in cases:
+        shape = Example(subject.call(case.inputs), case.seen).shape
+        path = frozenset(p for p in _probes(search, case) if p.kind == "branch")
+        groups.setdefault((shape, path) if tables else case.inputs, []).append(case)
+    namer, named = _Namer(search, [group[0] for group in groups.values()]), []
+    for group in sorted(groups.values(), key=lambda each: each[0].seen.kind == "raised"):
+        examples = tuple(Example(subject.call(case.inputs), case.seen) for case in group)
+        named.append((Story(namer.name(group), examples), group))
+    return named
+
+
+def _probes(search: Search, case: Case) -> list[Probe]:
+    return [search.probes[hit] for hit in sorted(case.seen.hits) if hit >= 0]
+
+
+class _Namer:
+    def __init__(self, search: Search, leads: list[Case]) -> None:
+        self._search, self._subject, self._typical = search, search.subject, leads[0]
+        self._commonness = Counter(probe for case in leads for probe in _probes(search, case))
+        self._taken: set[str] = set()
+        title = self._subject.definition.name.replace(".__init__", "")
+        self._prefix = f"test_{identifier(title) or 'function'}"
+
+    def name(self, group: list[Case]) -> str:
+        outcomes = {self._outcome(case) for case in group}
+        outcome = outcomes.pop() if len(outcomes) == 1 else ""
+        phrases = [
+            *([self._purpose(outcome)] if group[0] is self._typical else []),
+            *(f"{lead} {c}" for c in self._circumstances(group) for lead in (outcome, "")),
+            outcome,
+            *(f"{outcome} with other values {n if n > 1 else ''}" for n in range(1, 99)),
+        ]
+        names = [f"{self._prefix}_{identifier(phrase)}" for phrase in phrases if phrase.strip()]
+        free = [name for name in names if name not in self._taken]
+        name = next((name for name in free if len(name) <= _LONGEST_NAME), free[0])
+        self._taken.add(name)
+        return name
+
+    def _purpose(self, outcome: str) -> str:
+        """What the docstring says it does, if that starts with a verb."""
+        summary = " ".join(
+            (ast.get_docstring(self._subject.node) or "").partition("\n\n")[0].split()
+        )
+        verb, _, rest = _CLAUSE.split(summary.lower())[0].partition(" ")
+        if rest and _VERBS.fullmatch(verb.removesuffix("s")) and not outcome.startswith("raises"):
+            said = identifier(f"{verb.removesuffix('s')}s {rest}")
+            if len(self._prefix) + len(said) < _LONGEST_NAME:
+                return _DANGLING.sub("", said)
+        return f"{outcome} for typical input" if self._typical.inputs else outcome or "result"
+
+    def _outcome(self, case: Case) -> str:
+        seen = case.seen
+        if seen.kind == "raised":
+            return f"raises {seen.error.rpartition('.')[2]}"
+        if seen.changes and not seen.facts:
+            return "updates " + re.findall(r"[A-Za-z]\w*", seen.changes[0].subject)[-1]
+        if not seen.facts:
+            return "prints"
+        expected = seen.facts[0].expected if seen.facts[0].subject == "result" else ""
+        if not self._subject.returns_value:
+            return "accepts"
+        if expected in _RESULTS:
+            return f"returns {_RESULTS[expected]}"
+        if expected in {source for _, source in case.inputs[:1]}:
+            return f"returns {case.inputs[0][0]} unchanged"
+        ran = {probe.node for probe in _probes(self._search, case)}
+        for node in own_nodes(self._subject.node):
+            if isinstance(node, ast.Return) and node in ran and self._commonness_of(node) == 1:
+                if isinstance(node.value, ast.Constant) or last_name(node.value).isupper():
+                    return f"returns {identifier(ast.unparse(node.value or node))[:24]}"
+        return ""
+
+    def _commonness_of(self, statement: ast.stmt) -> int:
+        return self._commonness[Probe("statement", statement)]
+
+    def _circumstances(self, group: list[Case]) -> Iterator[str]:
+        """What sets it apart: the rarest turns that it takes, else its arguments."""
+        case = group[0]
+        taken, usual = _probes(self._search, case), _probes(self._search, self._typical)
+        turns = [p for p in taken if p.kind != "statement" and (p not in usual or taken == usual)]
+        is_first = case is self._typical
+        said = [
+            f"when {words}"
+            for turn in sorted(turns[::-1], key=lambda p: (self._commonness[p], not p.holds))
+            if (is_first or turn not in usual) and (words := self._turn(turn))
+        ]
+        described = [set(self._differences(each)) for each in group]
+        shared = [each for each in self._differences(case) if all(each in d for d in described)]
+        differences = [f"with {each}" for each in shared]
+        if len(shared) > 1:
+            differences.append(f"with {' and '.join(shared[:2])}")
+        yield from (*said[:1], *differences, *said[1:])
+        varying = [
+            name for name, source in case.inputs if (name, source) not in self._typical.inputs
+        ]
+        yield from (f"with another {self._subject.variable(name)}" for name in varying)
+
+    def _turn(self, probe: Probe) -> str:
+        if isinstance(probe.node, ast.ExceptHandler | ast.For | ast.AsyncFor):
+            return ""
+        if isinstance(probe.node, ast.match_case):
+            return f"it matches {ast.unparse(probe.node.pattern)}"
+        words = condition(probe.node, probe.holds)
+        name, is_unset, _ = words.partition(" is not set")
+        pool = self._search.pools.get(name, [])
+        return f"{name} is empty" if is_unset and {"''", "[]", "{}"} & set(pool) else words
+
+    def _differences(self, case: Case) -> Iterator[str]:
+        usual = dict(self._typical.inputs)
+        for name, source in case.inputs:
+            if name == HISTORY:
+                yield "an earlier " + re.findall(r"[.](\w+)", source)[0]
+            elif name != RECEIVER and source != usual.get(name):
+                quality = _quality(source)
+                if quality or name not in usual:
+                    yield f"{name} off" if source == "False" else f"{quality} {name}"
+
+
+def _quality(source: str) -> str:
+    match value := literal(source):
+        case None:
+            return "no"
+        case bool():
+            return ""
+        case int() | float():
+            return "negative" if value < 0 else "zero" if not value else "large" * (value >= 1e6)
+        case str() | list() | tuple() | dict() | set() if not value:
+            return "empty"
+        case list() if len(value) == 1:
+            return "one item in"
+        case list() if any(value.count(item) > 1 for item in value):
+            return "repeats in"
+        case str():
+            return "multiline" if "\n" in value else "numeric" * value.lstrip("-")[:1].isdigit()
+    return {"float('nan')": "nan", "float('inf')": "infinite"}.get(source, "")

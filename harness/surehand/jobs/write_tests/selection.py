@@ -1,0 +1,124 @@
+"""Choose few calls that together reach the branches and notice the mutants."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from surehand.jobs.probing.nudges import literal
+from surehand.jobs.probing.search import Case, Search
+from surehand.jobs.probing.subject import Inputs
+from surehand.jobs.testfile.rendering import phrase_of
+from surehand.jobs.write_tests.mutants import Mutant, mutants
+from surehand.runner.calls import Fact, Observation
+
+_MOST_FACTS = 5
+_SHORTLIST = 260
+_PER_PATH = 14
+_DULL = {"None", "''", "[]", "{}", "()", "0", "0.0", "False", "set()"}
+_Goal = int | Mutant  # a branch's number, or a mutant
+
+
+def shortlist(search: Search, cases: list[Case]) -> list[Case]:
+    """The leaders, then several calls for each way through the function."""
+    allowed = {case.inputs for case in cases}
+    paths: dict[frozenset[int], list[Case]] = defaultdict(list)
+    for case in cases:
+        paths[frozenset(hit for hit in case.seen.hits if hit >= 0)].append(case)
+    share = max(_PER_PATH, 100 // len(paths)) if paths else 0
+    spread = [group[turn] for turn in range(share) for group in paths.values() if group[turn:]]
+    chosen = {c.inputs: c for c in (*search.leaders(), *spread) if c.inputs in allowed}
+    return sorted(list(chosen.values())[:_SHORTLIST], key=lambda case: case.cost)
+
+
+def asserted(seen: Observation, *, returns_value: bool) -> Observation:
+    """Only what a test will check. A function that never returns a value has no result."""
+    has_effect = bool(seen.changes or seen.printed)
+    facts = seen.facts if returns_value or not has_effect else ()
+    return replace(seen, facts=facts[:_MOST_FACTS], changes=seen.changes[:_MOST_FACTS])
+
+
+class Selection:
+    """`cases` are usable and repeatable, and their observations are what would be asserted."""
+
+    def __init__(self, search: Search, cases: list[Case]) -> None:
+        self._search, self._cases = search, cases
+        self.branches = {i for i, probe in enumerate(search.probes) if probe.kind == "branch"}
+        self.mutants = mutants(search.subject)
+        self._statements = {p.node: i for i, p in enumerate(search.probes) if p.kind == "statement"}
+        self._noticed: dict[tuple[Mutant, Inputs], bool] = {}
+        self.chosen = self._choose()
+
+    def met_by(self, cases: Sequence[Case]) -> set[_Goal]:
+        reached: set[_Goal] = {hit for case in cases for hit in case.seen.hits & self.branches}
+        noticed = (m for m in self.mutants for c in cases if self._noticed.get((m, c.inputs)))
+        return reached.union(noticed)
+
+    def _choose(self) -> list[Case]:
+        typical = min(self._cases, key=lambda case: (_is_dull(case), case.cost))
+        chosen = [typical]
+        for case in self._cases:
+            if (case.seen.hits & self.branches).difference(*(each.seen.hits for each in chosen)):
+                chosen.append(case)
+        for mutant in self.mutants:
+            if not self._first_to_notice(mutant, chosen):
+                chosen += filter(None, [self._first_to_notice(mutant, self._cases)])
+        for case in sorted(chosen[1:], key=lambda each: -each.cost):
+            rest = [each for each in chosen if each is not case]
+            its_own = self.met_by([case]) - self.met_by(rest)
+            if all(isinstance(g, Mutant) and self._first_to_notice(g, rest) for g in its_own):
+                chosen = rest
+        return chosen
+
+    def _first_to_notice(self, mutant: Mutant, cases: Sequence[Case]) -> Case | None:
+        search, size = self._search, 1  # batches grow, since a mutant may hang on every call
+        waiting = [case for case in cases if self._statements[mutant.statement] in case.seen.hits]
+        while waiting and time.monotonic() < search.deadline:
+            batch, waiting, size = waiting[:size], waiting[size:], size * 3
+            new = [case for case in batch if (mutant, case.inputs) not in self._noticed]
+            observed = search.caller.observe(
+                [search.subject.call(case.inputs) for case in new],
+                mutant.variant,
+                imports=search.imports,
+                deadline=search.deadline,
+                cpu_seconds=0.05,
+            )
+            for case, seen in zip(new, observed, strict=False):
+                self._noticed[mutant, case.inputs] = not would_pass(case.seen, seen)
+            if found := next((c for c in batch if self._noticed.get((mutant, c.inputs))), None):
+                return found
+        return None
+
+
+def would_pass(expected: Observation, seen: Observation) -> bool:
+    """Whether a test that asserts `expected` passes where the call does what was `seen`."""
+    if seen.kind != expected.kind:
+        return False
+    if seen.kind == "raised":
+        return seen.error == expected.error and phrase_of(expected.detail) in seen.detail
+    now = {
+        (fact.subject, fact.relation == "isinstance"): fact for fact in seen.facts + seen.changes
+    }
+    return expected.printed in ("", seen.printed) and all(
+        _holds(fact, now.get((fact.subject, fact.relation == "isinstance")))
+        for fact in (*expected.facts, *expected.changes)
+    )
+
+
+def _holds(fact: Fact, now: Fact | None) -> bool:
+    if now is None or fact.expected == now.expected or fact.relation in ("is", "isinstance"):
+        return now is not None and fact.expected == now.expected
+    ours, theirs = literal(fact.expected), literal(now.expected)
+    if fact.relation == "approx" and isinstance(ours, float) and isinstance(theirs, int | float):
+        return math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-7)
+    return ours is not ... and ours == theirs
+
+
+def _is_dull(case: Case) -> bool:
+    """An error, or a result that says little about what the function is for."""
+    seen, given = case.seen, {source for _, source in case.inputs}
+    results = {fact.expected for fact in seen.facts}
+    return seen.kind == "raised" or (not seen.changes and results <= _DULL | given)
