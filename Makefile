@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 SIZE ?= 1.7b
+NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
-.PHONY: demo test lint model vsix docs
+.PHONY: demo test lint lint-vscode model vsix
 
 demo: $(VENV)/.installed
 	$(BIN)/surehand demo
@@ -17,12 +18,22 @@ lint: $(VENV)/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-vscode: $(NODE_MODULES)
+	npm --prefix vscode-client run check
+
 # Needs a running Ollama.
 model: $(VENV)/.installed
 	$(BIN)/python -m pip install -q -e '.[test-model]'
 	$(BIN)/python tools/build_test_model.py $(SIZE)
 
+# Writes vscode-client/surehand.vsix. Needs Node 20 or later.
+vsix: $(NODE_MODULES)
+	PYTHON=$(PYTHON) npm --prefix vscode-client run package
+
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@
+
+$(NODE_MODULES): vscode-client/package-lock.json
+	npm --prefix vscode-client ci --ignore-scripts
