@@ -24,8 +24,9 @@ _ATTRIBUTE_DIRECTIVE = re.compile(r"\battr\s*[=:]")
 _SOFT_KEYWORDS = ("match", "case", "type", "_")
 
 
-def collect(project: Project, word: str, paths: Iterable[str]) -> Index:
-    index, paths = Index(project, word), list(paths)
+def collect(project: Project, word: str, paths: Iterable[str], is_partial: bool = False) -> Index:
+    """With `is_partial`, only bare names are read in earnest. That is enough for a local."""
+    index, paths = Index(project, word, is_partial), list(paths)
     pages = list(project.snapshot.readable(each for each in paths if not is_python(each)))
     sources = list(project.modules(filter(is_python, paths)))
     examples = [each for module in sources for each in _docstring_examples(module, word)]
@@ -49,7 +50,8 @@ def collect(project: Project, word: str, paths: Iterable[str]) -> Index:
         _read_rest(index, module, block)
     for page in pages:
         _read_page(index, page)
-    tie_all(index)
+    if not is_partial:
+        tie_all(index)
     return index
 
 

@@ -23,7 +23,8 @@ class Index:
     The rest are conventions, as between the parameters of a method and of its override.
     """
 
-    def __init__(self, project: Project, word: str) -> None:
+    def __init__(self, project: Project, word: str, is_partial: bool) -> None:
+        self.is_partial = is_partial
         self.project = project
         self.word = word
         self.modules: list[Module] = []
@@ -47,8 +48,14 @@ class Index:
             if firm:
                 self.firm.join(first, other)
 
-    def together(self, first: Hashable, second: Hashable) -> bool:
-        return self.groups.root(first) == self.groups.root(second)
+    def is_defined(self, occurrence: Occurrence) -> bool:
+        """Whether it means something that the project, or a library, is seen to define."""
+        return self.firm.root(occurrence) in self._defined
+
+    @cached_property
+    def _defined(self) -> set[Hashable]:
+        defined = {self.firm.root(each) for each in self.occurrences if each.defines}
+        return defined | {self.firm.root(each) for each in self.symbols if each.is_outside}
 
     def add(self, path: str, span: Span, role: Role, *symbols: Symbol) -> Occurrence:
         """One place can be added twice, as the `x` of `x += 1` is both read and bound."""
@@ -71,6 +78,8 @@ class Index:
         self, site: Site, span: Span, receiver: ast.expr | None, values: Values | None = None
     ) -> Occurrence:
         """With neither a receiver nor its values, it is an attribute of who knows what."""
+        if self.is_partial:
+            return self.add_at(site, span, "attribute")
         if values is None:
             values = self.project.inference.at(site.at(receiver)) if receiver else (None,)
         is_written = isinstance(site.node, ast.Attribute)  # a string is never mangled

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass, field
-from itertools import compress
-from operator import not_
 
 from surehand.analysis.hierarchy import is_record
 from surehand.analysis.namespaces import Found
@@ -178,7 +176,7 @@ class Keywords:
                 reach.escapes |= not self._hands_on(site.at(above), reach)
             case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target):
                 self.of_container(site.at(target), reach)
-            case ast.Dict(keys, values) if site.node in compress(values, map(not_, keys)):
+            case ast.Dict(keys, values) if _is_spread(site.node, keys, values):
                 self.of_dict(site.at(parent), reach)
             case (
                 ast.BinOp(op=ast.BitOr()) | ast.BoolOp() | ast.IfExp() | ast.Call(ast.Name("dict"))
@@ -195,6 +193,10 @@ class Keywords:
             case _:
                 reach.escapes = True
         return reach
+
+
+def _is_spread(node: ast.AST, keys: list[ast.expr | None], values: list[ast.expr]) -> bool:
+    return any(key is None and value is node for key, value in zip(keys, values, strict=True))
 
 
 def _is_own(callee: Value) -> bool:

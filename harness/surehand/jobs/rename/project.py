@@ -6,14 +6,15 @@ import ast
 import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
-from surehand.analysis.finder import Finder
+from surehand.analysis.finder import Finder, typeshed
 from surehand.analysis.hierarchy import own_member
 from surehand.analysis.module import Module
 from surehand.analysis.syntax import last_name
 from surehand.analysis.values import Class
 from surehand.context import Context
-from surehand.jobs.rename.bold import Bold
+from surehand.jobs.rename.callers import Callers
 from surehand.jobs.rename.fixtures import Fixtures
 from surehand.jobs.rename.texts import Texts
 from surehand.jobs.rename.trees import Site, classes_in
@@ -41,6 +42,16 @@ class _Finder(Finder):
         )
         return self._at(nearest) if nearest else None
 
+    def library_files(self, name: str) -> list[str]:
+        """The file of a top-level module outside the project, found without parsing it."""
+        stems = (posixpath.join(folder, name) for folder in (typeshed(), *self._roots[1]))
+        files = (
+            stem + form
+            for stem in stems
+            for form in ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
+        )
+        return list(islice(filter(self._is_file, files), 1))
+
     @cached_property
     def _top_level(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -51,13 +62,14 @@ class _Finder(Finder):
 
 
 class Project:
-    def __init__(self, context: Context, snapshot: Snapshot) -> None:
+    def __init__(self, context: Context, snapshot: Snapshot, before: Project | None = None) -> None:
+        """`before` is the project of which this snapshot is a changed copy."""
         self.snapshot = snapshot
         self.control = context.control
-        self.texts = Texts(snapshot, context.analyzer)
-        self.finder = _Finder(context.analyzer.finder(snapshot), self.texts)
-        self.fixtures = Fixtures(self.finder, self.texts)
-        self.inference = Bold(self.finder, self.fixtures)
+        self.texts: Texts = Texts(snapshot, context.analyzer, before.texts if before else None)
+        self.finder: _Finder = _Finder(context.analyzer.finder(snapshot), self.texts)
+        self.fixtures: Fixtures = Fixtures(self.finder, self.texts)
+        self.inference = Callers(self)
         self._families: dict[Class, list[tuple[Class, ...]]] = {}
         self._uses: dict[str, list[Site]] = {}
 
@@ -90,7 +102,7 @@ class Project:
         """Its ancestors, and the classes that some subclass mixes it with."""
         cls = cls.itself
         if cls not in self._families:
-            mixers = self.texts.mixers(cls.name)
+            mixers = self.texts.heirs(cls.name, only_mixed=True)
             lineages = (
                 self.ancestors(each)
                 for module in self.modules(mixers)

@@ -57,7 +57,13 @@ def _read_import(index: Index, module: Module, binding: Binding, alias: ast.alia
 def name_symbol(index: Index, site: Site, use: Use | None = None) -> Symbol:
     """What the word means as a bare name at a site."""
     module, word = site.module, index.word
-    if found := index.project.inference.namespaces.lookup(module, site.scope, word, use):
+    namespaces = index.project.inference.namespaces
+    found = namespaces.lookup(module, site.scope, word, use)
+    if found and use and found.module is module and use.scope.kind == "module":
+        if module.is_before(use, list(found.bindings)):  # as in `_open = open` before `def open`
+            starred = (namespaces.global_name(s, word) for s in namespaces.stars(module) if s)
+            found = next(filter(None, starred), None if word in BUILTINS else found)
+    if found:
         return Symbol.of(found)
     return Symbol(None, None, word) if word in BUILTINS else Symbol(module, module.top, word)
 
@@ -96,7 +102,9 @@ def _read_keyword(index: Index, site: Site, keyword: ast.keyword) -> None:
     call, span = site.node, _first(index, site.block, keyword)
     assert isinstance(call, ast.Call)
     callee = dotted(call.func)
-    if callee.endswith("patch.multiple") and call.args:
+    if index.is_partial:
+        index.add_at(site, span, "keyword")
+    elif callee.endswith("patch.multiple") and call.args:
         index.add_attribute(site.at(keyword), span, call.args[0])
     elif callee.endswith(("Mock", "configure_mock", "create_autospec")) and index.word != "name":
         if not index.keywords.of_call(site).is_taken:

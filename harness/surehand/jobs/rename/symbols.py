@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from surehand.analysis.module import Module
 from surehand.analysis.namespaces import Found
 from surehand.analysis.scopes import Scope
+from surehand.analysis.syntax import Function
 from surehand.analysis.values import Class
 from surehand.jobs.rename.trees import Site
 
@@ -50,6 +51,17 @@ class Symbol(NamedTuple):
         return bool(bindings and bindings[0].kind == "parameter")
 
     @property
+    def is_local(self) -> bool:
+        """Whether nothing outside its function can refer to it."""
+        if self.scope is None or self.scope.kind in ("module", "class") or "[" in self.name:
+            return False
+        if not self.is_parameter:
+            return " " not in self.name
+        assert isinstance(self.scope.node, Function | ast.Lambda)
+        binding, arguments = self.scope.bindings[self.name][0], self.scope.node.args
+        return binding.is_receiver or binding.node not in (*arguments.args, *arguments.kwonlyargs)
+
+    @property
     def label(self) -> str:
         """`Class.method.parameter`."""
         names, scope = [self.name], self.scope
@@ -63,6 +75,8 @@ class Symbol(NamedTuple):
 # A `key` is one of a dict that may become keywords. `text` is any other string, `output` is
 # what a doctest expects, and `prose` is a comment, a docstring or a page of documentation.
 Role = Literal["name", "attribute", "keyword", "key", "text", "output", "prose", "unread"]
+# Whether to rename an occurrence, or else the reason why that is in doubt.
+Verdict = bool | str
 
 
 @dataclass(eq=False, slots=True)
@@ -95,6 +109,11 @@ class Doubt(NamedTuple):
     @classmethod
     def about(cls, occurrence: Occurrence, reason: str) -> Doubt:
         return cls(occurrence.path, occurrence.start, occurrence.end, reason, occurrence)
+
+    @classmethod
+    def at(cls, occurrence: Occurrence, reason: str) -> Doubt:
+        """For an occurrence that is renamed anyway."""
+        return cls(occurrence.path, occurrence.start, occurrence.end, reason)
 
 
 class Groups:

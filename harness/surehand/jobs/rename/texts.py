@@ -63,14 +63,22 @@ _KEPT: WeakKeyDictionary[Analyzer, dict[str, Text]] = WeakKeyDictionary()
 
 
 class Texts:
-    def __init__(self, snapshot: Snapshot, analyzer: Analyzer) -> None:
+    def __init__(self, snapshot: Snapshot, analyzer: Analyzer, before: Texts | None = None) -> None:
+        self._before = before
         self._snapshot = snapshot
         self._kept = _KEPT.setdefault(analyzer, {})
         self._holding: dict[str, list[str]] = {}
 
     @cached_property
     def files(self) -> dict[str, Text]:
+        if self._before:
+            return self._before.files | {path: self.of(path) for path in self._changed}
         return {path: self.of(path) for path in self._snapshot.files() if path.endswith(_SEARCHED)}
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        earlier = self._before._snapshot.buffers if self._before else {}
+        return [p for p, buffer in self._snapshot.buffers.items() if buffer is not earlier.get(p)]
 
     @cached_property
     def sources(self) -> dict[str, Text]:
@@ -93,22 +101,23 @@ class Texts:
     def holding(self, word: str) -> list[str]:
         if word not in self._holding:
             self._holding[word] = [
-                path
-                for path, text in self.files.items()
-                if holds(text.content, word) and any(whole_words(text.content, word))
+                path for path, text in self.files.items() if _has_word(text.content, word)
             ]
         return self._holding[word]
+
+    def holds(self, path: str, word: str) -> bool:
+        return _has_word(self.of(path).content, word)
 
     def sources_holding(self, word: str) -> list[str]:
         return [path for path in self.holding(word) if is_python(path)]
 
-    def mixers(self, name: str) -> dict[str, set[str]]:
-        """By file, the classes with several bases that may descend from a class of this name."""
+    def heirs(self, name: str, *, only_mixed: bool = False) -> dict[str, set[str]]:
+        """By file, the classes that may descend from one so named. Mixed ones have several bases."""
         reached, found = [name], defaultdict(set)
         seen = {name}
         for base in reached:
             for derived, path, mixes in self._derived.get(base, ()):
-                if mixes:
+                if mixes or not only_mixed:
                     found[path].add(derived)
                 if derived not in seen:
                     seen.add(derived)
@@ -122,6 +131,10 @@ class Texts:
             for base, derived, mixes in text.derivations:
                 found[base].append((derived, path, mixes))
         return found
+
+
+def _has_word(text: str, word: str) -> bool:
+    return holds(text, word) and any(whole_words(text, word))
 
 
 def whole_words(text: str, word: str, start: int = 0, end: int | None = None) -> Iterator[Span]:

@@ -148,8 +148,6 @@ def _is_named_in_string(index: Index, symbol: Symbol) -> bool:
 
 def _reopen_undefined(index: Index) -> None:
     """A member that neither the class nor any subclass defines must come from elsewhere."""
-    defined = {index.firm.root(each) for each in index.occurrences if each.defines}
-    defined |= {index.firm.root(each) for each in index.symbols if each.is_outside}
     for occurrence in index.occurrences:
-        if occurrence.role == "attribute" and index.firm.root(occurrence) not in defined:
+        if occurrence.role == "attribute" and not index.is_defined(occurrence):
             occurrence.is_open |= any(each.owner for each in occurrence.symbols)

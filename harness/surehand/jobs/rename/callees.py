@@ -1,0 +1,172 @@
+"""Evidence about `word=` in a call of who knows what, and about dicts that may become keywords."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.analysis.syntax import defaults_of, dotted, last_name
+from surehand.analysis.values import Class, Routine
+from surehand.jobs.rename.callers import called_as, is_passed_around
+from surehand.jobs.rename.keywords import Reach, methods, parameter, taker
+from surehand.jobs.rename.neighbours import Neighbours
+from surehand.jobs.rename.selection import Selection
+from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
+from surehand.jobs.rename.trees import Site, classes_in, enclosing_function
+
+_MOST_WRAPPERS = 20
+
+
+class Callees:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._index, self._project, self._word = selection.index, selection.project, selection.word
+        self._neighbours: dict[str, Neighbours] = {}
+
+    def verdict(self, occurrence: Occurrence) -> Verdict:
+        if not self._names:
+            return False
+        verdicts = {self._of_call(site) for site in occurrence.calls}
+        if not verdicts or (verdicts == {False} and occurrence.role == "key"):
+            return self._of_lost_dict()
+        if len(verdicts) == 1:
+            return verdicts.pop()
+        return f"`{self._word}` goes to several functions, and only some of them are renamed."
+
+    def doubts(self) -> Iterator[Doubt]:
+        """A required argument that only a splat can give, from a dict that shows no such key."""
+        keys = {each.path for each in self._selection.occurrences if each.role == "key"}
+        keys |= {
+            each.path for each in self._selection.others if each.role == "key" and each.is_open
+        }
+        for site, splat in self._splats:
+            call = site.node
+            assert isinstance(call, ast.Call)
+            is_given = call.args or any(each.arg == self._word for each in call.keywords)
+            if self._is_required and not is_given and site.module.path not in keys:
+                span = self._index.file_span(site, site.block.span(splat))
+                reason = f"`{self._word}` comes out of this dict, whose keys cannot be seen."
+                yield Doubt(site.module.path, *span, reason)
+
+    @cached_property
+    def _is_required(self) -> bool:
+        takers = self._selection.takers
+        if takers:
+            return all(self._word not in defaults_of(each.node.args) for each in takers)
+        return all(binding.kind == "declaration" for _, binding in self._selection.bindings)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """All that a call which takes the keyword can be written as."""
+        selection = self._selection
+        makers = {called_as(f) for f in selection.takers if called_as(f) != f.node.name}
+        makers |= {each.name for each in selection.owners} if selection.has_fields else set()
+        heirs = (self._project.texts.heirs(name).values() for name in makers)
+        names = {name for files in heirs for file in files for name in file}
+        return names | makers | {each.node.name for each in selection.takers}
+
+    def _reaches_us(self, reach: Reach) -> bool:
+        return any(each in self._selection for each in reach.symbols)
+
+    def _of_call(self, site: Site) -> Verdict:
+        assert isinstance(site.node, ast.Call)
+        callee, name = site.node.func, last_name(site.node.func)
+        doubt = f"It is unknown which function gets this `{self._word}`."
+        if isinstance(callee, ast.Attribute) and (reaches := self._of_methods(site, name)):
+            verdicts = set(reaches)
+            return verdicts.pop() if len(verdicts) == 1 else doubt
+        is_named = name in self._names or "__call__" in self._names
+        if not is_named and not self._is_passed_around:
+            return False
+        return True if self._is_only_taker else doubt
+
+    def _of_methods(self, site: Site, name: str) -> list[bool]:
+        """For each method of that name that could take the keyword, whether it is ours."""
+        project, keywords = self._project, self._index.keywords
+        neighbours = self._neighbours.setdefault(name, Neighbours(project, name))
+        own = [
+            method
+            for module in project.modules(project.texts.sources_holding(name))
+            if f"def {name}" in module.document.text
+            for cls in classes_in(module, name)
+            for method in methods(cls, name)
+        ]
+        found = []
+        for method in (each for each in own if taker(each, self._word)):
+            keywords.of_callee(method, reach := Reach())
+            if self._reaches_us(reach) or reach.is_taken:
+                found.append(self._reaches_us(reach))
+        if own and not any(found):
+            return [False]
+        for cls in neighbours.library_owners(site.module.path):
+            if cls is None or any(parameter(each, self._word) for each in methods(cls, name)):
+                found.append(False)
+        return found
+
+    @cached_property
+    def _is_only_taker(self) -> bool:
+        return not any(
+            (each.defines and any(s.is_parameter for s in each.symbols))
+            or (each.role == "keyword" and not each.is_open)
+            for each in self._selection.others
+        )
+
+    @cached_property
+    def _uses(self) -> list[Site]:
+        return [site for name in sorted(self._names) for site in self._project.uses(name)]
+
+    @cached_property
+    def _is_passed_around(self) -> bool:
+        for site in self._uses:
+            if is_passed_around(site):
+                reach, values = Reach(), self._project.inference.at(site)
+                for each in (each for each in values if isinstance(each, Class | Routine)):
+                    self._index.keywords.of_callee(each, reach)
+                if self._reaches_us(reach):
+                    return True
+        return False
+
+    @cached_property
+    def _splats(self) -> list[tuple[Site, ast.expr]]:
+        """Each `**x` that reaches us, where `x` is more than the function's own `**kwargs`."""
+        found, names = [], sorted(self._names)
+        for name in names:
+            for use in self._project.uses(name) if self._is_splatted(name) else ():
+                call = use.call
+                for splat in (k.value for k in call.keywords if not k.arg) if call else ():
+                    site, function = use.at(call or splat), enclosing_function(use.scope)
+                    if not self._reaches_us(self._index.keywords.of_call(site)):
+                        continue
+                    wrapper = Routine(use.module, function) if function else None
+                    rest = wrapper.node.args.kwarg if wrapper else None
+                    if not (wrapper and rest and rest.arg == dotted(splat)):
+                        found.append((site, splat))
+                    elif called_as(wrapper) not in names and len(names) < _MOST_WRAPPERS:
+                        names.append(called_as(wrapper))
+        return found
+
+    def _is_splatted(self, name: str) -> bool:
+        texts = self._project.texts
+        return any("**" in texts.sources[path].content for path in texts.sources_holding(name))
+
+    def _of_lost_dict(self) -> Verdict:
+        for site, splat in self._splats:
+            if not self._is_built_here(site.at(splat)):
+                place = f"{site.module.path}:{site.module.line_of(site.block, splat)}"
+                return f"This key may become a keyword in the call at {place}."
+        return False
+
+    def _is_built_here(self, site: Site) -> bool:
+        """Whether we have seen every key of the dict, and so tied the ones that matter."""
+        nodes: list[ast.AST | None] = [site.node]
+        if isinstance(site.node, ast.Name):
+            found = self._project.inference.namespaces.lookup(site.module, site.scope, site.node.id)
+            nodes = [None if b.steps else b.value for b in found.bindings] if found else [None]
+            if found and any(each.kind == "parameter" for each in found.bindings):
+                return False
+        return all(
+            (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
+            or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)
+            for each in nodes
+        )

@@ -1,0 +1,115 @@
+"""What the project's own calls pass for an unannotated parameter."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from surehand.analysis.scopes import Binding
+from surehand.analysis.syntax import decorator_names, dotted, last_name, parameters_of
+from surehand.analysis.values import UNKNOWN, Class, Instance, Routine, Value, Values, union
+from surehand.jobs.rename.bold import Bold
+from surehand.jobs.rename.trees import Site
+
+if TYPE_CHECKING:
+    from surehand.jobs.rename.project import Project
+
+_MOST_FILES = 12  # a name that is in more has too many callers to be worth reading
+_HARMLESS = {"staticmethod", "classmethod", "contextmanager", "lru_cache", "cache"}
+
+
+def called_as(function: Routine) -> str:
+    """The name that its callers write."""
+    owner = function.scope.owner
+    is_maker = owner and function.node.name in ("__init__", "__new__")
+    return Class(function.module, owner).name if owner and is_maker else function.node.name
+
+
+def is_passed_around(site: Site) -> bool:
+    """Whether a function or a class is used as a value here, to be called by who knows whom."""
+    if site.call or not isinstance(getattr(site.node, "ctx", None), ast.Load):
+        return False
+    for child, parent in site.ancestry():
+        if child in (getattr(parent, "annotation", None), getattr(parent, "returns", None)):
+            return False
+        if not isinstance(parent, ast.Tuple | ast.Subscript | ast.BinOp):
+            is_test = last_name(parent) in ("isinstance", "issubclass", "super", "raises", "cast")
+            is_inert = ast.ClassDef | ast.Attribute | ast.Compare | ast.ExceptHandler
+            return not isinstance(parent, is_inert) and not is_test
+    return False  # a quoted annotation has no parents
+
+
+class Callers(Bold):
+    def __init__(self, project: Project) -> None:
+        super().__init__(project.finder, project.fixtures)
+        self._project = project
+
+    def passed(self, function: Routine, parameter: Binding) -> Values:
+        name = called_as(function)
+        is_plain = _HARMLESS.issuperset(decorator_names(function.node)) and not name.endswith("__")
+        if not is_plain or len(self._project.texts.sources_holding(name)) > _MOST_FILES:
+            return UNKNOWN
+        given = list(self._arguments(function, parameter, name))
+        if parameter.value and given and function.scope.parent:
+            given.append(self.infer(function.module, function.scope.parent, parameter.value))
+        values = union(given) or UNKNOWN
+        # An override is also called where only its base class is known, as is an inherited maker.
+        return union([values, UNKNOWN]) if function.scope.owner else values
+
+    def _arguments(self, function: Routine, parameter: Binding, name: str) -> Iterator[Values]:
+        for site in self._project.uses(name):
+            call = site.call
+            if not call and not is_passed_around(site):
+                continue
+            for callee in self.at(site):
+                routines = self._routines(callee, function.node.name)
+                reached = next((each for each in routines if each.scope is function.scope), None)
+                if reached and call:
+                    yield self._argument(site, call, reached, parameter)
+                elif reached or callee is None:
+                    yield UNKNOWN
+
+    def _routines(self, callee: Value, maker: str) -> list[Routine]:
+        values = self.attribute(Instance(callee), maker) if isinstance(callee, Class) else (callee,)
+        return [each for each in values if isinstance(each, Routine)]
+
+    def _argument(self, site: Site, call: ast.Call, function: Routine, wanted: Binding) -> Values:
+        if given := _matched(call, function).get(wanted.name):
+            return self.infer(site.module, site.scope, given)
+        has_stars = any(isinstance(each, ast.Starred) for each in call.args)
+        return UNKNOWN if has_stars or any(each.arg is None for each in call.keywords) else ()
+
+    def expected(self, site: Site) -> Values:
+        """The declared types of the parameters that get this value, or its variable."""
+        parent, sites = site.parent, [site]
+        if isinstance(parent, ast.Assign):
+            name = dotted(parent.targets[0])
+            uses = (use for use in site.block.names if use.scope is site.scope)
+            sites = [site.at(use.node) for use in uses if dotted(use.node) == name]
+        return union(values for each in sites for values in self._declared_for(each))
+
+    def _declared_for(self, site: Site) -> Iterator[Values]:
+        call = site.at(site.parent).parent if isinstance(site.parent, ast.keyword) else site.parent
+        if not isinstance(call, ast.Call):
+            return
+        for callee in self.at(site.at(call.func)):
+            for each in self._routines(callee, "__init__"):
+                if each.scope.parent:
+                    matched = _matched(call, each)
+                    for parameter in parameters_of(each.node.args):
+                        if matched.get(parameter.arg) is site.node:
+                            scope = each.scope.parent
+                            yield self.annotations.read(each.module, scope, parameter.annotation)
+
+
+def _matched(call: ast.Call, function: Routine) -> dict[str, ast.expr]:
+    """The arguments, by the names of their parameters."""
+    arguments, decorators = function.node.args, decorator_names(function.node)
+    is_bound = "classmethod" in decorators or (
+        isinstance(function.receiver, Instance) and "staticmethod" not in decorators
+    )
+    names = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][is_bound:]
+    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
+    return dict(zip(names, plain, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}

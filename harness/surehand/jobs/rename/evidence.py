@@ -1,0 +1,63 @@
+"""Decide about each occurrence that inference has left open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from surehand.analysis.syntax import TOO_DEEP
+from surehand.jobs.rename.callees import Callees
+from surehand.jobs.rename.doctests import Examples
+from surehand.jobs.rename.receivers import Receivers
+from surehand.jobs.rename.selection import Selection
+from surehand.jobs.rename.spelled import Spelled
+from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
+
+
+@dataclass
+class Evidence:
+    accepted: list[Occurrence] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+def weigh(selection: Selection) -> Evidence:
+    receivers, callees, spelled = Receivers(selection), Callees(selection), Spelled(selection)
+
+    def verdict(each: Occurrence) -> Verdict:
+        match each.role:
+            case "attribute" if each.is_open:
+                return receivers.verdict(each)
+            case "keyword" if each.is_open:
+                return callees.verdict(each)
+            case "key":
+                return (each.is_open and callees.verdict(each)) or spelled.verdict(each)
+            case "text" | "output":
+                return spelled.verdict(each)
+            case "unread":
+                return "This is code that could not be analysed."
+        return False
+
+    evidence = Evidence(doubts=list(_unparsed(selection)))
+    for each in selection.others:
+        selection.project.control.checkpoint()
+        found = verdict(each)
+        if found is True and each.symbols and selection.index.is_defined(each):
+            found = f"This may be the `{selection.word}` that is renamed, or another one."
+        if isinstance(found, str):
+            evidence.doubts.append(Doubt.about(each, found))
+        elif found:
+            evidence.accepted.append(each)
+    evidence.doubts += [*callees.doubts(), *spelled.doubts(), *receivers.doubts()]
+    return evidence
+
+
+def _unparsed(selection: Selection) -> Iterator[Doubt]:
+    for module in selection.index.modules:
+        for block in () if isinstance(module, Examples) else module.blocks:
+            if block.fault and (block.fault.msg != TOO_DEEP or selection.word in block.text):
+                line = module.starts[block][1] + (block.fault.lineno or 1) - 1
+                at = module.document.line_start(line)
+                reason = (
+                    f"This file holds `{selection.word}` and does not parse: {block.fault.msg}."
+                )
+                yield Doubt(module.path, at, at, reason)

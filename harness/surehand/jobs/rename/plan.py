@@ -1,0 +1,154 @@
+"""Which occurrences change: the target's group, what evidence adds, and what the user settles."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from surehand.analysis.words import normal
+from surehand.context import Context
+from surehand.jobs.rename.bars import require_free, require_name
+from surehand.jobs.rename.evidence import weigh
+from surehand.jobs.rename.project import Project
+from surehand.jobs.rename.selection import Selection
+from surehand.jobs.rename.symbols import Doubt, Occurrence
+from surehand.jobs.rename.target import select
+from surehand.workspace.document import is_python
+from surehand.workspace.edits import Edit, FileChange
+from surehand.workspace.outcome import Choice, Failure, Refusal, counted
+from surehand.workspace.snapshot import Snapshot
+
+_PLACE = re.compile(r"(.+?):([1-9]\d{0,8})(?::([1-9]\d{0,8}))?")
+
+
+class Request(NamedTuple):
+    target: str
+    new: str
+    also: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+
+
+@dataclass
+class Plan:
+    selection: Selection
+    new: str
+    inferred: list[Occurrence]  # renamed on evidence, though inference could not tell
+    skipped: list[Doubt]
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        edits = defaultdict(list)
+        for each in self.selection.occurrences:
+            edits[each.path].append(Edit(each.start, each.end, self.new))
+        snapshot = self.selection.project.snapshot
+        return [FileChange.edit(snapshot.read(path), edits[path]) for path in sorted(edits)]
+
+
+class _Places:
+    """What the user has given to `--also`, or to `--skip`."""
+
+    def __init__(self, snapshot: Snapshot, written: tuple[str, ...]) -> None:
+        self._snapshot = snapshot
+        self._places: dict[tuple[str, int, int], str] = {}
+        for each in written:
+            if not (match := _PLACE.fullmatch(each)):
+                raise Failure(f"`{each}` is not a place. Write PATH:LINE or PATH:LINE:COLUMN.")
+            self._places[snapshot.locate(match[1]), int(match[2]), int(match[3] or 0)] = each
+        self.unused = dict(self._places)
+
+    def take(self, place: Occurrence | Doubt) -> bool:
+        if not self._places:
+            return False
+        line, column = self._snapshot.read(place.path).position(place.start)
+        keys = {(place.path, line, 0), (place.path, line, column)} & self._places.keys()
+        for key in keys:
+            self.unused.pop(key, None)
+        return bool(keys)
+
+
+def make_plan(context: Context, request: Request) -> Plan:
+    require_name(request.new)
+    new, snapshot = normal(request.new), context.snapshot
+    also, skip = _Places(snapshot, request.also), _Places(snapshot, request.skip)
+    selection = select(Project(context, snapshot), request.target)
+    require_free(selection, new)
+    _require_readable(selection)
+    inferred: list[Occurrence] = []
+    while True:  # what is added may be the definition of more
+        evidence = weigh(selection)
+        accepted = [each for each in evidence.accepted if not skip.take(each)]
+        doubts, skipped, added = list[Doubt](), list[Doubt](), list(accepted)
+        for doubt in evidence.doubts:
+            is_added, is_skipped = doubt.occurrence and also.take(doubt), skip.take(doubt)
+            if is_added and is_skipped:
+                place = snapshot.read(doubt.path).place(doubt.start)
+                raise Failure(f"{place} is given to both `also` and `skip`.")
+            if is_added and doubt.occurrence:
+                added.append(doubt.occurrence)
+            else:
+                (skipped if is_skipped else doubts).append(doubt)
+        inferred += accepted
+        if also.unused:  # a place that is in no doubt, such as a comment
+            spare = {key[:2] for key in also.unused}
+            lines = ((o, snapshot.read(o.path).position(o.start)[0]) for o in selection.others)
+            added += [o for o, line in lines if (o.path, line) in spare and also.take(o)]
+        selection = selection.plus(added)
+        if not any(selection.index.is_defined(each) for each in added):
+            break
+    require_free(selection, new)
+    for each in selection.occurrences if also.unused else ():
+        also.take(each)
+    for flag, places in (("also", also), ("skip", skip)):
+        for written in places.unused.values():
+            raise Failure(
+                f"`{flag}` names {written}, where no use of `{selection.word}` is in doubt."
+            )
+    if doubts := [
+        each for each in doubts if not each.occurrence or each.occurrence not in selection
+    ]:
+        raise _in_doubt(selection, request, doubts)
+    return Plan(selection, new, inferred, skipped)
+
+
+def _require_readable(selection: Selection) -> None:
+    project, word = selection.project, selection.word
+    read = {each.path for each in selection.index.modules}
+    for path in () if selection.is_local else project.texts.holding(word):
+        if is_python(path) and path not in read:
+            try:
+                project.snapshot.read(path)
+            except Refusal as error:
+                raise Refusal(
+                    f"{error} It holds `{word}`, so the rename would be partial."
+                ) from None
+
+
+def _in_doubt(selection: Selection, request: Request, doubts: list[Doubt]) -> Refusal:
+    snapshot, word = selection.project.snapshot, selection.word
+    documents = {each.path: snapshot.read(each.path) for each in doubts}
+    findings = sorted({
+        documents[each.path].finding(each.start, each.end, "rename-doubt", each.reason, "warning")
+        for each in doubts
+    })  # fmt: skip
+
+    def places(some: list[Doubt]) -> list[str]:
+        ordered = sorted(some, key=lambda each: (each.path, each.start))
+        return list(dict.fromkeys(documents[each.path].place(each.start) for each in ordered))
+
+    every, fixed = places(doubts), places([each for each in doubts if not each.occurrence])
+    editable = [each for each in every if each not in fixed]
+    also = {"also": [*request.also, *editable], "skip": [*request.skip, *fixed]}
+    choices = [
+        Choice("Rename these too", f"they mean this `{word}`", also),
+        Choice("Leave these", "they need no change", {"skip": [*request.skip, *every]}),
+    ]
+    listed = ", ".join(every[:3]) + (f" and {len(every) - 3} more" if len(every) > 3 else "")
+    return Refusal(
+        f"Nothing is renamed, because `{word}` is in doubt in {counted(len(every), 'place')}: "
+        f"{listed}. Settle each with --also PATH:LINE or --skip PATH:LINE.",
+        findings=findings,
+        choices=choices if editable else choices[1:],
+    )

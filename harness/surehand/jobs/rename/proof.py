@@ -1,0 +1,141 @@
+"""The proof that a rename changes no binding.
+
+Occurrences of the old name and of the new one fall into groups, each of which means one thing.
+After the edit they all have the new name, and must fall into the very same groups. A clash, a
+capture, a hidden builtin and an accidental override each merge two groups. A name that a star
+import no longer supplies splits one.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from surehand.context import Context
+from surehand.jobs.rename.collect import collect
+from surehand.jobs.rename.index import Index
+from surehand.jobs.rename.plan import Plan
+from surehand.jobs.rename.project import Project
+from surehand.jobs.rename.symbols import Occurrence, Symbol
+from surehand.workspace.outcome import Check, counted
+from surehand.workspace.snapshot import Snapshot
+
+_NAME = "keeps every binding"
+
+
+class _Pair(NamedTuple):
+    """One occurrence, before and after the edit."""
+
+    source: Index
+    before: Occurrence
+    after: Occurrence | None
+
+    @property
+    def group(self) -> Hashable:
+        return self.source.word, self.source.firm.root(self.before)
+
+    @property
+    def place(self) -> str:
+        return self.source.project.snapshot.read(self.before.path).place(self.before.start)
+
+
+def prove(context: Context, plan: Plan, after: Snapshot) -> Check:
+    selection, new = plan.selection, plan.new
+    project, changed = selection.project, [change.path for change in plan.changes]
+    context.control.progress("Checking that every name keeps its meaning")
+    holding = [path for path in _within_reach(plan) if project.texts.holds(path, new)]
+    taken = collect(project, new, holding, is_partial=selection.is_local)
+    later = Project(context, after, project)
+    result = collect(later, new, dict.fromkeys([*changed, *holding]), is_partial=selection.is_local)
+    pairs = list(_paired(plan, taken, result))
+    fault = next(_faults(plan, pairs, result), None)
+    return Check(_NAME, not fault, fault or f"{counted(len(pairs), 'reference')} compared")
+
+
+def _within_reach(plan: Plan) -> list[str]:
+    """The files in which the new name could meet the renamed one."""
+    selection, changed = plan.selection, [change.path for change in plan.changes]
+    if selection.is_local:
+        return changed
+    texts = selection.project.texts
+    if len(selection.globals) < len(selection.symbols):
+        return list(dict.fromkeys([*changed, *texts.holding(plan.new)]))
+    # Elsewhere a global is met through a star import, as an attribute, or as a fixture.
+    marks = ("import *", f".{plan.new}", "def test", "fixture", ">>>")
+    near = (p for p in texts.holding(plan.new) if any(m in texts.files[p].content for m in marks))
+    return list(dict.fromkeys([*changed, *near]))
+
+
+def _paired(plan: Plan, taken: Index, result: Index) -> Iterator[_Pair]:
+    starts, shifts = {}, {}
+    for change in plan.changes:
+        starts[change.path] = [edit.start for edit in change.edits]
+        growth = (len(edit.text) - edit.end + edit.start for edit in change.edits)
+        shifts[change.path] = [0, *accumulate(growth)]
+    old = plan.selection
+    for index, occurrences in ((old.index, old.occurrences), (taken, list(taken.occurrences))):
+        for each in (each for each in occurrences if each.symbols):
+            edits_before = bisect_left(starts.get(each.path, ()), each.start)
+            start = each.start + shifts.get(each.path, [0])[edits_before]
+            yield _Pair(index, each, result.places.get((each.path, start)))
+
+
+def _faults(plan: Plan, pairs: list[_Pair], result: Index) -> Iterator[str]:
+    word, new = plan.selection.word, plan.new
+    first_after: dict[Hashable, _Pair] = {}
+    first_before: dict[Hashable, tuple[_Pair, Hashable]] = {}
+    outside = {result.firm.root(each): each for each in result.symbols if each.is_outside}
+    splits = []
+    for pair in sorted(pairs, key=lambda each: not each.before.defines):
+        is_renamed = pair.source.word == word
+        if not pair.after or not pair.after.symbols:
+            if is_renamed and not pair.before.is_open:
+                splits.append(f"`{new}` at {pair.place} would no longer refer to anything.")
+            continue
+        group = result.firm.root(pair.after)
+        other = first_after.setdefault(group, pair)
+        if other.source is not pair.source:
+            yield _merged(*((pair, other) if is_renamed else (other, pair)), new)
+        elif is_renamed and group in outside and not _meets_taken(pairs, result, group, word):
+            yield f"`{new}` at {pair.place} {_meets_outside(result, outside[group])}."
+        earlier, its_group = first_before.setdefault(pair.group, (pair, group))
+        if its_group != group and is_renamed and not pair.before.is_open:
+            splits.append(
+                f"`{new}` at {pair.place} would no longer mean the one at {earlier.place}."
+            )
+    yield from splits
+
+
+def _meets_taken(pairs: list[_Pair], result: Index, group: Hashable, word: str) -> bool:
+    """If it does, the message about that meeting is the more useful one."""
+    return any(
+        each.source.word != word and each.after and result.firm.root(each.after) == group
+        for each in pairs
+    )
+
+
+def _meets_outside(result: Index, symbol: Symbol) -> str:
+    if symbol.module:
+        library = result.project.finder.name_of(symbol.module)
+        return f"would {'override' if symbol.owner else 'mean'} `{symbol.label}` of {library}"
+    return "would mean a name from outside the project"
+
+
+def _merged(renamed: _Pair, taken: _Pair, new: str) -> str:
+    """Say how the two would come to mean the same thing."""
+    word, mine, theirs = renamed.source.word, renamed.before.symbols[0], taken.before.symbols[0]
+    if theirs.module is None and " " not in theirs.name:
+        return f"`{new}` at {renamed.place} would hide the builtin that is used at {taken.place}."
+    if mine.owner and theirs.owner and mine.owner != theirs.owner:
+        return (
+            f"`{theirs.label}` already exists at {taken.place}, and `{mine.label}` at "
+            f"{renamed.place} would override it or be overridden."
+        )
+    assert renamed.after and taken.after
+    if taken.after.symbols[0].label == mine._replace(name=new).label != theirs.label:
+        return f"`{new}` at {renamed.place} would hide the `{new}` that exists at {taken.place}."
+    is_inner = mine.scope is not theirs.scope and not theirs.is_global and not theirs.owner
+    harm = "capture" if is_inner else "clash with"
+    return f"`{new}` already exists at {taken.place}, and would {harm} `{word}` at {renamed.place}."
