@@ -45,7 +45,8 @@ class Commands:
         self.pool = Pool()
 
     async def execute(self, params: types.ExecuteCommandParams) -> dict[str, Any]:
-        job, given = BY_COMMAND.get(params.command), (params.arguments or [{}])[0]
+        job = BY_COMMAND.get(params.command)
+        given: Any = (params.arguments or [{}])[0]
         name = job.name if job else "apply"
         answer, edit = Answer(Outcome("failed", "", job=name)), None
         try:

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 

@@ -48,5 +48,5 @@ def _folder(snapshot: Snapshot, source: str, packages: list[str], existing: list
     listed = table(snapshot.settings.pyproject, "tool", "pytest", "ini_options").get("testpaths")
     for each in listed if isinstance(listed, list) else ():
         if is_test_file(f"{each}/") and "*" not in each:
-            return posixpath.normpath(each)
+            return posixpath.normpath(str(each))
     return posixpath.join(snapshot.locate(snapshot.scope), "tests").removeprefix("./")

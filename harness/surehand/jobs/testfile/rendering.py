@@ -85,7 +85,8 @@ class Renderer:
     def _table(self, columns: list[str], rows: list[dict[str, str]]) -> str:
         if not columns:
             return ""
-        cells = (f"({', '.join(row[column] for column in columns)})" for row in rows)
+        form = "({})" if columns[1:] else "{}"
+        cells = (form.format(", ".join(row[column] for column in columns)) for row in rows)
         names = repr(tuple(columns) if columns[1:] else columns[0])
         return f"@{self._module('pytest')}.mark.parametrize({names}, [{', '.join(cells)}])\n"
 

@@ -112,7 +112,7 @@ def _count(tally: _Tally, found: Study, destination: Destination) -> None:
 
 def _summary(tally: _Tally, title: str, path: str) -> str:
     branches = f"{tally.covered} of {counted(tally.branches, 'branch', 'branches')}"
-    already = f" ({tally.already} more were there already)" if tally.already else ""
+    already = f", beside {tally.already} that it had" if tally.already else ""
     return (
         f"Wrote {counted(len(tally.stories), 'test')} for `{title}` in {path}{already}. "
         f"Covered: {branches if tally.branches else 'the one path, as there are no branches'}. "

@@ -86,7 +86,7 @@ class _Namer:
         if seen.kind == "raised":
             return f"raises {seen.error.rpartition('.')[2]}"
         if seen.changes and not seen.facts:
-            return "updates " + re.findall(r"[A-Za-z]\w*", seen.changes[0].subject)[-1]
+            return "updates " + str(re.findall(r"[^\W\d]\w*", seen.changes[0].subject)[-1])
         if not seen.facts:
             return "prints"
         expected = seen.facts[0].expected if seen.facts[0].subject == "result" else ""
@@ -110,11 +110,15 @@ class _Namer:
         """What sets it apart: the rarest turns that it takes, else its arguments."""
         case = group[0]
         taken, usual = _probes(self._search, case), _probes(self._search, self._typical)
-        turns = [p for p in taken if p.kind != "statement" and (p not in usual or taken == usual)]
+        turns = [
+            p
+            for p in reversed(taken)
+            if p.kind != "statement" and (p not in usual or taken == usual)
+        ]
         is_first = case is self._typical
         said = [
             f"when {words}"
-            for turn in sorted(turns[::-1], key=lambda p: (self._commonness[p], not p.holds))
+            for turn in sorted(turns, key=lambda p: (self._commonness[p], not p.holds))
             if (is_first or turn not in usual) and (words := self._turn(turn))
         ]
         described = [set(self._differences(each)) for each in group]

@@ -78,7 +78,7 @@ def _noun(node: ast.AST) -> str:
         case ast.Constant(value):
             return str(value).replace(".", " point ")
         case ast.UnaryOp(ast.USub(), ast.Constant(value)):
-            return f"minus {value}"
+            return f"minus {value!r}"
         case ast.Name() | ast.Attribute():
             return last_name(node).strip("_")
         case ast.Call(ast.Name("len"), [value]):
