@@ -84,6 +84,7 @@ def call(
             url,
             timeout=httpx.Timeout(patience, connect=min(patience, CONNECT_SECONDS)),
             trust_env=not is_loopback(url),  # HTTP_PROXY would capture the prompts
+            verify=url.startswith("https:"),  # loading certificates for plain HTTP takes long
             follow_redirects=False,  # source goes only to the host that the user set
         ) as api:
             return await request(api)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from surehand.jobs.repair import lexicon, prose
 from surehand.jobs.repair.change import Change, listing, missing
 from surehand.jobs.repair.defects import Defect
+from surehand.jobs.repair.roles import swapped_role
 
 _PROHIBITION = re.compile(r"\b(?:not|no|never|avoid|without|omit|leave out|remove)\b|n't", re.I)
 _LENGTH_LIMIT = re.compile(
@@ -22,6 +23,7 @@ _SHOUTING = re.compile(r"!|\?\?|\b[A-Z]{2,}(?: [A-Z]{2,})+\b|[\U0001f300-\U0001f
 _CODE_TOKEN = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\w+|[-+*/%<>=!&|^~]+")
 _STRUCTURE = {"if", "elif", "else", "return", "bool", "="}
 _NEEDLESS = {*_STRUCTURE, "True", "False", "==", "pass"}  # as in `if done == True`
+_MODALS = frozenset({"can", "could", "would"})
 _TONE_ALLOWANCE = 2  # plain words that may go, or come, with the charged ones
 
 
@@ -72,6 +74,9 @@ def _tone(change: Change) -> str | None:
 def _rewording(change: Change) -> str | None:
     if not _in_order(prose.facts(change.old), prose.facts(change.new)):
         return "The reply puts the facts in another order, which may change who did what."
+    old, new = (_MODALS.intersection(prose.words(each)) for each in (change.old, change.new))
+    if old != new:
+        return f"The reply changes how sure the text is: {listing(sorted(old ^ new))}."
     return _drops(change.lost()) or _adds(change.gained()) or _turns(change)
 
 
@@ -157,6 +162,8 @@ def _code(change: Change) -> str | None:
     free = {*_NEEDLESS, *inlined}
     if fault := _drops([each for each in old if each not in {*free, *new}]) if new else None:
         return fault
+    if new and ("return" in old) != ("return" in new):
+        return "The reply drops or adds a `return`."
     if not new and not set(change.old_sentences) <= set(prose.sentences(change.after, True)):
         return "The reply drops code that is not there twice."
     if not _in_order([each for each in old if each not in free], new):
@@ -178,6 +185,8 @@ def _turns(change: Change) -> str | None:
     old, new = prose.logic(change.old), prose.logic(change.new)
     if turned := [word for word in (*old, *new) if old.count(word) != new.count(word)]:
         return f"The reply changes what is said: it drops or adds {listing(turned)}."
+    if word := swapped_role(change.old, change.new):
+        return f"The reply may change who does what: it moves {listing([word])}."
     return None
 
 
