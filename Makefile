@@ -6,13 +6,13 @@ NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
 .PHONY: demo test lint lint-vscode model vsix
 
-demo: $(VENV)/.installed
+demo: $(VENV)/.demo
 	$(BIN)/surehand demo
 
-test: $(VENV)/.installed
+test: $(VENV)/.dev
 	$(BIN)/python -m pytest -n 2 $(TESTS)
 
-lint: $(VENV)/.installed
+lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,7 +22,7 @@ lint-vscode: $(NODE_MODULES)
 	npm --prefix vscode-client run check
 
 # Needs a running Ollama.
-model: $(VENV)/.installed
+model: $(VENV)/.dev
 	$(BIN)/python -m pip install -q -e '.[test-model]'
 	$(BIN)/python tools/build_test_model.py $(SIZE)
 
@@ -30,9 +30,10 @@ model: $(VENV)/.installed
 vsix: $(NODE_MODULES)
 	PYTHON=$(PYTHON) npm --prefix vscode-client run package
 
-$(VENV)/.installed: pyproject.toml
+# Each stamp is named after the extra that it installs.
+$(VENV)/.demo $(VENV)/.dev: $(VENV)/.%: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -q -e '.[dev]'
+	$(BIN)/python -m pip install -q -e '.[$*]'
 	touch $@
 
 $(NODE_MODULES): vscode-client/package-lock.json

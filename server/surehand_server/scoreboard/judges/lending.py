@@ -15,7 +15,8 @@ ISBN = "src/lending/isbn.py"
 ARCHIVE = "src/lending/archive.py"
 
 _FAULT = r"\b(\w+Error|undefined|not defined|bugs?|crash\w*|typos?|wrong|incorrect)\b"
-_DENIAL = r"\b(no|nothing|none|without|free)\b|n't\b"
+# A list of what was looked for is no claim either.
+_DENIAL = r"\b(no|nothing|none|without|free|checked|looked for)\b|n't\b"
 
 
 def rename_clash(attempt: Attempt) -> Iterator[Verdict]:
