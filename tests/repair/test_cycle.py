@@ -137,6 +137,8 @@ def test_each_kind_allows_its_own_edit_only(project, defect, evidence, text, goo
     ("defect", "text", "reply"),
     [
         ("redundancy", "Ana pays Ben. Ben pays Ana.", "Ana pays Ben."),
+        ("redundancy", "a: Hm. Be quick.\nb: Oh. Be quick.", "a: Hm. Be quick.\nb: Oh."),
+        ("redundancy", "Jobs read disks. Disks read jobs.", "Jobs read disks."),
         ("redundancy", "It runs at 2. It runs at 3.", "It runs at 2."),
         ("redundancy", "Logs are kept. Logs are not kept.", "Logs are kept."),
         ("tone mismatch", "Stop. The garbage collector runs.", "Stop. The collector runs."),

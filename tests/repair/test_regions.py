@@ -128,6 +128,11 @@ def test_only_the_selected_lines_change(project):
         "```\nrun the job.\nrun the job.\n```",
         'Search for "the the" in the log.',
         "a: The value to use.\nb: The value to use.",
+        "Args:\n  a (int): A. Its default is 0.\n  b (int): B. Its default is 0.",
+        "a (int): One. The value is not checked.\nb (int): Two. The value is not checked.",
+        "A is a list. It is never empty. B is a map. It is never empty.",
+        "Copyright A. All rights reserved.\nCopyright B. All rights reserved.",
+        "Swap AND and OR in a subclass of a subclass of it.",
         "It failed again and again and again.",
     ],
 )

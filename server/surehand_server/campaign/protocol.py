@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict
 from surehand.jobs.repair import prompts
 
 # The modules that judge a reply. A change to one of them makes a different experiment.
-_JUDGES = ("change", "cleaning", "cycle", "guards", "kinds", "layout", "lexicon", "prose")
+_JUDGES = ("change", "cleaning", "cycle", "guards", "kinds", "layout", "lexicon", "prose", "roles")
 
 
 class Record(BaseModel):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from surehand.jobs.repair import lexicon, prose
 from surehand.jobs.repair.change import Change, listing, missing
@@ -49,9 +50,20 @@ def _redundancy(change: Change) -> str | None:
             return f"The reply drops {listing(lost)}, which the text does not say twice."
         if ("not" in prose.logic(said)) != ("not" in prose.logic(twin)):
             return "The reply drops or adds a negation."
+        if swapped_role(said, twin):
+            return "The reply drops a statement that has the same words in other roles."
+        if change.diagnosis.by != "user" and _in_other_entries(change.before, sentence, twin):
+            return "The two statements are in different entries, so each may be needed."
         if not _in_order(prose.facts(said), prose.facts(twin)):
             return "The reply drops a statement whose facts no other one has."
     return None
+
+
+def _in_other_entries(text: str, sentence: str, twin: str) -> bool:
+    both = (sentence, prose.squeezed(twin))
+    spans = prose.sentence_spans(text)
+    places = [start for start, end in spans if prose.squeezed(text[start:end]) in both]
+    return len(places) > 1 and all(prose.stand_apart(text, *pair) for pair in pairwise(places))
 
 
 def _tone(change: Change) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from surehand.jobs.repair import lexicon
 
@@ -21,6 +22,10 @@ _BREAK = re.compile(
     r"(?<!\bMs\.)(?<!^\d\.)(?<!^\d\d\.)\s+|(?<=[。\uff01\uff1f])\s*|\n[ \t]*\n\s*"
     r"|\n(?=[ \t]*(?:(?:[-*+>]|#{1,6}|\d{1,3}[.)])[ \t]|[|:]|\w+:\s))|(?P<heading>^#{1,6} .*)\n\s*",
     re.MULTILINE,
+)
+# A line that opens a heading, a table row, a directive, or a field such as `size (int): ...`.
+_OPENS_ENTRY = re.compile(
+    r"\n[ \t]*(?:#{1,6} |[-=~^]{3,}|[|:@]|\.\. |\d{1,3}[.)] |[^\s:]+ ?(?:\(.*\))? ?(?::| --? )\s?)"
 )
 _WORD = re.compile(r"\w+(?:'\w+)*")
 _LITERAL = re.compile(
@@ -57,6 +62,16 @@ def sentence_spans(text: str, is_code: bool = False) -> list[Span]:
 
 def sentences(text: str, is_code: bool = False) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text, is_code)]
+
+
+def stand_apart(text: str, one: int, other: int) -> bool:
+    """Whether two places are in different entries, where the same words say different things."""
+    first, last = sorted((one, other))
+    lines = text[text.rfind("\n", 0, first) + 1 : last + 1].split("\n")
+    depths = [len(line) - len(line.lstrip()) for line in lines if line.strip()]
+    entry = _OPENS_ENTRY.search(text, first)
+    is_outdented = any(later < earlier for earlier, later in pairwise(depths))
+    return is_outdented or bool(entry and entry.start() < last)
 
 
 def squeezed(text: str) -> str:

@@ -21,6 +21,7 @@ _NEVER_DOUBLED = frozenset(
     {"a", "an", "the", "of", "and", "or", "to", "for", "with", "from", "are", "be", "been", "we"}
     | {"is", "was", "were", "has", "should", "must", "if", "when", "not", "its", "their", "your"}
 )
+_POINTS_BACK = ("it", "its", "they", "this", "that", "these", "then", "defaults", "default")
 _DOUBLED_BY_GRAMMAR = re.compile(r"\b(?:what|all|who|which)\b[^.,;]*$", re.IGNORECASE)
 
 
@@ -69,7 +70,7 @@ def _repeated_paragraphs(text: str) -> Iterator[prose.Span]:
 def _repeated_sentences(text: str) -> Iterator[prose.Span]:
     """Only within a paragraph or a flat list: under another heading, a repeat says a new thing."""
     hidden = prose.masked(text)
-    seen: set[str] = set()
+    seen: dict[str, prose.Span] = {}
     done = 0
     for start, end in prose.sentence_spans(text):
         gap, sentence = text[done:start], text[start:end]
@@ -78,16 +79,26 @@ def _repeated_sentences(text: str) -> Iterator[prose.Span]:
         opens_part = marker or re.match(r"[|:]|\w+:\s", sentence)
         if gap.count("\n") > 1 or opens_part:
             is_sibling = is_bullet and gap == "\n" and not _has_more(text, end)
-            seen = {each for each in seen if is_sibling and prose.MARKER.match(each)}
+            seen = {each: seen[each] for each in seen if is_sibling and prose.MARKER.match(each)}
         done = end
         if not _is_statement(hidden[start:end]) or _is_code(text, start):
             continue
         said = prose.squeezed(sentence)
-        if said in seen:
+        if said in seen and _says_the_same(text, seen[said], start):
             yield start, end
-        seen.add(prose.MARKER.sub("", said))
+        seen[prose.MARKER.sub("", said)] = start, end
         if not _has_more(text, end):
-            seen.add(said)
+            seen[said] = start, end
+
+
+def _says_the_same(text: str, first: prose.Span, again: int) -> bool:
+    """After other sentences, a short one or one with "it" may be about something else."""
+    if not text[first[1] : again].strip():
+        return True
+    words = prose.words(text[slice(*first)])
+    stands_alone = len(words) > _FEWEST_WORDS and words[0] not in _POINTS_BACK
+    is_bullet = bool(prose.MARKER.match(text[slice(*first)]))
+    return is_bullet or (stands_alone and not prose.stand_apart(text, first[1], again))
 
 
 def _stutters(text: str) -> Iterator[prose.Span]:
@@ -99,12 +110,14 @@ def _stutters(text: str) -> Iterator[prose.Span]:
         if len(words) == 1:
             opening = hidden[max(0, match.start() - 40) : match.start()]
             by_grammar = words[0] in ("is", "was", "to", "for", "with", "from", "of")
-            if words[0] not in _NEVER_DOUBLED or match[1] == "A":
+            if words[0] not in _NEVER_DOUBLED or match[1].isupper():
                 continue
             if by_grammar and _DOUBLED_BY_GRAMMAR.search(opening):  # "what it is is", too
                 continue
         elif len(set(words)) == 1 or {words[0], words[-1]} & {"and", "or", "by", "after"}:
             continue  # "again and again and again"
+        elif words[-1] == "of" or words[1:] == ["to"]:
+            continue  # "a list of a list of", "a many to many to the base class"
         if "\n" in match[0] and _line_at(text, match.start()).startswith("#"):
             continue
         yield match.span(2)
