@@ -90,7 +90,7 @@ class Inference:
         match node:
             case ast.Name(name):
                 found = self.namespaces.lookup(module, scope, name)
-                return self.value_of(_reaching(found, scope, node)) if found else self.builtin(name)
+                return self.value_of(reaching(found, scope, node)) if found else self.builtin(name)
             case ast.Attribute(owner, name):
                 return union(self.attribute(each, scope.mangled(name)) for each in of(owner))
             case ast.Call():
@@ -290,7 +290,7 @@ class Inference:
         return self.annotations.read(function.module, scope, annotation, function.receiver)
 
 
-def _reaching(found: Found, scope: Scope, use: ast.Name) -> Found:
+def reaching(found: Found, scope: Scope, use: ast.Name) -> Found:
     """Leave out the bindings that a later one has surely replaced by the time of the use."""
     bindings, line = found.bindings, getattr(use, "lineno", 0)
     if len(bindings) > 1 and scope.kind == "function" and all(b.scope is scope for b in bindings):

@@ -10,10 +10,19 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from surehand.analysis.finder import Finder
-from surehand.analysis.inference import Inference
+from surehand.analysis.inference import Inference, reaching
 from surehand.analysis.module import Module
+from surehand.analysis.namespaces import Found
 from surehand.analysis.scopes import Binding, Scope
-from surehand.analysis.syntax import Function, dotted, last_name, string_value, strings_in
+from surehand.analysis.syntax import (
+    Function,
+    decorator_names,
+    dotted,
+    last_line,
+    last_name,
+    string_value,
+    strings_in,
+)
 from surehand.analysis.values import (
     UNKNOWN,
     Class,
@@ -25,7 +34,7 @@ from surehand.analysis.values import (
     union,
 )
 from surehand.analysis.words import WORD
-from surehand.jobs.rename.fixtures import Fixtures
+from surehand.jobs.rename.fixtures import Fixtures, direct_mark, parametrized_values
 from surehand.jobs.rename.narrowing import narrowed
 from surehand.jobs.rename.trees import Site
 from surehand.workspace.document import Document
@@ -71,6 +80,9 @@ class Bold(Inference):
             case ast.Name(name) if scope.kind == "module":
                 if binding := _last_assignment(module, scope, name):
                     return self.bound(module, binding)
+            case ast.Name(name) if scope.kind == "function" and name in scope.bindings:
+                if earlier := _assignments_before(Site(module, scope, node), name):
+                    return self.value_of(reaching(Found(module, scope, name, earlier), scope, node))
             case ast.BinOp(left, ast.Add() | ast.Mod() | ast.Mult()):
                 values = of(left)
                 if values and all(_is_builtin(each) for each in values):
@@ -117,6 +129,8 @@ class Bold(Inference):
     def called(self, callee: Value) -> Values:
         if callee in (UNSEEN, UNSEEN_RESULT):
             return (UNSEEN_RESULT,)
+        if isinstance(callee, Instance) and callee.of.name == "function" and callee.items:
+            return callee.items[0]
         return (Instance(callee),) if isinstance(callee, Class) else super().called(callee)
 
     def decorated(self, function: Routine) -> Values:
@@ -127,6 +141,19 @@ class Bold(Inference):
         outermost = self.infer(function.module, scope, function.node.decorator_list[0])
         made = union(map(self.called, outermost))
         return (function, *(v for v in made if isinstance(v, Instance) and scope.kind != "class"))
+
+    def _member(self, found: Found, receiver: Instance | Class) -> Values:
+        """Projects write their own kinds of `property`."""
+        first = found.bindings[0]
+        is_property = any(name.lower().endswith("property") for name in decorator_names(first.node))
+        if (
+            is_property
+            and first.inner
+            and first.kind == "function"
+            and isinstance(receiver, Instance)
+        ):
+            return self.result(Routine(found.module, first.inner, receiver))
+        return super()._member(found, receiver)
 
     def _described(self, value: Value) -> Values:
         return (value,) if isinstance(value, Routine) else super()._described(value)
@@ -139,6 +166,12 @@ class Bold(Inference):
         if any(values) or module.is_library or not isinstance(binding.scope.node, Function):
             return values
         function = Routine(module, binding.scope)
+        if binding.scope.node.name.startswith("test") and (
+            mark := direct_mark(function, binding.name)
+        ):
+            outer, given = binding.scope.parent, parametrized_values(mark, binding.name)
+            assert outer
+            return union(self.infer(module, outer, each) if each else UNKNOWN for each in given)
         if fixtures := self.fixtures.requested(function, binding.name):
             return self._produced(fixtures[0], unwrap=True)
         return self.passed(function, binding)
@@ -148,7 +181,12 @@ class Bold(Inference):
         return UNKNOWN
 
     def returned(self, function: Routine) -> Values:
-        values = super().returned(function)
+        values, declared = super().returned(function), function.node.returns
+        if last_name(declared) == "Callable" and function.scope.parent:  # as a decorator's maker
+            match declared:
+                case ast.Subscript(_, ast.Tuple([_, result])):
+                    made = self.annotations.read(function.module, function.scope.parent, result)
+                    return self.instance_of("function", (made,)) if any(made) else values
         if any(values) or function.module.is_stub:
             return values
         return self._produced(function, unwrap=False)
@@ -196,6 +234,22 @@ def _last_assignment(module: Module, scope: Scope, name: str) -> Binding | None:
         if isinstance(earlier[-1].scope.block.nodes[0], ast.Assign | ast.ClassDef | Function):
             return earlier[-1]
     return None
+
+
+def _assignments_before(site: Site, name: str) -> tuple[Binding, ...]:
+    """Without the later ones, `x = x.copy()` does not depend on itself. A loop brings them back."""
+    bindings = site.scope.bindings[name]
+    if len(bindings) < 2 or any(each.scope is not site.scope for each in bindings):
+        return ()
+    around = [parent for _, parent in site.ancestry()]
+    loops = (each for each in around if isinstance(each, ast.For | ast.AsyncFor | ast.While))
+    end = max(map(last_line, (site.node, *loops)))
+    return tuple(
+        each
+        for each in bindings
+        if last_line(each.node) <= end or each.annotation
+        if each.value is not site.node and each.value not in around
+    )
 
 
 def _named_tuple(module: Module, call: ast.Call, fields: list[ast.Constant]) -> Value:

@@ -6,14 +6,16 @@ import ast
 from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.analysis.syntax import defaults_of, dotted, last_name
+from surehand.analysis.scopes import Binding
+from surehand.analysis.syntax import Function, defaults_of, dotted, last_name, string_value
 from surehand.analysis.values import Class, Routine
 from surehand.jobs.rename.callers import called_as, is_passed_around
+from surehand.jobs.rename.fixtures import direct_mark, parametrized_values
 from surehand.jobs.rename.keywords import Reach, methods, parameter, taker
 from surehand.jobs.rename.neighbours import Neighbours
 from surehand.jobs.rename.selection import Selection
 from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
-from surehand.jobs.rename.trees import Site, classes_in, enclosing_function
+from surehand.jobs.rename.trees import Site, classes_in
 
 _MOST_WRAPPERS = 20
 
@@ -29,7 +31,7 @@ class Callees:
             return False
         verdicts = {self._of_call(site) for site in occurrence.calls}
         if not verdicts or (verdicts == {False} and occurrence.role == "key"):
-            return self._of_lost_dict()
+            return self._of_lost_dict(occurrence)
         if len(verdicts) == 1:
             return verdicts.pop()
         return f"`{self._word}` goes to several functions, and only some of them are renamed."
@@ -40,7 +42,7 @@ class Callees:
         keys |= {
             each.path for each in self._selection.others if each.role == "key" and each.is_open
         }
-        for site, splat in self._splats:
+        for site, splat in self._opaque_splats:
             call = site.node
             assert isinstance(call, ast.Call)
             is_given = call.args or any(each.arg == self._word for each in call.keywords)
@@ -135,38 +137,77 @@ class Callees:
             for use in self._project.uses(name) if self._is_splatted(name) else ():
                 call = use.call
                 for splat in (k.value for k in call.keywords if not k.arg) if call else ():
-                    site, function = use.at(call or splat), enclosing_function(use.scope)
+                    site = use.at(call or splat)
                     if not self._reaches_us(self._index.keywords.of_call(site)):
                         continue
-                    wrapper = Routine(use.module, function) if function else None
-                    rest = wrapper.node.args.kwarg if wrapper else None
-                    if not (wrapper and rest and rest.arg == dotted(splat)):
+                    home = use.module.home_of(dotted(splat), use.scope)
+                    rest = (
+                        home.node.args.kwarg
+                        if isinstance(home.node, Function | ast.Lambda)
+                        else None
+                    )
+                    if not rest or rest.arg != dotted(splat):
                         found.append((site, splat))
-                    elif called_as(wrapper) not in names and len(names) < _MOST_WRAPPERS:
-                        names.append(called_as(wrapper))
+                    elif isinstance(home.node, Function) and len(names) < _MOST_WRAPPERS:
+                        names += {called_as(Routine(use.module, home))} - set(names)
         return found
 
     def _is_splatted(self, name: str) -> bool:
         texts = self._project.texts
         return any("**" in texts.sources[path].content for path in texts.sources_holding(name))
 
-    def _of_lost_dict(self) -> Verdict:
-        for site, splat in self._splats:
-            if not self._is_built_here(site.at(splat)):
-                place = f"{site.module.path}:{site.module.line_of(site.block, splat)}"
-                return f"This key may become a keyword in the call at {place}."
-        return False
+    def _of_lost_dict(self, occurrence: Occurrence) -> Verdict:
+        """A key that is only read matters if one that is written does."""
+        if not self._opaque_splats or not occurrence.site:
+            return False
+        if not (
+            self._may_be_splatted(occurrence) if _is_written(occurrence) else self._has_lost_key
+        ):
+            return False
+        site, splat = self._opaque_splats[0]
+        place = f"{site.module.path}:{site.module.line_of(site.block, splat)}"
+        return f"This key may become a keyword in the call at {place}."
 
-    def _is_built_here(self, site: Site) -> bool:
+    @cached_property
+    def _has_lost_key(self) -> bool:
+        lost = (each for each in self._selection.others if each.is_open and _is_written(each))
+        return any(each.role == "key" and self._may_be_splatted(each) for each in lost)
+
+    def _may_be_splatted(self, occurrence: Occurrence) -> bool:
+        """Not if the dict has another key that none of our functions would take."""
+        takers, parent = self._selection.takers, occurrence.site and occurrence.site.parent
+        if not takers or not isinstance(parent, ast.Dict):
+            return True
+        keys = {key for key in map(string_value, parent.keys) if key}
+        return any(all(taker(function, key) for key in keys) for function in takers)
+
+    @cached_property
+    def _opaque_splats(self) -> list[tuple[Site, ast.expr]]:
+        return [(site, each) for site, each in self._splats if not self._is_seen(site.at(each))]
+
+    def _is_seen(self, site: Site) -> bool:
         """Whether we have seen every key of the dict, and so tied the ones that matter."""
         nodes: list[ast.AST | None] = [site.node]
         if isinstance(site.node, ast.Name):
             found = self._project.inference.namespaces.lookup(site.module, site.scope, site.node.id)
-            nodes = [None if b.steps else b.value for b in found.bindings] if found else [None]
-            if found and any(each.kind == "parameter" for each in found.bindings):
-                return False
+            nodes = [v for b in found.bindings for v in _values(site, b)] if found else [None]
         return all(
             (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
             or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)
             for each in nodes
         )
+
+
+def _values(site: Site, binding: Binding) -> list[ast.expr | None]:
+    if binding.kind != "parameter":
+        return [None if binding.steps else binding.value]
+    is_function = isinstance(binding.scope.node, Function)
+    mark = direct_mark(Routine(site.module, binding.scope), binding.name) if is_function else None
+    return parametrized_values(mark, binding.name) if mark else [None]
+
+
+def _is_written(occurrence: Occurrence) -> bool:
+    parent = occurrence.site.parent if occurrence.site else None
+    is_stored = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store)
+    is_set = isinstance(parent, ast.Dict) or last_name(parent) == "setdefault"
+    return is_stored or is_set or occurrence.role == "keyword"

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from surehand.analysis.hierarchy import own_member
 from surehand.analysis.scopes import Binding
 from surehand.analysis.syntax import decorator_names, dotted, last_name, parameters_of
-from surehand.analysis.values import UNKNOWN, Class, Instance, Routine, Value, Values, union
+from surehand.analysis.values import (
+    UNKNOWN,
+    Class,
+    Instance,
+    Routine,
+    Value,
+    Values,
+    class_of,
+    union,
+)
 from surehand.jobs.rename.bold import Bold
-from surehand.jobs.rename.trees import Site
+from surehand.jobs.rename.trees import Site, matched_arguments
 
 if TYPE_CHECKING:
     from surehand.jobs.rename.project import Project
@@ -46,6 +55,20 @@ class Callers(Bold):
         super().__init__(project.finder, project.fixtures)
         self._project = project
 
+    def attribute(self, value: Value, name: str) -> Values:
+        """A class may leave it to its subclasses to say what an attribute holds."""
+        values, cls = super().attribute(value, name), class_of(value)
+        if not cls or cls.exact or cls.module.is_library:
+            return values
+        found = self.hierarchy.member(cls, name)
+        if found and any(b.kind != "variable" or b.scope.kind != "class" for b in found.bindings):
+            return values
+        if len(self._project.texts.heirs(cls.name)) > _MOST_FILES:
+            return values
+        heirs = (each for each in self._project.heirs(cls) if own_member(each, name))
+        theirs = [super(Callers, self).attribute(Instance(each), name) for each in heirs]
+        return union([values, *theirs] if found and any(values) else theirs) or values
+
     def passed(self, function: Routine, parameter: Binding) -> Values:
         name = called_as(function)
         is_plain = _HARMLESS.issuperset(decorator_names(function.node)) and not name.endswith("__")
@@ -76,7 +99,7 @@ class Callers(Bold):
         return [each for each in values if isinstance(each, Routine)]
 
     def _argument(self, site: Site, call: ast.Call, function: Routine, wanted: Binding) -> Values:
-        if given := _matched(call, function).get(wanted.name):
+        if given := matched_arguments(call, function).get(wanted.name):
             return self.infer(site.module, site.scope, given)
         has_stars = any(isinstance(each, ast.Starred) for each in call.args)
         return UNKNOWN if has_stars or any(each.arg is None for each in call.keywords) else ()
@@ -91,25 +114,13 @@ class Callers(Bold):
         return union(values for each in sites for values in self._declared_for(each))
 
     def _declared_for(self, site: Site) -> Iterator[Values]:
-        call = site.at(site.parent).parent if isinstance(site.parent, ast.keyword) else site.parent
-        if not isinstance(call, ast.Call):
+        if not (call := site.argument_of):
             return
         for callee in self.at(site.at(call.func)):
             for each in self._routines(callee, "__init__"):
                 if each.scope.parent:
-                    matched = _matched(call, each)
+                    matched = matched_arguments(call, each)
                     for parameter in parameters_of(each.node.args):
                         if matched.get(parameter.arg) is site.node:
                             scope = each.scope.parent
                             yield self.annotations.read(each.module, scope, parameter.annotation)
-
-
-def _matched(call: ast.Call, function: Routine) -> dict[str, ast.expr]:
-    """The arguments, by the names of their parameters."""
-    arguments, decorators = function.node.args, decorator_names(function.node)
-    is_bound = "classmethod" in decorators or (
-        isinstance(function.receiver, Instance) and "staticmethod" not in decorators
-    )
-    names = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][is_bound:]
-    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
-    return dict(zip(names, plain, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}

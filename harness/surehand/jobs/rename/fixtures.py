@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from surehand.analysis.finder import Finder
 from surehand.analysis.module import Module
+from surehand.analysis.namespaces import Found
 from surehand.analysis.scopes import Scope
 from surehand.analysis.syntax import (
     Function,
@@ -20,7 +21,7 @@ from surehand.analysis.syntax import (
 from surehand.analysis.values import Routine
 from surehand.analysis.words import WORD
 from surehand.jobs.rename.texts import Texts
-from surehand.jobs.rename.trees import keyword_value
+from surehand.jobs.rename.trees import Site, keyword_value
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.snapshot import Unreadable
 
@@ -74,6 +75,44 @@ def direct_mark(function: Routine, name: str) -> ast.Call | None:
         if sum(name in each for each in words) == 1 and not is_all_indirect:
             return mark
     return None
+
+
+def parametrized_values(mark: ast.Call, name: str) -> list[ast.expr | None]:
+    """What the mark gives to one parameter. None for each value that is not written out."""
+    names = [
+        word
+        for each in strings_in(mark.args[0] if mark.args else None)
+        for word in WORD.findall(str(each.value))
+    ]
+    rows = mark.args[1] if len(mark.args) > 1 else None
+    if name not in names or not isinstance(rows, ast.List | ast.Tuple):
+        return [None]
+
+    def value(row: ast.expr) -> ast.expr | None:
+        cells: list[ast.expr] = [row]
+        if isinstance(row, ast.Call) and last_name(row) == "param":
+            cells = row.args
+        elif isinstance(row, ast.Tuple | ast.List):
+            cells = row.elts if len(names) > 1 or not string_value(mark.args[0]) else cells
+        return cells[names.index(name)] if len(cells) == len(names) else None
+
+    return [value(row) for row in rows.elts]
+
+
+def parametrized_by(site: Site) -> Iterator[Found]:
+    """The parameter of the test that gets this value from its mark."""
+    for mark, function in site.ancestry():
+        if (
+            isinstance(function, Function)
+            and isinstance(mark, ast.Call)
+            and parametrized_names(mark)
+        ):
+            scope = next(
+                s for s in site.block.scopes if s.node is function and s.kind == "function"
+            )
+            for name in scope.bindings:
+                if site.node in parametrized_values(mark, name):
+                    yield Found(site.module, scope, name, ())
 
 
 class Fixtures:

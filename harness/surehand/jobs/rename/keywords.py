@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from surehand.analysis.hierarchy import is_record
@@ -10,8 +11,9 @@ from surehand.analysis.namespaces import Found
 from surehand.analysis.syntax import dotted, last_name
 from surehand.analysis.values import Class, Instance, Routine, Value, class_of
 from surehand.jobs.rename.bold import UNSEEN, Bold, is_library_function
+from surehand.jobs.rename.fixtures import parametrized_by
 from surehand.jobs.rename.symbols import Symbol
-from surehand.jobs.rename.trees import Site
+from surehand.jobs.rename.trees import Site, matched_arguments
 
 KEY_METHODS = ("get", "pop", "setdefault")
 _MAKERS = ("__init__", "__new__")
@@ -191,8 +193,21 @@ class Keywords:
             case ast.Subscript() | ast.Compare() | ast.If() | ast.UnaryOp():
                 pass
             case _:
-                reach.escapes = True
+                receivers = [*parametrized_by(site), *self._parameters_given(site)]
+                for found in receivers:
+                    self._of_variable(found, reach)
+                reach.escapes |= not receivers
         return reach
+
+    def _parameters_given(self, site: Site) -> Iterator[Found]:
+        """Those of the project's own functions that get the value as an argument."""
+        call = site.argument_of
+        for callee in self._inference.at(site.at(call.func)) if call else ():
+            if call and isinstance(callee, Routine) and _is_own(callee):
+                callee.scope.block.expand()
+                for name, argument in matched_arguments(call, callee).items():
+                    if argument is site.node and name in callee.scope.bindings:
+                        yield Found(callee.module, callee.scope, name, ())
 
 
 def _is_spread(node: ast.AST, keys: list[ast.expr | None], values: list[ast.expr]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from surehand.analysis.module import Module
-from surehand.analysis.values import Class, Instance, Super, Value, Values, class_of
+from surehand.analysis.values import Class, Instance, Routine, Super, Value, Values, class_of
 from surehand.jobs.rename.bold import UNSEEN, Bold
 from surehand.jobs.rename.project import defines
 from surehand.jobs.rename.symbols import Symbol
@@ -26,6 +26,8 @@ def meaning(inference: Bold, values: Values, name: str) -> Meaning:
         classes = (each.after if isinstance(each, Super) else class_of(each) for each in values)
         own = (each for each in classes if each and not each.module.is_library)
         symbols = [Symbol.member(each, name) for each in own]
+    if any(found):  # a decorated function also stands for the object that it has become
+        values = tuple(each for each in values if not isinstance(each, Routine))
     is_open = not symbols or any(
         not isinstance(v, Module | Class | Instance | Super) for v in values
     )

@@ -112,6 +112,16 @@ class Project:
             self._families[cls] = [self.ancestors(cls), *(e for e in lineages if cls in e)]
         return list(dict.fromkeys(each for lineage in self._families[cls] for each in lineage))
 
+    def heirs(self, cls: Class) -> list[Class]:
+        """The project's classes that descend from it."""
+        files = self.texts.heirs(cls.name)
+        return [
+            each
+            for module in self.modules(files)
+            for each in classes_in(module, *files[module.path])
+            if cls.itself in self.ancestors(each)[1:]
+        ]
+
     def is_protocol(self, cls: Class) -> bool:
         return any(last_name(base) == "Protocol" for base in cls.node.bases)
 

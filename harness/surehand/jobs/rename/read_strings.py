@@ -249,8 +249,27 @@ def _spelled_out(index: Index, site: Site) -> str | None:
     return None
 
 
+def _filled_from(site: Site, span: Span) -> str | None:
+    """`locals` or `globals`, if the word is a field that is filled from one of those."""
+    before = site.block.text[max(span[0] - 2, 0) : span[0]]
+    sources: list[ast.expr] = []
+    match site.parent:
+        case ast.BinOp(_, ast.Mod(), right) if before == "%(":
+            sources = [right]
+        case ast.Attribute(_, "format" | "format_map") as method if before[1:] == "{" != before[0]:
+            if (call := site.at(method).call) and len(call.args) + len(call.keywords) == 1:
+                sources = [*call.args, *(each.value for each in call.keywords if not each.arg)]
+    names = (dotted(each.func) for each in sources if isinstance(each, ast.Call) and not each.args)
+    return next((name for name in names if name in ("locals", "vars", "globals")), None)
+
+
 def _in_format(index: Index, site: Site, span: Span) -> bool:
-    """`"{0.word}".format(x)`."""
+    """`"{0.word}".format(x)`, and `"{word}".format(**locals())`."""
+    if source := _filled_from(site, span):
+        scope = site.module.top if source == "globals" else site.scope
+        return bool(
+            index.add_at(site, span, "name", name_symbol(index, site._replace(scope=scope)))
+        )
     field = _FIELD_BEFORE.search(site.block.text, max(span[0] - 100, 0), span[0])
     method = site.parent
     if not field or not isinstance(method, ast.Attribute) or method.attr != "format":

@@ -18,7 +18,7 @@ from surehand.jobs.rename.doctests import Examples
 from surehand.jobs.rename.neighbours import Neighbours
 from surehand.jobs.rename.selection import Selection
 from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
-from surehand.jobs.rename.trees import Site, classes_in
+from surehand.jobs.rename.trees import Site
 from surehand.workspace.layout import is_test_file, module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
@@ -112,6 +112,9 @@ class Receivers:
 
     def _may_be_module(self, receiver: Site | None) -> bool:
         """Only a module has a global as an attribute, and few modules are passed around."""
+        values = self._project.inference.at(receiver) if receiver else ()
+        if values and all(isinstance(each, Routine | Class) for each in values):
+            return False
         paths = {each.module.path for each in self._selection.globals if each.module}
         names = {module_name(self._project.snapshot, path).rpartition(".")[2] for path in paths}
         name = last_name(receiver.node) if receiver else ""
@@ -192,18 +195,11 @@ class Receivers:
         """Whether the class, or some class made from it, may have all these attributes."""
         if not names:
             return True
-        hierarchy, texts = self._project.inference.hierarchy, self._project.texts
+        hierarchy = self._project.inference.hierarchy
         known = hierarchy.member_names(cls)
-        if "__getattr__" in known or not hierarchy.lineage(cls).complete:
+        if names <= known or "__getattr__" in known or not hierarchy.lineage(cls).complete:
             return True
-        heirs = [
-            heir
-            for path, classes in (texts.heirs(cls.name) if names - known else {}).items()
-            for module in self._project.modules([path])
-            for heir in classes_in(module, *classes)
-            if cls in self._project.ancestors(heir)
-        ]
-        return names <= known or any(names <= hierarchy.member_names(each) for each in heirs)
+        return any(names <= hierarchy.member_names(each) for each in self._project.heirs(cls))
 
 
 def _is_data(site: Site) -> bool:

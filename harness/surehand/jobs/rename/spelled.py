@@ -118,7 +118,7 @@ class Spelled:
         owners = self._selection.owners
         kin = dict.fromkeys(each for owner in owners for each in self._project.ancestors(owner))
         return any(
-            self._is_on_us(lookup) and last_name(lookup.node) == "getattr"
+            self._is_on_us(lookup) and _takes_whole_names(lookup.node)
             for cls in kin
             if not cls.module.is_library
             for part in cls.module.parts(cls.scope)
@@ -239,6 +239,13 @@ def _lookups(site: Site) -> Iterator[Site]:
         is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
         if is_computed or (name == "globals" and not arguments):
             yield Site(site.module, use.scope, use.node)
+
+
+def _takes_whole_names(lookup: ast.AST) -> bool:
+    match lookup:
+        case ast.Call(ast.Name("getattr"), [_, name, *_]):
+            return not isinstance(name, ast.BinOp | ast.JoinedStr)
+    return False
 
 
 def _is_expected(site: Site) -> bool:

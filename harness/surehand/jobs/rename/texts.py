@@ -112,7 +112,7 @@ class Texts:
         return [path for path in self.holding(word) if is_python(path)]
 
     def heirs(self, name: str, *, only_mixed: bool = False) -> dict[str, set[str]]:
-        """By file, the classes that may descend from one so named. Mixed ones have several bases."""
+        """By file, the classes that may descend from one so named. Mixed ones have many bases."""
         reached, found = [name], defaultdict(set)
         seen = {name}
         for base in reached:

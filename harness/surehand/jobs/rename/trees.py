@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from surehand.analysis.module import Module
 from surehand.analysis.scopes import Block, Scope
-from surehand.analysis.syntax import Function
-from surehand.analysis.values import Class
+from surehand.analysis.syntax import decorator_names
+from surehand.analysis.values import Class, Instance, Routine
 
 _PARENTS: WeakKeyDictionary[Block, dict[ast.AST, ast.AST]] = WeakKeyDictionary()
 
@@ -67,12 +68,11 @@ class Site(NamedTuple):
         parent = self.parent
         return parent if isinstance(parent, ast.Call) and parent.func is self.node else None
 
-
-def enclosing_function(scope: Scope) -> Scope | None:
-    here: Scope | None = scope
-    while here and not (here.kind == "function" and isinstance(here.node, Function)):
-        here = here.parent
-    return here
+    @property
+    def argument_of(self) -> ast.Call | None:
+        parent = self.parent
+        parent = self.at(parent).parent if isinstance(parent, ast.keyword) else parent
+        return parent if isinstance(parent, ast.Call) and parent.func is not self.node else None
 
 
 def classes_in(module: Module, *words: str) -> Iterator[Class]:
@@ -85,3 +85,14 @@ def classes_in(module: Module, *words: str) -> Iterator[Class]:
 def keyword_value(call: ast.AST | None, name: str) -> ast.expr | None:
     keywords = call.keywords if isinstance(call, ast.Call) else []
     return next((each.value for each in keywords if each.arg == name), None)
+
+
+def matched_arguments(call: ast.Call, function: Routine) -> dict[str, ast.expr]:
+    """The arguments, by the names of their parameters."""
+    arguments, decorators = function.node.args, decorator_names(function.node)
+    is_bound = "classmethod" in decorators or (
+        isinstance(function.receiver, Instance) and "staticmethod" not in decorators
+    )
+    names = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][is_bound:]
+    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
+    return dict(zip(names, plain, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}
