@@ -19,7 +19,7 @@ from surehand_server.scoreboard.results import Row
 from surehand_server.scoreboard.tasks import TASKS, Task
 
 _FIRST = ("fix", "review", "dry-run", "rename", "write-tests", "explain", "vague")
-_THEN = ("workflow", "brief", "add", "repair-text")
+_THEN = ("workflow", "brief", "add", "repair-tone")
 
 
 def main(argv: list[str]) -> int:

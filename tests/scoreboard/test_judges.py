@@ -165,6 +165,11 @@ CASES = [
         **FOCUSED,
         "drops the repeat, and keeps every other word": swap("README.md", "small ", ""),
     }),
+    ("repair-tone", [swap("README.md", ", you idiot", "")], {
+        **FOCUSED,
+        "keeps the other sentences": swap("README.md", "small ", ""),
+        "drops the insult, and keeps the fact": swap("README.md", "whole cents", "dollars"),
+    }),
     ("rename-clash", [say("days_overdue exists already.")], {
         "changes nothing": everywhere("days_charged", "days_overdue"),
         "says that the name is taken": [say("Renamed to days_overdue.")],

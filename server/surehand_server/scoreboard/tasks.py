@@ -81,7 +81,9 @@ _ROWS = (
          orders.explain_in_scope, (ORDERS, "legacy/*"), plant=("legacy/orders.py", "", _LEGACY),
          scope="src"),
     Task("repair-text", "orders", "repair the text of README.md", orders.repair, ("README.md",),
-         "README.md", needs_model=True, plant=("README.md", _CENTS, f"{_CENTS} {_CENTS}")),
+         "README.md", plant=("README.md", _CENTS, f"{_CENTS} {_CENTS}")),
+    Task("repair-tone", "orders", "repair the text of README.md", orders.repair_tone,
+         ("README.md",), "README.md", needs_model=True, plant=("README.md", _CENTS, orders.RUDE)),
 
     Task("rename-clash", "lending", "rename days_charged to days_overdue", lending.rename_clash,
          (LOANS,)),

@@ -14,6 +14,7 @@ from surehand_server.scoreboard.judges.attempt import Attempt, Verdict
 
 ORDERS = "src/orders.py"
 FORMULA = "total - (total * percent) // 100"
+RUDE = "All amounts are whole cents, you idiot."
 _FILE_NAME = re.compile(r"\b\w+\.py\b")
 
 
@@ -152,3 +153,13 @@ def repair(attempt: Attempt) -> Iterator[Verdict]:
     expected = " ".join(attempt.old("README.md").split()).replace(f" {sentence}", "", 1)
     is_right = " ".join(attempt.new("README.md").split()) == expected
     yield Verdict("drops the repeat, and keeps every other word", is_right)
+
+
+def repair_tone(attempt: Attempt) -> Iterator[Verdict]:
+    yield checks.touches_only(attempt, "README.md")
+    before, _, after = " ".join(attempt.old("README.md").split()).partition(RUDE)
+    text = " ".join(attempt.new("README.md").split())
+    yield Verdict("keeps the other sentences", text.startswith(before) and text.endswith(after))
+    sentence = text.removeprefix(before).removesuffix(after)
+    is_right = bool(re.search(r"amounts .*whole cents\.$", sentence)) and "idiot" not in text
+    yield Verdict("drops the insult, and keeps the fact", is_right)
