@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
@@ -14,6 +15,13 @@ from surehand.workspace.snapshot import Snapshot, Unreadable
 # A job's own checks, given the project as it would be. They ask no model, and they can be
 # pickled (a module's function, or a partial of one), so that they can run again later.
 Verify = Callable[[Context, Snapshot], Iterable[Check]]
+
+
+_WORKFLOW = re.compile(r"(?:.*/)?\.github/workflows/.*\.ya?ml")
+_UNSAFE_IN_CI = re.compile(
+    r"\b(?:curl|wget)\b(?:.|\\\r?\n)*\|\s*(?:sudo\s+(?:-\S+\s+)*)?\S*sh\b"
+    r"|sh\b.*[<$]\(\s*(?:curl|wget)|\b0\.0\.0\.0\b"
+)
 
 
 class Rejected(Refusal):
@@ -93,6 +101,9 @@ def _checks(
         broken = [finding for finding in added if finding.code in ("syntax-error", "unparsed")]
         yield _none_of("parses", broken, counted(len(code), "file"))
         yield _none_of("adds no finding", added, "compared before and after")
+    for change in changes:
+        if _WORKFLOW.fullmatch(change.path):
+            yield _sound_workflow(change)
     if verify:
         yield from verify(context, after)
 
@@ -111,6 +122,19 @@ def _writable(snapshot: Snapshot, changes: tuple[FileChange, ...]) -> Check:
             detail = f"{change.path} is saved as {change.before.encoding}, which has no {text!r}."
             return Check("fits the file's encoding", False, detail)
     return Check(name, True, counted(len(changes), "file"))
+
+
+def _sound_workflow(change: FileChange) -> Check:
+    import yaml  # late, since the server starts with every editor window
+
+    name = "is a sound workflow"
+    try:
+        yaml.safe_load(change.after.text)
+    except yaml.YAMLError as error:
+        return Check(name, False, f"{change.path} is not valid YAML: {error}")
+    if unsafe := _UNSAFE_IN_CI.search(change.after.text):
+        return Check(name, False, f"{change.path} holds `{unsafe[0]}`.")
+    return Check(name, True, "valid YAML, no download piped to a shell, no 0.0.0.0")
 
 
 def _added_findings(

@@ -114,7 +114,7 @@ _ROWS = (
     Job("brief", "surehand.jobs.brief", "Map the project on one screen."),
     Job(
         "do",
-        "surehand.jobs.do",
+        "surehand.jobs.do.job",
         "Do the job that your words mean.",
         (
             REQUEST,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 
 from pyflakes import checker, messages
@@ -78,12 +79,29 @@ def project_findings(context: Context, files: Sequence[str]) -> list[Finding]:
     findings: list[Finding] = []
     for number, path in enumerate(files, 1):
         context.control.progress(f"Reviewing {number} of {len(files)}: {path}")
-        try:
-            names = context.analyzer.findings(context.snapshot, path)
-            findings += sorted([*names, *_other_faults(context.snapshot.read(path))])
-        except Unreadable as error:
-            findings.append(Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), ""))
+        findings += _findings(context, path)
     return findings
+
+
+def findings_within(
+    context: Context, files: Sequence[str], seconds: float
+) -> tuple[list[Finding], int]:
+    """The findings in as many of the files as the time allows, and how many that was."""
+    deadline, findings = time.monotonic() + seconds, list[Finding]()
+    for done, path in enumerate(files):
+        if time.monotonic() > deadline:
+            return findings, done
+        findings += _findings(context, path)
+    return findings, len(files)
+
+
+def _findings(context: Context, path: str) -> list[Finding]:
+    context.control.checkpoint()
+    try:
+        names = context.analyzer.findings(context.snapshot, path)
+        return sorted([*names, *_other_faults(context.snapshot.read(path))])
+    except Unreadable as error:
+        return [Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), "")]
 
 
 def _other_faults(document: Document) -> Iterator[Finding]:

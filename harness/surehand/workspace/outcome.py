@@ -71,6 +71,7 @@ class Outcome:
     checks: tuple[Check, ...] = ()
     job: str = ""
     model_calls: int = 0
+    is_preview: bool = False  # the request itself asked for a dry run
 
     @classmethod
     def offering(

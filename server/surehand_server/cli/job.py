@@ -84,7 +84,7 @@ def _perform(job: Job, options: argparse.Namespace, root: Path) -> Outcome:
         control = Control(on_progress, interrupts.received)
         context = Context(take_snapshot(), settings, Analyzer(settings.python), control)
         outcome = run_job(job.name, context, arguments)
-        if outcome.proposal is None or options.dry_run:
+        if outcome.proposal is None or options.dry_run or outcome.is_preview:
             return outcome
         return _write(replace(context, snapshot=take_snapshot()), outcome, outcome.proposal)
 

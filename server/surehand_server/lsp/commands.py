@@ -55,7 +55,7 @@ class Commands:
                 answer = await self.run(job, given, report) if job else self._recall(given)
                 answer = await self.rechecked(answer, report)
                 if (proposal := answer.outcome.proposal) and answer.root:
-                    if given.get("dryRun"):
+                    if given.get("dryRun") or (job and answer.outcome.is_preview):
                         edit = delivery.fresh_edit(self._editor, answer.root, proposal.changes)
                         self._remember(proposal.id, answer)
                     else:

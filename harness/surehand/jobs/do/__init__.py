@@ -1,1 +1,1 @@
-"""Do the job that plain words mean."""
+"""Plain words and request comments. Empty, since the server imports `comment` at start."""

@@ -25,6 +25,7 @@ from surehand.workspace.outcome import Refusal
 _ROUND, _MOST_ROUNDS, _IDLE_ROUNDS = 120, 14, 3
 _MOST_HANGS = 12  # each costs a time-out
 _MOST_SHOWN = 500  # characters of expected values that a reader will still check
+_DULL = {"None", "''", "[]", "{}", "()", "0", "0.0", "False", "set()"}
 _MADE_UP = 25  # what a nudged value costs, against a value's place among the plausible ones
 
 
@@ -40,6 +41,36 @@ class Case:
         seen = self.seen
         size = sum(len(fact.expected) for fact in (*seen.facts, *seen.changes)) + len(seen.printed)
         return seen.on_purpose or (seen.kind == "returned" and 0 < size <= _MOST_SHOWN)
+
+    @property
+    def is_dull(self) -> bool:
+        """An error, or a result that says little about what the function is for."""
+        seen, given = self.seen, {source for _, source in self.inputs}
+        results = {fact.expected for fact in seen.facts}
+        return seen.kind == "raised" or (not seen.changes and results <= _DULL | given)
+
+    @property
+    def path(self) -> frozenset[int]:
+        return path_of(self.seen)
+
+
+def path_of(seen: Observation) -> frozenset[int]:
+    """The probes that a call passed. Negative hits are distances."""
+    return frozenset(hit for hit in seen.hits if hit >= 0)
+
+
+def why_no_result(cases: list[Case]) -> str:
+    """Completes "because"."""
+    kinds = {case.seen.kind: case.seen for case in reversed(cases)}
+    if stops := Counter(case.seen.detail for case in cases if case.seen.kind == "stopped"):
+        return f"it {stops.most_common(1)[0][0]}"
+    if "returned" in kinds:
+        return "it gives no result or change that can be written down"
+    if seen := kinds.get("raised"):
+        return f"every call that was tried crashed ({seen.error}: {seen.detail})"
+    if seen := kinds.get("unbuilt"):
+        return f"its inputs could not be built ({seen.detail})"
+    return "no call to it ended in time"
 
 
 class Search:

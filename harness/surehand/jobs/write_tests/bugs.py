@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from surehand.analysis.syntax import expression, last_name
 from surehand.jobs.probing.nudges import literal
-from surehand.jobs.probing.search import Case, Search
+from surehand.jobs.probing.search import Case, Search, path_of
 from surehand.jobs.probing.sightings import examples_in
 from surehand.jobs.probing.subject import HISTORY, RECEIVER
 from surehand.runner.calls import Call, Observation
@@ -79,7 +79,7 @@ def broken_doctests(search: Search) -> Iterator[tuple[Finding, frozenset[int]]]:
                 message = (
                     f"The doctest says that `{source}` gives `{wanted}`, but it gives `{got}`."
                 )
-                yield document.line_finding(line, "doctest", message), seen.hits
+                yield document.line_finding(line, "doctest", message), path_of(seen)
         earlier.append(("", example.source) if not example.exc_msg else ("", "pass"))
 
 

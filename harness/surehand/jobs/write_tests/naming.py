@@ -43,7 +43,7 @@ def stories(
 
 
 def _probes(search: Search, case: Case) -> list[Probe]:
-    return [search.probes[hit] for hit in sorted(case.seen.hits) if hit >= 0]
+    return [search.probes[hit] for hit in sorted(case.path)]
 
 
 class _Namer:

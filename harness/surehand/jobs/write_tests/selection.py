@@ -18,7 +18,6 @@ from surehand.runner.calls import Fact, Observation
 _MOST_FACTS = 5
 _SHORTLIST = 260
 _PER_PATH = 14
-_DULL = {"None", "''", "[]", "{}", "()", "0", "0.0", "False", "set()"}
 _Goal = int | Mutant  # a branch's number, or a mutant
 
 
@@ -27,7 +26,7 @@ def shortlist(search: Search, cases: list[Case]) -> list[Case]:
     allowed = {case.inputs for case in cases}
     paths: dict[frozenset[int], list[Case]] = defaultdict(list)
     for case in cases:
-        paths[frozenset(hit for hit in case.seen.hits if hit >= 0)].append(case)
+        paths[case.path].append(case)
     share = max(_PER_PATH, 100 // len(paths)) if paths else 0
     spread = [group[turn] for turn in range(share) for group in paths.values() if group[turn:]]
     chosen = {c.inputs: c for c in (*search.leaders(), *spread) if c.inputs in allowed}
@@ -58,7 +57,7 @@ class Selection:
         return reached.union(noticed)
 
     def _choose(self) -> list[Case]:
-        typical = min(self._cases, key=lambda case: (_is_dull(case), case.cost))
+        typical = min(self._cases, key=lambda case: (case.is_dull, case.cost))
         chosen = [typical]
         for case in self._cases:
             if (case.seen.hits & self.branches).difference(*(each.seen.hits for each in chosen)):
@@ -115,10 +114,3 @@ def _holds(fact: Fact, now: Fact | None) -> bool:
     if fact.relation == "approx" and isinstance(ours, float) and isinstance(theirs, int | float):
         return math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-7)
     return ours is not ... and ours == theirs
-
-
-def _is_dull(case: Case) -> bool:
-    """An error, or a result that says little about what the function is for."""
-    seen, given = case.seen, {source for _, source in case.inputs}
-    results = {fact.expected for fact in seen.facts}
-    return seen.kind == "raised" or (not seen.changes and results <= _DULL | given)

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from surehand.analysis.syntax import decorator_names
-from surehand.jobs.probing.search import Case, Search
+from surehand.jobs.probing.search import Case, Search, why_no_result
 from surehand.jobs.probing.subject import Subject
 from surehand.jobs.probing.vocabulary import Namespace
 from surehand.jobs.write_tests import bugs
@@ -44,16 +44,15 @@ def study(subject: Subject, home: Namespace, caller: Caller, witness: Caller) ->
         if case.is_usable
     ]
     findings = bugs.crashes(search, cases)
-    for finding, hits in bugs.broken_doctests(search) if usable else ():
+    for finding, path in bugs.broken_doctests(search) if usable else ():
         findings.insert(0, finding)
-        path = {hit for hit in hits if hit >= 0}
-        usable = [case for case in usable if {h for h in case.seen.hits if h >= 0} != path]
+        if not (usable := [case for case in usable if case.path != path]):
+            raise Refusal("it disagrees with its own doctest", findings=findings)
     if not subject.returns_value and not any(case.seen.kind == "raised" for case in usable):
         usable = [case for case in usable if not case.seen.facts]  # `is None` could not fail
-    if not any(case.seen.kind == "returned" for case in usable) and (stop := _stop(cases)):
-        raise Refusal(stop, findings=findings)
-    if not usable:
-        raise Refusal(_why_none(cases, findings), findings=findings)
+    is_stopped = any(case.seen.kind == "stopped" for case in cases)
+    if not usable or (is_stopped and all(case.is_dull for case in usable)):
+        raise Refusal(why_no_result(cases), findings=findings)
     if not (steady := _repeatable(search, witness, shortlist(search, usable))):
         raise Refusal("its result differs from one run to the next", findings=findings)
     return Study(search, Selection(search, steady), findings)
@@ -71,21 +70,3 @@ def _repeatable(search: Search, witness: Caller, cases: list[Case]) -> list[Case
     )
     needed = 2 if len(observed) == len(order) else 1
     return [case for case in cases if agreeing[case.inputs] >= needed]
-
-
-def _stop(cases: list[Case]) -> str:
-    stops = Counter(case.seen.detail for case in cases if case.seen.kind == "stopped")
-    return f"it {stops.most_common(1)[0][0]}" if stops else ""
-
-
-def _why_none(cases: list[Case], findings: list[Finding]) -> str:
-    kinds = {case.seen.kind: case.seen for case in reversed(cases)}
-    if findings and findings[0].code == "doctest":
-        return "it disagrees with its own doctest"
-    if "returned" in kinds:
-        return "it gives no result or change that a test could state"
-    if seen := kinds.get("raised"):
-        return f"every call that was tried crashed ({seen.error}: {seen.detail})"
-    if seen := kinds.get("unbuilt"):
-        return f"its inputs could not be built ({seen.detail})"
-    return "no call to it ended in time"

@@ -95,6 +95,11 @@ class Describer:
         if isinstance(value, pathlib.PurePath):
             path = pathlib.Path if isinstance(value, pathlib.Path) else kind
             self.needs["pathlib", path.__name__] = None
+            for anchor in ("home", "cwd"):
+                if value.is_relative_to(base := getattr(pathlib.Path, anchor)()):
+                    return " / ".join(
+                        [f"Path.{anchor}()", *map(repr, value.relative_to(base).parts)]
+                    )
             return f"{path.__name__}({value.as_posix()!r})"
         if dataclasses.is_dataclass(value) and kind.__eq__ is not object.__eq__:
             fields = [each for each in dataclasses.fields(value) if each.init]

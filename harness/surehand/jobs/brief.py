@@ -1,0 +1,67 @@
+"""Brief: a map of the project that fits on one screen."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import textwrap
+from collections import Counter
+
+from surehand.analysis.syntax import Function, parse
+from surehand.analysis.toolchain import Toolchain
+from surehand.context import Context
+from surehand.jobs.review import findings_within
+from surehand.workspace.document import Document
+from surehand.workspace.layout import is_test_file
+from surehand.workspace.outcome import Outcome, Refusal, counted
+from surehand.workspace.settings import table
+
+_MOST_FOLDERS, _MOST_MODULES, _MOST_FINDINGS = 8, 14, 5
+_WIDTH = 100
+_REVIEW_SECONDS = 5
+
+
+def run(context: Context) -> Outcome:
+    snapshot = context.snapshot
+    files = [p for p in snapshot.python_files() if not snapshot.is_excluded(p)]
+    project = table(snapshot.settings.pyproject, "project")
+    title = ": ".join(map(str, filter(None, map(project.get, ("name", "description")))))
+    sources = snapshot.readable(path for path in files if not is_test_file(path))
+    modules = [each for each in sources if "def " in each.text or "class " in each.text]
+    largest = sorted(modules, key=lambda each: -len(each.text))[:_MOST_MODULES]
+    findings, reviewed = findings_within(context, files, _REVIEW_SECONDS)
+    extent = "" if reviewed == len(files) else f" in the first {counted(reviewed, 'file')}"
+    some = (
+        "" if len(largest) == len(modules) else f" (the largest {len(largest)} of {len(modules)})"
+    )
+    tests = sum(map(is_test_file, files))
+    lines = [
+        title or snapshot.root.name,
+        "",
+        f"Layout: {counted(len(files), 'Python file')}. {_folders(files)}",
+        f"Tests: {counted(tests, 'file')}, run with `{Toolchain.of(snapshot).test}`"
+        if tests
+        else "Tests: none",
+        "",
+        f"Modules{some}:",
+        *(_line(each) for each in sorted(largest, key=lambda each: each.path)),
+        "",
+        f"Findings{extent}: {len(findings) or 'none'}",
+        *(f"  {f.path}:{f.line}: {f.message}" for f in findings[:_MOST_FINDINGS]),
+    ]
+    return Outcome("answered", "\n".join(lines), findings=tuple(findings[:_MOST_FINDINGS]))
+
+
+def _folders(files: list[str]) -> str:
+    sizes = Counter("/".join(posixpath.dirname(path).split("/")[:2]) or "." for path in files)
+    return ", ".join(f"{name}/ ({size})" for name, size in sorted(sizes.most_common(_MOST_FOLDERS)))
+
+
+def _line(document: Document) -> str:
+    try:
+        defined = [n.name for n in parse(document).body if isinstance(n, Function | ast.ClassDef)]
+    except Refusal:
+        return f"  {document.path}: does not parse"
+    names = ", ".join(dict.fromkeys(name for name in defined if not name.startswith("_")))
+    line = f"{document.path}: {names or 'no public name'}"
+    return "  " + textwrap.shorten(line, max(_WIDTH, len(document.path) + 20), placeholder=" ...")
