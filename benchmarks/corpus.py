@@ -39,6 +39,7 @@ REQUIREMENTS = (
     "asgiref",
     "sqlparse",
 )
+TIMED_OUT = "the tests timed out"
 # With doctests last, a first failure (-x) in a doctest means that all other tests passed.
 PLUGIN = """def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: type(item).__name__ == "DoctestItem")
@@ -213,7 +214,7 @@ def run_tests(project: Project, root: Path, *extra: str, timeout=180) -> dict:
         )
         code, out = done.returncode, done.stdout + done.stderr
     except subprocess.TimeoutExpired:
-        code, out = -1, "E   the tests timed out"
+        code, out = -1, f"E   {TIMED_OUT}"
     passed = re.findall(r"(\d+) passed", out)
     return {
         "ok": code == 0,

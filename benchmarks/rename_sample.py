@@ -97,12 +97,16 @@ def verdict(project, root, touched) -> dict:
         (p.relative_to(root).as_posix(), p.is_file() and hashlib.sha256(p.read_bytes()).hexdigest())
         for p in touched
     )
-    result = corpus.remembered(
-        (project, state),
-        lambda: corpus.run_tests(
-            project, root, "-x", *base["skip"], timeout=20 + 5 * base["seconds"]
-        ),
-    )
+
+    def run():
+        limit = 20 + 5 * base["seconds"]
+        for timeout in (limit, 10 * limit):  # a busy machine must not pass for a hang
+            result = corpus.run_tests(project, root, "-x", *base["skip"], timeout=timeout)
+            if result["errors"] != [corpus.TIMED_OUT]:
+                break
+        return result
+
+    result = corpus.remembered((project, state), run)
     return {**result, "ok": result["ok"] and result["passed"] == base["passed"]}
 
 

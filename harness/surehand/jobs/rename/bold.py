@@ -31,6 +31,7 @@ from surehand.analysis.values import (
     Routine,
     Value,
     Values,
+    instances,
     union,
 )
 from surehand.analysis.words import WORD
@@ -129,7 +130,7 @@ class Bold(Inference):
     def called(self, callee: Value) -> Values:
         if callee in (UNSEEN, UNSEEN_RESULT):
             return (UNSEEN_RESULT,)
-        if isinstance(callee, Instance) and callee.of.name == "function" and callee.items:
+        if isinstance(callee, Instance) and callee.of.name == "FunctionType" and callee.items:
             return callee.items[0]
         return (Instance(callee),) if isinstance(callee, Class) else super().called(callee)
 
@@ -186,10 +187,13 @@ class Bold(Inference):
             match declared:
                 case ast.Subscript(_, ast.Tuple([_, result])):
                     made = self.annotations.read(function.module, function.scope.parent, result)
-                    return self.instance_of("function", (made,)) if any(made) else values
+                    return self._function_that_gives(made) if any(made) else values
         if any(values) or function.module.is_stub:
             return values
         return self._produced(function, unwrap=False)
+
+    def _function_that_gives(self, result: Values) -> Values:
+        return instances(self.attribute(self.finder.standard("types"), "FunctionType"), (result,))
 
     def _produced(self, function: Routine, *, unwrap: bool) -> Values:
         """What the body returns or yields. With `unwrap`, the item and not the generator."""

@@ -190,14 +190,15 @@ class Spelled:
         reason = f"`{word}` may be looked up by a name that is put together"
         for cls in (each for each in kin if each.module.is_library):
             source = class_source(self._project, cls)
-            if pattern.search(source) and _COMPUTED.search(source):
+            if _COMPUTED.search(source) and pattern.search(source):
                 yield Doubt.at(selection.definition, f"{reason} in the base class `{cls.name}`.")
         modules = [*(each.module for each in kin), *(each.module for each in selection.globals)]
         for module in dict.fromkeys(each for each in modules if each and not each.is_library):
-            for block in module.blocks if pattern.search(module.document.text) else ():
+            for block in (b for b in module.blocks if "attr(" in b.text or "globals(" in b.text):
                 top = Site(module, block.scopes[0], ast.Pass())
-                if any(self._is_on_us(each) is not False for each in _lookups(top)):
-                    for match in pattern.finditer(block.text):
+                matches = list(pattern.finditer(block.text))
+                if matches and any(self._is_on_us(each) is not False for each in _lookups(top)):
+                    for match in matches:
                         span = self._index.file_span(top, match.span())
                         yield Doubt(module.path, *span, f"{reason} here.")
 
