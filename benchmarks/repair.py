@@ -19,10 +19,11 @@ from pathlib import Path
 HERE = Path(__file__).parent
 
 
-def repair(folder, model, *arguments):
+def repair(folder, options, *arguments):
     command = [sys.executable, "-P", "-m", "surehand_server", "repair", *arguments, "--json"]
-    options = ["--root", folder, "--model", model, "--python", sys.executable]
-    done = subprocess.run([*command, *options], cwd=folder, capture_output=True, text=True)
+    command += ["--root", folder, "--model", options.model, "--python", sys.executable]
+    command += ["--budget", options.budget] if options.budget else []
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     return json.loads(done.stdout)
 
 
@@ -37,7 +38,7 @@ def try_text(case, folder, options):
         arguments += ["--instruction", case["instruction"]]
     if options.named:
         arguments += ["--defect", case["defect"]]
-    outcome = repair(folder, options.model, *arguments)
+    outcome = repair(folder, options, *arguments)
     group = "clean" if "defect" not in case else "repeat" if "by_code" in case else "other defect"
     return group, judge_text(case, file.read_bytes().decode(), outcome), outcome
 
@@ -57,7 +58,7 @@ def try_bug(case, folder, options):
     (folder / "test_lib.py").write_text(f"from lib import *\n\n{case['tests']}")
     if passes_unseen(case, folder):
         raise SystemExit(f"The unseen checks of `{case['name']}` do not notice its bug.")
-    outcome = repair(folder, options.model, "--test", "test_lib.py::test_it")
+    outcome = repair(folder, options, "--test", "test_lib.py::test_it")
     if outcome["status"] != "changed":
         return "bug", outcome["status"], outcome
     return "bug", "right" if passes_unseen(case, folder) else "WRONG BUT OFFERED", outcome
@@ -73,6 +74,7 @@ def main():
     parser.add_argument("set", choices=("texts", "bugs"))
     parser.add_argument("--model", required=True)
     parser.add_argument("--named", action="store_true", help="give `--defect`; no clean texts")
+    parser.add_argument("--budget", metavar="SECONDS", help="for each case, on a busy machine")
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="just these cases")
     options = parser.parse_args()
     (cases,) = tomllib.loads((HERE / f"repair_{options.set}.toml").read_text("utf-8")).values()
