@@ -25,15 +25,16 @@ _NO_NAMES = {"that", "which", "to", "for", "a", "an", "the", "new", "helper", "f
 _NO_NAMES |= {"path", "pathlib", "python", "something", "please", "returning", "simple", "utility"}
 _GIVES = re.compile(r"\)\s*(?:->|=>|→|=(?!=)|(?:should |must )?(?:returns?|gives?|be|equals?)\s)")
 _ABOUT_TESTS = re.compile(
-    r",?\s*\b(?:and|with|plus)\s+(?:(?:write|add) )?(?:an? |its |some )?(?:unit )?tests?\b(?: for it)?",
+    r",?\s*\b(?:and|with|plus) (?:write |add )?(?:an? |its |some )?(?:unit )?tests?\b(?: for it)?",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
     r"[\s,;.(]*(?:for example|e\.g\.|examples?|so that|such that|and)?[\s,:]*$", re.I
 )
 _CI = re.compile(
-    r"\b(?:ci|ci/cd|continuous integration|github actions?|gh actions?|actions workflow)\b|\.github\b"
-    r"|\b(?:tests?|pytest|build|github|ya?ml) (?:workflow|pipeline)\b|^(?:\w+ )?(?:an? )?workflow$"
+    r"\b(?:ci|ci/cd|continuous integration|github actions?|gh actions?)\b|\.github\b"
+    r"|\b(?:tests?|pytest|build|github|actions|ya?ml) (?:workflow|pipeline)\b"
+    r"|^(?:\w+ )?(?:an? )?workflow$"
     r"|\b(?:workflow|pipeline)\b.*\b(?:tests?|pytest)\b"
     r"|\b(?:tests?|pytest|suite)\b.*\b(?:on|for|at|with|after|whenever|when) (?:\w+ ){0,2}"
     r"(?:push(?:es)?|commits?|pull requests?|prs?|merges?)\b",
@@ -42,7 +43,7 @@ _CI = re.compile(
 _PATHS = re.compile(
     r"\bpathlib\b|\bpaths? (?:helper|util\w*)|\bhome (?:folder|dir\w*)|\buser'?s'? home\b"
     r"|\b(?:platform|portable|windows)\b.*\b(?:paths?|folder|dir\w*)\b"
-    r"|\b(?:config\w*|cache|data|log|settings|venv|temp|project)[ _](?:file[ _])?(?:path|dir|folder)"
+    r"|\b(?:config|cache|data|log|settings|venv|temp|project)[ _](?:file[ _])?(?:path|dir|folder)"
     r"|\bpath (?:of|to|for) .*\b(?:file|folder|dir\w*|interpreter|venv)\b",
     re.IGNORECASE,
 )

@@ -7,3 +7,4 @@ RUNNER_MEMORY_BYTES = 2 * 1024**3
 RUNNER_FILE_BYTES = 1024**3
 RUNNER_OUTPUT_BYTES = 16_000  # only the end is kept
 BUDGET_SECONDS = 240  # for a whole job that asks the model
+MODEL_JOB_SECONDS = 240  # unless `--budget` says otherwise

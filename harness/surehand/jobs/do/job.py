@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from surehand.analysis.targets import Target, definitions
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
 from surehand.jobs.do.comment import removal, request_in
+from surehand.jobs.do.cues import PREVIEW
 from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.routing import Origin, route
 from surehand.jobs.review import findings_within
@@ -21,17 +21,12 @@ from surehand.workspace.outcome import Choice, Outcome, Refusal, counted
 from surehand.workspace.snapshot import Snapshot
 
 _SHOWN, _REVIEW_SECONDS = 5, 3
-_PREVIEW = re.compile(
-    r",? ?\(?(?:\b(?:as|in|but|just) )?(?:an? )?(?:--)?\bdry[- ]run\b\)?:?|^preview\b:?|,? (?:but )?"
-    r"(?:without (?:writing|saving|applying)|(?:don't|do not) (?:write|save|apply))(?: it| anything)?\W*$",
-    re.IGNORECASE,
-)
 
 
 def run(context: Context, request: str, plan: bool = False, at: str | None = None) -> Outcome:
     place = Target.parse(context.snapshot, at) if at else Target()
     tidying = _without_comment(context.snapshot, place)
-    words = _PREVIEW.sub("", request)
+    words = PREVIEW.sub("", request)
     found = route(context.snapshot, words, _origin(context.snapshot, place))
     if found is None:
         return _question(context, request, place.path)
@@ -76,7 +71,8 @@ def _with_tidying(context: Context, outcome: Outcome, tidying: FileChange) -> Ou
         changes[change.path] = (
             FileChange.rewrite(tidying.before, change.after.text) if is_same else change
         )
-    proposal = gate.propose(context, changes.values(), outcome.proposal and outcome.proposal.verify)
+    verify = outcome.proposal.verify if outcome.proposal else None
+    proposal = gate.propose(context, changes.values(), verify)
     checks = proposal.checks if outcome.proposal else outcome.checks
     return replace(outcome, status="proposed", proposal=proposal, checks=checks)
 

@@ -44,7 +44,7 @@ class _Module:
         every = terms(document.text)
         self.length = len(every)
         self.counts = Counter(term for term in every if term in wanted)
-        self.functions = {name: head for name, head in _FUNCTION.findall(document.text)}
+        self.functions = dict(_FUNCTION.findall(document.text))
         self.names = set(terms(" ".join([*self.functions, *_CLASS.findall(document.text)])))
         self.stem = document.path.rpartition("/")[2].removesuffix(".py")
 

@@ -1,0 +1,113 @@
+"""The phrases that point to each job. In the text that they search, a name or a path is `x`."""
+
+from __future__ import annotations
+
+import re
+
+_KIND = r"(?:function|method|class|variable)"
+_QUOTE = r"[`'\"]?"
+_OLD = rf"(?:the )?(?:\w+ )??{_QUOTE}(?P<old>[\w./:]*\w)(?:\(\))?{_QUOTE}(?: {_KIND})?"
+_OLD += r"(?: (?:in|from) \S+)?"
+_NEW = rf"{_QUOTE}(?P<new>\w+)(?:\(\))?{_QUOTE}"
+_END = r"(?: everywhere| instead| from now on| across.*| throughout.*| please)?\W*$"
+
+# These are renames whatever the old name is.
+SURE_RENAMES = (
+    rf"\b(?:rename|renaming) {_OLD},? (?:to|as|into|->|=>|→) {_NEW}",
+    rf"\b(?:change|replace|swap|update) the name (?:of )?{_OLD} (?:to|with|for) {_NEW}",
+    rf"{_OLD} (?:should|must|ought to|needs? to|could) be (?:called|named|renamed(?: to)?) {_NEW}",
+    rf"{_NEW} (?:is|would be|seems) a (?:much )?(?:better|clearer|nicer) name (?:for|than) {_OLD}",
+    rf"\b(?:better|new) name for {_OLD}(?: is| would be|:) {_NEW}",
+    rf"\bgive {_OLD} the (?:new )?name {_NEW}",
+    rf"{_OLD}(?:'s name| is an? \w+ name| is badly named|is misnamed).*\b(?:to|it|be|use) {_NEW}",
+)
+# These are renames only if the project defines the old name.
+LIKELY_RENAMES = (
+    rf"\b(?:call|name|use)(?: it)? {_NEW} (?:instead of|rather than|not) {_OLD}",
+    rf"\binstead of {_OLD},? (?:call it|name it|use) {_NEW}",
+    rf"\b(?:change|replace|turn|swap) {_OLD} (?:to|with|into|for) {_NEW}{_END}",
+    rf"\b(?:call|rename) {_OLD} {_NEW}{_END}",
+    rf"^{_OLD} ?(?:->|=>|→|becomes) ?{_NEW}{_END}",
+    r"^:?%?s/(?P<old>\w+)/(?P<new>\w+)",
+)
+RENAME_THIS = re.compile(rf"\b(?:rename(?: this| it)?(?: \w+)? to|call (?:this|it)) {_NEW}{_END}")
+UNDEFINED = re.compile(rf"{_QUOTE}(\w+){_QUOTE} is (?:not |un)defined|has no attribute '(\w+)'")
+PREVIEW = re.compile(
+    r",? ?\(?(?:\b(?:as|in|but|just) )?(?:an? )?(?:--)?\bdry[- ]run\b\)?:?|^preview\b:?"
+    r"|,? (?:but )?(?:without (?:writing|saving|applying)|(?:don't|do not) (?:write|save|apply))"
+    r"(?: it| anything)?\W*$",
+    re.IGNORECASE,
+)
+
+_FUNCTION = r"(?:function|helper|method|func|utility|routine|predicate)"
+_PROJECT = r"(?:project|repo\w*|code ?base)"
+_WANT = r"(?:add|write|create|implement|make|need|want|new|build|define|give me|like|generate)"
+_FAULT = (
+    r"(?:bugs?|buggy|errors?|mistakes?|problems?|issues?|faults?|typos?|wrong|broken|suspicious"
+    r"|undefined|misspel\w+)"
+)
+_CUES = {
+    "declines": (
+        r"^(?:please )?(?:don't|do not|never|no need to|stop)",
+        r"(?:delete|remove|undo|revert) (?:the |all |my |that )*(?:x|tests?|ci|workflow|file)",
+    ),
+    "only looks": (
+        r"(?:don't|do not|without|no|never) (?:\w+ )?(?:touch|chang|edit|fix|modif)\w*",
+        r"(?:just|only) (?:tell|list|report|show|find)",
+    ),
+    "is a question": (r"^(?:why|what|is|does|did|review|explain|fix)",),
+    "everything": (rf"{_PROJECT}|everything|everywhere",),
+    "fault": (_FAULT,),
+    "where": (
+        r"where\b.*\b(?:go|goes|belongs?|put|live|add|place|fit|sit)(?! wrong)",
+        r"(?:which|what) (?:module|file)\b.*\b(?:go|belongs?|put|live|add|home|hold|for|in|fits?)",
+        r"(?:best|right|good) (?:place|home|module|file|spot) (?:for|to)",
+    ),
+    "new function": (
+        rf"{_WANT}\b(?:(?!\b(?:tests?|for|of|the)\b).){{0,30}}\b{_FUNCTION}",
+        rf"^(?:an? )?(?:[\w-]+ ){{0,2}}{_FUNCTION} (?:that|to|for|which|returning)",
+        rf"(?:{_WANT}|code)\b.{{0,12}}\b(?:something|code|a way) (?:that|to|which)",
+    ),
+    "adds": (r"^(?:\w+ ){0,3}(?:add|implement|create|write|define|need|want)",),
+    "tests": (r"tests?|untested|tested|testing|pytests?|unittests?|coverage|specs?",),
+    "tests of": (r"(?:tests?|test cases?|coverage) (?:for|of|to|on|around|that|cover\w*)(?! it)",),
+    "runs tests": (
+        r"(?:run|rerun|execute|running)\b.*\btests?",
+        r"tests?\b.*\b(?:fail\w*|pass\w*|slow|red)",
+    ),
+    "failing": (r"fail\w*|pass(?:es|ing)?|green|red|broke\w*|fix|repair|mend",),
+    "prose": (
+        r"repair|proofread|tighten|polish|reword|fix|mend|tidy|improve|clean",
+        r"repeats?|redundan\w+|awkward\w*|wordy|tone",
+    ),
+    "brief": (
+        r"brief\w*|overview|tour|lay of the land|show me around|big picture|laid out|layout",
+        r"orient\w*|onboard\w*|bearings|up to speed",
+        rf"(?:summar\w+|map|describe|explain|structure|about)\b.{{0,12}}\b{_PROJECT}",
+        rf"what(?:'s| is| does| are)?\b.{{0,12}}\b(?:{_PROJECT}|modules)",
+        rf"{_PROJECT} (?:\w+ )?(?:summary|map|structure\w*|organi[sz]ed)",
+    ),
+    "explain": (
+        r"explain|describe|understand|walk me|talk me|tell me|purpose|mean\w*",
+        r"returns?|raises?|get back|gives?|output|result",
+        r"^(?:\w+ )?(?:what|how|when|where)",
+    ),
+    "this": (r"this|it|^explain$",),
+    "fix": (
+        r"(?:fix|correct|repair|mend|resolve|sort out|get rid of|autofix)\b.*"
+        rf"\b(?:{_FAULT}|\w+error|spelling|names?|imports?|crash)",
+        rf"(?:{_FAULT}|spelling)\b.*\b(?:fix|correct|mend|sort) (?:it|them|that)",
+        r"^(?:please )?fix(?: x| it| this)?(?=\W*$)",
+        r"(?:missing|forgot\w*)(?: \w+){0,2} imports?|nameerror",
+    ),
+    "review": (
+        r"review|lint|audit|inspect|scan|proofread|sanity|once-over|critique|vet",
+        r"(?:look|go|read) (?:over|through)|looks? (?:ok\w*|right|good|fine|off)",
+        r"^(?:\w+ ){0,2}(?:check|look at)",
+        rf"(?:any\w*|find|spot|what's|what|are there|list|show|see|for|does|is)\b.*\b{_FAULT}",
+    ),
+}
+
+
+def says(prose: str, cue: str) -> bool:
+    return any(re.search(rf"\b(?:{phrase})\b", prose) for phrase in _CUES[cue])
