@@ -7,7 +7,7 @@ import contextlib
 import functools
 import inspect
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lsprotocol import types
@@ -17,7 +17,7 @@ from pygls.lsp.server import LanguageServer
 from surehand import __version__
 from surehand.jobs.registry import JOBS
 from surehand.workspace.interpreter import find_interpreter
-from surehand.workspace.outcome import Refusal, Stop
+from surehand.workspace.outcome import Outcome, Refusal, Stop
 from surehand_server.lsp.actions import KINDS, Actions, name_at
 from surehand_server.lsp.commands import APPLY, BY_COMMAND, Commands, told
 from surehand_server.lsp.delivery import fresh_edit
@@ -185,12 +185,27 @@ class Server(LanguageServer):
         }
         with reporting(self._editor, "Surehand: rename", params.work_done_token) as report:
             answer = await self._commands.run(JOBS["rename"], given, report)
+            while chosen := await self._settled(answer.outcome):
+                answer = await self._commands.run(JOBS["rename"], {**given, **chosen}, report)
             answer = await self._commands.rechecked(answer, report)
         if not answer.outcome.proposal or not answer.root:
             raise Refusal(told(answer.outcome))
         edit = fresh_edit(self._editor, answer.root, answer.outcome.proposal.changes)
         self._editor.show(told(answer.outcome))
         return edit
+
+    async def _settled(self, outcome: Outcome) -> Mapping[str, Any] | None:
+        """Put a rename's doubts to the user, and give the arguments that they choose."""
+        if not outcome.choices or self._editor.supports("window.show_message") is None:
+            return None
+        actions = [types.MessageActionItem(title=each.label) for each in outcome.choices]
+        question = types.ShowMessageRequestParams(
+            type=types.MessageType.Warning, message=told(outcome), actions=actions
+        )
+        with contextlib.suppress(JsonRpcException):
+            if picked := await self.window_show_message_request_async(question):
+                return {each.label: each.arguments for each in outcome.choices}.get(picked.title)
+        return None
 
 
 @contextlib.contextmanager

@@ -13,6 +13,7 @@ from surehand.jobs.rename.callers import called_as, is_passed_around
 from surehand.jobs.rename.fixtures import direct_mark, parametrized_values
 from surehand.jobs.rename.keywords import Reach, methods, parameter, taker
 from surehand.jobs.rename.neighbours import Neighbours
+from surehand.jobs.rename.read_strings import is_typed_dict
 from surehand.jobs.rename.selection import Selection
 from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
 from surehand.jobs.rename.trees import Site, classes_in
@@ -27,7 +28,11 @@ class Callees:
         self._neighbours: dict[str, Neighbours] = {}
 
     def verdict(self, occurrence: Occurrence) -> Verdict:
-        if not self._names:
+        if occurrence.role == "key" and self._may_be_in_row(occurrence):
+            return f"This may be a key of `{self._selection.owners[0].name}`."
+        if occurrence.calls and occurrence.path in self._lambda_files:
+            return f"This `{self._word}` may go to the lambda."
+        if not self._names or not occurrence.is_open:
             return False
         verdicts = {self._of_call(site) for site in occurrence.calls}
         if not verdicts or (verdicts == {False} and occurrence.role == "key"):
@@ -50,6 +55,31 @@ class Callees:
                 span = self._index.file_span(site, site.block.span(splat))
                 reason = f"`{self._word}` comes out of this dict, whose keys cannot be seen."
                 yield Doubt(site.module.path, *span, reason)
+
+    def _may_be_in_row(self, occurrence: Occurrence) -> bool:
+        """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
+        parent = occurrence.site and occurrence.site.parent
+        if isinstance(parent, ast.Dict) and not occurrence.is_open:
+            return False
+        keys = set(map(string_value, parent.keys)) if isinstance(parent, ast.Dict) else set()
+        rows = (each for each in self._selection.owners if is_typed_dict(self._index, each))
+        return any(
+            keys - {None} <= self._project.inference.hierarchy.member_names(each)
+            for row in rows
+            for each in (row, *self._project.heirs(row))
+        )
+
+    @cached_property
+    def _lambda_files(self) -> set[str]:
+        """Where a lambda that has the parameter is written, or imported by name."""
+        files = set()
+        for each in self._selection.occurrences:
+            site = each.site
+            if site and each.defines and isinstance(site.scope.node, ast.Lambda):
+                parent = site.at(site.scope.node).parent
+                name = last_name(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
+                files |= {each.path, *(self._project.texts.sources_holding(name) if name else ())}
+        return files
 
     @cached_property
     def _is_required(self) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from surehand.analysis.hierarchy import own_member
 from surehand.analysis.scopes import Binding
-from surehand.analysis.syntax import decorator_names, dotted, last_name, parameters_of
+from surehand.analysis.syntax import Function, decorator_names, dotted, last_name, parameters_of
 from surehand.analysis.values import (
     UNKNOWN,
     Class,
@@ -105,8 +105,12 @@ class Callers(Bold):
         return UNKNOWN if has_stars or any(each.arg is None for each in call.keywords) else ()
 
     def expected(self, site: Site) -> Values:
-        """The declared types of the parameters that get this value, or its variable."""
+        """The types that are declared for where this value goes, perhaps through a variable."""
         parent, sites = site.parent, [site]
+        if isinstance(parent, ast.AnnAssign):
+            return self.annotations.read(site.module, site.scope, parent.annotation)
+        if isinstance(parent, ast.Return) and isinstance(site.scope.node, Function):
+            return self.annotations.read(site.module, site.scope, site.scope.node.returns)
         if isinstance(parent, ast.Assign):
             name = dotted(parent.targets[0])
             uses = (use for use in site.block.names if use.scope is site.scope)

@@ -30,7 +30,7 @@ def weigh(selection: Selection) -> Evidence:
             case "keyword" if each.is_open:
                 return callees.verdict(each)
             case "key":
-                return (each.is_open and callees.verdict(each)) or spelled.verdict(each)
+                return callees.verdict(each) or spelled.verdict(each)
             case "text" | "output":
                 return spelled.verdict(each)
             case "unread":

@@ -16,6 +16,7 @@ from surehand.jobs.rename.symbols import Symbol
 from surehand.jobs.rename.trees import Site, matched_arguments
 
 KEY_METHODS = ("get", "pop", "setdefault")
+_ONLY_READ = ("print", "len", "str", "repr", "dump", "dumps", "assertEqual", "assertDictEqual")
 _MAKERS = ("__init__", "__new__")
 
 
@@ -191,6 +192,8 @@ class Keywords:
             case ast.Attribute(attr=method) if method in (*KEY_METHODS, "update"):
                 pass
             case ast.Subscript() | ast.Compare() | ast.If() | ast.UnaryOp():
+                pass
+            case ast.Call() if last_name(parent) in _ONLY_READ:
                 pass
             case _:
                 receivers = [*parametrized_by(site), *self._parameters_given(site)]

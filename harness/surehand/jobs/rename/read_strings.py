@@ -134,6 +134,11 @@ def _as_argument(index: Index, site: Site, span: Span) -> bool:
 def _as_key(index: Index, site: Site, span: Span) -> bool:
     match parent := site.parent:
         case ast.Dict(keys) if site.node in keys:
+            expected = index.project.inference.expected(site.at(parent))
+            if rows := tuple(
+                v for v in expected if (cls := class_of(v)) and is_typed_dict(index, cls)
+            ):
+                return bool(index.add_attribute(site, span, None, rows))
             return bool(index.add_reach(site, span, "key", index.keywords.of_dict(site.at(parent))))
         case ast.Subscript(container) | ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
             pass

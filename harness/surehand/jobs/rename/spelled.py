@@ -78,6 +78,8 @@ class Spelled:
         calls = {last_name(n.func) for n in ast.walk(statement) if isinstance(n, ast.Call)}
         if calls.isdisjoint((*_CODE_RUNNERS, "locals", "vars", "globals")):
             return False
+        if any(each.site and each.site.node is site.node for each in self._selection.occurrences):
+            return False  # a template, whose fields are known
         found = self._project.inference.namespaces.lookup(site.module, site.scope, self._word)
         return bool(found and Symbol.of(found) in self._selection)
 

@@ -86,13 +86,12 @@ def _tie_protocols(index: Index) -> None:
             for other, cls in members:
                 if defines(cls, other.name) and implements(project, cls, protocol):
                     index.tie(symbol, other, firm=False)
-    owners = [(each, _class_of(each)) for each in index.functions]
-    for function, protocol_class in owners:
-        for other_function, cls_or_none in owners:
-            if protocol_class and cls_or_none and project.is_protocol(protocol_class):
-                is_same = function.node.name == other_function.node.name
-                if is_same and implements(project, cls_or_none, protocol_class):
-                    _tie_takers(index, function, other_function)
+    owned = [(each, cls) for each in index.functions if (cls := _class_of(each))]
+    for function, protocol in (pair for pair in owned if project.is_protocol(pair[1])):
+        for other_function, cls in owned:
+            is_same = function.node.name == other_function.node.name
+            if is_same and implements(project, cls, protocol):
+                _tie_takers(index, function, other_function)
 
 
 def implements(project: Project, cls: Class, protocol: Class) -> bool:
