@@ -8,3 +8,15 @@ end, {
     return require("surehand.command").complete(lead, line)
   end,
 })
+
+-- For a server that it cannot find, Neovim only writes a line in its log.
+vim.api.nvim_create_autocmd("FileType", {
+  group = vim.api.nvim_create_augroup("surehand.missing", {}),
+  pattern = "python",
+  once = true,
+  callback = vim.schedule_wrap(function()
+    if not vim.lsp.is_enabled or vim.lsp.is_enabled("surehand") then -- new in 0.11.2
+      require("surehand.server").is_installed()
+    end
+  end),
+})

@@ -14,8 +14,6 @@ function M.executable()
       return name
     end
   end
-  -- Neovim would only write a line in its log.
-  vim.schedule(M.is_installed)
   return "surehand"
 end
 

@@ -1,0 +1,87 @@
+"""VS Code in a browser, as a user works it: keys, clicks, and what is on the screen."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+PATIENCE = 60
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+class Workbench:
+    def __init__(self, page):
+        self.page = page
+        self.press = page.keyboard.press
+        page.set_default_timeout(PATIENCE * 1000)
+        expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
+
+    def see(self, selector, text=None):
+        found = self.page.locator(selector, has_text=text).locator("visible=true").first
+        expect(found).to_be_visible()
+        return found
+
+    def gone(self, selector, text=None):
+        expect(self.page.locator(selector, has_text=text).locator("visible=true")).to_have_count(0)
+
+    def code(self, text):
+        return self.see(".view-line", re.compile(r"\s".join(map(re.escape, text.split(" ")))))
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(50)
+
+    def choose(self, text):
+        self.see(".quick-input-list .monaco-list-row", text).click()
+
+    def _quick_open(self, typed):
+        self.press("F1")
+        self.see(".quick-input-box input").fill(typed)
+
+    def command(self, title):
+        self._quick_open(f">{title}")
+        self.choose(title)
+
+    def open(self, path, line=1, column=1):
+        self._quick_open(f"{path}:{line}:{column}")
+        self.choose(Path(path).name)
+        self.see(".tab.active", Path(path).name)
+        self.see(".statusbar-item", f"Ln {line}, Col {column}")
+
+    def ready(self):
+        self.see(".statusbar-item", re.compile(r"Surehand: (scripted|no model)"))
+
+    def answer(self, prompt, text):
+        self.see(".quick-input-message", prompt)
+        self.see(".quick-input-box input").fill(text)
+        self.press("Enter")
+
+    def lightbulb(self, title, picture=None):
+        self.press("Control+.")
+        self.see(".action-widget .monaco-list-row", title)
+        focused = self.page.locator(".action-widget .monaco-list-row.focused")
+        for _ in range(self.page.locator(".action-widget .monaco-list-row").count()):
+            if title not in focused.inner_text():
+                self.press("ArrowDown")
+        if picture:
+            self.picture(picture)
+        self.press("Enter")
+
+    def message(self, text):
+        return self.see(".notification-list-item", text)
+
+    def button(self, text, label):
+        self.message(text).get_by_role("button", name=label, exact=True).click()
+
+    def save_all(self):
+        self.command("File: Save All")
+        self.gone(".tab.dirty")
+
+    def picture(self, name):
+        if folder := os.environ.get("SUREHAND_SCREENSHOTS"):
+            self.page.wait_for_timeout(700)  # for animations and syntax colours
+            self.page.screenshot(path=Path(folder, f"vscode-{name}.png"))
