@@ -20,7 +20,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from testgen_score import installed
+from testgen_copies import installed
 
 OPEN = ["django==5.2.20:django/utils", "rich==15.0.0:rich", "click==8.5.1:click"]
 

@@ -41,7 +41,7 @@ def run(
     request: str,
     examples: Sequence[str] = (),
     in_file: str | None = None,
-    budget: float = limits.MODEL_JOB_SECONDS,
+    budget: float = limits.BUDGET_SECONDS,
 ) -> Outcome:
     if asks_for_ci(request):
         return run_job("workflow", context, {})
