@@ -35,7 +35,7 @@ CASES = {
         from typing import TypedDict
         class Row(TypedDict):
             $title: str
-        def show(row: Row): return row["$title"], {"title": 1}
+        def show(row: Row): return row["$title"], {"title": 1, "pages": 2}
         show(Row($title="a"))
         show({"$title": "b"})
         other: Row = {"$title": "c"}

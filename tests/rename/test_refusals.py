@@ -70,7 +70,7 @@ DOUBTED = {
         from typing import TypedDict
         class Row(TypedDict):
             $title: str
-        def show(row): return row["?title"]
+        def show(row): return row["?title"], {"?title": ""}
         """,
     "a name in a list for getattr": """
         class Row:
