@@ -12,23 +12,28 @@ and written as UTF-8 with its line ends, and any BOM, left as they are.
 
 from __future__ import annotations
 
-import codecs
-import collections
 import copy
-import itertools
-import json
 import os
-import queue
-import re
-import shlex
 import shutil
-import signal
-import subprocess
-import threading
 import time
 from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
+
+from lspclient_text import (
+    apply_edits,
+    line_starts,
+    operations,
+    read_text,
+    to_offset,
+    to_position,
+    uri_to_path,
+    write_text,
+)
+from lspclient_wire import Connection, LspError, ServerExited
+
+__all__ = [
+    "CAPABILITIES", "Client", "LspError", "ServerExited", "apply_edits", "line_starts",
+    "operations", "read_text", "to_offset", "to_position", "uri_to_path", "write_text",
+]  # fmt: skip
 
 # What a mainstream editor announces, less everything this client cannot honour.
 CAPABILITIES = {
@@ -65,85 +70,9 @@ CAPABILITIES = {
     },
 }
 _RETRY_CODES = (-32800, -32801, -32802)  # cancelled, content modified, server cancelled
-_EOL = re.compile(r"\r\n|\r|\n")
 
 
-class LspError(Exception):
-    """The server answered a request with an error."""
-
-    def __init__(self, error):
-        super().__init__(error.get("message", ""))
-        self.code, self.data = error.get("code"), error.get("data")
-
-
-class ServerExited(Exception):
-    """The server closed its output, or wrote something there that is not LSP."""
-
-
-def read_text(path) -> str:
-    return Path(path).read_bytes().decode("utf-8-sig", "surrogateescape")
-
-
-def write_text(path, text: str) -> None:
-    path = Path(path)
-    had_bom = path.exists() and path.read_bytes().startswith(codecs.BOM_UTF8)
-    path.write_bytes(text.encode("utf-8-sig" if had_bom else "utf-8", "surrogateescape"))
-
-
-def uri_to_path(uri: str) -> Path:
-    return Path(url2pathname(urlparse(uri).path))
-
-
-def line_starts(text: str) -> list[int]:
-    return [0] + [m.end() for m in _EOL.finditer(text)]
-
-
-def to_position(text: str, offset: int) -> dict:
-    """The LSP position of an index into text."""
-    starts = line_starts(text[:offset])
-    units = sum(2 if ord(ch) > 0xFFFF else 1 for ch in text[starts[-1] : offset])
-    return {"line": len(starts) - 1, "character": units}
-
-
-def to_offset(text: str, position: dict, starts: list[int] | None = None) -> int:
-    """The index into text of an LSP position, clamped to the end of its line."""
-    starts = starts or line_starts(text)
-    if position["line"] >= len(starts):
-        return len(text)
-    i, units = starts[position["line"]], position["character"]
-    while units > 0 and i < len(text) and text[i] not in "\r\n":
-        units -= 2 if ord(text[i]) > 0xFFFF else 1
-        i += 1
-    return i
-
-
-def apply_edits(text: str, edits: list[dict]) -> str:
-    """Apply TextEdits; new lines take the text's line end. Overlaps raise ValueError."""
-    starts, eol = line_starts(text), _EOL.search(text)
-    spans = [
-        (*(to_offset(text, e["range"][k], starts) for k in ("start", "end")), e["newText"])
-        for e in edits
-    ]
-    out, done = [], 0
-    for start, end, new in sorted(spans, key=lambda s: s[:2]):
-        if start < done or end < start:
-            raise ValueError("overlapping text edits")
-        out += [text[done:start], _EOL.sub(eol[0], new) if eol else new]
-        done = end
-    return "".join(out) + text[done:]
-
-
-def operations(workspace_edit: dict | None) -> list[dict]:
-    """Either form of WorkspaceEdit as documentChanges, without the empty entries."""
-    edit = workspace_edit or {}
-    ops = edit.get("documentChanges") or [
-        {"textDocument": {"uri": uri}, "edits": edits}
-        for uri, edits in (edit.get("changes") or {}).items()
-    ]
-    return [op for op in ops if op.get("kind") or op.get("edits")]
-
-
-class Client:
+class Client(Connection):
     """One server process. `with` starts and initializes it, then shuts it down.
 
     capabilities replaces CAPABILITIES; env is laid over os.environ; settings
@@ -151,44 +80,23 @@ class Client:
     """
 
     def __init__(self, cmd, root, init_options=None, capabilities=None, env=None, settings=None):
-        self.cmd = shlex.split(cmd) if isinstance(cmd, str) else [str(c) for c in cmd]
-        self.root = Path(root).resolve()
+        super().__init__(cmd, root, env)
         self.init_options = init_options
         self.capabilities = copy.deepcopy(CAPABILITIES if capabilities is None else capabilities)
-        self.env = {**os.environ, **(env or {})}
         self.settings = settings or {}
         self.on_message_request = lambda params: None  # return one of params["actions"]
         self.server_capabilities, self.server_info = {}, {}
-        self.notifications = []  # every notification, as {"method", "params"}
-        self.server_requests = []  # every server-to-client request, likewise
         self.applied_edits = []  # each workspace/applyEdit's edit: recorded, not written
         self.shown_documents = []  # each window/showDocument's params
         self.registrations = {}  # id -> dynamic registration
-        self.stderr = collections.deque(maxlen=200)
         self.texts, self.versions = {}, {}  # open buffers, by absolute Path
         self.changed_at = None  # time.perf_counter() when a buffer was last sent
-        self.proc = None
         self._pushed = {}  # Path -> the diagnostics pushed since its last change
-        self._responses, self._ids = {}, itertools.count(1)
-        self._state = threading.Condition()
-        self._outbox = queue.SimpleQueue()
-        self._exited = None
 
     # Life cycle
 
     def __enter__(self):
-        pipe = subprocess.PIPE
-        self.proc = subprocess.Popen(
-            self.cmd,
-            cwd=self.root,
-            env=self.env,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-        )
-        for loop in (self._read_loop, self._write_loop, self._stderr_loop):
-            threading.Thread(target=loop, daemon=True).start()
+        self.start()
         try:
             result = self.request(
                 "initialize",
@@ -211,50 +119,6 @@ class Client:
 
     def __exit__(self, *exc):
         self.close()
-
-    def close(self):
-        """Shut the server down; if it does not go, end the process group we started."""
-        try:
-            self.request("shutdown", None, timeout=2)
-            self.notify("exit", None)
-        except (LspError, ServerExited, TimeoutError):
-            pass
-        self._outbox.put(None)
-        try:
-            self.proc.wait(2)
-        except subprocess.TimeoutExpired:
-            if os.name == "posix":
-                os.killpg(self.proc.pid, signal.SIGKILL)
-            else:
-                self.proc.kill()
-            self.proc.wait()
-
-    # Messages
-
-    def request(self, method, params=None, timeout=30):
-        """The result, or LspError, TimeoutError or ServerExited."""
-        id_ = next(self._ids)
-        self._send({"id": id_, "method": method}, params)
-        if not self.wait(lambda: id_ in self._responses, timeout):
-            self.notify("$/cancelRequest", {"id": id_})
-            raise TimeoutError(f"{method}: no answer in {timeout:.0f} s")
-        response = self._responses.pop(id_)
-        if response.get("error"):
-            raise LspError(response["error"])
-        return response.get("result")
-
-    def notify(self, method, params=None):
-        self._send({"method": method}, params)
-
-    def wait(self, predicate, timeout) -> bool:
-        """Wait until predicate() holds; it is tried again after every server message."""
-        with self._state:
-            self._state.wait_for(lambda: predicate() or self._exited, max(timeout, 0))
-            if predicate():
-                return True
-        if self._exited:
-            raise ServerExited(f"{self._exited}; stderr: {''.join(self.stderr)[-1000:]}")
-        return False
 
     def offers(self, capability, method=None) -> bool:
         """Whether the server has a capability, statically or by registering method."""
@@ -443,60 +307,11 @@ class Client:
             self.changed_at = time.perf_counter()
             return self.versions[path]
 
-    def _send(self, message, params=None):
-        if params is not None:
-            message["params"] = params
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self._outbox.put(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-
-    def _write_loop(self):  # its own thread, so a full pipe cannot deadlock the reader
-        try:
-            with self.proc.stdin as stdin:
-                while (data := self._outbox.get()) is not None:
-                    stdin.write(data)
-                    stdin.flush()
-        except OSError:
-            pass
-
-    def _stderr_loop(self):
-        with self.proc.stderr as stderr:
-            for line in stderr:
-                self.stderr.append(line.decode(errors="replace"))
-
-    def _read_loop(self):
-        reason, length = "the server closed its output", None
-        try:
-            with self.proc.stdout as stdout:
-                for line in stdout:
-                    name, _, value = line.strip().partition(b":")
-                    if name.lower() == b"content-length":
-                        length = int(value)
-                    elif not name and length is not None:
-                        self._receive(json.loads(stdout.read(length)))
-                        length = None
-                    elif name.lower() != b"content-type":
-                        raise ValueError(f"not an LSP header: {line[:200]!r}")
-        except Exception as error:
-            reason = f"cannot read the server's output: {error!r}"
-        with self._state:
-            self._exited = reason
-            self._state.notify_all()
-
-    def _receive(self, message):
-        method, params = message.get("method"), message.get("params")
-        with self._state:
-            if method is None:
-                self._responses[message.get("id")] = message
-            elif "id" in message:
-                self.server_requests.append({"method": method, "params": params})
-                self._send({"id": message["id"], **self._answer(method, params)})
-            else:
-                self.notifications.append({"method": method, "params": params})
-                if method == "textDocument/publishDiagnostics":
-                    path = self._local(params["uri"])
-                    if params.get("version") in (None, self.versions.get(path)):
-                        self._pushed[path] = params["diagnostics"]
-            self._state.notify_all()
+    def _notified(self, method, params):
+        if method == "textDocument/publishDiagnostics":
+            path = self._local(params["uri"])
+            if params.get("version") in (None, self.versions.get(path)):
+                self._pushed[path] = params["diagnostics"]
 
     def _answer(self, method, params) -> dict:
         result = None

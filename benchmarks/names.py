@@ -1,8 +1,8 @@
 """Undefined-name diagnostics: false alarms, seeded typos and their quick fixes.
 
-    python names.py --server "CMD" [--set open|held] [--sample N] [--json [FILE]]
+    python names.py --server "CMD" [--set open|further|held] [--sample N] [--json [FILE]]
 
-Alarms are name, attribute and import-member diagnostics on untouched source.
+Alarms are name, attribute, import-member and keyword diagnostics on untouched source.
 Diagnostics are recognised by their code and wording (KINDS). The rest are
 counted by code under "ignored": if a server's own show up there, pass --match.
 
@@ -14,15 +14,9 @@ hinted     the message says "did you mean" and the right name
 
 from __future__ import annotations
 
-import ast
-import builtins
 import collections
 import contextlib
-import dataclasses
-import keyword
-import random
 import re
-import string
 
 import common
 import corpus
@@ -30,14 +24,13 @@ from lspclient import (
     LspError,
     apply_edits,
     operations,
-    read_text,
     to_offset,
     to_position,
     uri_to_path,
 )
+from names_typos import TYPOS, sample_typos
 
-TYPOS = ("name", "self.attr", "member", "keyword")
-ALARMS = ("name", "attribute", "import member", "other")
+ALARMS = ("name", "attribute", "import member", "keyword", "other")
 # Tried in order on "code: first line of the message". None: not about a misspelt name.
 KINDS = [
     (
@@ -72,7 +65,6 @@ KINDS = [
     ),
     ("other", r"did you mean"),
 ]
-SUPPRESSED = re.compile(r"#.*\b(noqa|ignore)\b")
 
 
 def classify(diagnostic, match=None) -> str | None:
@@ -81,160 +73,6 @@ def classify(diagnostic, match=None) -> str | None:
         return None
     kind = next((kind for kind, pattern in KINDS if re.search(pattern, text, re.I)), None)
     return kind or ("other" if match and re.search(match, text) else None)
-
-
-@dataclasses.dataclass
-class Typo:
-    kind: str
-    project: str
-    file: str
-    start: int
-    right: str
-    wrong: str = ""
-    slip: str = ""
-
-
-class Sites:
-    """The places in one project where a misspelling is certainly an error."""
-
-    def __init__(self, project):
-        self.project = project
-        self.top = project.package.rpartition("/")[2]
-        self.texts = {f: read_text(project.home / f) for f in project.sources()}
-        self.trees = {f: ast.parse(text) for f, text in self.texts.items()}
-        self.words = set(re.findall(r"\w+", "\n".join(self.texts.values())))
-        self.modules = {  # less those that answer to any attribute
-            f.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]
-            for f, text in self.texts.items()
-            if "\ndef __getattr__" not in text
-        }
-        self.classes, self.signatures = collections.defaultdict(list), collections.defaultdict(list)
-        for node in (n for tree in self.trees.values() for n in ast.walk(tree)):
-            if isinstance(node, ast.ClassDef):
-                self.classes[node.name].append(node)
-                self.signatures[node.name] += [
-                    n.args for n in node.body if getattr(n, "name", "") == "__init__"
-                ]
-            elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-                self.signatures[node.name].append(node.args)
-
-    def __iter__(self):
-        for file, tree in self.trees.items():
-            text, index = self.texts[file], common.locator(self.texts[file])
-            lines, used = text.split("\n"), set()
-            for kind, node, word in self.in_tree(tree):
-                if isinstance(node, ast.Attribute):
-                    line, start = (
-                        node.end_lineno,
-                        index(node.end_lineno, node.end_col_offset) - len(word),
-                    )
-                else:
-                    line, start = node.lineno, index(node.lineno, node.col_offset)
-                if (
-                    len(word) >= 3
-                    and not word.startswith("__")
-                    and text.startswith(word, start)
-                    and not SUPPRESSED.search(lines[line - 1])
-                    and (kind, line) not in used
-                ):
-                    used.add((kind, line))
-                    yield Typo(kind, self.project.name, file, start, word)
-
-    def in_tree(self, tree):
-        modules = set()
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                modules |= {
-                    a.asname or a.name
-                    for a in node.names
-                    if a.name == self.top and a.name in self.modules
-                }
-            elif isinstance(node, ast.ImportFrom) and (
-                node.level or node.module.split(".")[0] == self.top
-            ):
-                if not node.module or node.module == self.top:
-                    modules |= {a.asname or a.name for a in node.names if a.name in self.modules}
-                if (node.module or self.top).rpartition(".")[2] in self.modules:
-                    yield from (("member", alias, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ClassDef) and not self.is_dynamic(node):
-                yield from (
-                    ("self.attr", n, n.attr) for n in ast.walk(node) if reads_from(n, {"self"})
-                )
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                if node.id not in ("self", "cls") and not hasattr(builtins, node.id):
-                    yield "name", node, node.id
-            elif reads_from(node, modules):
-                yield "member", node, node.attr
-            elif isinstance(node, ast.Call):
-                signatures = self.signatures.get(last_name(node.func))
-                for kw in node.keywords:
-                    if signatures and all(takes_only_named(s, kw.arg) for s in signatures):
-                        yield "keyword", kw, kw.arg
-
-    def is_dynamic(self, cls, seen=()) -> bool:
-        """Whether the class, or a base in this project, answers to any attribute."""
-        if any(getattr(n, "name", "") in ("__getattr__", "__getattribute__") for n in cls.body):
-            return True
-        bases = (c for b in cls.bases for c in self.classes.get(last_name(b), ()))
-        return any(self.is_dynamic(c, (*seen, cls)) for c in bases if c not in seen)
-
-
-def reads_from(node, owners) -> bool:
-    return (
-        isinstance(node, ast.Attribute)
-        and isinstance(node.ctx, ast.Load)
-        and isinstance(node.value, ast.Name)
-        and node.value.id in owners
-    )
-
-
-def last_name(node) -> str | None:
-    if isinstance(node, ast.Subscript):
-        return last_name(node.value)
-    return getattr(node, "id", None) or getattr(node, "attr", None)
-
-
-def takes_only_named(arguments, name) -> bool:
-    return not arguments.kwarg and name in [a.arg for a in arguments.args + arguments.kwonlyargs]
-
-
-def misspell(word, taken, rng) -> tuple[str, str]:
-    """One slip of the fingers that gives an identifier found nowhere in the project."""
-    while True:
-        i = rng.randrange(len(word))
-        letter = rng.choice(string.ascii_uppercase if word[i].isupper() else string.ascii_lowercase)
-        slip, wrong = rng.choice(
-            [
-                ("delete", word[:i] + word[i + 1 :]),
-                ("insert", word[:i] + letter + word[i:]),
-                ("transpose", word[:i] + word[i + 1 : i + 2] + word[i] + word[i + 2 :]),
-                ("substitute", word[:i] + letter + word[i + 1 :]),
-            ]
-        )
-        if (
-            wrong.isidentifier()
-            and wrong not in taken
-            and not keyword.iskeyword(wrong)
-            and not hasattr(builtins, wrong)
-        ):
-            return wrong, slip
-
-
-def sample_typos(projects, per_kind, seed) -> list[Typo]:
-    """A larger sample always starts with the smaller one."""
-    sites = {p.name: Sites(p) for p in projects}
-    found = {name: list(s) for name, s in sites.items()}
-    typos = []
-    for kind in TYPOS:
-        rng = random.Random(f"{seed}/{kind}")
-        groups = [[t for t in group if t.kind == kind] for group in found.values()]
-        for group in groups:
-            rng.shuffle(group)
-        for typo in list(common.round_robin(groups))[:per_kind]:
-            typo.wrong, typo.slip = misspell(typo.right, sites[typo.project].words, rng)
-            typos.append(typo)
-    return typos
 
 
 def fixed_text(client, file, action) -> str | None:
@@ -372,7 +210,6 @@ def main():
                 "lines": r["lines"],
                 **{k: kinds[k] for k in ALARMS},
                 "alarms per 10k": r["alarms_per_10k"],
-                "keyword (apart)": kinds["keyword"],
                 "ignored": sum(r["ignored"].values()),
             }
         )
