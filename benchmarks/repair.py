@@ -1,7 +1,7 @@
 """Measure `surehand repair` on a real model, through the command line.
 
-    python benchmarks/repair.py texts --model surehand-test:1.7b [--named]
-    python benchmarks/repair.py bugs --model surehand-test:1.7b
+    python benchmarks/repair.py texts --model surehand-test:1.7b [--held] [--named]
+    python benchmarks/repair.py bugs --model surehand-test:1.7b [--held]
 
 Every offered diff is printed. The checks here see only the damage that they were told of: read it.
 """
@@ -73,11 +73,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("set", choices=("texts", "bugs"))
     parser.add_argument("--model", required=True)
+    parser.add_argument("--held", action="store_true", help="the cases kept out of tuning")
     parser.add_argument("--named", action="store_true", help="give `--defect`; no clean texts")
     parser.add_argument("--budget", metavar="SECONDS", help="for each case, on a busy machine")
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="just these cases")
     options = parser.parse_args()
-    (cases,) = tomllib.loads((HERE / f"repair_{options.set}.toml").read_text("utf-8")).values()
+    file = HERE / f"repair_{options.set}{'_held' * options.held}.toml"
+    (cases,) = tomllib.loads(file.read_text("utf-8")).values()
     totals = Counter()
     for number, case in enumerate(cases, 1):
         if options.only and number not in options.only:
