@@ -49,6 +49,6 @@ def run(context: Context) -> Outcome:
     text += "".join(f"      - {yaml.safe_dump({'run': each}, width=10_000)}" for each in commands)
     return Outcome.offering(
         gate.propose(context, [FileChange.create(PATH, text)]),
-        f"Wrote {PATH}: on each push and pull request it installs with {tools.installer} and runs "
+        f"On each push and pull request, {PATH} installs with {tools.installer} and runs "
         f"`{tools.test}` on Python {', '.join(tools.versions)}. It has not run on GitHub yet.",
     )

@@ -150,7 +150,7 @@ def _offer(
     proposal = gate.propose(context, [change, test_change], proof.checks)
     beside = f", beside `{site.neighbour.name}`" if site.neighbour else ""
     lines = [
-        f"Added `{name}` to {change.path}{beside}, and its test to {tests.path}. "
+        f"`{name}` goes in {change.path}{beside}, and its test in {tests.path}. "
         f"Passing candidates that behave this way: {agreement}."
     ]
     if "; only " in proposal.checks[-1].detail:

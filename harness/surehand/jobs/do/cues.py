@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from rapidfuzz.distance import OSA
+
 _KIND = r"(?:function|method|class|variable)"
 _QUOTE = r"[`'\"]?"
 _OLD = rf"(?:the )?(?:\w+ )??{_QUOTE}(?P<old>[\w./:]*\w)(?:\(\))?{_QUOTE}(?: {_KIND})?"
@@ -26,6 +28,8 @@ LIKELY_RENAMES = (
     rf"\b(?:call|name|use)(?: it)? {_NEW} (?:instead of|rather than|not) {_OLD}",
     rf"\binstead of {_OLD},? (?:call it|name it|use) {_NEW}",
     rf"\b(?:change|replace|turn|swap) {_OLD} (?:to|with|into|for) {_NEW}{_END}",
+    rf"{_OLD} (?:should|must|ought to|needs? to) be(?:come)? (?P<new>\w+_\w+){_END}",
+    rf"\bthe name {_OLD}\W+(?:use|try|make it|call it|prefer) {_NEW}{_END}",
     rf"\b(?:call|rename) {_OLD} {_NEW}{_END}",
     rf"^{_OLD} ?(?:->|=>|→|becomes) ?{_NEW}{_END}",
     r"^:?%?s/(?P<old>\w+)/(?P<new>\w+)",
@@ -41,7 +45,10 @@ PREVIEW = re.compile(
 
 _FUNCTION = r"(?:function|helper|method|func|utility|routine|predicate)"
 _PROJECT = r"(?:project|repo\w*|code ?base)"
-_WANT = r"(?:add|write|create|implement|make|need|want|new|build|define|give me|like|generate)"
+_WANT = (
+    r"(?:add|write|create|implement|make|need|want|new|build|define|give me|like|generate"
+    r"|should (?:have|be)|could use)"
+)
 _FAULT = (
     r"(?:bugs?|buggy|errors?|mistakes?|problems?|issues?|faults?|typos?|wrong|broken|suspicious"
     r"|undefined|misspel\w+)"
@@ -100,6 +107,7 @@ _CUES = {
         r"^(?:please )?fix(?: x| it| this)?(?=\W*$)",
         r"(?:missing|forgot\w*)(?: \w+){0,2} imports?|nameerror",
     ),
+    "fix a word": (r"^(?:please )?(?:fix|correct) \w+(?=\W*$)",),
     "review": (
         r"review|lint|audit|inspect|scan|proofread|sanity|once-over|critique|vet",
         r"(?:look|go|read) (?:over|through)|looks? (?:ok\w*|right|good|fine|off)",
@@ -107,6 +115,16 @@ _CUES = {
         rf"(?:any\w*|find|spot|what's|what|are there|list|show|see|for|does|is)\b.*\b{_FAULT}",
     ),
 }
+
+
+def without_slips(request: str) -> str:
+    """A job's word near the start, with two letters swapped, is put right."""
+
+    def meant(word: re.Match[str]) -> str:
+        same = (job for job in ("rename", "review", "explain") if sorted(job) == sorted(word[0]))
+        return next((job for job in same if OSA.distance(job, word[0]) == 1), word[0])
+
+    return re.sub(r"\w+", meant, request, count=3)
 
 
 def says(prose: str, cue: str) -> bool:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from surehand import gate
 from surehand.analysis.targets import Target, definitions
@@ -17,7 +19,7 @@ from surehand.jobs.review import findings_within
 from surehand.jobs.where.ranking import is_held_back
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Choice, Outcome, Refusal, counted
+from surehand.workspace.outcome import Check, Choice, Outcome, Refusal, counted
 from surehand.workspace.snapshot import Snapshot
 
 _SHOWN, _REVIEW_SECONDS = 5, 3
@@ -71,10 +73,17 @@ def _with_tidying(context: Context, outcome: Outcome, tidying: FileChange) -> Ou
         changes[change.path] = (
             FileChange.rewrite(tidying.before, change.after.text) if is_same else change
         )
-    verify = outcome.proposal.verify if outcome.proposal else None
-    proposal = gate.propose(context, changes.values(), verify)
+    own = outcome.proposal.verify if outcome.proposal else None
+    proposal = gate.propose(context, changes.values(), own and partial(_once_tidy, own, tidying))
     checks = proposal.checks if outcome.proposal else outcome.checks
     return replace(outcome, status="proposed", proposal=proposal, checks=checks)
+
+
+def _once_tidy(
+    verify: gate.Verify, tidying: FileChange, context: Context, after: Snapshot
+) -> Iterable[Check]:
+    """The job saw the file without the comment, and so must its checks."""
+    return verify(replace(context, snapshot=context.snapshot.with_changes([tidying])), after)
 
 
 def _question(context: Context, request: str, here: str | None) -> Outcome:

@@ -11,7 +11,9 @@ from surehand.workspace.snapshot import Snapshot
 
 _TOKEN = re.compile(r"`[^`\s]+`|[\w./\\-]*\w(?:::[\w\[\]-]+)*/?(?:\(\))?")
 _CODE_LIKE = re.compile(r"[_`(]|::|\w[./]\w|/$|[a-z][A-Z]")
-_DEFINED = re.compile(r"^[ \t]*(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
+_DEFINED = re.compile(
+    r"^(?:[ \t]*(?:async +)?(?:def|class) +|(?=[A-Z_\d]+ *[:=]))(\w+)", re.MULTILINE
+)
 _EXTENSION = re.compile(r"\.(?:pyi?|md|rst|txt|toml|cfg|ya?ml|ipynb)$")
 _FILLER = re.compile(
     r"tests?|review|explain|fix|write|add|check|what|does|do|return|for|to|the|a|it|is|me|how|"
@@ -25,6 +27,16 @@ class Mentions:
         self._tokens = list(dict.fromkeys(_TOKEN.findall(request)))
         # A job's word inside a name, as in `rename_user`, must not be heard.
         self.prose = " ".join(_TOKEN.sub(_masked, request).lower().replace("\u2019", "'").split())
+
+    @cached_property
+    def unbound(self) -> str | None:
+        """The request's last word, if code uses it and no function or class has that name."""
+        word = _bare(self._tokens[-1]) if self._tokens else ""
+        if not word.isidentifier() or _FILLER.fullmatch(word) or self.is_defined(word):
+            return None
+        used = re.compile(rf"^[^#\"'\n]*\b{word}\b", re.MULTILINE)
+        documents = self._snapshot.readable(self._snapshot.python_files())
+        return word if any(word in d.text and used.search(d.text) for d in documents) else None
 
     @cached_property
     def paths(self) -> list[str]:
@@ -84,7 +96,7 @@ class Mentions:
 
     @cached_property
     def _defined(self) -> dict[str, list[str]]:
-        words = {re.split(r"\.|::", _bare(token))[-1] for token in self._tokens}
+        words = {word for token in self._tokens for word in re.findall(r"\w+", token)}
         defined: dict[str, list[str]] = {}
         for document in self._snapshot.readable(self._snapshot.python_files()):
             for name in words.intersection(_DEFINED.findall(document.text)):

@@ -8,7 +8,7 @@ from typing import Any
 
 from surehand.jobs.do import cues
 from surehand.jobs.do.mentions import Mentions
-from surehand.jobs.wish import asks_for_ci
+from surehand.jobs.wish import Wish, asks_for_ci
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import Snapshot
 
@@ -28,7 +28,7 @@ class Origin:
 
 
 def route(snapshot: Snapshot, request: str, origin: Origin) -> Route | None:
-    return _Router(snapshot, request.strip(), origin).route()
+    return _Router(snapshot, cues.without_slips(request.strip()), origin).route()
 
 
 class _Router:
@@ -83,9 +83,10 @@ class _Router:
         mentions = self._mentions
         is_new_name = any(not mentions.is_defined(name) for name in mentions.names[:1])
         is_signature = re.search(r"\w\([^)]*\)", self._request) is not None
-
-        is_asked = self._says("new function") or (
-            self._says("adds") and (is_new_name or is_signature)
+        is_asked = (
+            self._says("new function")
+            or (self._says("adds") and (is_new_name or is_signature))
+            or (is_new_name and bool(Wish.read(self._request).examples) and not self._says("tests"))
         )
         if not is_asked or any(map(self._says, ("tests of", "is a question", "fix"))):
             return None
@@ -109,7 +110,11 @@ class _Router:
             return None
         if texts and self._says("prose"):
             return Route("repair", {"file": texts[0]})
-        return Route("fix", self._files()) if self._says("fix") else None
+        if self._says("fix"):
+            return Route("fix", self._files())
+        if self._says("fix a word") and self._mentions.unbound:
+            return Route("fix", {"name": self._mentions.unbound})
+        return None
 
     def _asking(self) -> Route | None:
         mentions, target = self._mentions, self._target()

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from surehand.analysis.syntax import dotted, own_nodes
 from surehand.jobs.probing.subject import Subject
 
+_ROUNDS_DOWN = "`//` is integer division: it rounds down, and any remainder is dropped."
 _CALLS = {
     "round": "`round` takes a half to the even neighbour: 2.5 gives 2.",
     "int": "`int` cuts a fraction off, and does not round it.",
@@ -38,12 +39,10 @@ def _about(node: ast.AST, subject: Subject) -> Iterator[str]:
     given = {each.name for each in subject.signature}
     match node:
         case ast.BinOp(op=ast.FloorDiv()) | ast.AugAssign(op=ast.FloorDiv()):
-            yield "`//` is integer division: it rounds down, and any remainder is dropped."
-        case ast.BinOp(left, ast.Sub(), ast.BinOp(op=ast.FloorDiv()) as part):
-            yield (
-                f"It is the part taken from `{ast.unparse(left)}`, `{ast.unparse(part)}`, that is "
-                "rounded down, so the difference is rounded up."
-            )
+            yield _ROUNDS_DOWN
+        case ast.BinOp(left, ast.Sub(), ast.BinOp(op=ast.FloorDiv())):
+            yield _ROUNDS_DOWN
+            yield f"So less is taken from `{ast.unparse(left)}`, and what is left is rounded up."
         case ast.BinOp(op=ast.Div(), left=left, right=right):
             if not re.search("[Pp]ath|dir|['\"]", ast.unparse(left) + ast.unparse(right)):
                 yield "`/` gives a float, even for whole numbers."

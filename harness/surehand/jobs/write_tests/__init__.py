@@ -114,7 +114,7 @@ def _summary(tally: _Tally, title: str, path: str) -> str:
     branches = f"{tally.covered} of {counted(tally.branches, 'branch', 'branches')}"
     already = f", beside {tally.already} that it had" if tally.already else ""
     return (
-        f"Wrote {counted(len(tally.stories), 'test')} for `{title}` in {path}{already}. "
+        f"{counted(len(tally.stories), 'new test')} for `{title}`, in {path}{already}. "
         f"Covered: {branches if tally.branches else 'the one path, as there are no branches'}. "
         f"Killed: {tally.killed} of {counted(tally.mutants, 'mutant')}. "
         "The tests record today's behaviour: check that it is what you mean."

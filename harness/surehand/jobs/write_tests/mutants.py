@@ -62,7 +62,10 @@ def _nodes(node: ast.AST, statement: ast.stmt) -> Iterator[tuple[ast.stmt, ast.A
 
 def _slips(node: ast.AST) -> Iterator[tuple[str, object]]:
     match node:
-        case ast.Compare(ops=operators):
+        case ast.Compare(_, operators, sides):
+            match operators, sides:  # so that a boundary is tested from both sides
+                case [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [ast.Constant(int(limit))]:
+                    yield "comparators", [ast.Constant(limit - 1)]
             for index, operator in enumerate(operators):
                 for slip in _SLIPS[type(operator)]:
                     yield "ops", [*operators[:index], slip(), *operators[index + 1 :]]

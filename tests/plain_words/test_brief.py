@@ -1,0 +1,15 @@
+def test_the_brief_has_modules_the_test_command_and_findings(orders):
+    summary = orders.run("brief").summary
+
+    assert "src/orders.py: compute_total, apply_discount, total_with_tax" in summary
+    assert "`python -m pytest`" in summary
+    assert "subtotl" in summary
+
+
+def test_a_large_project_still_fits_one_screen(project):
+    files = {f"part{n % 20}/module{n}.py": f"def job{n}():\n    return lost\n" for n in range(80)}
+
+    summary = project.write(files).run("brief").summary
+
+    assert len(summary.splitlines()) <= 30
+    assert "the largest 14 of 80" in summary
