@@ -1,3 +1,8 @@
+if vim.g.loaded_surehand then
+  return
+end
+vim.g.loaded_surehand = true
+
 vim.api.nvim_create_user_command("Surehand", function(call)
   require("surehand.command").run(call)
 end, {

@@ -57,6 +57,8 @@ def main(argv: list[str]) -> int:
 def _show(terminal: Terminal, row: Row, reply: Reply) -> None:
     if reply.outcome:
         report.show(terminal, {**reply.outcome, "diff": reply.outcome["diff"] or row.diff})
+        if reply.outcome["status"] == "proposed":
+            terminal.line(("Dry run: nothing was written.", "dim"))
         terminal.line((f"{row.seconds:.2f} s, model calls: {row.model_calls}", "dim"))
     else:
         terminal.line((reply.answer, "red"))

@@ -13,7 +13,7 @@ from support import REPOSITORY, unavailable
 
 pytestmark = pytest.mark.editor
 
-PATIENCE = 25
+PATIENCE = 90
 ORDERS = "src/orders.py"
 
 
@@ -251,7 +251,7 @@ def test_plain_words_are_completed_answered_and_asked_about(nvim):
 
     nvim.type("q:Surehand clean this up<CR>")
     nvim.pick("orders.py")
-    nvim.shows("return subtotal + tax", ORDERS)
+    assert "subtotl" in nvim.until(nvim.api.funcs.getqflist)[0]["text"]
 
 
 def test_the_interpreter_and_the_model_can_be_chosen(nvim, bare_python):

@@ -246,7 +246,7 @@ def test_each_workspace_folder_is_a_project_of_its_own(start, orders, tmp_path):
     code.see(".quick-input-list .monaco-list-row", "sizes.py")
     code.picture("question")
     code.choose("sizes.py")
-    code.code("print(width)")
+    code.see(".markers-panel .monaco-list-row", "`widht` is not defined")
 
     code.open(*TYPO)
     code.see(UNDERLINE)
