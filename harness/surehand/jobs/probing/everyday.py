@@ -39,7 +39,7 @@ _TEXTS: dict[str, list[str]] = {
     "prefix|indent|suffix": ["> ", "  "],
     "pattern|regex": ["[a-z]+", "hello"],
     "colou?r|style": ["red", "#ff8800", "bold"],
-    "user|author|customer|member|owner": ["Ada", "Grace Hopper"],
+    "user|author|customer|member|owner|person|employee|student": ["Ada", "Grace Hopper"],
     r"word|\bkey|name|item|label|tag": ["apple", "first_name", "Apple"],
     "text|help|message|msg|line|doc|title|sentence|content|body": ["Hello world"],
 }

@@ -149,10 +149,11 @@ class Subject:
             name = snake_case(self.definition.owners[-1].name).strip("_")
         plain = name.strip("_") or "value"
         is_taken = plain in _TAKEN | others or plain == self.definition.name.partition(".")[0]
-        return f"{plain}_" if is_taken or keyword.iskeyword(plain) else plain
+        is_reserved = keyword.iskeyword(plain) or hasattr(builtins, plain)
+        return f"{plain}_" if is_taken or is_reserved else plain
 
     def call(self, inputs: Inputs, *, inline: bool = False) -> Call:
-        """Each input gets a variable, unless that would read worse or hide a builtin."""
+        """Each input gets a variable, unless that would read worse or hide a name in use."""
         arrange, given = [], {}
         for name, source in inputs:
             variable = self.variable(name)
@@ -161,7 +162,6 @@ class Subject:
             elif name != RECEIVER and (
                 inline
                 or source.startswith("lambda")
-                or hasattr(builtins, variable)
                 or re.search(rf"(?<![\w.'\"]){variable}[.(]", " ".join(s for _, s in inputs))
             ):
                 given[name] = source

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from surehand.analysis.syntax import dotted, expression, last_name
+from surehand.analysis.syntax import Function, dotted, expression, last_name
 from surehand.jobs.probing import everyday
 from surehand.jobs.probing.classes import Blueprint
 from surehand.jobs.probing.constants import Constants
 from surehand.jobs.probing.guessing import guess
+from surehand.jobs.probing.nudges import literal
 from surehand.jobs.probing.sightings import in_doctests, in_project
 from surehand.jobs.probing.subject import Parameter, parameters, written_arguments
 from surehand.jobs.probing.vocabulary import Namespace
@@ -38,6 +40,8 @@ class Values:
         if annotation is None or last_name(annotation) in ("Any", "object"):
             annotation = expression(guess(parameter, function))
         values = self.of_type(annotation, parameter.name, home, depth)
+        if values and isinstance(literal(values[0]), str) and last_name(annotation) != "Literal":
+            values = [*dict.fromkeys([*_documented(parameter.name, function), *values])]
         if parameter.kind == "star":
             return [f"({', '.join(items)},)" for items in _samples(values) if items]
         if parameter.kind == "double star":
@@ -86,6 +90,8 @@ class Values:
             each.name: self.of_parameter(each, blueprint.declared_in, blueprint.init, depth + 1)
             for each in signature
         }
+        if pools.get("name") and isinstance(literal(pools["name"][0]), str):
+            pools["name"].insert(0, repr(everyday.texts(f"{name} name")[0]))
         given = []
         if depth < 2:
             seen = [
@@ -179,6 +185,13 @@ class Values:
             case _:
                 values = []
         return [*dict.fromkeys(map(repr, values))]
+
+
+def _documented(name: str, function: ast.AST | None) -> list[str]:
+    """The words in quotes where the docstring describes this parameter."""
+    docstring = ast.get_docstring(function) if isinstance(function, Function) else None
+    entry = re.search(rf"(?m)^\s*(?::param )?{name}(?: \(.*?\))?:(.*)", docstring or "")
+    return [repr(word) for word in re.findall(r"[\"']([\w-]+)[\"']", entry[1] if entry else "")]
 
 
 def _united(pools: list[list[str]]) -> list[str]:

@@ -6,12 +6,14 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from surehand.analysis.syntax import last_name, own_nodes
 from surehand.jobs.probing.nudges import literal
 from surehand.jobs.probing.probes import Probe
 from surehand.jobs.probing.search import Case, Search
 from surehand.jobs.probing.subject import HISTORY, RECEIVER
+from surehand.jobs.probing.vocabulary import free_names
 from surehand.jobs.testfile.rendering import Example, Story
 from surehand.jobs.write_tests.wording import condition, identifier
 
@@ -23,7 +25,8 @@ _VERBS = re.compile(
     "add|check|find|count|generate|replace|strip|wrap|render|extract|merge|sort|set|turn|take|give"
 )
 _CLAUSE = re.compile(r"[.,;:(]| (?:that|which|if|when|where|using|with|by|while|given|based) ")
-_DANGLING = re.compile(r"(_(an?|the|of|to|in|for|and|or|as|from|into|is|at|on))+$")
+_DANGLING = re.compile(r"(_(an?|the|of|to|in|for|and|or|as|from|into|is|at|on|over|each|all))+$")
+_SAYABLE = re.compile(r"\d{1,6}|'[a-zA-Z][a-zA-Z ]{1,14}'|[A-Z]\w*\.[A-Z_]+")
 
 
 def stories(
@@ -51,6 +54,9 @@ class _Namer:
         self._search, self._subject, self._typical = search, search.subject, leads[0]
         self._commonness = Counter(probe for case in leads for probe in _probes(search, case))
         self._taken: set[str] = set()
+        names = (each for each in own_nodes(self._subject.node) if isinstance(each, ast.Name))
+        self._locals = {each.id for each in names if isinstance(each.ctx, ast.Store)}
+        self._locals -= {each.name for each in self._subject.signature}
         title = self._subject.definition.name.replace(".__init__", "")
         self._prefix = f"test_{identifier(title) or 'function'}"
 
@@ -100,14 +106,18 @@ class _Namer:
         for node in own_nodes(self._subject.node):
             if isinstance(node, ast.Return) and node in ran and self._commonness_of(node) == 1:
                 if isinstance(node.value, ast.Constant) or last_name(node.value).isupper():
-                    return f"returns {identifier(ast.unparse(node.value or node))[:24]}"
+                    said = identifier(ast.unparse(node.value or node))[:24]
+                    return said and f"returns {said}"
         return ""
 
     def _commonness_of(self, statement: ast.stmt) -> int:
         return self._commonness[Probe("statement", statement)]
 
     def _circumstances(self, group: list[Case]) -> Iterator[str]:
-        """What sets it apart: the rarest turns that it takes, else its arguments."""
+        """What sets it apart: the rarest turns that it takes, else its arguments.
+
+        A turn that is about a local variable comes last, since a caller cannot see one.
+        """
         case = group[0]
         taken, usual = _probes(self._search, case), _probes(self._search, self._typical)
         turns = [
@@ -116,20 +126,22 @@ class _Namer:
             if p.kind != "statement" and (p not in usual or taken == usual)
         ]
         is_first = case is self._typical
-        said = [
-            f"when {words}"
-            for turn in sorted(turns, key=lambda p: (self._commonness[p], not p.holds))
-            if (is_first or turn not in usual) and (words := self._turn(turn))
-        ]
+        outer, inner = list[str](), list[str]()
+        for turn in sorted(turns, key=lambda p: (self._commonness[p], not p.holds)):
+            if (is_first or turn not in usual) and (words := self._turn(turn)):
+                hidden = free_names(turn.node) & self._locals
+                if all(len(name) > 3 and not re.match(r"\w\w?_", name) for name in hidden):
+                    (inner if hidden else outer).append(f"when {words}")
         described = [set(self._differences(each)) for each in group]
         shared = [each for each in self._differences(case) if all(each in d for d in described)]
         differences = [f"with {each}" for each in shared]
         if len(shared) > 1:
             differences.append(f"with {' and '.join(shared[:2])}")
-        yield from (*said[:1], *differences, *said[1:])
         varying = [
             name for name, source in case.inputs if (name, source) not in self._typical.inputs
         ]
+        yield from (*outer[:1], *_ties(group), *differences, *outer[1:], *_values(group, varying))
+        yield from inner
         yield from (f"with another {self._subject.variable(name)}" for name in varying)
 
     def _turn(self, probe: Probe) -> str:
@@ -153,6 +165,20 @@ class _Namer:
                     yield f"{name} off" if source == "False" else f"{quality} {name}"
 
 
+def _ties(group: list[Case]) -> Iterator[str]:
+    for (one, _), (other, _) in combinations(group[0].inputs, 2):
+        if all((given := dict(case.inputs))[one] == given[other] for case in group):
+            if given[one] not in ("True", "False", "None"):
+                yield f"when {one} equals {other}"
+
+
+def _values(group: list[Case], names: list[str]) -> Iterator[str]:
+    for name in names:
+        sources = list(dict.fromkeys(dict(case.inputs)[name] for case in group))
+        if len(sources) < 4 and all(map(_SAYABLE.fullmatch, sources)):
+            yield f"when {name} is {' or '.join(each.rpartition('.')[2] for each in sources)}"
+
+
 def _quality(source: str) -> str:
     match value := literal(source):
         case None:
@@ -167,6 +193,8 @@ def _quality(source: str) -> str:
             return "one item in"
         case list() if any(value.count(item) > 1 for item in value):
             return "repeats in"
+        case list() if len(value) > 3:
+            return "longer"
         case str():
             return "multiline" if "\n" in value else "numeric" * value.lstrip("-")[:1].isdigit()
     return {"float('nan')": "nan", "float('inf')": "infinite"}.get(source, "")
