@@ -24,6 +24,14 @@ _COPIED_FILE_BYTES = 200_000
 _COPIED_DATA_ENTRIES = 300
 _CONFIGURATION = (".toml", ".cfg", ".ini")
 
+_in_use: set[tempfile.TemporaryDirectory[str]] = set()
+
+
+def remove_all() -> None:
+    """For a process that is about to exit without unwinding."""
+    for each in list(_in_use):
+        each.cleanup()
+
 
 class Scratch:
     """Use it in a `with`. Nothing is left behind."""
@@ -40,6 +48,7 @@ class Scratch:
         self._temporary = tempfile.TemporaryDirectory(
             prefix="surehand-", ignore_cleanup_errors=True
         )
+        _in_use.add(self._temporary)
         self.folder = Path(self._temporary.name).resolve()
         self.copy = self.folder / "project"
         try:
@@ -49,12 +58,13 @@ class Scratch:
             self._fill("", {str(up) for path in self._code for up in Path(path).parents})
             self.write(self.snapshot.buffers.values())
         except BaseException:
-            self._temporary.cleanup()
+            self.__exit__()
             raise
         return self
 
     def __exit__(self, *_: object) -> None:
         self._temporary.cleanup()
+        _in_use.discard(self._temporary)
 
     def write(self, documents: Iterable[Document]) -> None:
         """Put these texts in the copy. A child that is started afterwards sees them."""
@@ -135,5 +145,5 @@ def _as_saved(document: Document) -> bytes:
     head = document.text[:500].encode("ascii", "replace")
     try:
         return document.text.encode(Document.decode(document.path, head).encoding)
-    except (SyntaxError, UnicodeError):
+    except (SyntaxError, UnicodeError, LookupError):
         return document.text.encode(errors="replace")

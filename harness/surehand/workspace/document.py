@@ -16,7 +16,7 @@ from surehand.workspace.outcome import Finding, Severity
 
 # Not str.splitlines: to Python and to LSP, a form feed or U+2028 does not end a line.
 LINE_END = re.compile(r"\r\n|\r|\n")
-_BLOCK_INDENT = re.compile(r"^(?:def|class|if|for|async) .*:\s*\n([ \t]+)\S", re.MULTILINE)
+_BLOCK_INDENT = re.compile(r"(?<![^\r\n])(?:def|class|if|for|async) [^\r\n]*:\s*[\r\n]([ \t]+)\S")
 
 
 class Located(Protocol):
@@ -45,7 +45,7 @@ class Document:
 
     @classmethod
     def decode(cls, path: str, data: bytes) -> Document:
-        """Honour a BOM and, in Python, a coding line. Raises SyntaxError or UnicodeError."""
+        """Honour a BOM and, in Python, a coding line. Raises what a codec does, or SyntaxError."""
         if is_python(path):
             encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
         else:

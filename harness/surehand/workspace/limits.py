@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md states them for users."""
+"""Sizes past which input is refused. docs/safety.md states them for users."""
 
 FILE_BYTES = 5_000_000
 PROJECT_FILES = 200_000
@@ -7,4 +7,3 @@ RUNNER_MEMORY_BYTES = 2 * 1024**3
 RUNNER_FILE_BYTES = 1024**3
 RUNNER_OUTPUT_BYTES = 16_000  # only the end is kept
 BUDGET_SECONDS = 240  # for a whole job that asks the model
-MODEL_JOB_SECONDS = 240  # unless `--budget` says otherwise

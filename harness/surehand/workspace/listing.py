@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from surehand.workspace import limits
+from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Refusal
 
 if TYPE_CHECKING:
@@ -87,13 +88,16 @@ def _walk(root: str, prefix: str, rules: _Rules) -> Iterator[str]:
         if entry.is_dir(follow_symlinks=False):
             if name not in NEVER_LISTED and not _ignored(f"{path}/", rules):
                 yield from _walk(root, f"{path}/", rules)
-        elif _is_file(entry) and not _ignored(path, rules):
+        elif _is_own_file(entry, root) and not _ignored(path, rules):
             yield path
 
 
-def _is_file(entry: os.DirEntry[str]) -> bool:
-    # Only a link needs a system call, and only os.path.isfile survives a loop of links.
-    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+def _is_own_file(entry: os.DirEntry[str], root: str) -> bool:
+    """Not a second name for one of the project's modules, which an edit would reach twice."""
+    if not entry.is_symlink():
+        return entry.is_file()
+    real = os.path.realpath(entry)
+    return os.path.isfile(real) and not (is_python(real) and Path(real).is_relative_to(root))
 
 
 def _rules_in(file: str, prefix: str) -> _Rules:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -41,7 +41,7 @@ class ProjectSettings:
     def parse(cls, text: str) -> ProjectSettings:
         try:
             pyproject = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
             return cls(problems=(f"pyproject.toml is not valid TOML: {error}.",))
         entries = table(pyproject, "tool", "surehand")
         problems = {key: _problem(key, value) for key, value in entries.items()}
@@ -49,7 +49,7 @@ class ProjectSettings:
             () if problems.get(key) else tuple(entries.get(key, ())) for key in _LISTS
         )
         messages = tuple(f"[tool.surehand]: {problem}" for problem in problems.values() if problem)
-        return cls(exclude, builtins, disable, messages, pyproject)
+        return cls(exclude, builtins, disable, (*_misplaced(pyproject), *messages), pyproject)
 
 
 def table(toml: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:
@@ -65,6 +65,18 @@ def unknown(kind: str, word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, known, n=1)
     hint = f"Did you mean `{close[0]}`?" if close else f"Known: {', '.join(known) or 'none'}."
     return f"Unknown {kind} `{word}`. {hint}"
+
+
+def _misplaced(pyproject: Mapping[str, Any]) -> Iterator[str]:
+    """Tables that were meant for us, and that would otherwise be passed over in silence."""
+    for prefix in ((), ("tool",), ("tools",)):
+        for key, value in table(pyproject, *prefix).items():
+            name = ".".join((*prefix, key))
+            if name == "tool.surehand":
+                if not isinstance(value, dict):
+                    yield "`tool.surehand` must be one table: [tool.surehand]."
+            elif difflib.get_close_matches(key.lower(), ["surehand"], cutoff=0.85):
+                yield f"[{name}] is not read. Did you mean [tool.surehand]?"
 
 
 def _problem(key: str, value: object) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import os
 import stat
@@ -18,6 +19,8 @@ from surehand.workspace.settings import ProjectSettings
 
 # Equal stamps mean the same content: a buffer's text, a file's metadata, or None if absent.
 Stamp = str | tuple[int, ...] | None
+
+_LISTING = "/"  # among the inputs, it stands for which Python files there are
 
 
 class Unreadable(Refusal):
@@ -51,7 +54,7 @@ def load(file: str, path: str) -> Document:
         return Document.decode(path, data)
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
-    except (SyntaxError, UnicodeError) as error:
+    except (SyntaxError, UnicodeError, LookupError) as error:
         raise Unreadable(f"{path} cannot be decoded ({error}). Save it as UTF-8.") from error
 
 
@@ -72,7 +75,7 @@ class Snapshot:
         working_directory: Path | None = None,
     ) -> None:
         self.root = root.resolve()
-        self.scope = (self.root / scope).resolve() if scope else self.root
+        self.scope = Path(os.path.realpath(self.root / scope)) if scope else self.root
         if not self.scope.is_relative_to(self.root):
             raise Failure(f"The scope {scope} is outside the root {self.root}.")
         self.buffers = {path: Document(path, text) for path, text in (buffers or {}).items()}
@@ -94,10 +97,15 @@ class Snapshot:
     def locate(self, written: str | Path) -> str:
         """The path that a user means, whether given from here, from the root or in full."""
         near = self._working_directory / written
-        file = (near if os.path.exists(near) else self.root / written).resolve()
+        file = Path(os.path.realpath(near if os.path.exists(near) else self.root / written))
         if not file.is_relative_to(self.scope):
             fence = "root" if self.scope == self.root else "scope"
             raise Unreadable(f"{written} is outside the {fence}, {self.scope}.")
+        try:
+            with contextlib.suppress(FileNotFoundError):  # it may be a buffer, or a file to create
+                file.stat()
+        except OSError as error:
+            raise Unreadable(f"{written} cannot be read: {error.strerror}.") from error
         return file.relative_to(self.root).as_posix()
 
     def in_scope(self, path: str) -> bool:
@@ -109,8 +117,13 @@ class Snapshot:
         if path in self._changed:
             return self.buffers[path].text
         if path not in self.inputs:
-            buffer = self.buffers.get(path)
-            self.inputs[path] = buffer.text if buffer else disk_stamp(f"{self.root}/{path}")
+            if path == _LISTING:
+                paths = {*self._listing, *(self.buffers.keys() - self._changed)}
+                self.inputs[path] = "\0".join(sorted(filter(is_python, paths)))
+            elif buffer := self.buffers.get(path):
+                self.inputs[path] = buffer.text
+            else:
+                self.inputs[path] = disk_stamp(f"{self.root}/{path}")
         return self.inputs[path]
 
     def exists(self, path: str) -> bool:
@@ -119,14 +132,19 @@ class Snapshot:
     def read(self, path: str) -> Document:
         if not self.exists(path):
             raise Unreadable(f"There is no file {path}.")
-        if path in self.buffers:
-            _refuse_if_large(path, len(self.buffers[path].text))
-            return self.buffers[path]
+        if buffer := self.buffers.get(path):
+            if self.scope != self.root:
+                self._refuse_if_fenced(path)
+            _refuse_if_large(path, len(buffer.text))
+            return buffer
         if path not in self._loaded:
-            if not self.in_scope(path):
-                raise Unreadable(f"{path} is outside {self.scope}, so it is not read.")
+            self._refuse_if_fenced(path)
             self._loaded[path] = load(f"{self.root}/{path}", path)
         return self._loaded[path]
+
+    def _refuse_if_fenced(self, path: str) -> None:
+        if not self.in_scope(path):
+            raise Unreadable(f"{path} is outside {self.scope}, so it is not read.")
 
     def readable(self, paths: Iterable[str]) -> Iterable[Document]:
         """For surveys, which one bad file must not stop."""
@@ -138,6 +156,7 @@ class Snapshot:
 
     def files(self) -> list[str]:
         """The project's files inside the scope, sorted."""
+        self.stamp(_LISTING)
         paths = sorted({*self._listing, *self.buffers})
         return paths if self.scope == self.root else [p for p in paths if self.in_scope(p)]
 
@@ -159,7 +178,8 @@ class Snapshot:
         if not self.exists(path):
             return ProjectSettings()
         try:
-            whole = self if self.scope == self.root else Snapshot(self.root)
+            whole = copy.copy(self)
+            whole.scope, whole._loaded = self.root, {}
             return ProjectSettings.parse(whole.read(path).text)
         except Unreadable as error:
             return ProjectSettings(problems=(str(error),))

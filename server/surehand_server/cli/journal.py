@@ -104,7 +104,13 @@ def write(
             perform(record.swaps, checkpoint)
             pending.rename(pending.with_suffix(".done"))
         except BaseException:
-            _take_back(record, pending)
+            try:
+                _take_back(record, pending)
+            except OSError as error:
+                raise Failure(
+                    f"The edit stopped half-way, and taking it back failed: {error.strerror}. "
+                    "Once that is mended, `surehand undo` restores every file."
+                ) from error
             raise
         with contextlib.suppress(OSError):
             _forget_old_edits(root)

@@ -9,6 +9,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from surehand import gate
 from surehand.analysis.words import word_at
 from surehand.jobs import fix
 from surehand.jobs.do.comment import request_in
@@ -55,11 +56,12 @@ class Actions:
         return actions
 
     def resolve(self, action: types.CodeAction) -> types.CodeAction:
-        """Raises Refusal if the file has changed since the action was listed."""
+        """Raises Refusal if the fix no longer fits, or no longer passes its checks."""
         if isinstance(action.data, str):
             if action.data not in self._offered:
                 raise Refusal("That fix is out of date. Open the menu again.")
             root, proposal = self._offered[action.data]
+            proposal = gate.refresh(self._editor.context(root), proposal)
             action.edit = fresh_edit(self._editor, root, proposal.changes)
         return action
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from lsprotocol import types
 
@@ -94,7 +97,8 @@ class Commands:
         outcome, root = answer.outcome, answer.root
         if not outcome.proposal or not root:
             return answer
-        if gate.is_current(Snapshot(root, self._editor.texts(root)), outcome.proposal):
+        now = Snapshot(root, self._editor.texts(root))
+        if await asyncio.to_thread(gate.is_current, now, outcome.proposal):  # it may walk the disk
             return answer
         report("Checking again: the project has changed")
         again = await self._order(answer, outcome.job, {}, report)
@@ -116,7 +120,7 @@ class Commands:
     def _from_editor(
         self, job: Job, given: Mapping[str, Any], root: Path, path: str
     ) -> dict[str, Any]:
-        is_file = given["uri"] in self._editor.buffers or not (root / path).is_dir()
+        is_file = given["uri"] in self._editor.buffers or not os.path.isdir(root / path)
         values = {"path": path, "position": path if is_file else None, "selection": None}
         if given.get("range") and is_file:
             buffer = self._editor.buffers.get(given["uri"])
@@ -165,6 +169,8 @@ def _validate(command: str, given: object) -> None:
     for key, kind in _COMMON_KEYS.items():
         if given.get(key) is not None and not isinstance(given[key], kind):
             raise Failure(f"`{key}` has the wrong type.")
+        if kind is str and "\0" in unquote(given.get(key) or ""):
+            raise Failure(f"`{key}` holds a null character.")
 
 
 def _ends(where: Mapping[str, Any]) -> list[types.Position]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Failure, Refusal
 from surehand_server.lsp.editor import Editor
 
+_LAST_WORD_SECONDS = 0.5
 _Operation = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
 
@@ -56,16 +58,27 @@ async def deliver(editor: Editor, root: Path, changes: Sequence[FileChange], lab
     ours = [] if _can_create(editor) else [change for change in changes if change.creates]
     with _created(root, ours):
         if theirs := [change for change in changes if change not in ours]:
-            edit = fresh_edit(editor, root, theirs)
+            params = types.ApplyWorkspaceEditParams(fresh_edit(editor, root, theirs), label)
             try:
-                answer = await editor.server.workspace_apply_edit_async(
-                    types.ApplyWorkspaceEditParams(edit=edit, label=label)
-                )
+                answer = await _answer_to(editor, params)
             except JsonRpcException as error:
                 raise Failure(f"The editor cannot apply edits: {error.message}") from error
             if not answer.applied:
                 reason = f": {answer.failure_reason}" if answer.failure_reason else "."
                 raise Refusal(f"The editor declined the edit{reason}")
+
+
+async def _answer_to(
+    editor: Editor, params: types.ApplyWorkspaceEditParams
+) -> types.ApplyWorkspaceEditResult:
+    """A cancel cannot call back an edit that is sent, so wait a moment for the answer."""
+    answer = asyncio.wrap_future(editor.server.workspace_apply_edit(params))
+    try:
+        return await asyncio.shield(answer)
+    except asyncio.CancelledError:
+        if not (await asyncio.wait([answer], timeout=_LAST_WORD_SECONDS))[0]:
+            raise
+        return answer.result()
 
 
 def _can_create(editor: Editor) -> bool:
@@ -80,7 +93,9 @@ def _created(root: Path, changes: Sequence[FileChange]) -> Iterator[None]:
         for change in changes:
             file = root / change.path
             try:
-                file.parent.mkdir(parents=True, exist_ok=True)
+                for folder in reversed([up for up in file.parents if not up.exists()]):
+                    folder.mkdir()
+                    undo.callback(_remove_if_empty, folder)
                 with file.open("xb") as stream:
                     undo.callback(file.unlink, missing_ok=True)
                     stream.write(change.after.encode())
@@ -88,3 +103,8 @@ def _created(root: Path, changes: Sequence[FileChange]) -> Iterator[None]:
                 raise Failure(f"{change.path} cannot be created: {error.strerror}.") from error
         yield
         undo.pop_all()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()

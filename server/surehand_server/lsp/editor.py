@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tempfile
 from functools import cached_property
@@ -72,14 +73,14 @@ class Editor:
             return buffer.root, buffer.path
         folders = self.folders()
         if uri and (written := _path_of(uri)):
-            file = Path(written).resolve()
+            file = Path(os.path.realpath(written))
             around = [folder for folder in folders if file.is_relative_to(folder)]
             root = max(around, key=lambda folder: len(folder.parts), default=None)
-            root = root or project_around(file if file.is_dir() else file.parent)
+            root = root or project_around(file if os.path.isdir(file) else file.parent)
             return root, file.relative_to(root).as_posix()
         if not uri and not folders and not self.buffers:
             raise Failure("No folder is open. Open one, or give the command a `uri`.")
-        roots = (*folders, *(buffer.root for buffer in self.buffers.values()), self._no_folder)
+        roots = (*folders, *(buffer.root for buffer in self.buffers.values())) or (self._no_folder,)
         name = re.sub(r"[^\w.-]+", "-", uri or ".")  # a document that has no file yet
         return roots[0], f"{name}.py" if is_code and not is_python(name) else name
 

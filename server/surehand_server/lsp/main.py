@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import logging
+import signal
 
 from surehand_server.lsp.streams import take_standard_streams
 
@@ -15,6 +16,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)  # some editors add it
     parser.parse_args(argv)
     incoming, outgoing = take_standard_streams()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # else the exit would wait for one more message
     logging.basicConfig(level=logging.WARNING)
 
     from surehand_server.lsp.server import Server

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_WORKERS = 4
 _KILL_SECONDS = 1.0
+_CLEANING_SECONDS = 20  # to remove the scratch copy of a large project
 # -P, so that no file of the open project can be imported in place of ours.
 _COMMAND = ("-P", "-c", "from surehand_server.lsp.worker import serve; serve()")
 
@@ -74,8 +76,11 @@ async def _converse(worker: Process, order: Order, on_progress: Callable[[str], 
 
 
 async def _see_off(worker: Process) -> None:
+    assert worker.stdout
     try:
-        await asyncio.wait_for(worker.communicate(), _KILL_SECONDS)
+        await asyncio.wait_for(worker.stdout.read(), _KILL_SECONDS)
+        await asyncio.wait_for(worker.wait(), _CLEANING_SECONDS)
     except TimeoutError:
-        worker.kill()
+        with contextlib.suppress(ProcessLookupError):
+            worker.kill()
         await worker.wait()

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import functools
 import inspect
+import json
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -31,6 +32,8 @@ _WATCHED = ("**/*.py", "**/*.pyi", "**/pyproject.toml")
 
 
 class Server(LanguageServer):
+    protocol: Protocol
+
     def __init__(self) -> None:
         super().__init__("surehand", __version__, protocol_cls=Protocol)
         self.was_shut_down = False
@@ -62,7 +65,9 @@ class Server(LanguageServer):
         )
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        """The request has had its answer. A pop-up as well would only nag."""
+        """A request gets its answer. A pop-up as well would only nag."""
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+            self.protocol.reject_unparsed()
         logging.getLogger(__name__).error("%s", error)
 
     def _on(self, method: str, handler: Callable[[Any], Any], options: Any = None) -> None:

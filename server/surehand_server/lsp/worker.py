@@ -21,6 +21,7 @@ from surehand import gate
 from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
+from surehand.runner import scratch
 from surehand.workspace.control import Cancelled, Control
 from surehand.workspace.outcome import Outcome, Proposal, Stop
 from surehand.workspace.settings import UserSettings
@@ -58,12 +59,21 @@ def serve() -> None:
         os.nice(5)
     orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
     cancelled = threading.Event()
-    threading.Thread(target=_listen, args=(incoming, orders, cancelled), daemon=True).start()
+
+    def listen() -> None:
+        with contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while header := incoming.read(HEADER_BYTES):
+                orders.put(pickle.loads(incoming.read(int.from_bytes(header))))
+        cancelled.set()
+        orders.put(None)
+        time.sleep(_GRACE_SECONDS)
+        _abandon_job(outgoing)
 
     def send(message: str | Outcome) -> None:
         outgoing.write(framed(message))
         outgoing.flush()
 
+    threading.Thread(target=listen, daemon=True).start()
     analyzer = Analyzer()
     with contextlib.suppress(Cancelled, BrokenPipeError, KeyboardInterrupt):
         while order := orders.get():
@@ -73,16 +83,14 @@ def serve() -> None:
     os._exit(0)  # an orderly exit would wait for the thread that is reading
 
 
-def _listen(
-    incoming: BinaryIO, orders: queue.SimpleQueue[Order | None], cancelled: threading.Event
-) -> None:
-    with contextlib.suppress(EOFError, pickle.UnpicklingError):
-        while header := incoming.read(HEADER_BYTES):
-            orders.put(pickle.loads(incoming.read(int.from_bytes(header))))
-    cancelled.set()
-    orders.put(None)
-    time.sleep(_GRACE_SECONDS)
-    os._exit(1)
+def _abandon_job(outgoing: BinaryIO) -> None:
+    """The job has not unwound in time. Closed output asks the pool for time to clean up."""
+    try:
+        with open(os.devnull, "wb") as nothing:
+            os.dup2(nothing.fileno(), outgoing.fileno())
+        scratch.remove_all()
+    finally:
+        os._exit(1)
 
 
 def _perform(order: Order, analyzer: Analyzer, control: Control) -> Outcome:
