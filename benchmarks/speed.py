@@ -2,11 +2,15 @@
 
     python speed.py --server "CMD" [--server "CMD" ...] [--sample N] [--json [FILE]]
 
-start    spawn -> the undefined name in a small file is reported (median of 5)
-edit     didChange -> the newly added undefined name is reported
-action   codeAction on that diagnostic, the first fix resolved
-rename   django's mark_safe, as soon as the file is open and again once the server is idle
-RSS      of the process tree, after the edits and after the renames (Linux only)
+start     spawn -> the undefined name in a small file is reported (median of 9, servers in turn),
+          beside an empty pygls server
+edit      didChange -> the newly added undefined name is reported
+action    codeAction on that diagnostic, the first fix resolved
+indexing  the same edits to the large file, put in Django: from the moment that it is open, and
+          again once the server is idle. "busy" is the CPU time that the server used after the
+          first edits were over: if that is near 0, they did not all meet its indexing
+rename    django's mark_safe, as soon as the file is open and again once the server is idle
+RSS       of the process tree, at the end of each part (Linux only)
 
 Times are in ms. "-" means that the server never did it. With --set held the
 edited files are the held ones nearest 500 and 5,000 lines.
@@ -15,10 +19,15 @@ edited files are the held ones nearest 500 and 5,000 lines.
 from __future__ import annotations
 
 import ast
+import contextlib
 import math
 import re
+import shlex
+import shutil
 import statistics
+import sys
 import time
+from pathlib import Path
 
 import common
 import corpus
@@ -26,12 +35,14 @@ from lspclient import LspError, operations, read_text, to_position
 
 SMALL = "import os\n\n\ndef greet(name):\n    return os.sep + nmae\n"
 SCALE = ("django", "django/utils/safestring.py", "mark_safe")
+FLOOR = shlex.join([sys.executable, str(Path(__file__).with_name("speed_floor.py").resolve())])
+STARTS = 9
 PATIENCE = 10  # seconds to wait for a diagnostic
 
 
-def timed(call):
+def timed(call, *arguments):
     started = time.perf_counter()
-    value = call()
+    value = call(*arguments)
     return (time.perf_counter() - started) * 1000, value
 
 
@@ -48,19 +59,30 @@ def naming(word):
     return lambda found: [d for d in found if re.search(rf"\b{word}\b", d["message"])]
 
 
-def start(server, args) -> tuple[float | None, dict]:
-    times = []
-    for _ in range(5):
-        with corpus.workspace(files={"small.py": SMALL}) as (root, env):
-            started = time.perf_counter()
-            with common.connect(args, server, root, env) as client:
-                client.open("small.py")
-                try:
-                    client.diagnostics("small.py", PATIENCE, until=naming("nmae"))
-                except TimeoutError:
-                    return None, client.server_info
-                times.append((time.perf_counter() - started) * 1000)
-    return round(statistics.median(times)), client.server_info
+def start(server, root, env, args) -> float:
+    started = time.perf_counter()
+    with common.connect(args, server, root, env) as client:
+        client.open("small.py")
+        client.diagnostics("small.py", PATIENCE, until=naming("nmae"))
+        return (time.perf_counter() - started) * 1000
+
+
+def start_rows(args) -> list[dict]:
+    times = {server: [] for server in (*args.server, FLOOR)}
+    with corpus.workspace(files={"small.py": SMALL}) as (root, env):
+        for _ in range(STARTS):
+            for server, taken in times.items():
+                with contextlib.suppress(TimeoutError):
+                    taken.append(start(server, root, env, args))
+    floor = statistics.median(times[FLOOR])
+    return [
+        {
+            "server": "empty pygls" if server == FLOOR else common.label(server),
+            "start": round(statistics.median(taken)) if taken else None,
+            "to empty pygls": round(statistics.median(taken) / floor, 2) if taken else None,
+        }
+        for server, taken in times.items()
+    ]
 
 
 def nearest_file(projects, lines):
@@ -84,55 +106,91 @@ def edit_site(text) -> tuple[int, str, str]:
     return line - 1, " " * last.col_offset, function.name
 
 
-def edits(server, project, file, args) -> dict:
+def keystrokes(client, file, count, with_actions=True) -> tuple[list[float], list[float]]:
     """Each edit replaces the line added by the one before, as a ranged change if allowed."""
     waits, actions = [], []
-    with (
-        corpus.workspace(project) as (root, env),
-        common.connect(args, server, root, env) as client,
-    ):
-        line, indent, name = edit_site(client.open(file))
-        client.diagnostics(file, 60)
-        common.wait_idle(client)
-        for i in range(args.sample):
-            word = f"{name}{i + 10}"
-            where = {
-                "start": {"line": line, "character": 0},
-                "end": {"line": line + bool(i), "character": 0},
+    line, indent, name = edit_site(client.texts[client.path(file)])
+    for i in range(count):
+        word = f"{name}{client.versions[client.path(file)] + 10}"
+        where = {
+            "start": {"line": line, "character": 0},
+            "end": {"line": line + bool(i), "character": 0},
+        }
+        client.change(file, f"{indent}print({word})\n", where)
+        try:
+            found = client.diagnostics(file, PATIENCE, until=naming(word))
+        except TimeoutError:
+            return [], []
+        waits.append((time.perf_counter() - client.changed_at) * 1000)
+        if with_actions and client.offers("codeActionProvider", "textDocument/codeAction"):
+            actions.append(timed(first_fix, client, file, naming(word)(found)[0])[0])
+        time.sleep(0.05)
+    return waits, actions
+
+
+def first_fix(client, file, diagnostic):
+    offered = client.code_actions(file, diagnostic["range"], [diagnostic], ["quickfix"])
+    return client.resolve(offered[0]) if offered else None
+
+
+def edit_row(server, args) -> dict:
+    row = {}
+    for size in (500, 5000):
+        project, file, lines = nearest_file(corpus.projects(args.set), size)
+        with (
+            corpus.workspace(project) as (root, env),
+            common.connect(args, server, root, env) as client,
+        ):
+            client.open(file)
+            client.diagnostics(file, 60)
+            common.wait_idle(client)
+            waits, actions = keystrokes(client, file, args.sample)
+            memory = rss(client)
+        row |= {
+            f"{lines}L p50": percentile(waits, 50),
+            f"{lines}L p95": percentile(waits, 95),
+            f"{lines}L action": percentile(actions, 50),
+        }
+    return {**row, "RSS MB": memory}
+
+
+def indexing_row(server, args) -> dict:
+    project, file, _ = nearest_file(corpus.projects(args.set), 5000)
+    with corpus.workspace(corpus.named(SCALE[0])) as (root, env):
+        shutil.copytree((project.home / file).parent, root / "typed_in")
+        file = f"typed_in/{Path(file).name}"
+        with common.connect(args, server, root, env) as client:
+            client.open(file)
+            client.diagnostics(file, 60)
+            during, _ = keystrokes(client, file, args.sample, with_actions=False)
+            before = common.tree_usage(client.proc.pid)
+            common.wait_idle(client, limit=120)
+            after = common.tree_usage(client.proc.pid)
+            idle, _ = keystrokes(client, file, args.sample, with_actions=False)
+            return {
+                "indexing p50": percentile(during, 50),
+                "indexing p95": percentile(during, 95),
+                "idle p50": percentile(idle, 50),
+                "idle p95": percentile(idle, 95),
+                "busy": round((after[1] - before[1]) * 1000) if before and after else None,
+                "RSS MB": rss(client),
             }
-            client.change(file, f"{indent}print({word})\n", where)
-            try:
-                found = client.diagnostics(file, PATIENCE, until=naming(word))
-            except TimeoutError:
-                return {"edit": [], "action": [], "rss": rss(client)}
-            waits.append((time.perf_counter() - client.changed_at) * 1000)
-            if client.offers("codeActionProvider", "textDocument/codeAction"):
-                d = naming(word)(found)[0]
-                actions.append(
-                    timed(
-                        lambda d=d: [
-                            client.resolve(a)
-                            for a in client.code_actions(file, d["range"], [d], ["quickfix"])[:1]
-                        ]
-                    )[0]
-                )
-            time.sleep(0.05)
-        return {"edit": waits, "action": actions, "rss": rss(client)}
 
 
-def renames(server, root, env, args) -> dict:
+def rename_row(server, args) -> dict:
     _, file, name = SCALE
     row = dict.fromkeys(
         ("first ms", "first edits/files", "second ms", "second edits/files", "RSS MB")
     )
-    with common.connect(args, server, root, env) as client:
+    with (
+        corpus.workspace(corpus.named(SCALE[0])) as (root, env),
+        common.connect(args, server, root, env) as client,
+    ):
         text = client.open(file)
         position = to_position(text, text.index(f"def {name}(") + len("def "))
         for turn in ("first", "second"):
             try:
-                ms, edit = timed(
-                    lambda turn=turn: client.rename(file, position, f"{name}_{turn}", timeout=60)
-                )
+                ms, edit = timed(client.rename, file, position, f"{name}_{turn}")
             except LspError:
                 if not client.offers("renameProvider", "textDocument/rename"):
                     return row
@@ -148,62 +206,21 @@ def renames(server, root, env, args) -> dict:
 
 
 def main():
-    parser = common.parser(__doc__, sample=20, sample_help="edits per file")
-    parser.add_argument("--only", choices=("edit", "rename"), help="run one half")
+    rows_of = {"edit": edit_row, "indexing": indexing_row, "rename": rename_row}
+    parser = common.parser(__doc__, sample=40, sample_help="edits per file")
+    parser.add_argument("--only", nargs="+", choices=("start", *rows_of), help="run these parts")
     args = parser.parse_args()
-    results = [{"server": common.label(server)} for server in args.server]
-    edit_rows, rename_rows, files = [], [], []
-
-    if args.only != "rename":
-        projects = corpus.projects(args.set)
-        files = [nearest_file(projects, 500), nearest_file(projects, 5000)]
-        for server, result in zip(args.server, results, strict=False):
-            common.progress(f"{result['server']}: edits")
-            start_ms, result["info"] = start(server, args)
-            row = {"server": result["server"], "start": start_ms}
-            for project, file, lines in files:
-                run = (
-                    edits(server, project, file, args)
-                    if start_ms
-                    else {"edit": [], "action": [], "rss": None}
-                )
-                result[f"{lines} lines"] = {
-                    k: [round(ms, 1) for ms in run[k]] for k in ("edit", "action")
-                }
-                row |= {
-                    f"{lines}L p50": percentile(run["edit"], 50),
-                    f"{lines}L p95": percentile(run["edit"], 95),
-                    f"{lines}L action": percentile(run["action"], 50),
-                }
-            edit_rows.append({**row, "RSS MB": run["rss"]})
-
-    if args.only != "edit":
-        for server, result in zip(args.server, results, strict=False):
-            common.progress(f"{result['server']}: rename")
-            with corpus.workspace(corpus.named(SCALE[0])) as (root, env):
-                rename_rows.append({"server": result["server"], **renames(server, root, env, args)})
-
-    summary = []
-    for i, result in enumerate(results):
-        figures = [
-            f"{key} {rows[i][key] or '-'}"
-            for rows in (edit_rows, rename_rows)
-            if rows
-            for key in rows[i]
-            if key == "start" or key.endswith(("p95", " ms"))
-        ]
-        summary.append(f"{result['server']}: " + ", ".join(figures).replace(" ms", " rename"))
-    common.report(
-        args,
-        [edit_rows, rename_rows],
-        f"speed[{args.set}] (ms) " + "; ".join(summary),
-        {
-            "files": [f"{p.name}/{f}" for p, f, _ in files],
-            "edit": edit_rows,
-            "rename": rename_rows,
-            "results": results,
-        },
-    )
+    tables = {}
+    for part in args.only or ("start", *rows_of):
+        common.progress(part)
+        if part == "start":
+            tables[part] = start_rows(args)
+        else:
+            tables[part] = [
+                {"server": common.label(server), **rows_of[part](server, args)}
+                for server in args.server
+            ]
+    common.report(args, list(tables.values()), f"speed[{args.set}], in ms", tables)
 
 
 if __name__ == "__main__":
