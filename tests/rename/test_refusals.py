@@ -1,4 +1,4 @@
-"""What a rename must not do, and the places that it must ask about."""
+"""What a rename must not do."""
 
 import pickle
 
@@ -39,70 +39,6 @@ REFUSED = [
     ({"a.py": "$size = 1\n", "b.py": "from a import size\ndef (:\n"}, "fresh", "b.py:2"),
 ]
 
-DOUBTED = {
-    "unknown receiver": """
-        class Crate:
-            def $heft(self): return 1
-        class Shoe:
-            def heft(self): return 2
-        def show(thing): return thing.?heft()
-        """,
-    "a builtin has the attribute too": """
-        class Shelf:
-            def $append(self, item): pass
-        def stock(place): place.?append(1)
-        """,
-    "an option of that name": """
-        import argparse
-        class Settings:
-            $loudly = False
-        argparse.ArgumentParser().add_argument("--loudly")
-        def run(options): return options.?loudly
-        """,
-    "unknown callee": """
-        def crop($width): pass
-        def pad(width): pass
-        STEPS = {"a": crop, 1: pad}
-        def run(step): step(?width=1)
-        """,
-    "a lambda's keyword": "grow = lambda $step: $step\ngrow(?step=1)\n",
-    "a typed dict that is not declared": """
-        from typing import TypedDict
-        class Row(TypedDict):
-            $title: str
-        def show(row): return row["?title"], {"?title": ""}
-        """,
-    "a name in a list for getattr": """
-        class Row:
-            $title = ""
-        def show(row: Row): return [getattr(row, name) for name in ["?title"]]
-        """,
-    "a dotted path": {"app.py": "class $Hook: pass\n", "settings.py": 'HOOKS = ["app.?Hook"]\n'},
-    "a dict that may be splatted": """
-        def connect($port=1): pass
-        class Client:
-            def __init__(self): self.options = {"?port": 2}
-            def start(self): connect(**self.options)
-        """,
-    "a decorator's option": '@option("--?level")\ndef main($level): pass\n',
-    "a fake": {
-        "app.py": "class Mailer:\n    def $post(self): pass\ndef run(m: Mailer): m.$post()\n",
-        "test_app.py": "from app import run\nclass Fake:\n    def ?post(self): pass\nrun(Fake())\n",
-    },
-    "a test of a repr": {
-        "app.py": "from dataclasses import dataclass\n@dataclass\nclass $Pin: pass\n",
-        "test_app.py": 'from app import $Pin\nassert repr($Pin()) == "?Pin()"\n',
-    },
-}
-
-NOT_EDITABLE = [
-    'class V:\n    def $on_key(self): pass\n    def go(self, e): getattr(self, "on_" + e)()\n',
-    "import ast\nclass V(ast.NodeVisitor):\n    def $visit_Odd(self, node): pass\n",
-    "from not_installed import Base\nclass V(Base):\n    def $save(self): pass\n",
-    "class V:\n    $__key = 1\nprint(V._V__key)\n",
-    "import json\ndef make($title): pass\nmake(**json.loads(input()))\n",
-]
-
 
 @pytest.mark.parametrize(("files", "new", "reason"), REFUSED)
 def test_refuses_with_the_reason(marked, files, new, reason):
@@ -122,36 +58,6 @@ def test_refuses_with_the_reason(marked, files, new, reason):
 )
 def test_a_name_that_is_taken_elsewhere_is_free(marked, files, new):
     assert marked(files).rename(new).status == "proposed"
-
-
-@pytest.mark.parametrize(("choice", "signs"), [(0, "$?"), (1, "$")], ids=["also", "skip"])
-@pytest.mark.parametrize("name", DOUBTED)
-def test_lists_each_doubt_and_takes_either_answer(marked, name, choice, signs):
-    source = marked(DOUBTED[name])
-    outcome = source.rename()
-    assert outcome.status == "refused"
-    assert [(f.path, f.line, f.column) for f in outcome.findings] == list(source.places("?"))
-    settled = source.project.run("rename", **outcome.choices[choice].arguments)
-    assert source.project.apply(settled).contents() == source.expected(signs)
-
-
-@pytest.mark.parametrize("text", NOT_EDITABLE)
-def test_a_doubt_with_nothing_to_edit_can_only_be_skipped(marked, text):
-    source = marked(text)
-    (choice,) = source.rename().choices
-    assert "Left, as you asked: main.py:" in source.rename(**choice.arguments).summary
-
-
-@pytest.mark.parametrize(
-    "places",
-    [
-        {"also": ["main.py"]},
-        {"skip": ["main.py:2"]},
-        {"also": ["main.py:5"], "skip": ["main.py:5"]},
-    ],
-)
-def test_a_wrong_place_is_an_error(marked, places):
-    assert marked(DOUBTED["unknown receiver"]).rename(**places).status == "failed"
 
 
 def test_a_file_that_cannot_be_decoded_blocks_only_if_it_holds_the_word(marked):

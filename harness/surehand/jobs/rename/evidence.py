@@ -7,10 +7,14 @@ from dataclasses import dataclass, field
 
 from surehand.analysis.syntax import TOO_DEEP
 from surehand.jobs.rename.callees import Callees
+from surehand.jobs.rename.computed import Computed
 from surehand.jobs.rename.doctests import Examples
+from surehand.jobs.rename.embedded import Embedded
+from surehand.jobs.rename.printed import Printed
 from surehand.jobs.rename.receivers import Receivers
 from surehand.jobs.rename.selection import Selection
 from surehand.jobs.rename.spelled import Spelled
+from surehand.jobs.rename.standins import StandIns
 from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
 
 
@@ -22,6 +26,7 @@ class Evidence:
 
 def weigh(selection: Selection) -> Evidence:
     receivers, callees, spelled = Receivers(selection), Callees(selection), Spelled(selection)
+    printed, embedded = Printed(selection), Embedded(selection)
 
     def verdict(each: Occurrence) -> Verdict:
         match each.role:
@@ -31,8 +36,14 @@ def weigh(selection: Selection) -> Evidence:
                 return callees.verdict(each)
             case "key":
                 return callees.verdict(each) or spelled.verdict(each)
-            case "text" | "output":
-                return spelled.verdict(each)
+            case "text":
+                return spelled.verdict(each) or embedded.verdict(each) or printed.verdict(each)
+            case "output":
+                return printed.verdict(each)
+            case "prose":
+                return embedded.verdict(each)
+            case "name" | "attribute" if _is_lazy(selection, each):
+                return receivers.verdict_on_lazy()
             case "unread":
                 return "This is code that could not be analysed."
         return False
@@ -47,8 +58,19 @@ def weigh(selection: Selection) -> Evidence:
             evidence.doubts.append(Doubt.about(each, found))
         elif found:
             evidence.accepted.append(each)
-    evidence.doubts += [*callees.doubts(), *spelled.doubts(), *receivers.doubts()]
+    for witness in (callees, spelled, Computed(selection), StandIns(selection)):
+        evidence.doubts += witness.doubts()
     return evidence
+
+
+def _is_lazy(selection: Selection, occurrence: Occurrence) -> bool:
+    """Whether it asks a module for a name that the module may make up at run time."""
+    namespaces = selection.project.inference.namespaces
+    return not selection.index.is_defined(occurrence) and any(
+        "__getattr__" in each.module.globals or namespaces.is_open(each.module)
+        for each in occurrence.symbols
+        if each.module and each.is_global
+    )
 
 
 def _unparsed(selection: Selection) -> Iterator[Doubt]:

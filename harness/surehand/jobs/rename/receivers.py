@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.analysis.hierarchy import own_member
 from surehand.analysis.inference import PROPERTIES
 from surehand.analysis.signatures import count_fault, signatures
 from surehand.analysis.syntax import decorator_names, dotted, last_name, strings_in
-from surehand.analysis.values import Class, Instance, Routine, class_of
+from surehand.analysis.values import Class, Instance, Routine
 from surehand.jobs.rename.bold import UNSEEN_RESULT, is_known
 from surehand.jobs.rename.callers import is_passed_around
 from surehand.jobs.rename.doctests import Examples
 from surehand.jobs.rename.neighbours import Neighbours
 from surehand.jobs.rename.selection import Selection
-from surehand.jobs.rename.symbols import Doubt, Occurrence, Verdict
+from surehand.jobs.rename.symbols import Occurrence, Verdict
 from surehand.jobs.rename.trees import Site
-from surehand.workspace.layout import is_test_file, module_name
+from surehand.workspace.layout import module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
 _MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", "SimpleNamespace")
@@ -43,24 +42,16 @@ class Receivers:
             return self._may_be_module(receiver) and self._doubt(receiver, rivals)
         return self._weigh(site, receiver, rivals)
 
-    def doubts(self) -> Iterator[Doubt]:
-        """A test's fake that is passed where one of our classes is declared."""
-        selection, inference = self._selection, self._project.inference
-        for each in selection.others if selection.owners else ():
-            owner = each.symbols[0].owner if each.defines and each.symbols else None
-            if not owner or owner.module.is_library or not is_test_file(each.path):
-                continue
-            made = (use.at(use.call) for use in self._project.uses(owner.name) if use.call)
-            for site in (site for site in made if Instance(owner) in inference.at(site)):
-                declared = {cls.itself for cls in map(class_of, inference.expected(site)) if cls}
-                if declared & set(selection.owners) and not declared & {
-                    *self._project.ancestors(owner)
-                }:
-                    reason = (
-                        f"`{owner.name}` stands in for `{next(iter(declared)).name}` in a call."
-                    )
-                    yield Doubt.about(each, reason)
-                    break
+    def verdict_on_lazy(self) -> Verdict:
+        """For `module.word`, where the module gets its names at run time."""
+        selection = self._selection
+        if selection.globals and not any(
+            each.defines and each.symbols and each.symbols[0].is_global for each in selection.others
+        ):
+            return True
+        is_method = any(binding.kind == "function" for _, binding in selection.bindings)
+        may_be = selection.globals or (selection.owners and is_method)
+        return bool(may_be) and f"The module gets `{self._word}` at run time, perhaps from here."
 
     def _weigh(self, site: Site, receiver: Site | None, rivals: list[Class | None]) -> Verdict:
         """Strike out the classes that the use does not fit, and see whose are left."""

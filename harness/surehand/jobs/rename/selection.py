@@ -88,5 +88,11 @@ class Selection:
         return any(kind in ("variable", "declaration") for kind in kinds)
 
     @cached_property
+    def is_unused(self) -> bool:
+        """Whether nothing but its definitions names it."""
+        is_open = any(each.is_open and each.role == "attribute" for each in self.others)
+        return not is_open and all(each.defines for each in self.occurrences)
+
+    @cached_property
     def is_local(self) -> bool:
         return all(each.is_local for each in self.symbols)

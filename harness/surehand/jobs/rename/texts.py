@@ -18,7 +18,7 @@ DOCUMENTS = (".md", ".rst", ".txt", ".doctest")
 PACKAGING = ("pyproject.toml", "setup.cfg")
 _SEARCHED = (
     ".py", ".pyi", *DOCUMENTS, ".toml", ".cfg", ".ini", ".yml", ".yaml", ".html", ".jinja", ".j2",
-    ".ipynb", ".pyx", ".pxd",
+    ".ipynb", ".pyx", ".pxd", ".pyw", ".sh",
 )  # fmt: skip
 _CLASS = re.compile(r"class[ \t]+(\w+)(?:\[[^\n]*?\])?\s*\(([^:]*):")
 _ALIAS = re.compile(r" as (\w+)|\n(\w+) = ([\w.]+)\r?\n")
@@ -73,7 +73,7 @@ class Texts:
     def files(self) -> dict[str, Text]:
         if self._before:
             return self._before.files | {path: self.of(path) for path in self._changed}
-        return {path: self.of(path) for path in self._snapshot.files() if path.endswith(_SEARCHED)}
+        return {path: self.of(path) for path in self._snapshot.files() if _is_searched(path)}
 
     @cached_property
     def _changed(self) -> list[str]:
@@ -131,6 +131,11 @@ class Texts:
             for base, derived, mixes in text.derivations:
                 found[base].append((derived, path, mixes))
         return found
+
+
+def _is_searched(path: str) -> bool:
+    """A file with no suffix may be a script, a Makefile or a Dockerfile."""
+    return path.endswith(_SEARCHED) or path.rfind(".") <= path.rfind("/")
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -86,7 +86,7 @@ def _tie_protocols(index: Index) -> None:
             for other, cls in members:
                 if defines(cls, other.name) and implements(project, cls, protocol):
                     index.tie(symbol, other, firm=False)
-    owned = [(each, cls) for each in index.functions if (cls := _class_of(each))]
+    owned = [(each, owner) for each in index.functions if (owner := _class_of(each))]
     for function, protocol in (pair for pair in owned if project.is_protocol(pair[1])):
         for other_function, cls in owned:
             is_same = function.node.name == other_function.node.name

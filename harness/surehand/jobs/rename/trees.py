@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from surehand.analysis.module import Module
 from surehand.analysis.scopes import Block, Scope
-from surehand.analysis.syntax import decorator_names
+from surehand.analysis.syntax import Function, decorator_names
 from surehand.analysis.values import Class, Instance, Routine
 
 _PARENTS: WeakKeyDictionary[Block, dict[ast.AST, ast.AST]] = WeakKeyDictionary()
@@ -51,6 +51,19 @@ class Site(NamedTuple):
     @property
     def parent(self) -> ast.AST | None:
         return parents(self.block).get(self.node)
+
+    @property
+    def source(self) -> str:
+        """With the decorators, if the node has any."""
+        nodes = [*getattr(self.node, "decorator_list", ()), self.node]
+        return self.block.text[self.block.span(nodes[0])[0] : self.block.span(self.node)[1]]
+
+    @property
+    def surroundings(self) -> Site:
+        """The function around the node, or else the statement."""
+        around = [parent for _, parent in self.ancestry() if not isinstance(parent, ast.ClassDef)]
+        functions = [each for each in around if isinstance(each, Function)]
+        return self.at((functions or around or [self.node])[-1])
 
     def at(self, node: ast.AST) -> Site:
         return Site(self.module, self.scope, node)

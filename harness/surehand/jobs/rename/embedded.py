@@ -1,0 +1,47 @@
+"""Evidence about code and dotted paths in a string, or in a file that is not a Python module."""
+
+from __future__ import annotations
+
+import re
+
+from surehand.analysis.module import Module
+from surehand.analysis.syntax import string_value
+from surehand.jobs.rename.members import meaning
+from surehand.jobs.rename.read_strings import follow
+from surehand.jobs.rename.selection import Selection
+from surehand.jobs.rename.symbols import Occurrence, Verdict
+from surehand.jobs.rename.texts import DOCUMENTS
+from surehand.workspace.document import Document
+
+_PATH_BEFORE = re.compile(r"(?<![\w./])(?:\w+[.:])+\Z")
+
+
+class Embedded:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._index, self._project, self._word = selection.index, selection.project, selection.word
+
+    def verdict(self, occurrence: Occurrence) -> Verdict:
+        site, selection = occurrence.site, self._selection
+        is_prose = occurrence.role == "prose" and (site or occurrence.path.endswith(DOCUMENTS))
+        if is_prose or not (selection.owners or selection.globals):
+            return False
+        document = self._project.snapshot.read(occurrence.path)
+        importer = site.module if site else Module(Document(document.path, ""))
+        text = (string_value(site.node) or "") if site else document.text
+        imports = re.findall(rf"from (\w[\w.]*) import (?:\([^)]*?|[\w, ]*?)\b{self._word}\b", text)
+        if any(self._leads_to_us(importer, f"{each}.") for each in imports):
+            return f"This is code that imports `{self._word}`, and it cannot be analysed."
+        line = document.text[document.text.rfind("\n", 0, occurrence.start) + 1 : occurrence.start]
+        if not (path := _PATH_BEFORE.search(line[-300:])) or line.lstrip().startswith("#"):
+            return False
+        # In a sentence, a path is only a mention.
+        is_loaded = not site or not re.search(r"\s", text) or re.search(r"\bimport ", text)
+        if is_loaded and self._leads_to_us(importer, path[0]):
+            return f"This is the path of `{self._word}`, by which something may load it."
+        return False
+
+    def _leads_to_us(self, importer: Module, path: str) -> bool:
+        values = follow(self._index, importer, path)
+        symbols = meaning(self._project.inference, values, self._word).symbols
+        return any(each in self._selection for each in symbols)
