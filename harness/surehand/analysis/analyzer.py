@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from surehand.analysis.check_members import check_attribute, check_call, check_import
+from surehand.analysis.check_calls import check_call
+from surehand.analysis.check_members import check_attribute, check_import
 from surehand.analysis.check_names import check_exports, check_name
 from surehand.analysis.finder import Finder, Store
 from surehand.analysis.inference import Inference
@@ -18,7 +19,7 @@ from surehand.analysis.module import Module
 from surehand.analysis.scopes import Block
 from surehand.analysis.survey import Survey
 from surehand.analysis.suspects import Suspect
-from surehand.analysis.syntax import TOO_DEEP, Function, last_name
+from surehand.analysis.syntax import TOO_DEEP, Function, compile_error, last_name
 from surehand.workspace.interpreter import Interpreter, find_interpreter
 from surehand.workspace.outcome import Finding
 from surehand.workspace.snapshot import Snapshot, Stamp, folder_stamp
@@ -26,7 +27,12 @@ from surehand.workspace.snapshot import Snapshot, Stamp, folder_stamp
 _SUPPRESSION = re.compile(
     r"#.*?(?:\bnoqa\b(?::\s*(?P<codes>.*))?|\b(?:surehand|type):\s*ignore\b)", re.IGNORECASE
 )
-_OUR_CODES = re.compile(r"\b(?:F82\d|F405|undefined-|argument-count)")
+_FLAKE8_CODES = {
+    "duplicate-key": "F60[12]",
+    "format-string": r"F5[02]\d",
+    "hidden-test": "F811",
+    "always-true": "F63[14]",
+}
 _KEPT_RESULTS = 100  # files
 
 
@@ -108,10 +114,25 @@ class Analyzer:
             found = self._all_suspects(inference, module)
         for block, suspects in found.items():
             for suspect in suspects:
+                if suspect.code in snapshot.settings.disable:
+                    continue
                 finding = _finding(module, block, suspect.span, suspect.code, suspect.message)
-                is_off = suspect.code in snapshot.settings.disable or _is_suppressed(finding)
-                if not is_off and not self._is_excused(snapshot, suspect):
+                if not _is_suppressed(finding) and not self._is_excused(snapshot, module, suspect):
                     yield finding, suspect
+
+    def review(self, snapshot: Snapshot, path: str) -> list[Finding]:
+        """The findings, and the faults that are not worth looking for at each keystroke."""
+        from surehand.analysis.other_faults import other_faults  # late: pyflakes loads slowly
+
+        found = self.findings(snapshot, path)
+        module = self.inference(snapshot).finder.module(path)
+        others = (_finding(module, b, s.span, s.code, s.message) for b, s in other_faults(module))
+        found += (each for each in others if not _is_suppressed(each))
+        document, parses = module.document, not any(block.fault for block in module.blocks)
+        if parses and (error := compile_error(document.text)):
+            at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
+            found.append(document.finding(at, at, "syntax-error", f"{error.msg}."))
+        return sorted(found)
 
     def _project(self, snapshot: Snapshot) -> _Project:
         key = snapshot.root, snapshot.scope
@@ -141,11 +162,13 @@ class Analyzer:
             del kept[next(iter(kept))]
         return suspects
 
-    def _is_excused(self, snapshot: Snapshot, suspect: Suspect) -> bool:
-        if not suspect.excuses:
+    def _is_excused(self, snapshot: Snapshot, module: Module, suspect: Suspect) -> bool:
+        if not suspect.excuses and not suspect.is_doubtful:
             return False
         survey = self.surveyed(snapshot)
-        if not survey.is_complete and suspect.code != "undefined-name":
+        if not survey.is_complete and (suspect.is_doubtful or suspect.code != "undefined-name"):
+            return True
+        if suspect.is_doubtful and survey.repeats(snapshot, module.document, suspect.word):
             return True
         return any(all(survey.has(snapshot, *mark) for mark in each) for each in suspect.excuses)
 
@@ -210,7 +233,8 @@ def _check(
         return []
     # One misspelt module is reported once, however many names come from it.
     unique = {suspect.span: suspect for suspect in found if suspect}
-    return [each for each in unique.values() if each.word not in module.unparsed_words]
+    likely = (each for each in unique.values() if each.suggestions.is_slip or not each.is_doubtful)
+    return [each for each in likely if each.word not in module.unparsed_words]
 
 
 def _still_holds(old: _Results, module: Module, snapshot: Snapshot) -> bool:
@@ -256,4 +280,5 @@ def _finding(
 
 def _is_suppressed(finding: Finding) -> bool:
     match = _SUPPRESSION.search(finding.source_line, finding.end_column - 1)
-    return bool(match and (not match["codes"] or _OUR_CODES.search(match["codes"])))
+    codes = rf"\b(?:{finding.code}|{_FLAKE8_CODES.get(finding.code, 'F82[123]|F405')})"
+    return bool(match and (not match["codes"] or re.search(codes, match["codes"])))

@@ -230,7 +230,9 @@ class Binder(ExpressionWalker):
 
     def Match(self, node: ast.Match) -> None:
         self.visit(node.subject)
-        self.scope.narrowed.setdefault(dotted(node.subject), []).append(None)
+        patterns = (each for case in node.cases for each in ast.walk(case.pattern))
+        classes = [each.cls for each in patterns if isinstance(each, ast.MatchClass)]
+        self.scope.narrowed.setdefault(dotted(node.subject), []).extend([None, *classes])
         ends = []
         for case in node.cases:
             self.holds = (0, 0)

@@ -1,4 +1,4 @@
-"""Attributes, imports and keywords that what they are looked up in does not have."""
+"""Attributes and imports that what they are looked up in does not have."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ import ast
 import re
 import sys
 import types
-from collections.abc import Iterator
+from enum import IntEnum
 
+from surehand.analysis.guards import expects
 from surehand.analysis.hierarchy import is_record, slots
 from surehand.analysis.inference import Inference
 from surehand.analysis.module import Module
-from surehand.analysis.scopes import PLATFORM, Binding, Block, Use
-from surehand.analysis.signatures import Signature, count_fault, signatures
+from surehand.analysis.scopes import PLATFORM, Binding, Use
 from surehand.analysis.spelling import Suggestions, suggest
 from surehand.analysis.suspects import Excuse, Suspect
 from surehand.analysis.syntax import dotted
 from surehand.analysis.values import Class, Instance, Super, Value, class_of
-from surehand.analysis.words import in_code, name_span, spans_of
+from surehand.analysis.words import count_of, in_code, name_span, spans_of
 
 _OF_EVERY_CLASS = frozenset(dir(type))
 _MEANT_FOR_SUBCLASSING = re.compile("Mixin|Base|Abstract|Protocol")
@@ -25,37 +25,50 @@ _GENERATED = re.compile(r"_.*|.*version.*|.*_pb2.*")
 _REQUIREMENT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
 
 
+class Absence(IntEnum):
+    """How sure it is that a name is missing."""
+
+    UNPROVEN = 0  # it is there, or there is no telling
+    LIKELY = 1
+    SURE = 2
+
+
 def check_attribute(inference: Inference, module: Module, use: Use) -> Suspect | None:
     node = use.node
     assert isinstance(node, ast.Attribute)
     word, name = node.attr, use.scope.mangled(node.attr)
-    if "AttributeError" in use.guards or (word.startswith("__") and word.endswith("__")):
+    if expects(use.guards, "AttributeError") or (word.startswith("__") and word.endswith("__")):
         return None
-    owners = inference.infer(module, use.scope, node.value)
+    values = inference.infer(module, use.scope, node.value)
+    owners = [each for each in values if each is not None]
     is_store = isinstance(node.ctx, ast.Store)
-    lacks = _cannot_store if is_store else _lacks
-    if not owners or not all(lacks(inference, each, name) for each in owners):
+    judge = _absence_of_slot if is_store else _absence
+    absence = min((judge(inference, each, name) for each in owners), default=Absence.UNPROVEN)
+    if not absence:
         return None
     receiver = dotted(node.value)
-    if receiver and any(receiver in scope.opened for scope in (*module.tops, use.scope)):
-        return None
+    is_opened = receiver and any(receiver in scope.opened for scope in (*module.tops, use.scope))
     classes = [each.after if isinstance(each, Super) else class_of(each) for each in owners]
     names = {each for owner in owners for each in _member_names(inference, owner)}
     suggestions = suggest(word, sorted(names))
-    if not suggestions.is_close and (PLATFORM in use.guards or any(map(_is_partial, classes))):
+    is_mixin = any(cls and "Mixin" in cls.name and not cls.exact for cls in classes)
+    is_unsure = None in values or is_opened or is_mixin or "AttributeError" in use.guards
+    is_doubtful = absence is Absence.LIKELY or bool(is_unsure)
+    if not suggestions.is_close and (PLATFORM in use.guards or any(map(is_partial, classes))):
         return None
     excuses: list[Excuse] = [] if is_store else [(("stored", word),), (("probed", word),)]
     for owner, cls in zip(owners, classes, strict=True):
         if cls and not is_store and (not cls.exact or isinstance(owner, Super)):
             defined: Excuse = (("defined", word),)
-            excuses.append(defined if _is_partial(cls) else (*defined, ("base", cls.name)))
+            excuses.append(defined if is_partial(cls) else (*defined, ("base", cls.name)))
     subject = f"`{classes[0].name}`" if classes[0] else f"Module `{receiver}`"
     span = name_span(use.scope.block, node, word)
     problem = f"{subject} has no attribute `{word}`."
-    return Suspect("undefined-attribute", word, span, problem, suggestions, tuple(excuses))
+    code = "undefined-attribute"
+    return Suspect(code, word, span, problem, suggestions, tuple(excuses), is_doubtful=is_doubtful)
 
 
-def _is_partial(cls: Class | None) -> bool:
+def is_partial(cls: Class | None) -> bool:
     """Whether the real object is likely to be of a subclass that we cannot see."""
     if cls is None:
         return False
@@ -64,20 +77,26 @@ def _is_partial(cls: Class | None) -> bool:
     return is_foreign or bool(_MEANT_FOR_SUBCLASSING.search(cls.name))
 
 
-def _lacks(inference: Inference, owner: Value, name: str) -> bool:
+def _absence(inference: Inference, owner: Value, name: str) -> Absence:
     if isinstance(owner, Module):
-        return module_lacks(inference, owner, name)
+        return _absence_from_module(inference, owner, name)
+    hierarchy = inference.hierarchy
     cls = owner.after if isinstance(owner, Super) else class_of(owner)
-    if cls is None or inference.hierarchy.member(cls, name, skip=isinstance(owner, Super)):
-        return False
-    if not inference.hierarchy.is_closed(cls):
-        return False
-    if isinstance(owner, Class) and (name in _OF_EVERY_CLASS or name == "register"):
-        return False
-    return not any(
-        name in (slots(each) or ()) or _library_may_have(inference, each.module, name)
-        for each in inference.hierarchy.lineage(cls).classes
-    )
+    if cls is None or hierarchy.member(cls, name, skip=isinstance(owner, Super)):
+        return Absence.UNPROVEN
+    classes = hierarchy.lineage(cls).classes
+    if (
+        hierarchy.may_have_anything(cls)
+        or (isinstance(owner, Class) and (name in _OF_EVERY_CLASS or name == "register"))
+        or any(name in (slots(each) or ()) for each in classes)
+    ):
+        return Absence.UNPROVEN
+    own = Absence.SURE if hierarchy.is_closed(cls) else Absence.LIKELY
+    return min(own, *(absence_from_library(inference, each.module, name) for each in classes))
+
+
+def _absence_of_slot(inference: Inference, owner: Value, name: str) -> Absence:
+    return Absence.SURE if _cannot_store(inference, owner, name) else Absence.UNPROVEN
 
 
 def _cannot_store(inference: Inference, owner: Value, name: str) -> bool:
@@ -89,30 +108,38 @@ def _cannot_store(inference: Inference, owner: Value, name: str) -> bool:
             return False
         if name in names or "__setattr__" in names or not declared:
             return False
-    return not _is_partial(owner.of)
+    return not is_partial(owner.of)
 
 
 def module_lacks(inference: Inference, module: Module, name: str) -> bool:
-    return not (
-        inference.namespaces.global_name(module, name)
+    return _absence_from_module(inference, module, name) is Absence.SURE
+
+
+def _absence_from_module(inference: Inference, module: Module, name: str) -> Absence:
+    namespaces = inference.namespaces
+    if (
+        namespaces.global_name(module, name)
         or inference.finder.submodule(module, name)
         or name.startswith("__")
         or hasattr(types.ModuleType, name)
-        or inference.namespaces.global_name(module, "__getattr__")
-        or inference.namespaces.may_supply(module, name)
-        or _library_may_have(inference, module, name)
-        or any(spans_of(inference.finder.twin_text(module), name))
-    )
+        or namespaces.global_name(module, "__getattr__")
+        or count_of(inference.finder.twin_text(module), name)
+    ):
+        return Absence.UNPROVEN
+    if namespaces.may_supply(module, name):
+        is_visible = namespaces.only_writes_globals(module) and not module.is_library
+        return Absence.LIKELY if is_visible else Absence.UNPROVEN
+    return absence_from_library(inference, module, name)
 
 
-def _library_may_have(inference: Inference, module: Module, name: str) -> bool:
+def absence_from_library(inference: Inference, module: Module, name: str) -> Absence:
     """Stubs leave names out, and libraries play tricks. Any mention of the name excuses it."""
     if not module.is_library:
-        return False
-    if module.is_stub and name.startswith("_"):
-        return True
+        return Absence.SURE
     text = inference.finder.twin_text(module) if module.is_stub else module.document.text
-    return name in text and any(spans_of(text, name))
+    if count_of(text, name):
+        return Absence.UNPROVEN
+    return Absence.LIKELY if module.is_stub and name.startswith("_") else Absence.SURE
 
 
 def _member_names(inference: Inference, owner: Value) -> set[str]:
@@ -127,21 +154,26 @@ def _member_names(inference: Inference, owner: Value) -> set[str]:
 def check_import(inference: Inference, module: Module, binding: Binding) -> Suspect | None:
     alias, imported, block = binding.node, binding.imported, binding.scope.block
     assert isinstance(alias, ast.alias) and imported
-    if "ImportError" in binding.guards:
-        return None
+    is_guarded = "ImportError" in binding.guards
     path = imported.module if imported.name else alias.name
     source = inference.finder.find(path, module)
     if source is None:
-        return _check_module(inference, module, binding, path)
+        return None if is_guarded else _check_module(inference, module, binding, path)
     word = imported.name
-    if not word or word == "*" or not module_lacks(inference, source, word):
+    # Another version of a library may have the name. The project itself has only one version.
+    if not word or word == "*" or (is_guarded and source.is_library):
+        return None
+    if not (absence := _absence_from_module(inference, source, word)):
         return None
     suggestions = suggest(word, sorted(_member_names(inference, source)))
     if PLATFORM in binding.guards and not suggestions.is_close:
         return None
     span = in_code(block, word, *block.span(alias))[0]
     problem = f"Cannot import `{word}`: `{path}` has no such name."
-    return Suspect("undefined-import", word, span, problem, suggestions, ((("stored", word),),))
+    excuses: tuple[Excuse, ...] = ((("stored", word),),)
+    is_doubtful = is_guarded or absence is Absence.LIKELY
+    code = "undefined-import"
+    return Suspect(code, word, span, problem, suggestions, excuses, is_doubtful=is_doubtful)
 
 
 def _check_module(
@@ -189,84 +221,3 @@ def _is_misspelt_package(inference: Inference, word: str, suggestions: Suggestio
         return False
     declared = inference.finder.snapshot.readable(_REQUIREMENT_FILES)
     return not any(any(spans_of(each.text.lower(), word.lower())) for each in declared)
-
-
-def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspect]:
-    call, block = use.node, use.scope.block
-    assert isinstance(call, ast.Call)
-    overloads = [] if "TypeError" in use.guards else _overloads(inference, module, use)
-    if not overloads:
-        return
-    if unknown := list(_unknown_keywords(inference, use, overloads)):
-        yield from unknown
-    elif len(overloads) == 1 and not overloads[0].module.is_library and PLATFORM not in use.guards:
-        (signature,) = overloads
-        takes_all = all(keyword.arg in signature.keywords for keyword in call.keywords)
-        if (takes_all or signature.rest) and (fault := count_fault(signature, call)):
-            cls = signature.overridable
-            excuses: tuple[Excuse, ...] = ((("base", cls.name),),) if cls else ()
-            problem = f"`{signature.name}` {fault}."
-            if not _is_partial(cls):
-                yield Suspect(
-                    "argument-count", "", _callee_span(block, call), problem, excuses=excuses
-                )
-
-
-def _callee_span(block: Block, call: ast.Call) -> tuple[int, int]:
-    is_method = isinstance(call.func, ast.Attribute)
-    return (
-        name_span(block, call.func, getattr(call.func, "attr", ""))
-        if is_method
-        else block.span(call.func)
-    )
-
-
-def _overloads(inference: Inference, module: Module, use: Use) -> list[Signature]:
-    assert isinstance(use.node, ast.Call)
-    overloads: list[Signature] = []
-    for callee in inference.infer(module, use.scope, use.node.func):
-        found = signatures(inference, callee)
-        if found is None or (isinstance(callee, Class) and not _is_ordinary(inference, callee)):
-            return []
-        overloads += found
-    return overloads
-
-
-def _is_ordinary(inference: Inference, cls: Class) -> bool:
-    return inference.hierarchy.is_plain(cls) and not inference.hierarchy.lineage(cls).has("Enum")
-
-
-def _unknown_keywords(
-    inference: Inference, use: Use, overloads: list[Signature]
-) -> Iterator[Suspect]:
-    call = use.node
-    assert isinstance(call, ast.Call)
-    if not call.keywords or any(each.rest for each in overloads):
-        return
-    accepted = dict.fromkeys(name for each in overloads for name in each.keywords)
-    given = {keyword.arg for keyword in call.keywords}
-    given.update((overloads[0].positional or ())[: len(call.args)])
-    for keyword in call.keywords:
-        word = keyword.arg
-        if not word or word in accepted or any(word in (s.positional or ()) for s in overloads):
-            continue
-        suggestions = suggest(word, [name for name in accepted if name not in given])
-        classes = [each.overridable for each in overloads if each.overridable]
-        is_foreign = any(each.module.is_library for each in overloads)
-        is_unsure = PLATFORM in use.guards or is_foreign or any(map(_is_partial, classes))
-        if is_unsure and not suggestions.is_close:
-            continue
-        if any(
-            each.module.is_stub and _library_may_have(inference, each.module, word)
-            for each in overloads
-        ):
-            continue
-        excuses: tuple[Excuse, ...] = tuple((("base", cls.name),) for cls in classes)
-        yield Suspect(
-            "undefined-keyword",
-            word,
-            name_span(use.scope.block, keyword, word),
-            f"`{overloads[0].name}` has no parameter named `{word}`.",
-            suggestions,
-            () if suggestions.is_close else excuses,
-        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from surehand.analysis.guards import expects
 from surehand.analysis.inference import Inference
 from surehand.analysis.module import Module
 from surehand.analysis.namespaces import BUILTINS, Found
@@ -25,10 +26,14 @@ def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None
         return None
     if not found and word in BUILTINS:
         return None
-    if "NameError" in use.guards or not is_type_position(inference, module, use):
+    if expects(use.guards, "NameError") or not is_type_position(inference, module, use):
         return None
     is_global = not found or found.scope.kind == "module"
-    if word in module.unparsed_words or (is_global and _is_supplied(inference, module, word)):
+    is_supplied = is_global and _is_supplied(inference, module, word)
+    is_doubtful = is_supplied or "NameError" in use.guards
+    if word in module.unparsed_words or (found and is_doubtful):
+        return None
+    if is_supplied and not _may_be_computed(inference, module, word):
         return None
     span = name_span(use.scope.block, use.node, word)
     excuses: tuple[Excuse, ...] = ((("builtin", word),),) if is_global else ()
@@ -39,12 +44,13 @@ def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None
             Suspect(CODE, word, span, f"`{word}` {problem}.", excuses=excuses) if problem else None
         )
     visible = list(_visible(inference, module, use))
-    if PLATFORM in use.guards and not suggest(word, visible).is_close:
+    # Builtins do not count here, since Python 2's `xrange` is one slip from `range`.
+    if (is_doubtful or PLATFORM in use.guards) and not suggest(word, visible).is_close:
         return None
     suggestions = suggest(word, [*visible, *sorted(BUILTINS)])
     receiver = _receiver_with(inference, module, use.scope, word)
     problem = f"`{word}` is not defined."
-    return Suspect(CODE, word, span, problem, suggestions, excuses, use, receiver)
+    return Suspect(CODE, word, span, problem, suggestions, excuses, use, receiver, is_doubtful)
 
 
 def check_exports(inference: Inference, module: Module, block: Block) -> Iterator[Suspect]:
@@ -79,6 +85,13 @@ def _is_supplied(inference: Inference, module: Module, word: str) -> bool:
         or inference.namespaces.may_supply(module, word)
         or inference.finder.submodule(module, word) is not None
     )
+
+
+def _may_be_computed(inference: Inference, module: Module, word: str) -> bool:
+    """Whether only a write to `globals()` could supply it."""
+    is_declared = word in inference.finder.snapshot.settings.builtins
+    is_submodule = inference.finder.submodule(module, word) is not None
+    return inference.namespaces.only_writes_globals(module) and not (is_declared or is_submodule)
 
 
 def _without_value(inference: Inference, module: Module, use: Use, found: Found) -> str | None:

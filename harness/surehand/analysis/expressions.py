@@ -49,14 +49,18 @@ class ExpressionWalker:
         self.holds = (0, 0)  # for a binding made now
 
     def visit(self, *nodes: ast.AST | None) -> None:
-        for node in nodes:
+        pending = list(reversed(nodes))  # not recursion, which a long sum would exhaust
+        while pending:
+            node = pending.pop()
             if node is None or isinstance(node, _LEAVES):
                 continue
             handler: Callable[[Any], None] | None = getattr(self, type(node).__name__, None)
             if handler:
                 handler(node)
-            else:
-                self.visit(*ast.iter_child_nodes(node))
+                continue
+            if isinstance(node, ast.Dict | ast.BinOp):
+                self.block.literals.append(node)
+            pending += reversed([*ast.iter_child_nodes(node)])
 
     @contextmanager
     def guarded(self, more: Guards) -> Iterator[None]:
@@ -156,6 +160,8 @@ class ExpressionWalker:
         with self.guarded(branches[0] & branches[1]):
             self.visit(test)
         self.narrow(test)
+        if isinstance(test, ast.Tuple):
+            self.block.literals.append(test)
         return branches
 
     def narrow(self, test: ast.expr) -> None:

@@ -47,6 +47,7 @@ class Store:
         self._versions: OrderedDict[str, list[tuple[Stamp, Module]]] = OrderedDict()
         self._size = 0
         self.listings: dict[str, frozenset[str]] = {}  # of library folders
+        self.twins: dict[str, str] = {}  # of library files
 
     def get(self, key: str, stamp: Stamp) -> Module | None:
         for known, module in self._versions.get(key, ()):
@@ -129,6 +130,13 @@ class Finder:
 
     def twin_text(self, module: Module) -> str:
         """The source behind a stub, or the stub beside a source: a second opinion."""
+        if not module.is_library:
+            return self._read_twin(module)
+        if module.path not in self.store.twins:
+            self.store.twins[module.path] = self._read_twin(module)
+        return self.store.twins[module.path]
+
+    def _read_twin(self, module: Module) -> str:
         stem, library = posixpath.splitext(module.path)[0], self.interpreter.standard_library
         twins = [stem + (".py" if module.is_stub else ".pyi")]
         if self.is_standard(module) and library:

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.analysis.scopes import PLATFORM, TYPING, Guards
+from surehand.analysis.scopes import BARE_EXCEPT, PLATFORM, TYPING, Guards
 from surehand.analysis.syntax import dotted, last_name, string_value
 
 _PLATFORM_WORD = re.compile(
@@ -47,11 +47,15 @@ def of_manager(manager: ast.expr) -> Guards:
     return frozenset()
 
 
+def expects(guards: Guards, error: str) -> bool:
+    return error in guards and BARE_EXCEPT not in guards
+
+
 def _caught(kinds: ast.expr | None) -> Iterator[str]:
     for kind in kinds.elts if isinstance(kinds, ast.Tuple) else [kinds]:
         name = last_name(kind)
         if kind is None:
-            yield from ("NameError", "AttributeError", "ImportError")
+            yield from ("NameError", "AttributeError", "ImportError", BARE_EXCEPT)
         elif name in ("Exception", "BaseException", "ModuleNotFoundError"):
             yield "ImportError"
         else:
@@ -102,11 +106,14 @@ def set_attribute(call: ast.Call) -> tuple[ast.expr, ast.expr] | None:
 
 def narrowing(test: ast.expr) -> Iterator[tuple[str, ast.expr | None]]:
     """Each expression whose type the condition may narrow, with the class if it names one."""
+    compared = {}  # each `type(x)` of a `type(x) is C`, with its `C`
     for node in ast.walk(test):
-        if isinstance(node, ast.Call) and node.args and (subject := dotted(node.args[0])):
+        if isinstance(node, ast.Compare) and last_name(node.left) == "type":
+            compared[node.left] = node.comparators[0]
+        elif isinstance(node, ast.Call) and node.args and (subject := dotted(node.args[0])):
             name = last_name(node)
             if name in ("isinstance", "issubclass", "assertIsInstance") and len(node.args) > 1:
                 yield subject, node.args[1]
             elif name.lstrip("_").startswith(("is", "has")) or name in ("callable", "type"):
                 if name != "hasattr" or string_value(node.args[-1]) is not None:
-                    yield subject, None
+                    yield subject, compared.get(node)

@@ -82,6 +82,11 @@ class Hierarchy:
         lineage = self.lineage(cls)
         return lineage.complete and all(map(_is_closed, lineage.classes))
 
+    def may_have_anything(self, cls: Class) -> bool:
+        """Whether its known members say nothing about the others."""
+        lineage = self.lineage(cls)
+        return not lineage.complete or any(map(_may_have_anything, lineage.classes))
+
     def is_plain(self, cls: Class) -> bool:
         """Whether calling it does what its `__init__` or its fields say."""
         lineage = self.lineage(cls)
@@ -119,14 +124,17 @@ def _is_plain(cls: Class) -> bool:
     )
 
 
-def _is_closed(cls: Class) -> bool:
+def _may_have_anything(cls: Class) -> bool:
     names = cls.module.names(cls.scope)
-    cls.module.attributes(cls.scope)  # reads the methods, which may open the class
-    is_dynamic = any(part.is_open or part.block.fault for part in cls.module.parts(cls.scope))
     # Stubs give many builtins a `__getattribute__` that does nothing special.
     catch_alls = _CATCH_ALLS[: 1 if cls.module.path.endswith("/builtins.pyi") else 2]
-    has_computed_slots = "__slots__" in names and slots(cls) is None
     is_metaclass = cls.name == "type" and cls.module.is_library
-    return _is_plain(cls) and not (
-        is_dynamic or has_computed_slots or is_metaclass or any(n in names for n in catch_alls)
-    )
+    is_half_typed = any(part.block.fault for part in cls.module.parts(cls.scope))
+    return is_metaclass or is_half_typed or any(name in names for name in catch_alls)
+
+
+def _is_closed(cls: Class) -> bool:
+    cls.module.attributes(cls.scope)  # reads the methods, which may open the class
+    is_dynamic = any(part.is_open for part in cls.module.parts(cls.scope))
+    has_computed_slots = "__slots__" in cls.module.names(cls.scope) and slots(cls) is None
+    return _is_plain(cls) and not (is_dynamic or has_computed_slots or _may_have_anything(cls))

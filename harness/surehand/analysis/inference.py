@@ -161,7 +161,8 @@ class Inference:
         return values
 
     def decorated(self, function: Routine) -> Values:
-        return (function,) if _TRANSPARENT.issuperset(decorator_names(function.node)) else UNKNOWN
+        is_itself = _TRANSPARENT.issuperset(decorator_names(function.node))
+        return (function,) if is_itself else (function, *UNKNOWN)
 
     def parameter(self, module: Module, binding: Binding) -> Values:
         function, owner = binding.scope.node, binding.scope.owner

@@ -67,6 +67,10 @@ class Namespaces:
             if each
         )
 
+    def only_writes_globals(self, module: Module) -> bool:
+        """Whether it is open by its own doing, and has no star import that could bring more."""
+        return module.writes_globals and not self.stars(module) and not module.unparsed_words
+
     def global_names(self, module: Module) -> set[str]:
         every = {name for each in self._star_closure(module) if each for name in each.globals}
         return {name for name in every - {"*"} if self.global_name(module, name)}

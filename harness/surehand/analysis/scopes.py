@@ -17,6 +17,7 @@ Step = int | Literal["each", "enter", "caught", "unknown"]
 # What surrounds a use: the name of an exception that is caught there, or one of these.
 Guards = frozenset[str]
 PLATFORM, TYPING, ANNOTATION, LAZY = "platform", "typing", "annotation", "lazy"
+BARE_EXCEPT = "BareExcept"  # it catches every error, but seldom expects a missing name
 
 
 @dataclass(eq=False, slots=True)
@@ -102,6 +103,7 @@ class Block:
     attributes: list[Use] = field(default_factory=list)
     calls: list[Use] = field(default_factory=list)
     patterns: list[Use] = field(default_factory=list)
+    literals: list[ast.expr] = field(default_factory=list)  # that review checks as they stand
     imports: list[Binding] = field(default_factory=list)
     scopes: list[Scope] = field(default_factory=list)  # the first stands for the module's
     deferred: list[Callable[[], None]] = field(default_factory=list)

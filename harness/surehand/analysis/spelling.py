@@ -15,6 +15,7 @@ class Suggestions:
     names: tuple[str, ...] = ()  # best first
     is_clear: bool = False  # the first is near enough, and nearer than any other
     is_close: bool = False  # the first is one slip away
+    is_slip: bool = False  # and is no mere variant, such as a plural, that code might generate
 
 
 def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
@@ -32,7 +33,13 @@ def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
     is_alone = len(ranked) == 1 or distances[ranked[1]] > best
     # Any two short names are a slip apart, and `min_size` is two slips from `max_size`.
     is_near = max(len(word), len(ranked[0])) >= 3 and (best <= 1 or _only_lacks(word, ranked[0]))
-    return Suggestions(tuple(ranked), is_alone and is_near, best <= 1)
+    is_long = max(len(word), len(ranked[0])) >= 4
+    is_slip = best <= 1 and is_long and _stem(word) != _stem(ranked[0])
+    return Suggestions(tuple(ranked), is_alone and is_near, best <= 1, is_slip)
+
+
+def _stem(name: str) -> str:
+    return name.lower().strip("_0123456789").removesuffix("s")
 
 
 def _distance(word: str, name: str, reach: int) -> float:

@@ -15,6 +15,9 @@ Excuse = tuple[tuple[Mark, str], ...]
 
 @dataclass(frozen=True)
 class Suspect:
+    """A doubtful one is in code that may make names at run time. It is reported only if it is
+    one slip from a real name, and its word is written nowhere else in the project."""
+
     code: str
     word: str
     span: Span  # in its block
@@ -23,6 +26,7 @@ class Suspect:
     excuses: tuple[Excuse, ...] = ()
     use: Use | None = None  # of a bare name that is nowhere to be found
     receiver: str = ""  # the `self` that has an attribute of this name
+    is_doubtful: bool = False
 
     @property
     def message(self) -> str:

@@ -33,13 +33,15 @@ def parse(document: Document) -> ast.Module:
         raise Refusal(f"{place} does not parse: {error.msg}.") from error
 
 
-def compile_error(tree: ast.Module) -> SyntaxError | None:
+def compile_error(code: ast.Module | str) -> SyntaxError | None:
     """What only the compiler sees, such as a `return` outside a function. Nothing is run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(tree, "", "exec", dont_inherit=True)
+            compile(code, "", "exec", dont_inherit=True)
     except SyntaxError as error:
         return error
+    except (RecursionError, MemoryError):
+        pass  # how deep the compiler goes depends on the stack, so this is no fault of the code
     return None
 
 

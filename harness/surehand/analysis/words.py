@@ -26,6 +26,11 @@ def holds(text: str, word: str) -> bool:
     return word in text or (not word.isascii() and word in normal(text))
 
 
+def count_of(text: str, word: str) -> int:
+    """How often the whole word is written. The pattern starts with it, which is far quicker."""
+    return len(re.findall(rf"{word}\b(?<!\w{word})", text))
+
+
 def word_at(text: str, offset: int) -> Span | None:
     """The word under a cursor, or just before it."""
     start = max(text.rfind("\n", 0, offset) + 1, offset - 500)

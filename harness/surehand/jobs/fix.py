@@ -45,11 +45,9 @@ def run(
     left = [fault for fault in faults if fault.finding not in settled]
     remaining = [*(fault.finding for fault in left), *unread]
     if chosen:
-        done = dict.fromkeys(f"`{fault.word}` ({_past(fix)})" for fault, fix in chosen)
+        done = dict.fromkeys(_told(fault, fix) for fault, fix in chosen)
         rest = f" {counted(len(remaining), 'finding')} with no clear fix left." if remaining else ""
-        return Outcome.offering(
-            propose(context, chosen), f"Fixed {', '.join(done)}.{rest}", remaining
-        )
+        return Outcome.offering(propose(context, chosen), f"{' '.join(done)}{rest}", remaining)
     if tie := next((fault for fault in left if fault.fixes), None):
         arguments = {"paths": [tie.finding.path], "name": tie.word}
         raise Question(
@@ -133,5 +131,6 @@ def _unread(context: Context, files: Sequence[str]) -> Iterator[Finding]:
             yield Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), "")
 
 
-def _past(fix: Fix) -> str:
-    return f"added `{fix.label}`" if " " in fix.label else f"now `{fix.label}`"
+def _told(fault: Fault, fix: Fix) -> str:
+    """Not in the past tense, since a dry run says the same."""
+    return f"Add `{fix.label}`." if " " in fix.label else f"Change `{fault.word}` to `{fix.label}`."

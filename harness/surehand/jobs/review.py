@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from pyflakes import checker, messages
-
-from surehand.analysis.syntax import compile_error, parse_text
-from surehand.analysis.words import WORD
 from surehand.context import Context
-from surehand.workspace.document import Document, is_python
+from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Check, Failure, Finding, Outcome, counted
 from surehand.workspace.snapshot import Snapshot, Unreadable
 
@@ -26,18 +22,6 @@ _CHECKED = {
     "hidden tests": ("hidden-test",),
     "conditions": ("always-true",),
 }
-# The rules of pyflakes that are never a matter of taste, by the start of their class's name.
-_RULES = {
-    "MultiValueRepeatedKey": "duplicate-key",
-    "PercentFormat": "format-string",
-    "StringDotFormatInvalid": "format-string",
-    "StringDotFormatMissing": "format-string",
-    "StringDotFormatMixing": "format-string",
-    "RedefinedWhileUnused": "hidden-test",
-    "AssertTuple": "always-true",
-    "IfTuple": "always-true",
-}
-_HARMLESS = (messages.PercentFormatExtraNamedArguments,)
 
 
 def run(context: Context, paths: Sequence[str] = ()) -> Outcome:
@@ -54,7 +38,8 @@ def run(context: Context, paths: Sequence[str] = ()) -> Outcome:
         summary = f"Reviewed {where}: nothing found. Checked {', '.join(c.name for c in checks)}."
     else:
         first = findings[0]
-        place = f"{'The first is at ' if findings[1:] else ''}{first.path}:{first.line}"
+        place = f"line {first.line}" if len(files) == 1 else f"{first.path}:{first.line}"
+        place = f"The first is at {place}" if findings[1:] else f"It is at {place}"
         summary = f"Reviewed {where}: {counted(len(findings), 'finding')}. {place}: {first.message}"
     return Outcome("answered", summary, findings=tuple(findings), checks=checks)
 
@@ -98,42 +83,6 @@ def findings_within(
 def _findings(context: Context, path: str) -> list[Finding]:
     context.control.checkpoint()
     try:
-        names = context.analyzer.findings(context.snapshot, path)
-        return sorted([*names, *_other_faults(context.snapshot.read(path))])
+        return context.analyzer.review(context.snapshot, path)
     except Unreadable as error:
         return [Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), "")]
-
-
-def _other_faults(document: Document) -> Iterator[Finding]:
-    try:
-        tree = parse_text(document.text)
-    except SyntaxError:
-        return  # the analyzer has reported it
-    try:
-        if error := compile_error(tree):
-            at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
-            yield document.finding(at, at, "syntax-error", f"{error.msg}.")
-        reports = checker.Checker(tree, document.path).messages
-    except RecursionError:
-        return
-    for report in reports:
-        rule = type(report).__name__
-        code = next((code for start, code in _RULES.items() if rule.startswith(start)), None)
-        line = document.line(report.lineno)
-        if (
-            not code
-            or isinstance(report, _HARMLESS)
-            or "noqa" in line
-            or "surehand: ignore" in line
-        ):
-            continue
-        text = report.message % report.message_args
-        if code == "hidden-test":
-            name, earlier = report.message_args
-            if not name.lower().startswith("test") or "import" in document.line(earlier):
-                continue
-            text = f"`{name}` hides the test of that name on line {earlier}, which never runs"
-        start = document.ast_offset(report.lineno, report.col)
-        word = WORD.match(document.text, start)
-        end = word.end() if word else start + 1
-        yield document.finding(start, end, code, f"{text[0].upper()}{text[1:]}.")
