@@ -61,7 +61,7 @@ def test_a_disk_that_fills_at_any_step_leaves_every_file(project, monkeypatch, c
     changes = [first, FileChange.create("new/deep/c.py", "c = 2\n"), last]
     fail_calls(monkeypatch, call, lambda n: n >= step if call == "fsync" else n == step)
 
-    with pytest.raises(Failure, match="No space left on device. No edit was made"):
+    with pytest.raises(Failure, match=r"No space left on device\. No edit was made"):
         journal.write(project.root, "test", changes)
 
     assert project.contents() == before and not (project.root / "new").exists()
