@@ -22,7 +22,7 @@ def blocks(page, marker):
 
 
 def commands(text):
-    lines = re.findall(r"^(?:\$ |    )?surehand (.*)", text, re.MULTILINE)
+    lines = re.findall(r"^(?:\$ )?surehand (.*)", text, re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines]
 
 
@@ -43,9 +43,8 @@ def test_the_examples_run_and_write_what_is_shown(page, orders):
 
 def test_every_job_in_an_example_has_the_flags_that_it_is_given():
     every = [words for page in PAGES for words in commands(page.read_text("utf-8"))]
-    jobs = [words for words in every if words[0] not in TOOLS and "[" not in words[-1][:1]]
 
-    parsed = [build_parser().parse_args(words).job for words in jobs if "]" not in words[-1][-1:]]
+    parsed = [build_parser().parse_args(words).job for words in every if words[0] not in TOOLS]
 
     assert set(parsed) == set(registry.JOBS)
 

@@ -14,8 +14,9 @@ INTRODUCTION = """\
 
 <!-- Written by tools/write_reference.py. -->
 
-Each job is a subcommand and an LSP command. Required arguments are bold. All jobs also take the
-[common options](settings.md#on-the-command-line), or over LSP the [common keys](protocol.md#commands).
+Each job is a subcommand and an LSP command. Required arguments are bold.
+All jobs also take the [common options](settings.md#on-the-command-line),
+or over LSP the [common keys](protocol.md#commands).
 """
 TYPES = {"text": "string", "texts": "list of strings", "flag": "boolean", "number": "number"}
 FROM_EDITOR = {"path": "`uri`", "position": "`uri` and `range`", "selection": "`range`"}
