@@ -75,11 +75,18 @@ class Connection:
 
     def request(self, method, params=None, timeout=30):
         """The result, or LspError, TimeoutError or ServerExited."""
+        return self.result(self.ask(method, params), timeout)
+
+    def ask(self, method, params=None) -> int:
+        """Send a request without waiting. Its id is for `result`."""
         id_ = next(self._ids)
         self._send({"id": id_, "method": method}, params)
+        return id_
+
+    def result(self, id_, timeout=30):
         if not self.wait(lambda: id_ in self._responses, timeout):
             self.notify("$/cancelRequest", {"id": id_})
-            raise TimeoutError(f"{method}: no answer in {timeout:.0f} s")
+            raise TimeoutError(f"no answer in {timeout:.0f} s")
         response = self._responses.pop(id_)
         if response.get("error"):
             raise LspError(response["error"])

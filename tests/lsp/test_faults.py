@@ -147,7 +147,8 @@ async def test_generated_code_and_huge_buffers_do_not_kill_the_server(editor):
     editor.open("sum.py", "x = " + " + ".join(["1"] * 10_000) + "\nprint(nope)\n")
     editor.open("huge.py", "x = 1\n" * 900_000)
 
-    assert [each.code for each in await editor.underlines("sum.py")][-1] == "undefined-name"
+    codes = {each.code for each in await editor.underlines("sum.py")}
+    assert codes == {"too-deep", "undefined-name"}
     assert "over the limit" in (await editor.underlines("huge.py"))[0].message
     assert await editor.actions("sum.py", "nope") and await editor.actions("huge.py", "x")
     assert await still_works(editor)
