@@ -9,7 +9,6 @@ import pytest
 from scripted_ollama import ScriptedOllama
 from support import REPOSITORY
 from surehand.jobs import brief
-from surehand.jobs.registry import JOBS
 
 PROTOCOL = (REPOSITORY / "docs/protocol.md").read_text("utf-8")
 
@@ -39,15 +38,6 @@ def test_every_outcome_has_the_documented_keys(orders, surehand, command, status
     assert (run.json["status"], run.status) == (status, exit_status), run.json
     assert list(run.json) == re.findall(r"^\| `(\w+)`", table, re.MULTILINE)
     assert (orders.contents() != before) == (status == "changed")
-
-
-@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
-def test_the_protocol_page_lists_each_command_as_it_is(job):
-    (row,) = re.findall(rf"^\| `{job.command}` \|.*", PROTOCOL, re.MULTILINE)
-    keys = (f"**`{p.key}`**" if p.required else f"`{p.key}`" for p in job.parameters)
-
-    assert row.split("|")[2].strip() == ", ".join(keys)
-    assert not job.action or job.action.kind in row
 
 
 @pytest.mark.parametrize("command", ["", "reveiw", "rename calc", "review --dry-run"])

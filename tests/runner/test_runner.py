@@ -30,7 +30,7 @@ def observe(project, body, buffers=None):
         ("import os; os.remove(KEPT)", "changes files outside"),
         ("import shutil, os; shutil.rmtree(os.path.dirname(KEPT))", "changes files outside"),
         ("try: open(OUTSIDE, 'w')\nexcept BaseException: return 1", "changes files outside"),
-        ("open('here.txt', 'w')", "writes files"),
+        ("open('here.txt', 'w')", "writes or deletes files"),
         ("import subprocess, sys; subprocess.run([sys.executable, '-V'])", "starts a process"),
         (
             "import multiprocessing as m; m.get_context('spawn').Process(target=int).start()",

@@ -6,10 +6,11 @@ import ast
 import re
 from dataclasses import dataclass, field
 
-from surehand.analysis.syntax import parse_text
+from surehand.analysis.syntax import TOO_DEEP, parse_text
 from surehand.workspace.edits import split_lines
 
 _MOST_FAULTS = 8
+_GENERATED_LINE_CHARACTERS = 1_000
 _STAND_INS = (
     (re.compile(r"\s*(async\s+)?def\b"), "def _():"),
     (re.compile(r"\s*class\b"), "class _(_):"),
@@ -39,6 +40,10 @@ def recover(text: str) -> Recovered:
             break
         except SyntaxError as error:
             result.fault = result.fault or error
+            if error.msg == TOO_DEEP:  # Python does not say where
+                longest = max(lines, key=len)
+                if len(longest) > _GENERATED_LINE_CHARACTERS:
+                    error.lineno = lines.index(longest) + 1
             if not error.lineno:
                 break
             number = _culprit(error, len(lines), result.lost_lines)

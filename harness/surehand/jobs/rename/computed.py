@@ -30,9 +30,11 @@ class Computed:
         self._selection = selection
         self._index, self._project, self._word = selection.index, selection.project, selection.word
 
-    def doubts(self) -> Iterator[Doubt]:
+    def doubts(self, doubted_files: set[str]) -> Iterator[Doubt]:
+        """Where a file spells the name, that place is asked about, and not the lookup as well."""
         if self._selection.owners or self._selection.globals:
-            yield from list(self._of_affixes()) or self._of_unused()
+            unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
+            yield from list(self._of_affixes()) or unspelt
             yield from self._of_handlers()
 
     def _of_affixes(self) -> Iterator[Doubt]:

@@ -58,8 +58,9 @@ def weigh(selection: Selection) -> Evidence:
             evidence.doubts.append(Doubt.about(each, found))
         elif found:
             evidence.accepted.append(each)
-    for witness in (callees, spelled, Computed(selection), StandIns(selection)):
+    for witness in (callees, spelled, StandIns(selection)):
         evidence.doubts += witness.doubts()
+    evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
     return evidence
 
 

@@ -164,7 +164,7 @@ def _read(file: str) -> str:
     try:
         with open(file, encoding="utf-8", errors="replace") as stream:
             while is_python(file) and (lines := stream.readlines(_CHUNK_BYTES)):
-                words.update(WORD.findall("".join(lines)))
+                words.update(WORD.findall("".join(lines).replace("\0", "")))  # as UTF-16 has
     except OSError:
         pass
     return " ".join(words)

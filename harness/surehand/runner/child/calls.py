@@ -156,7 +156,7 @@ class Bench:
         else:
             leaks = os.path.dirname(self._copy) in str(seen) and "depends on where it runs"
             moved = os.getcwd() != self._copy and "changes the working directory"
-            wrote = self._guard.wrote and "writes files"
+            wrote = self._guard.wrote and "writes or deletes files"
             if fault := self._guard.offence or wrote or moved or leaks or "".join(chance[:1]):
                 seen = {**seen, "kind": "stopped", "detail": fault}
         finally:
