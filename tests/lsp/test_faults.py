@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 from lsprotocol import types
@@ -173,3 +174,15 @@ def test_broken_messages_get_their_errors(project):
         assert "error" not in exchange(request(4, "shutdown"))
         assert exchange(request(5, "surehand/status"))["error"]["code"] == -32600
     assert server.returncode == 0
+
+
+async def test_progress_that_the_editor_grants_after_the_job_is_still_ended(editor):
+    await editor.command("brief")
+    editor.progress_reports.clear()
+
+    job = editor.command("brief")
+    time.sleep(1)  # the editor is busy, so the job ends before its token is granted
+    await job
+
+    (reports,) = editor.progress_reports.values()
+    await until(lambda: reports and isinstance(reports[-1], types.WorkDoneProgressEnd))

@@ -6,9 +6,9 @@ import asyncio
 import contextlib
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from surehand_server.lsp.editor import Editor
 
@@ -19,7 +19,7 @@ def reporting(
 ) -> Iterator[Callable[[str], None]]:
     progress, job = editor.server.work_done_progress, asyncio.current_task()
     token = str(uuid.uuid4()) if given is None else given
-    has_begun, latest = False, None
+    has_begun, is_over, latest = False, False, None
 
     def begin() -> None:
         nonlocal has_begun
@@ -29,10 +29,15 @@ def reporting(
         )
         progress.tokens[token].add_done_callback(lambda _: job and job.cancel())
 
-    async def create() -> None:
-        with contextlib.suppress(JsonRpcException):
-            await progress.create_async(token)
+    def end() -> None:
+        progress.end(token, types.WorkDoneProgressEnd())
+
+    def created(answer: Future[None]) -> None:
+        """Helix spins from the moment that a token is made, so even a late one must be ended."""
+        if not answer.cancelled() and not answer.exception():
             begin()
+            if is_over:
+                end()
 
     def report(message: str) -> None:
         nonlocal latest
@@ -40,16 +45,14 @@ def reporting(
         if has_begun:
             progress.report(token, types.WorkDoneProgressReport(message=message))
 
-    creating = None  # the job does not wait for it
     if given is not None:
         begin()
     elif editor.supports("window.work_done_progress"):
-        creating = asyncio.create_task(create())
+        asking = types.WorkDoneProgressCreateParams(token=token)
+        editor.server.window_work_done_progress_create(asking).add_done_callback(created)
     try:
         yield report
     finally:
-        if creating:
-            creating.cancel()
+        is_over = True
         if has_begun:
-            progress.end(token, types.WorkDoneProgressEnd())
-        progress.tokens.pop(token, None)
+            end()
