@@ -25,6 +25,10 @@ VSIX = REPOSITORY / "vscode-client/surehand.vsix"
 ORDERS = "src/orders.py"
 TYPO = ORDERS, 20, 14
 UNDERLINE = ".squiggly-warning, .squiggly-error"
+VARIABLES = {
+    "EXTENSIONS_GALLERY": "{}",
+    "VSCODE_CLI": "1",  # as under `code .`: keep our PATH, and do not ask a login shell for one
+}
 SETTINGS = {
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
@@ -63,7 +67,7 @@ def start(code_server, chromium, orders, environment, ollama, tmp_path):
         options = ["--user-data-dir", tmp_path / "data", "--bind-addr", "127.0.0.1:0"]
         options += ["--auth=none", "--disable-telemetry", "--disable-update-check"]
         options += ["--disable-proxy", *["--disable-workspace-trust"] * trusted]
-        variables = environment | ollama.environment | {"EXTENSIONS_GALLERY": "{}"} | variables
+        variables = environment | ollama.environment | VARIABLES | variables
         server = psutil.Popen([*code_server, *options], env=variables, stdout=subprocess.PIPE)
         cleanup.callback(stop, server)
         addresses = (re.search(rb"listening on (http\S+)", line) for line in server.stdout)
