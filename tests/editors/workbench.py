@@ -1,5 +1,6 @@
 """VS Code in a browser, as a user works it: keys, clicks, and what is on the screen."""
 
+import contextlib
 import os
 import re
 import time
@@ -60,9 +61,17 @@ class Workbench:
         self.see(".quick-input-box input").fill(text)
         self.press("Enter")
 
-    def lightbulb(self, title, picture=None):
+    def _lightbulb_offers(self, title):
+        """VS Code drops the keystroke if a new file's diagnostics arrive meanwhile."""
+        self.press("Escape")
         self.press("Control+.")
-        self.see(".action-widget .monaco-list-row", title)
+        with contextlib.suppress(AssertionError):
+            row = self.page.locator(".action-widget .monaco-list-row", has_text=title).first
+            expect(row).to_be_visible(timeout=3000)
+            return True
+
+    def lightbulb(self, title, picture=None):
+        self.until(lambda: self._lightbulb_offers(title))
         focused = self.page.locator(".action-widget .monaco-list-row.focused")
         for _ in range(self.page.locator(".action-widget .monaco-list-row").count()):
             if title not in focused.inner_text():

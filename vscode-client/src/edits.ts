@@ -39,23 +39,24 @@ export async function preview(file: FileEdit): Promise<[string, string]> {
 }
 
 /** Saves the files that the user did not have open, so that a test run sees them. */
-export async function applyAndSave<Result>(
+export async function applyAndSave<Result extends lsp.ApplyWorkspaceEditResult | Error>(
   edit: lsp.WorkspaceEdit,
   apply: () => Result | Thenable<Result>,
 ): Promise<Result> {
   const unopened = fileEdits(edit).filter((file) => !isOpen(file.uri));
   const result = await apply();
+  if (!("applied" in result && result.applied)) return result;
   for (const { uri } of unopened) {
     const document = loaded(uri);
     if (document?.isDirty) await document.save();
   }
   // New tests are there to be read, also when they join a file that was not open.
   const fresh = unopened.find((file) => file.created) ?? unopened.find(addsLines);
-  const document = fresh && loaded(fresh.uri);
-  if (document) {
+  if (fresh) {
     const line = fresh.edits.at(-1)?.range.start.line ?? 0;
     const selection = new vscode.Range(line, 0, line, 0);
-    await vscode.window.showTextDocument(document, { preview: false, selection });
+    // By its address, because VS Code may have saved and unloaded it already.
+    await vscode.window.showTextDocument(fresh.uri, { preview: false, selection });
   }
   return result;
 }
