@@ -92,5 +92,6 @@ class Workbench:
 
     def picture(self, name):
         if folder := os.environ.get("SUREHAND_SCREENSHOTS"):
+            self.page.mouse.move(0, 0)  # away from what shows a tooltip
             self.page.wait_for_timeout(700)  # for animations and syntax colours
             self.page.screenshot(path=Path(folder, f"vscode-{name}.png"))

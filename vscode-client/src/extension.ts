@@ -1,7 +1,7 @@
 // Wires the commands to the jobs. All the work is the server's.
 import * as vscode from "vscode";
 import { registerDecisions } from "./decision";
-import { Jobs } from "./jobs";
+import { AT_THE_CURSOR, Jobs } from "./jobs";
 import { tell } from "./messages";
 import { middleware, RUN } from "./middleware";
 import { chooseModel } from "./models";
@@ -13,7 +13,6 @@ import { Server } from "./server";
 import { followInterpreter } from "./settings";
 import { statusItem } from "./status";
 
-const AT_THE_CURSOR = ["review", "fix", "rename", "writeTests", "explain", "repair"];
 const ANYWHERE = ["do", "addFeature", "where"];
 const ON_THE_PROJECT = ["workflow", "brief"];
 

@@ -9,6 +9,7 @@ import { answer, complete } from "./prompts";
 import { type Arguments, commandOf, type Outcome } from "./protocol";
 import type { Server } from "./server";
 
+export const AT_THE_CURSOR = ["review", "fix", "rename", "writeTests", "explain", "repair"];
 const MAY_ASK_A_MODEL = ["surehand.addFeature", "surehand.repair", "surehand.do"];
 const ANSWERS_IN_A_LINE = ["review", "fix", "write-tests", "repair", "workflow"];
 

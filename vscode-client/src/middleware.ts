@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 import { applyAndSave } from "./edits";
+import { AT_THE_CURSOR } from "./jobs";
 import type { Problems } from "./problems";
 import { isCancellation } from "./server";
 import { serverSettings } from "./settings";
@@ -18,10 +19,14 @@ export function middleware(problems: Problems): lsp.Middleware {
     async provideCodeActions(document, range, context, token, next) {
       const actions = (await next(document, range, context, token)) ?? [];
       if (context.only) return actions;
-      // The lightbulb leaves out source actions, and review is one.
       for (const action of actions.filter((each) => each instanceof vscode.CodeAction)) {
-        if (action.command?.command === RUN && action.kind?.value.startsWith("source.")) {
-          action.kind = vscode.CodeActionKind.Refactor;
+        if (action.command?.command !== RUN) continue;
+        // The lightbulb leaves out source actions, and review is one.
+        if (action.kind?.value.startsWith("source.")) action.kind = vscode.CodeActionKind.Refactor;
+        // VS Code forgets a command's arguments if it refreshes the lightbulb under an open menu.
+        const { command } = action.command.arguments?.[0] ?? {};
+        if (AT_THE_CURSOR.some((name) => command === `surehand.${name}`)) {
+          action.command = { title: action.title, command };
         }
       }
       const asked = context.triggerKind === vscode.CodeActionTriggerKind.Invoke;
