@@ -272,3 +272,20 @@ def test_a_doubt_with_nothing_to_edit_can_only_be_skipped(marked, text):
 )
 def test_a_wrong_place_is_an_error(marked, places):
     assert marked(DOUBTED["unknown receiver"]).rename(**places).status == "failed"
+
+
+def test_a_test_that_quotes_its_own_line_is_a_warning_and_no_doubt(marked):
+    test = """
+        import traceback
+        from main import $half_of
+
+        def test_traceback():
+            try:
+                raise ValueError($half_of(4))
+            except ValueError:
+                assert "raise ValueError(half_of(4))" in traceback.format_exc()
+    """
+    source = marked({"main.py": "def $half_of(x):\n    return x / 2\n", "test_main.py": test})
+    outcome = source.rename()
+    assert "may fail until you update them: test_main.py:8." in outcome.summary
+    assert source.project.apply(outcome).contents() == source.expected()

@@ -14,6 +14,7 @@ from surehand.jobs.rename.trees import Site
 from surehand.workspace.layout import is_test_file
 
 _EXPECTING = ("assert", "raises", "warns", "deprecated_call", "fnmatch_lines")
+_QUOTED = 12  # characters before the name: enough that a match is no accident
 
 
 class Printed:
@@ -27,7 +28,8 @@ class Printed:
         site = occurrence.site
         if not site or not is_test_file(occurrence.path) or _is_message(site):
             return False
-        if self._is_shown(occurrence) or (_is_expected(site) and self._is_told_by_python(site)):
+        is_told = _is_expected(site) and self._is_told_by_python(site)
+        if self._is_shown(occurrence) or (is_told and not quotes_code(self._selection, occurrence)):
             return f"This test may expect `{self._word}` in what the program prints."
         return False
 
@@ -85,6 +87,19 @@ class Printed:
             for each in self._selection.others
             if each.role == "text" and each.site
         )
+
+
+def quotes_code(selection: Selection, string: Occurrence) -> bool:
+    """Whether a test's string repeats a line of its own file, as a traceback shows it.
+
+    Such a test is about layout, carets included, so no answer to a doubt would keep it passing.
+    """
+    text = selection.project.snapshot.read(string.path).text
+    quoted = text[max(0, string.start - _QUOTED) : string.end + 1]
+    return is_test_file(string.path) and any(
+        each.path == string.path and text.endswith(quoted, 0, each.end + 1)
+        for each in selection.occurrences
+    )
 
 
 def _is_message(site: Site) -> bool:

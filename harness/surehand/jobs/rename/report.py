@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from surehand.jobs.rename.plan import Plan
+from surehand.jobs.rename.printed import quotes_code
 from surehand.jobs.rename.symbols import Doubt, Occurrence
 from surehand.workspace.outcome import counted
 
@@ -15,11 +16,14 @@ def summary(plan: Plan) -> str:
     selection, word = plan.selection, plan.selection.word
     places, files = counted(len(selection.occurrences), "place"), counted(len(plan.changes), "file")
     sentences = [f"Rename `{word}` to `{plan.new}`: {places} in {files}."]
+    strings = _mentions(plan, "text")
+    quotes = [each for each in strings if quotes_code(selection, each)]
     lists: dict[str, Sequence[Occurrence | Doubt]] = {
         "Renamed on evidence, where the type is unknown": [o for o in plan.inferred if o.is_code],
         "Left, as you asked": plan.skipped,
+        "Tests that quote a renamed line, and may fail until you update them": quotes,
         f"Prose that still mentions `{word}`": _mentions(plan, "prose", "output"),
-        "Strings that still hold it": _mentions(plan, "text"),
+        "Strings that still hold it": [each for each in strings if each not in quotes],
     }
     sentences += [f"{title}: {_listed(plan, each)}." for title, each in lists.items() if each]
     return "\n".join(sentences)
