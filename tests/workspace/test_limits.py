@@ -1,8 +1,13 @@
 """At a limit a job works, and past it there is a clear refusal. benchmarks/limits.py adds caps."""
 
+import gc
+import weakref
+
 import pytest
 
+from surehand.analysis.analyzer import Analyzer
 from surehand.workspace import limits
+from surehand.workspace.snapshot import Snapshot
 
 DEEP = {
     "terms": "x = " + " + ".join(["1"] * 10_000),
@@ -49,3 +54,17 @@ def test_deep_code_stops_no_job_on_the_other_files(orders, code):
     assert orders.run("rename", target="calc", newName="multiply").status == "proposed"
     assert orders.run("where", request="add a total of the prices").choices
     assert orders.run("brief").status == "answered"
+
+
+def test_a_keystroke_leaves_no_cycle_that_holds_its_text(project):
+    project.write({"main.py": ""})
+    analyzer, snapshots = Analyzer(patience=1), []
+    gc.disable()
+    try:
+        for number in range(3):
+            snapshot = Snapshot(project.root, {"main.py": f"'text'.uper{number}()\n"})
+            analyzer.findings(snapshot, "main.py")
+            snapshots.append(weakref.ref(snapshot))
+        assert snapshots[1]() is None
+    finally:
+        gc.enable()

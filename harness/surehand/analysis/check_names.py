@@ -10,7 +10,7 @@ from surehand.analysis.inference import Inference
 from surehand.analysis.module import Module
 from surehand.analysis.namespaces import BUILTINS, Found
 from surehand.analysis.scopes import ANNOTATION, PLATFORM, TYPING, Block, Scope, Use
-from surehand.analysis.spelling import suggest
+from surehand.analysis.spelling import distances, suggest
 from surehand.analysis.suspects import Excuse, Suspect
 from surehand.analysis.values import Class, Form
 from surehand.analysis.words import name_span
@@ -43,7 +43,7 @@ def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None
         return (
             Suspect(CODE, word, span, f"`{word}` {problem}.", excuses=excuses) if problem else None
         )
-    visible = list(_visible(inference, module, use))
+    visible = list(_visible(inference, module, use, word))
     # Builtins do not count here, since Python 2's `xrange` is one slip from `range`.
     if (is_doubtful or PLATFORM in use.guards) and not suggest(word, visible).is_close:
         return None
@@ -115,13 +115,13 @@ def _without_value(inference: Inference, module: Module, use: Use, found: Found)
     return None
 
 
-def _visible(inference: Inference, module: Module, use: Use) -> Iterator[str]:
-    """The names that would have a value here, nearest scope first."""
+def _visible(inference: Inference, module: Module, use: Use, word: str) -> Iterator[str]:
+    """The names like `word` that would have a value here, nearest scope first."""
     scope: Scope | None = use.scope
     while scope:
         is_top = scope.kind == "module"
         names = inference.namespaces.global_names(module) if is_top else module.names(scope)
-        for name in sorted(names):
+        for name in sorted(distances(word, names)):
             bindings = module.names(scope).get(name)
             is_later = scope is use.scope and bindings and _all_later(module, use, name)
             if module.home_of(name, use.scope) is module.whole(scope) and not is_later:

@@ -6,6 +6,7 @@ Inference never guesses: whatever it cannot tell is UNKNOWN, and its users stay 
 from __future__ import annotations
 
 import ast
+import weakref
 from collections.abc import Callable, Hashable
 from functools import cached_property
 
@@ -50,8 +51,10 @@ class Inference:
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
         self.namespaces = Namespaces(finder)
-        self.hierarchy = Hierarchy(self.infer)
-        self.annotations = Annotations(self)
+        # Weakly, or each keystroke's texts would wait in a cycle for a full collection.
+        weak_self = weakref.proxy(self)
+        self.hierarchy = Hierarchy(lambda module, scope, node: weak_self.infer(module, scope, node))
+        self.annotations = Annotations(weak_self)
         self._known: dict[Hashable, Values] = {}
         self._depth = 0
 

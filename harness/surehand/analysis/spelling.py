@@ -20,17 +20,12 @@ class Suggestions:
 
 def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
     """Equally near candidates keep the order in which they are given."""
-    reach = 1 if len(word) < 5 else 2 if len(word) < 12 else 3
-    distances = {
-        name: distance
-        for name in candidates
-        if name != word and (distance := _distance(word, name, reach)) <= reach
-    }
-    ranked = sorted(distances, key=distances.__getitem__)[:_MOST_SUGGESTIONS]
+    near = distances(word, candidates)
+    ranked = sorted(near, key=near.__getitem__)[:_MOST_SUGGESTIONS]
     if not ranked:
         return Suggestions()
-    best = distances[ranked[0]]
-    is_alone = len(ranked) == 1 or distances[ranked[1]] > best
+    best = near[ranked[0]]
+    is_alone = len(ranked) == 1 or near[ranked[1]] > best
     # Any two short names are a slip apart, and `min_size` is two slips from `max_size`.
     is_near = max(len(word), len(ranked[0])) >= 3 and (best <= 1 or _only_lacks(word, ranked[0]))
     is_long = max(len(word), len(ranked[0])) >= 4
@@ -38,13 +33,23 @@ def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
     return Suggestions(tuple(ranked), is_alone and is_near, best <= 1, is_slip)
 
 
+def distances(word: str, candidates: Iterable[str]) -> dict[str, float]:
+    """Of the candidates that the word could be a misspelling of."""
+    reach = 1 if len(word) < 5 else 2 if len(word) < 12 else 3
+    return {
+        name: distance
+        for name in candidates
+        if abs(len(word) - len(name)) <= reach
+        and name != word
+        and (distance := _distance(word, name, reach)) <= reach
+    }
+
+
 def _stem(name: str) -> str:
     return name.lower().strip("_0123456789").removesuffix("s")
 
 
 def _distance(word: str, name: str, reach: int) -> float:
-    if abs(len(word) - len(name)) > reach:
-        return reach + 1
     if word.lower().replace("_", "") == name.lower().replace("_", ""):
         return 0.5 if word.strip("_") == word and name.strip("_") == name else 1
     return OSA.distance(word, name, score_cutoff=reach)

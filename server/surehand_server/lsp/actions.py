@@ -42,6 +42,7 @@ class Actions:
         def wanted(kind: str) -> bool:
             return not only or any(f"{kind}.".startswith(f"{each}.") for each in only)
 
+        self._forget_outdated()
         actions: list[types.CodeAction] = []
         try:
             if buffer.is_python and wanted("quickfix"):
@@ -64,6 +65,14 @@ class Actions:
             proposal = gate.refresh(self._editor.context(root), proposal)
             action.edit = fresh_edit(self._editor, root, proposal.changes)
         return action
+
+    def _forget_outdated(self) -> None:
+        """Each fix holds two versions of its file."""
+        self._offered = {
+            key: (root, proposal)
+            for key, (root, proposal) in self._offered.items()
+            if not gate.stale_files(self._editor.context(root).snapshot, proposal.changes)
+        }
 
     def _quick_fixes(self, buffer: Buffer, where: types.Range) -> Iterator[types.CodeAction]:
         context = self._editor.context(buffer.root)
