@@ -248,3 +248,14 @@ def test_asks_which_of_two_is_meant(project):
     outcome = project.run("rename", target="load", newName="fetch")
     assert outcome.status == "question"
     assert project.run("rename", **outcome.choices[1].arguments).to_json()["files"] == ["b.py"]
+
+
+def test_a_built_copy_of_the_readme_is_prose(marked):
+    outcome = marked({"a.py": "$rate = 1\n", "PKG-INFO": ">>> a.rate\n1\n"}).rename()
+    assert "Prose that still mentions `rate`: PKG-INFO:1." in outcome.summary
+
+
+def test_a_mock_does_not_record_a_parameter_that_no_caller_names(marked):
+    test = 'def test_it(run):\n    assert run.call_args[0] == ("--option", "size")\n'
+    source = marked({"a.py": "def grow($size): return $size\n", "test_a.py": test})
+    assert source.project.apply(source.rename()).contents() == source.expected()

@@ -56,6 +56,14 @@ DOUBTED = {
         "app.py": "from dataclasses import dataclass\n@dataclass\nclass $Pin: pass\n",
         "test_app.py": 'from app import $Pin\nassert repr($Pin()) == "?Pin()"\n',
     },
+    "a class that hands out its name": {
+        "app.py": """
+            class Part:
+                def kind(self): return type(self).__name__
+            class $Pin(Part): pass
+            """,
+        "test_app.py": 'from app import $Pin\nKINDS = [($Pin(), "?Pin")]\n',
+    },
     "a table of lazy imports": {
         "p/core.py": "class $Thing: pass\n",
         "p/__init__.py": """
@@ -210,6 +218,7 @@ NOT_EDITABLE = [
     "import ast\nclass V(ast.NodeVisitor):\n    def $visit_Odd(self, node): pass\n",
     "from not_installed import Base\nclass V(Base):\n    def $save(self): pass\n",
     "class V:\n    $__key = 1\nprint(V._V__key)\n",
+    'def $_old(): pass\n$_old()\ndef get(n): return globals()[f"_{n}"] if n == "old" else None\n',
     "import json\ndef make($title): pass\nmake(**json.loads(input()))\n",
     """
     class $Add: pass

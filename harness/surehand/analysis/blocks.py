@@ -46,7 +46,7 @@ def _survivors(text: str, previous: Sequence[Block]) -> Iterator[_Placed]:
         start = position
         if not text.startswith(block.text, position):
             start = text.find(block.text, position, position + reach + size)
-        starts_line = start == 0 or text[start - 1] == "\n"
+        starts_line = start <= 0 or text[start - 1] == "\n"
         ends_line = block.text.endswith("\n") or start + size == len(text)
         if start >= 0 and starts_line and ends_line and block.nodes and not block.fault:
             yield start, block

@@ -38,9 +38,15 @@ def signatures(inference: Inference, callee: Value) -> list[Signature] | None:
         if makers:
             found = [_of_method(inference, Instance(callee), name, callee.name) for name in makers]
             return None if None in found else [each for group in found for each in group or ()]
-        if is_record(cls):
+        if is_record(cls) and not _declines_init(cls):
             return [_of_record(inference, cls, callee)]
     return None
+
+
+def _declines_init(cls: Class) -> bool:
+    """`@dataclass(init=False)` leaves the constructor to a base."""
+    calls = (each for each in cls.node.decorator_list if isinstance(each, ast.Call))
+    return any(ast.unparse(k) == "init=False" for call in calls for k in call.keywords)
 
 
 def _of_method(

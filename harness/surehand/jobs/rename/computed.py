@@ -43,9 +43,12 @@ class Computed:
         cuts = [match.end() for match in re.finditer(r"(?<=[^_])_(?=[^_])", word)]
         prefixes = [rf"""(?<=['"]){word[:cut]}(?=['"{{%])""" for cut in cuts]
         suffixes = [rf"""(?:(?<=['"}}])|(?<=%s)){word[cut - 1 :]}(?=['"])""" for cut in cuts]
-        if not cuts:
+        if word.startswith("_"):  # `f"_{name}"` could be any private name, so the rest must show
+            rest = rf"""['"]{word[1:]}['"]"""
+            prefixes.append(r"""(?<=['"])_(?=\{|%s|['"] *\+)""" if self._spells(rest) else "")
+        if not any(prefixes):
             return
-        pattern = re.compile("|".join(prefixes + suffixes))
+        pattern = re.compile("|".join(filter(None, prefixes + suffixes)))
         kin = dict.fromkeys(c for each in selection.owners for c in self._project.relatives(each))
         reason = f"`{word}` may be looked up by a name that is put together"
         for cls in (each for each in kin if each.module.is_library):
@@ -61,6 +64,10 @@ class Computed:
                     for match in matches:
                         span = self._index.file_span(top, match.span())
                         yield Doubt(module.path, *span, f"{reason} here.")
+
+    def _spells(self, pattern: str) -> bool:
+        modules = {each.module for each in self._selection.symbols}
+        return any(re.search(pattern, each.document.text) for each in modules if each)
 
     def _of_unused(self) -> Iterator[Doubt]:
         """No code names it, so whatever finds names on its class or module may be its user."""

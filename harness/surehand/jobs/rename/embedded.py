@@ -14,6 +14,8 @@ from surehand.jobs.rename.texts import DOCUMENTS
 from surehand.workspace.document import Document
 
 _PATH_BEFORE = re.compile(r"(?<![\w./])(?:\w+[.:])+\Z")
+# Other files with no suffix may be scripts. The last two are a build's copies of the README.
+_BARE_DOCUMENTS = ("README", "CHANGES", "CHANGELOG", "HISTORY", "NEWS", "PKG-INFO", "METADATA")
 
 
 class Embedded:
@@ -23,7 +25,7 @@ class Embedded:
 
     def verdict(self, occurrence: Occurrence) -> Verdict:
         site, selection = occurrence.site, self._selection
-        is_prose = occurrence.role == "prose" and (site or occurrence.path.endswith(DOCUMENTS))
+        is_prose = occurrence.role == "prose" and (site or _is_document(occurrence.path))
         if is_prose or not (selection.owners or selection.globals):
             return False
         document = self._project.snapshot.read(occurrence.path)
@@ -45,3 +47,7 @@ class Embedded:
         values = follow(self._index, importer, path)
         symbols = meaning(self._project.inference, values, self._word).symbols
         return any(each in self._selection for each in symbols)
+
+
+def _is_document(path: str) -> bool:
+    return path.endswith(DOCUMENTS) or path.rpartition("/")[2] in _BARE_DOCUMENTS

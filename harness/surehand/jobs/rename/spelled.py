@@ -13,7 +13,9 @@ from surehand.jobs.rename.computed import is_on, lookups
 from surehand.jobs.rename.selection import Selection
 from surehand.jobs.rename.symbols import Doubt, Occurrence, Symbol, Verdict
 from surehand.jobs.rename.texts import whole_words
+from surehand.jobs.rename.ties import class_source
 from surehand.jobs.rename.trees import Site
+from surehand.workspace.layout import is_test_file
 
 _CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
 _RUNS_CODE = re.compile(rf"\b(?:{'|'.join(_CODE_RUNNERS)})\(")
@@ -28,8 +30,10 @@ _FIELD_NAMES = (
 )
 _PARAMETER_NAMES = (
     r"\b(?:signature|getfullargspec|getcallargs|get_type_hints|locals)\("
-    r"|\.(?:call_args\w*|co_varnames|__annotations__|__kwdefaults__)\b|\*\*\{\w+:"
+    r"|\.(?:co_varnames|__annotations__|__kwdefaults__)\b|\*\*\{\w+:"
 )
+_RECORDED_KEYWORDS = r"\.call_args\w*\b"  # a mock knows only the names that a caller wrote
+_OWN_CLASS_NAME = re.compile(r"(?:type\(self\)|self\.__class__|\bcls)\.__(?:qual)?name__\b")
 
 
 class Spelled:
@@ -90,6 +94,8 @@ class Spelled:
         """Whether code near the string asks Python for names, of the kind that ours is."""
         if not self._reflection:
             return False
+        if self._hands_out_its_name and is_test_file(site.module.path):
+            return True
         sources = (each.source for each in self._readers(site))
         return any(map(self._reflection.search, sources)) or self._is_enum_name(site)
 
@@ -102,9 +108,23 @@ class Spelled:
             _MEMBER_NAMES: selection.owners or selection.globals,
             _FIELD_NAMES: selection.has_fields,
             _PARAMETER_NAMES: selection.takers,
+            _RECORDED_KEYWORDS: any(each.role == "keyword" for each in selection.occurrences),
         }
         pattern = "|".join(way for way, applies in ways.items() if applies)
         return re.compile(pattern) if pattern else None
+
+    @cached_property
+    def _hands_out_its_name(self) -> bool:
+        """Whether the class, or a base, uses the class's name as data, and not in a message."""
+        kin = (base for each in self._selection.classes for base in self._project.ancestors(each))
+        sources = (class_source(self._project, each) for each in kin if not each.module.is_library)
+        return any(
+            _OWN_CLASS_NAME.search(line) and not re.search(r"""\bf['"]|%|\.format\(""", line)
+            for source in sources
+            for method in source.split("def ")
+            if not method.startswith(("__repr__", "__str__"))
+            for line in method.splitlines()
+        )
 
     def _is_enum_name(self, site: Site) -> bool:
         """`Color[text]` and `color.name` can be anywhere. With `RED = "RED"`, it is the value."""
