@@ -88,6 +88,17 @@ CASES = {
             def test_other(given=1): pass
             """,
     },
+    "doctests that a backslash continues": r'''
+        def $one():
+            """
+            >>> $one() == \
+                $one()
+            True
+            >>> $one() == \\
+            ...     $one()
+            True
+            """
+        ''',
     "doctests": {
         "shapes.py": '''
             class $Box:

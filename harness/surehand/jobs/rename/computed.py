@@ -43,12 +43,12 @@ class Computed:
         cuts = [match.end() for match in re.finditer(r"(?<=[^_])_(?=[^_])", word)]
         prefixes = [rf"""(?<=['"]){word[:cut]}(?=['"{{%])""" for cut in cuts]
         suffixes = [rf"""(?:(?<=['"}}])|(?<=%s)){word[cut - 1 :]}(?=['"])""" for cut in cuts]
-        if word.startswith("_"):  # `f"_{name}"` could be any private name, so the rest must show
-            rest = rf"""['"]{word[1:]}['"]"""
-            prefixes.append(r"""(?<=['"])_(?=\{|%s|['"] *\+)""" if self._spells(rest) else "")
-        if not any(prefixes):
+        # `f"_{name}"` could be any private name, so the rest of ours must be spelled too.
+        if word.startswith("_") and self._spells(rf"""['"]{word[1:]}['"]"""):
+            prefixes.append(r"""(?<=['"])_(?=\{|%s|['"] *\+)""")
+        if not prefixes:
             return
-        pattern = re.compile("|".join(filter(None, prefixes + suffixes)))
+        pattern = re.compile("|".join(prefixes + suffixes))
         kin = dict.fromkeys(c for each in selection.owners for c in self._project.relatives(each))
         reason = f"`{word}` may be looked up by a name that is put together"
         for cls in (each for each in kin if each.module.is_library):

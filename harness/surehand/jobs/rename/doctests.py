@@ -11,12 +11,14 @@ from surehand.analysis.syntax import parse_text
 from surehand.analysis.words import Span
 from surehand.workspace.document import Document
 
+_REST = r"(?: .* \\ \r?\n )* .* \n?"  # of a line, which a backslash may continue
 _EXAMPLE = re.compile(
-    r"""(?P<source> (?:^|(?<=\"\"\")|(?<=''')) [ \t]* >>>[ ] .* \n? (?:[ \t]* \.\.\.(?!\S) .* \n?)*)
+    rf"""(?P<source> (?:^|(?<=\"\"\")|(?<=\'\'\')) [ \t]* >>>[ ] {_REST}
+            (?: [ \t]* \.\.\.(?!\S) {_REST} )* )
         (?P<output> (?: [ \t]* (?!>>>|```) \S .* \n? )* )""",
     re.MULTILINE | re.VERBOSE,
 )
-_LINE = re.compile(r"[ \t]*(?:>>>|\.\.\.) ?([^\r\n]*)")
+_LINE = re.compile(r"(?:[ \t]*(?:>>>|\.\.\.) ?|(?<=\\\n)|(?<=\\\r\n))([^\r\n]*)")
 _CLOSING_QUOTES = re.compile(r"""(?:"{3}|'{3})\Z""")
 
 
@@ -52,7 +54,8 @@ class Examples(Module):
 
 def _parsing(lines: list[str]) -> list[str]:
     """The lines if they parse, perhaps once a docstring's escapes are blanked. Else none."""
-    for attempt in (lines, [re.sub(r"\\+(['\"])", _blanked, line) for line in lines]):
+    unescaped = (re.sub(r"\\+(['\"])", _blanked, line) for line in lines)
+    for attempt in (lines, [re.sub(r"\\\\$", r" \\", line) for line in unescaped]):
         try:
             parse_text("\n".join(attempt))
         except SyntaxError:
