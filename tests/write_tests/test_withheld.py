@@ -57,3 +57,14 @@ def test_a_module_that_cannot_be_imported_names_the_cause(project):
 
     assert outcome.status == "refused"
     assert "No module named 'not_installed'" in outcome.summary
+
+
+def test_one_function_whose_test_fails_does_not_cost_the_others_theirs(project):
+    source = "STEP = 1\ndef double(n: int): return n * 2\ndef advance(n: int): return n + STEP\n"
+    project.write({"lib.py": source, "conftest.py": "import lib\nlib.STEP = 2\n"})
+
+    outcome = project.run("write-tests", target="lib.py")
+
+    assert "No test for `advance`, because the test" in outcome.summary
+    assert "advance" not in outcome.proposal.changes[0].after.text
+    assert project.apply(outcome).pytest().returncode == 0

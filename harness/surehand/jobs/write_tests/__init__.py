@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from surehand import gate
@@ -16,19 +17,46 @@ from surehand.jobs.write_tests.study import Study, study
 from surehand.runner.calls import Caller
 from surehand.runner.scratch import Scratch
 from surehand.workspace.layout import is_test_file
-from surehand.workspace.outcome import Finding, Outcome, Refusal, counted
+from surehand.workspace.outcome import Finding, Outcome, Proposal, Refusal, counted
+
+
+@dataclass
+class _Written:
+    """One function's new tests, and what they reach."""
+
+    stories: list[Story]
+    branches: int
+    covered: int
+    mutants: int
+    killed: int
 
 
 @dataclass
 class _Tally:
-    stories: list[Story] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    written: dict[str, _Written] = field(default_factory=dict)  # by function
     untested: dict[str, str] = field(default_factory=dict)  # the reason for each function
+    findings: list[Finding] = field(default_factory=list)
     already: int = 0
-    branches: int = 0
-    covered: int = 0
-    mutants: int = 0
-    killed: int = 0
+
+    @property
+    def stories(self) -> list[Story]:
+        return [story for each in self.written.values() for story in each.stories]
+
+    @property
+    def gaps(self) -> list[str]:
+        gaps = [f"No test for `{name}`, because {why}." for name, why in self.untested.items()]
+        if self.findings:
+            gaps.append(f"{counted(len(self.findings), 'finding')} may be a bug, and got no test.")
+        return gaps
+
+    def withdraw(self, failure: str) -> bool:
+        """Drop the tests of the function that a failure names, if another's are left."""
+        for name, each in self.written.items() if len(self.written) > 1 else ():
+            if any(re.search(rf"::{story.name}\b", failure) for story in each.stories):
+                del self.written[name]
+                self.untested[name] = "the test that was written for it did not pass"
+                return True
+        return False
 
 
 def run(context: Context, target: str) -> Outcome:
@@ -44,25 +72,34 @@ def run(context: Context, target: str) -> Outcome:
     ):
         caller.load()
         for subject in subjects:
-            context.control.progress(f"Trying inputs for {subject.definition.name}")
+            name = subject.definition.name
+            context.control.progress(f"Trying inputs for {name}")
             try:
-                _count(tally, study(subject, home, caller, witness), destination)
+                _count(tally, name, study(subject, home, caller, witness), destination)
             except Refusal as refusal:
-                tally.untested[subject.definition.name] = str(refusal)
+                tally.untested[name] = str(refusal)
                 tally.findings += refusal.outcome.findings
-    gaps = [f"No test for `{name}`, because {why}." for name, why in tally.untested.items()]
-    if tally.findings:
-        gaps.append(f"{counted(len(tally.findings), 'finding')} may be a bug, and got no test.")
-    if not tally.stories and not tally.already:
-        raise Refusal("\n".join(gaps), findings=tally.findings)
-    if not tally.stories:
+    if not tally.written and not tally.already:
+        raise Refusal("\n".join(tally.gaps), findings=tally.findings)
+    if not tally.written:
         summary = f"{destination.path} has these tests for `{title}` already: nothing to add."
-        return Outcome("answered", "\n".join([summary, *gaps]), findings=tuple(tally.findings))
-    change, tests = destination.adding(title.removesuffix(".py").rpartition("/")[2], tally.stories)
-    proposal = gate.propose(context, [change], tests.passing)
-    return Outcome.offering(
-        proposal, "\n".join([_summary(tally, title, destination.path), *gaps]), tally.findings
-    )
+        return Outcome(
+            "answered", "\n".join([summary, *tally.gaps]), findings=tuple(tally.findings)
+        )
+    proposal = _propose(context, tally, title, destination)
+    summary = _summary(tally, title, destination.path)
+    return Outcome.offering(proposal, "\n".join([summary, *tally.gaps]), tally.findings)
+
+
+def _propose(context: Context, tally: _Tally, title: str, destination: Destination) -> Proposal:
+    name = title.removesuffix(".py").rpartition("/")[2]
+    while True:
+        change, tests = destination.adding(name, tally.stories)
+        try:
+            return gate.propose(context, [change], tests.passing)
+        except gate.Rejected as rejected:
+            if not tally.withdraw(rejected.check.detail):
+                raise
 
 
 def _subjects(context: Context, written: str) -> tuple[str, str, list[Subject]]:
@@ -88,34 +125,37 @@ def _is_public(name: str) -> bool:
     return all(not part.startswith("_") or part.endswith("__") for part in name.split("."))
 
 
-def _count(tally: _Tally, found: Study, destination: Destination) -> None:
+def _count(tally: _Tally, name: str, found: Study, destination: Destination) -> None:
     search, selection = found.search, found.selection
     written = [s.given for s in search.sightings if s.is_whole and s.path == destination.path]
-    counting = []
+    counting, new = [], list[Story]()
     for story, cases in stories(search, selection.chosen, tables=not destination.uses_unittest):
         is_written = all(
             RECEIVER not in (given := dict(c.inputs)) and given in written for c in cases
         )
         if is_written or destination.has(story.name):
             tally.already += 1
-        elif all(story.name != other.name for other in tally.stories):
-            tally.stories.append(story)
+        elif all(story.name != other.name for other in (*tally.stories, *new)):
+            new.append(story)
             counting += cases
     met = selection.met_by(counting)
     tally.findings += found.findings
-    if counting:
-        tally.branches += len(selection.branches)
-        tally.covered += len(met & selection.branches)
-        tally.mutants += len(selection.mutants)
-        tally.killed += len(met - selection.branches)
+    if new:
+        branches = selection.branches
+        tally.written[name] = _Written(
+            new, len(branches), len(met & branches), len(selection.mutants), len(met - branches)
+        )
 
 
 def _summary(tally: _Tally, title: str, path: str) -> str:
-    branches = f"{tally.covered} of {counted(tally.branches, 'branch', 'branches')}"
+    parts = tally.written.values()
+    total, covered = sum(each.branches for each in parts), sum(each.covered for each in parts)
+    mutants, killed = sum(each.mutants for each in parts), sum(each.killed for each in parts)
+    branches = f"{covered} of {counted(total, 'branch', 'branches')}"
     already = f", beside {tally.already} that it had" if tally.already else ""
     return (
         f"{counted(len(tally.stories), 'new test')} for `{title}`, in {path}{already}. "
-        f"Covered: {branches if tally.branches else 'the one path, as there are no branches'}. "
-        f"Killed: {tally.killed} of {counted(tally.mutants, 'mutant')}. "
+        f"Covered: {branches if total else 'the one path, as there are no branches'}. "
+        f"Killed: {killed} of {counted(mutants, 'mutant')}. "
         "The tests record today's behaviour: check that it is what you mean."
     )

@@ -172,7 +172,8 @@ class Describer:
         if hasattr(kind, "__len__") and hasattr(kind, "__iter__"):
             shape = dict if isinstance(value, Mapping) else list
             facts += self._reading(f"{shape.__name__}({subject})", lambda: shape(value), 1)
-        for show in (str, repr):
+        # An iterator would show how far we have read it ourselves.
+        for show in () if hasattr(kind, "__next__") else (str, repr):
             is_own = getattr(kind, f"__{show.__name__}__") is not getattr(
                 object, f"__{show.__name__}__"
             )
