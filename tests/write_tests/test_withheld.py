@@ -12,6 +12,7 @@ OUTSIDE = {
     "never ends": "while True: pass",
     "random": "return random.random()",
     "time": "return int(time.time()) // 86400",
+    "machine": "return __import__('platform').python_version()",
 }
 
 

@@ -1,5 +1,7 @@
 """What the tests that we write look like, and that they can fail."""
 
+import textwrap
+
 import pytest
 
 SHAPES = """
@@ -144,3 +146,35 @@ def test_an_unsaved_buffer_is_what_gets_tested(project):
     _, text = write_tests(project, "answer", buffers={"maths.py": "def answer():\n    return 42\n"})
 
     assert "assert result == 42" in text
+
+
+def test_an_object_is_made_by_its_factory_and_known_by_its_text(project):
+    source = """
+        class Span:
+            def __init__(self):
+                raise TypeError("use Span.of")
+            @classmethod
+            def of(cls, size: int) -> "Span":
+                made = object.__new__(cls)
+                made.a = made.b = made.c = made.d = made.e = None
+                made._size = size
+                return made
+            def doubled(self):
+                return Span.of(self._size * 2)
+            def __str__(self):
+                return f"{self._size} wide"
+    """
+    outcome = project.write({"lib.py": textwrap.dedent(source)}).run(
+        "write-tests", target="Span.doubled"
+    )
+    written = outcome.proposal.changes[0].after.text
+    assert "span = Span.of(" in written
+    assert "assert str(result) == " in written
+
+
+def test_a_long_import_is_wrapped_and_a_modules_special_function_is_left_out(project):
+    names = [f"a_rather_long_function_name_{number}" for number in range(3)]
+    source = "".join(f"def {name}(): return 1\n" for name in [*names, "__dir__"])
+    outcome = project.write({"lib.py": source}).run("write-tests", target="lib.py")
+    wrapped = "from lib import (\n" + "".join(f"    {name},\n" for name in names) + ")\n"
+    assert outcome.proposal.changes[0].after.text.startswith(wrapped)

@@ -47,6 +47,20 @@ class Blueprint:
         return cls(home, node, list(fields.values()), home)
 
     @property
+    def methods(self) -> list[ast.FunctionDef]:
+        return [each for each in self.node.body if isinstance(each, ast.FunctionDef)]
+
+    @property
+    def factories(self) -> list[ast.FunctionDef]:
+        """The public class methods that say that they return an instance."""
+        return [
+            each
+            for each in self.methods
+            if "classmethod" in decorator_names(each) and not each.name.startswith("_")
+            if each.returns and ast.unparse(each.returns).strip("'") in (self.node.name, "Self")
+        ]
+
+    @property
     def imported(self) -> Import:
         return Import(self.home.module, self.node.name)
 

@@ -94,8 +94,9 @@ class Values:
             pools["name"].insert(0, repr(everyday.texts(f"{name} name")[0]))
         given = []
         if depth < 2:
+            documented = [blueprint.node, *blueprint.methods]
             seen = [
-                *in_doctests(blueprint.node, blueprint.home, name, signature),
+                *(s for d in documented for s in in_doctests(d, blueprint.home, name, signature)),
                 *in_project(home.vocabulary, name, signature, "test"),
             ]
             given = [each.given for each in seen if each.is_whole and not each.is_like_ours][:4]
@@ -106,12 +107,17 @@ class Values:
             varied = [{**plain, pair[0]: pair[1]} for turn in turns for pair in turn if pair]
             given = [*given[:1], plain, *given[1:], *varied[:40]]
         calls = (", ".join(written_arguments(signature, each)) for each in given)
-        return [*dict.fromkeys(f"{name}({arguments})" for arguments in calls)]
+        built = [f"{name}({arguments})" for arguments in calls]
+        factories = blueprint.factories if depth < 2 else []
+        made = interleaved(self.statements(name, blueprint.home, each) for each in factories)
+        return [*dict.fromkeys([*built[:2], *made[:4], *built[2:]])]
 
     def statements(self, holder: str, home: Namespace, method: ast.FunctionDef) -> list[str]:
-        """Calls of a method, to put an object in another state."""
+        """Calls of a method, to make an object or to put it in another state."""
         signature = parameters(method, is_bound=True)
-        pools = {p.name: self.of_parameter(p, home, method, 1) for p in signature if p.is_required}
+        depth = 2 if method.decorator_list else 1  # a factory may take what it makes
+        required = (each for each in signature if each.is_required)
+        pools = {each.name: self.of_parameter(each, home, method, depth) for each in required}
         if not all(pools.values()):
             return []
         rows = ({k: pool[turn % len(pool)] for k, pool in pools.items()} for turn in (0, 1))

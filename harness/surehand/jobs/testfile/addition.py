@@ -28,6 +28,7 @@ from surehand.workspace.snapshot import Snapshot
 
 _SECONDS = 30
 _HASH_SEEDS = (1, 2)
+_BARE_IMPORT = re.compile(r"^from [\w.]+ import \w+,[\w, ]+(?=\r?$)", re.MULTILINE)
 _TEST_CASE = re.compile(r"^class \w+\(.*TestCase\)", re.MULTILINE)
 _TEST_FUNCTION = re.compile(r"^(?:async )?def test|^class Test\w*(?:\(\))?:", re.MULTILINE)
 
@@ -101,13 +102,23 @@ class Destination:
         like = self._models[0] if self._models else self._home.document
         text = self._with_code(formatted(code, snapshot, like))
         own = {self._home.module.partition(".")[0], "tests"}
-        text = with_imports(replace(self._document, text=text), speller.added, own).text
+        imported = with_imports(replace(self._document, text=text), speller.added, own)
+        text = self._with_wrapped_imports(imported, like)
         if self._is_new:
             change = FileChange.create(self.path, like.styled(text))
         else:
             change = FileChange.rewrite(self._document, text)
         names = tuple(story.name for story in stories)
         return change, NewTests(self.path, names, self._home.document.path)
+
+    def _with_wrapped_imports(self, document: Document, like: Document) -> str:
+        """Of the lines that we have made longer. The user's own stay as they are."""
+        text = document.text
+        for line in _BARE_IMPORT.findall(text):
+            if line not in self._document.text:
+                wrapped = formatted(line, self._context.snapshot, like).rstrip()
+                text = text.replace(line, document.styled(wrapped), 1)
+        return text
 
     def _class_name(self, title: str) -> str:
         name = "Test" + "".join(

@@ -113,16 +113,17 @@ def _subjects(context: Context, written: str) -> tuple[str, str, list[Subject]]:
     chosen = {
         each.name: Subject(each)
         for each in filter(is_callable_form, definitions(document))
-        if each.name == title
-        or (each.name.startswith(prefix) and _is_public(each.name.removeprefix(prefix)))
+        if each.name == title or (each.name.startswith(prefix) and _is_public(each.name, prefix))
     }
     if not chosen:
         raise Refusal(f"`{title}` has no public function or method to test.")
     return title, document.path, list(chosen.values())
 
 
-def _is_public(name: str) -> bool:
-    return all(not part.startswith("_") or part.endswith("__") for part in name.split("."))
+def _is_public(name: str, prefix: str) -> bool:
+    """A special method is, and a module's `__dir__` is not."""
+    parts = name.removeprefix(prefix).split(".")
+    return all(not part.startswith("_") or (part.endswith("__") and "." in name) for part in parts)
 
 
 def _count(tally: _Tally, name: str, found: Study, destination: Destination) -> None:

@@ -16,6 +16,7 @@ from surehand.jobs.write_tests.mutants import Mutant, mutants
 from surehand.runner.calls import Fact, Observation
 
 _MOST_FACTS = 5
+_UNSET = ("None", "False", "0", "''", "()", "[]", "{}", "set()")
 _SHORTLIST = 260
 _PER_PATH = 14
 _Goal = int | Mutant  # a branch's number, or a mutant
@@ -37,7 +38,13 @@ def asserted(seen: Observation, *, returns_value: bool) -> Observation:
     """Only what a test will check. A function that never returns a value has no result."""
     has_effect = bool(seen.changes or seen.printed)
     facts = seen.facts if returns_value or not has_effect else ()
-    return replace(seen, facts=facts[:_MOST_FACTS], changes=seen.changes[:_MOST_FACTS])
+    return replace(seen, facts=_most_telling(facts), changes=seen.changes[:_MOST_FACTS])
+
+
+def _most_telling(facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
+    """In their order. An object's own text says more than its unset fields do."""
+    ranked = sorted(facts, key=lambda f: (f.expected in _UNSET, not f.subject.startswith("str(")))
+    return tuple(each for each in facts if each in ranked[:_MOST_FACTS])
 
 
 class Selection:

@@ -31,6 +31,9 @@ def watching_for_chance() -> Iterator[list[str]]:
     seeded = []
 
     def on_call(frame: types.FrameType, event: str, function: Any) -> None:
+        # `platform` asks the system only once, so its own functions have to be watched.
+        if event == "call" and frame.f_globals.get("__name__") == "platform":
+            reasons.append(_PLACE)
         if event != "c_call":
             return
         name = getattr(function, "__qualname__", "")
