@@ -94,7 +94,7 @@ class Values:
             pools["name"].insert(0, repr(everyday.texts(f"{name} name")[0]))
         given = []
         if depth < 2:
-            documented = [blueprint.node, *blueprint.methods]
+            documented: list[ast.ClassDef | Function] = [blueprint.node, *blueprint.methods]
             seen = [
                 *(s for d in documented for s in in_doctests(d, blueprint.home, name, signature)),
                 *in_project(home.vocabulary, name, signature, "test"),
