@@ -255,7 +255,8 @@ def _outline(block: Block) -> object:
     block.expand()
     statements = block.class_scope.node.body if block.member_of else block.nodes  # type: ignore[union-attr]
     if block.is_head or len(statements) != 1 or not isinstance(statements[0], Function):
-        return block.text
+        code = [ast.dump(node) for node in block.nodes if not _is_docstring(node)]
+        return code, block.unparsed_words, bool(block.fault)
     first = statements[0].body[0]
     header = block.text[: block.offset(first.lineno, first.col_offset)]
     shares = "global " in block.text or any(scope.attributes for scope in block.scopes)
@@ -267,6 +268,10 @@ def _outline(block: Block) -> object:
     ]
     is_open = [scope.is_open for scope in block.scopes if scope.kind == "class"]
     return header, stores, is_open, block.writes_globals, block.unparsed_words
+
+
+def _is_docstring(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _finding(

@@ -12,7 +12,7 @@ from surehand.analysis.scopes import PLATFORM, Block, Use
 from surehand.analysis.signatures import Signature, count_fault, signatures
 from surehand.analysis.spelling import suggest
 from surehand.analysis.suspects import Excuse, Suspect
-from surehand.analysis.values import Class, Value
+from surehand.analysis.values import Class, Routine, Value
 from surehand.analysis.words import name_span
 
 
@@ -20,6 +20,8 @@ def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspe
     call, block = use.node, use.scope.block
     assert isinstance(call, ast.Call)
     callees = () if "TypeError" in use.guards else inference.infer(module, use.scope, call.func)
+    if not call.keywords and any(map(_is_from_library, callees)):
+        return  # only the project's own calls are counted
     found = [signatures(inference, each) for each in callees if each is not None]
     overloads = [each for group in found for each in group or ()]
     if not overloads or None in found:
@@ -40,6 +42,10 @@ def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspe
                 yield Suspect(
                     "argument-count", "", _callee_span(block, call), problem, excuses=excuses
                 )
+
+
+def _is_from_library(callee: Value) -> bool:
+    return isinstance(callee, Class | Routine) and callee.module.is_library
 
 
 def _callee_span(block: Block, call: ast.Call) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import sys
 from collections import OrderedDict
 from functools import cache, cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from surehand.analysis.module import Module
 from surehand.analysis.words import WORD
@@ -46,6 +47,8 @@ class Store:
     def __init__(self) -> None:
         self._versions: OrderedDict[str, list[tuple[Stamp, Module]]] = OrderedDict()
         self._size = 0
+        # A job that spans more than is kept still holds its modules, and need not parse them again.
+        self._alive: WeakValueDictionary[tuple[str, Stamp], Module] = WeakValueDictionary()
         self.listings: dict[str, frozenset[str]] = {}  # of library folders
         self.twins: dict[str, str] = {}  # of library files
 
@@ -54,7 +57,7 @@ class Store:
             if known == stamp:
                 self._versions.move_to_end(key)
                 return module
-        return None
+        return self._alive.get((key, stamp))
 
     def add(self, key: str, stamp: Stamp, document: Document, *, is_library: bool) -> Module:
         versions = self._versions.pop(key, [])
@@ -63,6 +66,7 @@ class Store:
         module = next(same, None) or Module(document, previous, is_library=is_library)
         self._size += len(document.text) - (len(versions[0][1].document.text) if versions else 0)
         self._versions[key] = [(stamp, module), *versions[: _KEPT_VERSIONS - 1]]
+        self._alive[key, stamp] = module
         while self._size > _KEPT_CHARACTERS and len(self._versions) > 1:
             self._size -= len(self._versions.popitem(last=False)[1][0][1].document.text)
         return module

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from surehand.analysis.syntax import last_name
 from surehand.jobs.probing.subject import Parameter
 
-_SEQUENCE = "list[int] | list[str] | str"
+_SEQUENCE = "list[int] | list[str] | str | Iterator[int]"
 _ITERATING = {"iter", "len", "list", "tuple", "set", "sorted", "enumerate", "zip", "sum", "chain"}
 _BY_NAME = {
     r"iterables|seqs|sequences|lists|matrix|rows|grid": "list[list[int]]",
