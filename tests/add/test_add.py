@@ -144,3 +144,14 @@ def test_a_real_model_gives_a_checked_edit_or_a_true_refusal(orders, real_model)
     else:
         assert outcome.proposal is None
         assert outcome.status in ("refused", "question") or "time ran out" in outcome.summary
+
+
+def test_a_path_helper_invents_no_suffix(orders):
+    plain = "def config_file(name):\n    return Path.home() / '.orders' / name"
+    suffixed = plain.replace("/ name", "/ f'{name}.txt'")
+    request = "add a pathlib helper config_file(name) for that file in .orders in the home folder"
+
+    outcome, prompts = add(orders, suffixed, plain, request=request, examples=[])
+
+    assert "no `.txt` suffix" in prompts[1]
+    assert ".txt" not in orders.apply(outcome).read("pkg/paths.py")

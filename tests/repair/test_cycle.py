@@ -201,3 +201,12 @@ def test_a_real_model_leaves_a_clean_text_alone(project, real_model):
     project.write({"note.md": "The backup runs at 02:00. The cleanup runs at 03:00.\n"})
     outcome = project.run("repair", project.context(model=real_model), file="note.md")
     assert outcome.status in ("answered", "refused") and outcome.model_calls
+
+
+def test_code_names_an_insult_but_not_one_in_a_code_span(project):
+    outcome, ollama = repair(project, TONE, GOOD, APPROVED)
+    assert "found by code" in outcome.summary
+    assert ollama.requests[0]["format"]["properties"]["evidence"]["enum"] == [RUDE]
+
+    _, ollama = repair(project, {"defect": "none", "evidence": ""}, text="Call `stupid` first.\n")
+    assert "none" in ollama.requests[0]["format"]["properties"]["defect"]["enum"]

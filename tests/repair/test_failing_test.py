@@ -209,3 +209,15 @@ def test_a_change_that_callers_would_feel_is_seen(old, new, told):
 def test_a_rewrite_is_fitted_into_its_file(before, reply, after):
     (definition,) = definitions(Document("a.py", before))
     assert Patch.of(definition, extract_function(reply, "f")).change.after.text == after
+
+
+def test_a_stuck_model_is_told_the_one_operator_that_helps(floor):
+    code = "FREE_FROM = 50\ndef ships_free(total):\n    return total > FREE_FROM\n"
+    test = "from post import ships_free\ndef test_limit():\n    assert ships_free(50)\n"
+    floor.write({"post.py": code, "test_post.py": test})
+    with ScriptedOllama("No idea.", "No idea.", code.replace(">", ">=")) as ollama:
+        outcome = floor.run("repair", floor.context(**ollama.settings), test="test_limit")
+    first, _, third = (each["messages"][-1]["content"] for each in ollama.requests)
+    assert "FREE_FROM = 50" in first and ">=" not in first
+    assert "to `return total >= FREE_FROM`" in third
+    assert floor.apply(outcome).read("post.py") == code.replace(">", ">=")

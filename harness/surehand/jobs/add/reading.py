@@ -11,6 +11,7 @@ from surehand.jobs.wish import Wish
 
 _PLATFORM_BOUND = re.compile(r"[/\\]|^~|^[A-Za-z]:|^(?:home|Users)$")
 _DOT_NAME = re.compile(r"(?<![\w.])\.[a-z][\w-]+")
+_SUFFIX = re.compile(r"(?:\}|\+ '|with_suffix\(')\.(\w+)'")  # put on a name that the caller gives
 
 
 def empty_body(function: Function, wish: Wish) -> str | None:
@@ -46,4 +47,7 @@ def unportable(function: Function, wish: Wish) -> str | None:
         return f"the request names {missing[0]!r}, which is not in the code."
     if re.search(r"\bhome\b", wish.text) and "home" not in map(last_name, ast.walk(body)):
         return "it must start from `Path.home()`."
+    asked = " ".join([wish.text, *wish.examples]).lower()
+    if added := [each for each in _SUFFIX.findall(ast.unparse(body)) if each.lower() not in asked]:
+        return f"the request asks for no `.{added[0]}` suffix. Use the name as it is given."
     return None

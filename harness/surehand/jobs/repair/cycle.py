@@ -49,10 +49,14 @@ class Cycle:
     model: Model
     draft: Draft
     deadline: float = math.inf
+    coarse: tuple[str, ...] = ()  # words that code has seen, and that a small model overlooks
 
     def diagnose(self) -> Diagnosis:
         """Raises BadReply unless the model names a known defect and quotes the text."""
-        finding = self._find(prompts.DIAGNOSE, self.draft.possible_defects)
+        if self.coarse:  # the model only has to pick the sentence
+            finding = self._find(prompts.LOCATE.format(defect=Defect.TONE), [Defect.TONE])
+        else:
+            finding = self._find(prompts.DIAGNOSE, self.draft.possible_defects)
         defect = Defect.parse(finding.defect)
         if defect is None:
             raise BadReply(f"The model named an unknown defect, {listing([finding.defect])}.")
@@ -60,7 +64,8 @@ class Cycle:
             return Diagnosis(defect, finding.evidence or "")
         if not (evidence := self._quoted(finding)):
             raise BadReply(f"The model's evidence for {defect} is not in the text.")
-        return Diagnosis(defect, evidence)
+        is_seen = defect == Defect.TONE and self._coarse_in(evidence)
+        return Diagnosis(defect, evidence, "code" if is_seen else "model")
 
     def locate(self, defect: Defect) -> Diagnosis:
         """The user has named the kind. The model only says where it is."""
@@ -96,6 +101,8 @@ class Cycle:
     def _find(self, question: str, defects: list[Defect]) -> _Finding:
         # With the sentences as an enum, even a weak model can only quote exactly.
         choices = prose.sentences(self.draft.text, self.draft.is_code)
+        if self.coarse and Defect.TONE in defects:
+            choices = [each for each in choices if self._coarse_in(each)] or choices
         if Defect.OMISSION in defects:
             choices += prose.sentences(self.draft.source or self.draft.instruction)
         evidence: dict[str, Any] = {"type": "string"}
@@ -107,6 +114,9 @@ class Cycle:
             "required": ["defect", "evidence"],
         }
         return self._ask(question, _Finding, schema, _tokens_for(max(choices, key=len)))
+
+    def _coarse_in(self, text: str) -> list[str]:
+        return [word for word in self.coarse if word in prose.words(text)]
 
     def _quoted(self, finding: _Finding) -> str | None:
         """The evidence as the text has it, where a line may break in the place of a space."""
@@ -121,6 +131,8 @@ class Cycle:
             evidence=diagnosis.evidence,
             remedy=prompts.REMEDIES[diagnosis.defect],
         )
+        if diagnosis.defect == Defect.TONE and (words := self._coarse_in(diagnosis.evidence)):
+            question = prompts.TAKE_OUT.format(words=listing(words))
         text = clean(self._chat(question, None, _tokens_for(before + diagnosis.evidence)), before)
         return text if self.draft.is_code else settle(before, text.strip())
 

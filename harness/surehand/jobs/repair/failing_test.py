@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from surehand.analysis.targets import Definition
 from surehand.context import Context
 from surehand.jobs.repair import prompts, suspects
 from surehand.jobs.repair.cheats import values_of
+from surehand.jobs.repair.leads import lead
 from surehand.jobs.repair.patch import Patch
 from surehand.jobs.repair.proof import Proof, baseline, named
 from surehand.model.client import Model, system, user
@@ -26,6 +28,7 @@ _MOST_SUSPECTS = 3
 _MOST_FUNCTION_CHARACTERS = 6000
 _MOST_CONTEXT_CHARACTERS = 600
 _MOST_HUNKS_TRIED = 6
+_LED_TRY = 2  # not the first, since a lead costs a test run for each operator
 _TEMPERATURES = (0.0, 0.0, 0.6, 0.8, 0.8, 1.0, 1.0, 1.0)  # of each round over the suspects
 
 
@@ -94,9 +97,16 @@ class _Search:
         try:
             for function, seed, temperature in _rounds(likely):
                 self.context.control.progress(f"rewriting {function.name}, try {seed + 1}")
+                question = self._question(function, seed)
+                if seed == _LED_TRY and (
+                    lines := lead(self.context, self.proof, function, deadline)
+                ):
+                    question = prompts.CODE_LED.format(
+                        _source(function), *lines, function.node.name
+                    )
                 try:
                     reply = model.chat(
-                        [system(prompts.CODE_SYSTEM), user(self._question(function, seed))],
+                        [system(prompts.CODE_SYSTEM), user(question)],
                         temperature=temperature,
                         seed=seed,
                         max_tokens=len(_source(function)) // 2 + 200,
@@ -157,7 +167,7 @@ class _Search:
             self.reason = f'"{checks[-1].name}": {checks[-1].detail}' if checks else str(fault)
 
     def _question(self, function: Definition, seed: int) -> str:
-        others = [_source(each) for each in self.reached if each is not function]
+        others = [*_constants(function), *(_source(e) for e in self.reached if e is not function)]
         while len("".join(others)) > _MOST_CONTEXT_CHARACTERS:
             others.remove(max(others, key=len))
         question = prompts.CODE.format(
@@ -179,6 +189,15 @@ def _rounds(likely: list[Definition]) -> Iterator[tuple[Definition, int, float]]
     ]
     for _, _, function, seed, temperature in sorted(tries, key=lambda each: each[:2]):
         yield function, seed, temperature
+
+
+def _constants(function: Definition) -> Iterator[str]:
+    """The module's assignments to the names that the function reads."""
+    used = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
+    for statement in function.module.body:
+        match statement:
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if name in used:
+                yield function.document.source(statement)
 
 
 def _source(function: Definition) -> str:

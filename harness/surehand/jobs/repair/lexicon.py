@@ -48,16 +48,22 @@ VAGUE = _listed(
     few many various bit while shortly eventually former latter other usual"""
 )
 
-# Insults, swearing, sneers, slang and hype.
-CHARGED = _listed(
-    """idiot idiots idiotic stupid stupidly stupidity dumb moron morons moronic fool fools foolish
-    imbecile incompetent clueless brainless lazy sloppy pathetic ridiculous absurd useless
-    worthless hopeless garbage trash rubbish junk crap crappy damn damned dammit darn hell heck
-    bloody freaking frigging fuck fucking shit shitty sucks suck sucked wtf ugh duh meh jeez geez
+# Insults, swearing and slang that have no innocent sense, as `garbage` and `lazy` do.
+COARSE = _listed(
+    """idiot idiots idiotic stupid stupidly stupidity moron morons moronic imbecile brainless crap
+    crappy damn damned dammit freaking frigging fuck fucking shit shitty wtf lol lmao rofl omg
+    dude dudes"""
+)
+
+# Those, and sneers and hype.
+CHARGED = COARSE | _listed(
+    """dumb fool fools foolish incompetent clueless lazy sloppy pathetic ridiculous absurd useless
+    worthless hopeless garbage trash rubbish junk darn hell heck
+    bloody sucks suck sucked ugh duh meh jeez geez
     nonsense terrible horrible awful atrocious lousy disgusting embarrassing shameful disgrace
     hate annoying whining whine bother bothered loser losers jerk clown clowns genius silly
     ugly mess joke shut obviously frankly honestly seriously literally totally utterly absolutely
-    whatever lol lmao rofl omg btw tbh imo yo hey dude dudes bro guys folks buddy pal gonna wanna
+    whatever btw tbh imo yo hey bro guys folks buddy pal gonna wanna
     gotta kinda sorta dunno yeah yep nope nah ya yall cool awesome amazing incredible
     insane insanely crazy epic wow yay woohoo oops whoops yikes blazing blazingly revolutionary
     magical fantastic unbelievable mindblowing rocks busted borked screwed nuke nuked"""

@@ -17,6 +17,7 @@ none: the text is fine"""
 
 DIAGNOSE = "Give the text's defect, and the sentence that shows it as evidence, in JSON."
 LOCATE = "The text's defect is {defect}. Give the sentence that shows it as evidence, in JSON."
+TAKE_OUT = "Copy the whole text without the word {words}. Reply with the corrected text only."
 REPLACE = """\
 Defect: {defect}
 Evidence: {evidence}
@@ -54,6 +55,11 @@ This test fails:
 ```
 """
 CODE_OTHERS = "It works with:\n```python\n{}\n```\n\n"
+CODE_LED = """\
+```python
+{}
+```
+Change the line `{}` to `{}`. Reply with the corrected function `{}` only."""
 CODE_REQUESTS = (
     "Fix the bug for every input. Reply with the corrected function `{name}` only.",
     "Say in one sentence which line is wrong and why. Then give the corrected function `{name}`.",

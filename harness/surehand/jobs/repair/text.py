@@ -7,7 +7,7 @@ from functools import partial
 
 from surehand import gate
 from surehand.context import Context
-from surehand.jobs.repair import prose
+from surehand.jobs.repair import lexicon, prose
 from surehand.jobs.repair.cycle import Cycle
 from surehand.jobs.repair.defects import Defect, Diagnosis, Draft
 from surehand.jobs.repair.passages import code_unchanged
@@ -31,7 +31,9 @@ def repair_text(
         needed = "--instruction" if named == Defect.VIOLATION else "--source"
         raise Refusal(f"An {named} can be repaired only against something. Give `{needed}`.")
 
-    cycle = Cycle(Model(context.settings, context.control), draft, deadline)
+    words = () if draft.is_code else prose.words(prose.masked(draft.text))
+    coarse = tuple(sorted(lexicon.COARSE.intersection(words)))
+    cycle = Cycle(Model(context.settings, context.control), draft, deadline, coarse)
     context.control.progress("looking for a defect")
     try:
         diagnosis = cycle.locate(named) if named else cycle.diagnose()
