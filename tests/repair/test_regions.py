@@ -101,6 +101,8 @@ def test_a_cursor_on_code_is_refused(project):
         ("a.md", "It is done.\r\n\r\nIt is done.\r\n\r\nGo.\n", "It is done.\r\n\r\nGo.\n"),
         ("a.md", "- Fix the box\n- Add it\n- Fix the box\n", "- Fix the box\n- Add it\n"),
         ("a.txt", "Open the the file.", "Open the file."),
+        ("a.txt", "It waits in the queue in the queue.", "It waits in the queue."),
+        ("a.txt", "Once in the queue\nin the queue, it waits.", "Once in the queue, it waits."),
         ("a.py", '"""One."""\nx = 1  # in the the loop\n', '"""One."""\nx = 1  # in the loop\n'),
         ("COMMIT_EDITMSG", "Fix a a bug\n\n# the the\n", "Fix a bug\n\n# the the\n"),
     ],

@@ -23,7 +23,8 @@ def cut(text: str, start: int, end: int) -> str:
     """Remove a span, and one of the gaps beside it. A paragraph break outlives a space."""
     left, right = text[:start].rstrip(), text[end:].lstrip()
     gaps = text[len(left) : start], text[end : len(text) - len(right)]
-    gap = max(reversed(gaps), key=lambda each: (each.count("\n"), bool(each)))
+    is_before_mark = text.startswith(tuple(".,;:!?)"), end)
+    gap = "" if is_before_mark else max(reversed(gaps), key=lambda g: (g.count("\n"), bool(g)))
     return left + gap + right if left and right else left or right
 
 
