@@ -68,3 +68,11 @@ def test_a_keystroke_leaves_no_cycle_that_holds_its_text(project):
         assert snapshots[1]() is None
     finally:
         gc.enable()
+
+
+def test_a_long_chain_of_branches_can_be_edited(project):
+    analyzer = Analyzer(patience=1)
+    for first in (0, 1):
+        text = f"if {first}: pass\n" + "elif 0: pass\n" * 400 + "nope\n"
+        findings = analyzer.findings(Snapshot(project.root, {"a.py": text}), "a.py")
+        assert [each.code for each in findings] == ["undefined-name"]

@@ -16,7 +16,7 @@ export async function complete(command: string, args: Arguments): Promise<Argume
       // On a `# surehand:` comment the lightbulb has already read the request.
       return needs("request", {
         prompt: "What do you want done?",
-        placeHolder: "write tests for apply_discount",
+        placeHolder: "write tests for parse_date",
       });
     case "surehand.addFeature":
       return args.request ? args : newFunction(args);
@@ -28,7 +28,7 @@ export async function complete(command: string, args: Arguments): Promise<Argume
 export async function failingTest(args: Arguments): Promise<Arguments | undefined> {
   const test = await input({
     prompt: "The failing test",
-    placeHolder: "tests/test_orders.py::test_total",
+    placeHolder: "tests/test_dates.py::test_leap_day",
   });
   return test ? { ...args, test } : undefined;
 }
@@ -47,12 +47,12 @@ export async function answer(outcome: Outcome): Promise<Arguments | undefined> {
 async function newFunction(args: Arguments): Promise<Arguments | undefined> {
   const request = await input({
     prompt: "What should the function do?",
-    placeHolder: "total_lines(prices) that counts the lines of an order",
+    placeHolder: "last_word(text) that returns the last word of a text",
   });
   if (!request) return undefined;
   const example = await input({
     prompt: "An example that must hold. Without one, nothing confirms the meaning",
-    placeHolder: "total_lines([250, 1200]) == 2",
+    placeHolder: "last_word('red fox') == 'fox'",
   });
   if (example === undefined) return undefined;
   return { ...args, request, examples: example ? [example] : [] };

@@ -19,7 +19,7 @@ from surehand.analysis.module import Module
 from surehand.analysis.scopes import Block
 from surehand.analysis.survey import Survey
 from surehand.analysis.suspects import Suspect
-from surehand.analysis.syntax import TOO_DEEP, Function, compile_error, last_name
+from surehand.analysis.syntax import TOO_DEEP, Function, compile_error, is_docstring, last_name
 from surehand.workspace.interpreter import Interpreter, find_interpreter
 from surehand.workspace.outcome import Finding
 from surehand.workspace.snapshot import Snapshot, Stamp, folder_stamp
@@ -255,8 +255,8 @@ def _outline(block: Block) -> object:
     block.expand()
     statements = block.class_scope.node.body if block.member_of else block.nodes  # type: ignore[union-attr]
     if block.is_head or len(statements) != 1 or not isinstance(statements[0], Function):
-        code = [ast.dump(node) for node in block.nodes if not _is_docstring(node)]
-        return code, block.unparsed_words, bool(block.fault)
+        is_prose = not block.fault and all(map(is_docstring, block.nodes))
+        return "" if is_prose else block.text
     first = statements[0].body[0]
     header = block.text[: block.offset(first.lineno, first.col_offset)]
     shares = "global " in block.text or any(scope.attributes for scope in block.scopes)
@@ -268,10 +268,6 @@ def _outline(block: Block) -> object:
     ]
     is_open = [scope.is_open for scope in block.scopes if scope.kind == "class"]
     return header, stores, is_open, block.writes_globals, block.unparsed_words
-
-
-def _is_docstring(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _finding(

@@ -66,6 +66,11 @@ def string_value(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
+def is_docstring(node: ast.AST) -> bool:
+    """Or any other constant that stands alone, and so does nothing."""
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
 def strings_in(node: ast.AST | None) -> list[ast.Constant]:
     found = ast.walk(node) if node else ()
     return [n for n in found if isinstance(n, ast.Constant) and isinstance(n.value, str)]

@@ -68,10 +68,12 @@ class Actions:
 
     def _forget_outdated(self) -> None:
         """Each fix holds two versions of its file."""
+        roots = {root for root, _ in self._offered.values()}
+        snapshots = {root: self._editor.context(root).snapshot for root in roots}
         self._offered = {
             key: (root, proposal)
             for key, (root, proposal) in self._offered.items()
-            if not gate.stale_files(self._editor.context(root).snapshot, proposal.changes)
+            if not gate.stale_files(snapshots[root], proposal.changes)
         }
 
     def _quick_fixes(self, buffer: Buffer, where: types.Range) -> Iterator[types.CodeAction]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from surehand.analysis.syntax import Function, dotted
+from surehand.analysis.syntax import Function, dotted, is_docstring
 from surehand.jobs.probing.vocabulary import Namespace
 
 _MOST_FROM_A_TABLE = 6
@@ -42,8 +42,7 @@ def _code(node: ast.AST) -> Iterator[ast.AST]:
     """Without docstrings, annotations and error messages."""
     yield node
     for child in node.body if isinstance(node, Function) else ast.iter_child_nodes(node):
-        is_prose = isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)
-        if not is_prose and not isinstance(child, ast.Raise | ast.JoinedStr):
+        if not is_docstring(child) and not isinstance(child, ast.Raise | ast.JoinedStr):
             yield from _code(child)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from surehand.analysis.module import Module
 from surehand.analysis.scopes import Block
+from surehand.analysis.syntax import is_docstring
 from surehand.analysis.words import Span
 from surehand.jobs.rename.doctests import Examples
 from surehand.jobs.rename.index import Index
@@ -68,7 +69,7 @@ def _docstring_examples(module: Module, word: str) -> Iterator[Examples]:
     for block in module.blocks_holding(word) if ">>>" in module.document.text else ():
         offset = module.starts[block][0]
         for node in _nodes(block) if ">>>" in block.text else ():
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            if is_docstring(node):
                 start, end = block.span(node)
                 if _has_example(block.text[start:end], word):
                     yield Examples(module.document, (offset + start, offset + end), module)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
+from surehand.analysis.syntax import is_docstring
 from surehand.jobs.probing.probes import variant
 from surehand.jobs.probing.subject import Subject
 from surehand.runner.calls import Variant
@@ -49,8 +50,7 @@ def mutants(subject: Subject) -> list[Mutant]:
 
 def _nodes(node: ast.AST, statement: ast.stmt) -> Iterator[tuple[ast.stmt, ast.AST]]:
     """Not error messages, docstrings, annotations or patterns."""
-    is_prose = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    if is_prose or isinstance(node, ast.Raise | ast.pattern):
+    if is_docstring(node) or isinstance(node, ast.Raise | ast.pattern):
         return
     statement = node if isinstance(node, ast.stmt) else statement
     yield statement, node
