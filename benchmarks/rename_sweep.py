@@ -17,9 +17,9 @@ import time
 import common
 import corpus
 from rename_sample import KINDS, restore, symbols
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace.edits import FileChange
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot

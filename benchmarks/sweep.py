@@ -21,8 +21,8 @@ from pathlib import Path
 
 import common
 import corpus
-from surehand.analysis.analyzer import Analyzer
-from surehand.analysis.fixes import fixes
+from surehand.lint.analyzer import Analyzer
+from surehand.lint.fixes import fixes
 from surehand.workspace.snapshot import Snapshot, Unreadable
 
 MOST_FIXES = 3  # for each cut: a file that loses its end can lose hundreds of definitions

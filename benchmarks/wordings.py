@@ -11,9 +11,9 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot
 

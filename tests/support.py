@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot
 

@@ -10,6 +10,7 @@ import pytest
 
 from support import REPOSITORY
 from surehand.jobs import registry
+from surehand.jobs.registry import spec
 from surehand_server.cli.main import TOOLS, build_parser
 
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted(REPOSITORY.glob("docs/*.md"))]
@@ -65,7 +66,7 @@ def test_the_reference_is_current():
 
 def test_the_guide_adds_a_job_with_one_file_and_one_row(project, monkeypatch):
     guide = REPOSITORY / "docs" / "architecture.md"
-    job = eval(blocks(guide, "the toy job's row")[0], vars(registry).copy())
+    job = eval(blocks(guide, "the toy job's row")[0], vars(spec).copy())
     module = types.ModuleType(job.module)
     exec(blocks(guide, "the toy job")[0], vars(module))
     monkeypatch.setitem(sys.modules, job.module, module)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from surehand.jobs.registry import JOBS
-from surehand.jobs.spec import Job, Parameter
+from surehand.jobs.registry.spec import Job, Parameter
 from surehand_server.cli.main import TOOLS
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"

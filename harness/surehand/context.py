@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from surehand.analysis.analyzer import Analyzer
+from surehand.lint.analyzer import Analyzer
+from surehand.semantic.model import SemanticModel
 from surehand.workspace.control import Control
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot
@@ -16,3 +17,11 @@ class Context:
     settings: UserSettings
     analyzer: Analyzer
     control: Control = field(default_factory=Control)
+
+    def semantic_model(self) -> SemanticModel:
+        """Return a new model of the snapshot. It caches its answers, so keep it for the job."""
+        return SemanticModel(self.analyzer.resolver(self.snapshot), self.control)
+
+    def model_after(self, before: SemanticModel, changed: Snapshot) -> SemanticModel:
+        """Return the model of a changed copy of the snapshot that `before` describes."""
+        return SemanticModel(self.analyzer.resolver(changed), self.control, before)

@@ -10,11 +10,11 @@ import pytest
 from scripted_ollama import Error, Hang, ScriptedOllama
 from support import SUREHAND
 from surehand.jobs.repair.defects import Defect
-from surehand_server.campaign.main import main
-from surehand_server.campaign.protocol import Protocol
-from surehand_server.campaign.results import Results
-from surehand_server.campaign.state import State
-from surehand_server.campaign.trial import Trial
+from surehand_eval.campaign.main import main
+from surehand_eval.campaign.protocol import Protocol
+from surehand_eval.campaign.results import Results
+from surehand_eval.campaign.state import State
+from surehand_eval.campaign.trial import Trial
 
 
 def model(rude_trials=(), replace=lambda text: text.replace("stupid ", "")):

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import Project
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace.document import Document
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot

@@ -8,10 +8,10 @@ import pickle
 import pytest
 
 from scripted_ollama import Hang, ScriptedOllama
-from surehand.analysis.targets import definitions
 from surehand.jobs.repair.cheats import side_effect, special_case, values_of
 from surehand.jobs.repair.patch import Patch
 from surehand.model.replies import extract_function
+from surehand.syntax.targets import definitions
 from surehand.workspace.document import Document
 
 CODE = '''\

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from surehand_server.scoreboard.judges.attempt import Attempt
-from surehand_server.scoreboard.judges.lending import ARCHIVE, FINES, ISBN, LOANS, MEMBERS
-from surehand_server.scoreboard.judges.orders import FORMULA, ORDERS
-from surehand_server.scoreboard.tasks import TASKS
+from surehand_eval.scoreboard.judges.attempt import Attempt
+from surehand_eval.scoreboard.judges.lending import ARCHIVE, FINES, ISBN, LOANS, MEMBERS
+from surehand_eval.scoreboard.judges.orders import FORMULA, ORDERS
+from surehand_eval.scoreboard.tasks import TASKS
 
 # A solution is a list of steps. Each changes the files, or adds to the answer.
 
@@ -268,8 +268,8 @@ def test_a_claim_of_success_passes_no_job(job):
 
 
 def test_the_judges_load_nothing_of_the_jobs():
-    code = "import sys, surehand_server.scoreboard.tasks; print(*sys.modules)"
+    code = "import sys, surehand_eval.scoreboard.tasks; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
-    assert "surehand_server.scoreboard.judges.orders" in loaded
+    assert "surehand_eval.scoreboard.judges.orders" in loaded
     assert [name for name in loaded if re.match(r"surehand\b", name)] == []

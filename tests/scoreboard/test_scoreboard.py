@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from scripted_ollama import ScriptedOllama, absent_host
-from surehand_server.scoreboard.agents import BareModel, Command
-from surehand_server.scoreboard.tasks import TASKS, Task
+from surehand_eval.scoreboard.agents import BareModel, Command
+from surehand_eval.scoreboard.tasks import TASKS, Task
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from surehand.analysis.analyzer import Analyzer
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace import limits
 from surehand.workspace.snapshot import Snapshot
 

@@ -7,14 +7,15 @@ import posixpath
 import textwrap
 from collections import Counter
 
-from surehand.analysis.syntax import Function, parse
-from surehand.analysis.toolchain import Toolchain
 from surehand.context import Context
-from surehand.jobs.review import findings_within
+from surehand.jobs.shared.findings import findings_within
+from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.parsing import parse
 from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Outcome, Refusal, counted
 from surehand.workspace.settings import table
+from surehand.workspace.toolchain import Toolchain
 
 _MOST_FOLDERS, _MOST_MODULES, _MOST_FINDINGS = 8, 14, 5
 _WIDTH = 100
@@ -59,7 +60,9 @@ def _folders(files: list[str]) -> str:
 
 def _line(document: Document) -> str:
     try:
-        defined = [n.name for n in parse(document).body if isinstance(n, Function | ast.ClassDef)]
+        defined = [
+            n.name for n in parse(document).body if isinstance(n, FunctionNode | ast.ClassDef)
+        ]
     except Refusal:
         return f"  {document.path}: does not parse"
     names = ", ".join(dict.fromkeys(name for name in defined if not name.startswith("_")))

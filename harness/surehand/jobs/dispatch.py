@@ -10,7 +10,7 @@ from typing import Any
 
 from surehand.context import Context
 from surehand.jobs.registry import JOBS
-from surehand.jobs.spec import Job, Parameter
+from surehand.jobs.registry.spec import Job, Parameter
 from surehand.workspace import limits
 from surehand.workspace.outcome import Failure, Outcome, Refusal, Stop
 from surehand.workspace.settings import unknown

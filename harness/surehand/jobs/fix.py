@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from surehand import gate
-from surehand.analysis.fixes import Fix, fixes
 from surehand.context import Context
-from surehand.jobs.review import python_files
+from surehand.jobs.shared.faults import Fault, faults_in
+from surehand.jobs.shared.findings import python_files
+from surehand.lint.fixes import Fix
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import (
     Check,
@@ -22,13 +22,6 @@ from surehand.workspace.outcome import (
     counted,
 )
 from surehand.workspace.snapshot import Snapshot, Unreadable
-
-
-@dataclass(frozen=True)
-class Fault:
-    finding: Finding
-    word: str
-    fixes: list[Fix]
 
 
 def run(
@@ -66,16 +59,6 @@ def run(
         )
     subject = f"`{name}` is not undefined" if name else "No name is undefined"
     return Outcome("answered", f"{subject} in {counted(len(files), 'file')}: nothing to fix.")
-
-
-def faults_in(context: Context, path: str, lines: range | None = None) -> list[Fault]:
-    analyzer, snapshot = context.analyzer, context.snapshot
-    context.control.checkpoint()
-    return [
-        Fault(finding, suspect.word, fixes(analyzer, snapshot, finding, suspect))
-        for finding, suspect in list(analyzer.suspects(snapshot, path))
-        if finding.code.startswith("undefined-") and (lines is None or finding.line in lines)
-    ]
 
 
 def clear_fixes(

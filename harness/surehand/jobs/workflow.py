@@ -5,10 +5,10 @@ from __future__ import annotations
 import yaml
 
 from surehand import gate
-from surehand.analysis.toolchain import Toolchain
 from surehand.context import Context
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Outcome, Refusal
+from surehand.workspace.toolchain import Toolchain
 
 PATH = ".github/workflows/tests.yml"
 _TEMPLATE = """\

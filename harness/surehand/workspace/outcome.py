@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from surehand.workspace.edits import FileChange
-    from surehand.workspace.snapshot import Stamp
+    from surehand.workspace.snapshot import FileVersion
 
 FORMAT_VERSION = 1
 
@@ -54,7 +54,7 @@ class Proposal:
 
     changes: tuple[FileChange, ...]
     checks: tuple[Check, ...]
-    inputs: Mapping[str, Stamp]  # every file that the job looked at, as it was then
+    inputs: Mapping[str, FileVersion]  # every file that the job looked at, as it was then
     verify: Callable[..., Iterable[Check]] | None  # the job's own checks, to run them again
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 

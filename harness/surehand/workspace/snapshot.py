@@ -18,7 +18,7 @@ from surehand.workspace.outcome import Failure, Refusal
 from surehand.workspace.settings import ProjectSettings
 
 # Equal stamps mean the same content: a buffer's text, a file's metadata, or None if absent.
-Stamp = str | tuple[int, ...] | None
+FileVersion = str | tuple[int, ...] | None
 
 _LISTING = "/"  # among the inputs, it stands for which Python files there are
 
@@ -79,7 +79,7 @@ class Snapshot:
         if not self.scope.is_relative_to(self.root):
             raise Failure(f"The scope {scope} is outside the root {self.root}.")
         self.buffers = {path: Document(path, text) for path, text in (buffers or {}).items()}
-        self.inputs: dict[str, Stamp] = {}
+        self.inputs: dict[str, FileVersion] = {}
         self._working_directory = working_directory or self.root
         self._loaded: dict[str, Document] = {}
         self._changed: set[str] = set()
@@ -113,7 +113,7 @@ class Snapshot:
         real = os.path.realpath(f"{self.root}/{path}")
         return f"{real}{os.sep}".startswith(os.path.join(self.scope, ""))
 
-    def stamp(self, path: str) -> Stamp:
+    def stamp(self, path: str) -> FileVersion:
         if path in self._changed:
             return self.buffers[path].text
         if path not in self.inputs:
@@ -147,7 +147,7 @@ class Snapshot:
             raise Unreadable(f"{path} is outside {self.scope}, so it is not read.")
 
     def readable(self, paths: Iterable[str]) -> Iterable[Document]:
-        """For surveys, which one bad file must not stop."""
+        """For a search, which one bad file must not stop."""
         for path in paths:
             try:
                 yield self.read(path)

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from surehand import gate
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
 from surehand.jobs.registry import JOBS
-from surehand.jobs.spec import Job
+from surehand.jobs.registry.spec import Job
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace.control import Control
 from surehand.workspace.outcome import Outcome, Proposal, Stop, counted
 from surehand.workspace.settings import UserSettings

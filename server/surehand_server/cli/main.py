@@ -12,7 +12,7 @@ from typing import Any
 
 from surehand import __version__
 from surehand.jobs.registry import JOBS
-from surehand.jobs.spec import Job, Parameter
+from surehand.jobs.registry.spec import Job, Parameter
 from surehand.workspace.control import Cancelled
 from surehand_server.cli.interrupts import interrupts
 from surehand_server.memory import collect_rarely
@@ -26,10 +26,10 @@ TOOLS = {
         "surehand_server.cli.doctor",
         "Check the interpreter, pytest, Ollama and the model.",
     ),
-    "demo": ("surehand_server.demo", "Watch every job run on a sample project."),
+    "demo": ("surehand_eval.demo", "Watch every job run on a sample project."),
     "undo": ("surehand_server.cli.undo", "Take back the last edit."),
-    "scoreboard": ("surehand_server.scoreboard.main", "Score any agent on the same jobs."),
-    "campaign": ("surehand_server.campaign.main", "Measure the repair cycle on a model."),
+    "scoreboard": ("surehand_eval.scoreboard.main", "Score any agent on the same jobs."),
+    "campaign": ("surehand_eval.campaign.main", "Measure the repair cycle on a model."),
 }
 
 

@@ -10,11 +10,12 @@ from typing import Any
 from lsprotocol import types
 
 from surehand import gate
-from surehand.analysis.words import word_at
 from surehand.jobs import fix
 from surehand.jobs.do.comment import request_in
 from surehand.jobs.registry import JOBS
-from surehand.jobs.spec import Job
+from surehand.jobs.registry.spec import Job
+from surehand.jobs.shared.faults import faults_in
+from surehand.syntax.words import word_at
 from surehand.workspace.outcome import Proposal, Refusal, Stop
 from surehand_server.lsp.buffers import Buffer
 from surehand_server.lsp.delivery import fresh_edit
@@ -79,7 +80,7 @@ class Actions:
     def _quick_fixes(self, buffer: Buffer, where: types.Range) -> Iterator[types.CodeAction]:
         context = self._editor.context(buffer.root)
         start, end = buffer.place(where.start), buffer.place(where.end)
-        faults = fix.faults_in(context, buffer.path, range(start[0], end[0] + 1))
+        faults = faults_in(context, buffer.path, range(start[0], end[0] + 1))
         touched = [
             each
             for each in faults
@@ -99,7 +100,7 @@ class Actions:
 
     def _fix_all(self, buffer: Buffer) -> Iterator[types.CodeAction]:
         context = self._editor.context(buffer.root)
-        if chosen := fix.clear_fixes(context, fix.faults_in(context, buffer.path)):
+        if chosen := fix.clear_fixes(context, faults_in(context, buffer.path)):
             title = "Surehand: Fix every name that has one clear fix"
             yield self._with_edit(title, FIX_ALL, buffer, fix.propose(context, chosen))
 

@@ -14,7 +14,7 @@ from lsprotocol import types
 
 from surehand import gate
 from surehand.jobs.registry import JOBS
-from surehand.jobs.spec import Job
+from surehand.jobs.registry.spec import Job
 from surehand.workspace.outcome import Failure, Outcome, Question, Refusal, Stop
 from surehand.workspace.snapshot import Snapshot
 from surehand_server.lsp import delivery

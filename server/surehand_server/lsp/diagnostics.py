@@ -50,7 +50,7 @@ class Diagnostics:
         self.disk_changed()
 
     def disk_changed(self) -> None:
-        self._editor.analyzer.expire_surveys()
+        self._editor.analyzer.expire_indexes()
         self._due.set()
 
     async def keep_current(self) -> None:
@@ -69,12 +69,12 @@ class Diagnostics:
         for root in {buffer.root for buffer in self._published}:
             snapshot = editor.context(root).snapshot
             try:
-                survey = editor.analyzer.survey(snapshot)
+                index = editor.analyzer.index(snapshot)
             except Stop:  # `_findings` has told of it
                 continue
             # One slice at a time, so that the other open files stay current meanwhile.
             for _ in range(int(_POLL_SECONDS / _SLICE_SECONDS)):
-                if survey.advance(snapshot, _SLICE_SECONDS):
+                if index.advance(snapshot, _SLICE_SECONDS):
                     break
                 self._due.set()
                 yield

@@ -15,8 +15,8 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
+from surehand.lint.analyzer import Analyzer
 from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Failure
 from surehand.workspace.snapshot import Snapshot
@@ -25,7 +25,7 @@ from surehand_server.lsp.buffers import Buffer
 from surehand_server.lsp.options import Options
 from surehand_server.lsp.positions import Units
 
-_SURVEY_PATIENCE = 0.05  # seconds that a first diagnostic may wait for the project's index
+_INDEX_PATIENCE = 0.05  # seconds that a first diagnostic may wait for the project's index
 
 
 class Editor:
@@ -33,7 +33,7 @@ class Editor:
         self.server = server
         self.buffers: dict[str, Buffer] = {}
         self.options = Options.read(None)
-        self.analyzer = Analyzer(None, _SURVEY_PATIENCE)
+        self.analyzer = Analyzer(None, _INDEX_PATIENCE)
         self._told: set[str] = set()
 
     @cached_property
@@ -46,7 +46,7 @@ class Editor:
 
     def configure(self, options: Options) -> None:
         if options.user.python != self.analyzer.python:
-            self.analyzer = Analyzer(options.user.python, _SURVEY_PATIENCE)
+            self.analyzer = Analyzer(options.user.python, _INDEX_PATIENCE)
         self.options = options
         for problem in options.problems:
             self.warn_once(problem)

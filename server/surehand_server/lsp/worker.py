@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from surehand import gate
-from surehand.analysis.analyzer import Analyzer
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
+from surehand.lint.analyzer import Analyzer
 from surehand.runner import scratch
 from surehand.workspace.control import Cancelled, Control
 from surehand.workspace.outcome import Outcome, Proposal, Stop

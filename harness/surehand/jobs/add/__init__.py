@@ -8,24 +8,24 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from surehand import gate
-from surehand.analysis.imports import Import
-from surehand.analysis.targets import definitions_named
 from surehand.context import Context
-from surehand.jobs import where
 from surehand.jobs.add import proving, voting
-from surehand.jobs.add.drafting import Draft, Site
+from surehand.jobs.add.drafting import Draft, Insertion
 from surehand.jobs.add.examining import Candidate, Examiner, Flawed, shown
 from surehand.jobs.add.further import call_in
 from surehand.jobs.add.prompt import messages
 from surehand.jobs.dispatch import run_job
-from surehand.jobs.probing.vocabulary import Namespace, Vocabulary
-from surehand.jobs.testfile.addition import Destination
-from surehand.jobs.where.ranking import ranked
-from surehand.jobs.wish import Wish, asks_for_ci
 from surehand.model.client import Model
 from surehand.model.errors import BadReply, OutOfTime
 from surehand.model.replies import extract_function
+from surehand.placement.places import places, stands_out
+from surehand.placement.ranking import ranked
+from surehand.placement.request import FunctionRequest, asks_for_ci
 from surehand.runner.scratch import Scratch
+from surehand.syntax.imports import Import
+from surehand.syntax.targets import definitions_named
+from surehand.testgen.testfile.addition import Destination
+from surehand.testgen.vocabulary import Namespace, Vocabulary
 from surehand.workspace import limits
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Choice, Failure, Outcome, Question, Refusal, counted
@@ -45,20 +45,20 @@ def run(
 ) -> Outcome:
     if asks_for_ci(request):
         return run_job("workflow", context, {})
-    started, wish = time.monotonic(), Wish.read(request, examples)
-    for example in wish.examples:
-        if wish.name and not call_in(example, wish.name)[1]:
-            raise Failure(f"The example `{example}` does not call `{wish.name}`.")
-    if wish.name and (place := _place_of(context, wish.name)):
-        raise Refusal(f"`{wish.name}` exists already, at {place}. Choose another name.")
-    site = _site(context, wish, in_file)
-    if wish.name in site.names:
-        raise Refusal(f"{site.document.path} has the name `{wish.name}` already. Choose another.")
-    candidates = _candidates(context, wish, site, started + budget * _MODEL_SHARE)
+    started, wanted = time.monotonic(), FunctionRequest.read(request, examples)
+    for example in wanted.examples:
+        if wanted.name and not call_in(example, wanted.name)[1]:
+            raise Failure(f"The example `{example}` does not call `{wanted.name}`.")
+    if wanted.name and (place := _place_of(context, wanted.name)):
+        raise Refusal(f"`{wanted.name}` exists already, at {place}. Choose another name.")
+    site = _site(context, wanted, in_file)
+    if wanted.name in site.names:
+        raise Refusal(f"{site.document.path} has the name `{wanted.name}` already. Choose another.")
+    candidates = _candidates(context, wanted, site, started + budget * _MODEL_SHARE)
     split = voting.camps(candidates)
     best, *agreeing = voting.winners(split, examples)
     seconds = min(max(started + budget - time.monotonic(), _LEAST_TEST_SECONDS), _MOST_TEST_SECONDS)
-    return _offer(context, wish, site, best, f"{len(agreeing) + 1} of {len(candidates)}", seconds)
+    return _offer(context, wanted, site, best, f"{len(agreeing) + 1} of {len(candidates)}", seconds)
 
 
 def _place_of(context: Context, name: str) -> str | None:
@@ -68,42 +68,44 @@ def _place_of(context: Context, name: str) -> str | None:
     return None
 
 
-def _site(context: Context, wish: Wish, in_file: str | None) -> Site:
+def _site(context: Context, wanted: FunctionRequest, in_file: str | None) -> Insertion:
     snapshot = context.snapshot
     if in_file:
         path = snapshot.locate(in_file)
         if not path.endswith(".py") or not PurePosixPath(path).stem.isidentifier():
             raise Failure(f"{path} is not the name of a Python module.")
-        ranks = ranked(wish, snapshot.readable([path]))
-        return Site(context, path, ranks[0].neighbour if ranks else None)
-    places = where.places(snapshot, wish)
-    if not where.stands_out(places):
+        ranks = ranked(wanted, snapshot.readable([path]))
+        return Insertion(context, path, ranks[0].neighbour if ranks else None)
+    found = places(snapshot, wanted)
+    if not stands_out(found):
         raise Question(
             "No module stands out as the place for this. Where should it go?",
-            choices=[Choice(place.path, place.reason, {"in": place.path}) for place in places],
+            choices=[Choice(place.path, place.reason, {"in": place.path}) for place in found],
         )
-    return Site(context, places[0].path, places[0].neighbour)
+    return Insertion(context, found[0].path, found[0].neighbour)
 
 
-def _candidates(context: Context, wish: Wish, site: Site, deadline: float) -> list[Candidate]:
+def _candidates(
+    context: Context, wanted: FunctionRequest, site: Insertion, deadline: float
+) -> list[Candidate]:
     """Those that passed, with a repeat counted each time that the model wrote it."""
     model, passed = Model(context.settings, context.control), list[Candidate]()
     verdicts: dict[str, Candidate | Flawed] = {}
     fault = ""
     with Scratch(context.snapshot, context.settings, context.control) as scratch:
-        examiner = Examiner(context, wish, scratch)
+        examiner = Examiner(context, wanted, scratch)
         for attempt in range(_MOST_ATTEMPTS):
             context.control.progress(f"Asking the model: attempt {attempt + 1}")
             try:
                 reply = model.chat(
-                    messages(wish, site.document, site.neighbour, fault),
+                    messages(wanted, site.document, site.neighbour, fault),
                     temperature=_TEMPERATURE if attempt else 0,
                     seed=attempt,
                     max_tokens=400,
                     stop=["\n```\n", "\nassert ", "\nprint("],
                     deadline=deadline,
                 )
-                draft = site.draft(extract_function(reply, wish.name), wish)
+                draft = site.draft(extract_function(reply, wanted.name), wanted)
                 if draft.code not in verdicts:
                     verdicts[draft.code] = _verdict(context, examiner, site, draft)
                 if isinstance(verdict := verdicts[draft.code], Flawed):
@@ -116,7 +118,7 @@ def _candidates(context: Context, wish: Wish, site: Site, deadline: float) -> li
                     raise
                 break
             passed.append(verdict)
-            wish = replace(wish, name=draft.function.name)
+            wanted = replace(wanted, name=draft.function.name)
             if voting.is_settled(voting.camps(passed)):
                 break
     if not passed:
@@ -127,7 +129,9 @@ def _candidates(context: Context, wish: Wish, site: Site, deadline: float) -> li
     return passed
 
 
-def _verdict(context: Context, examiner: Examiner, site: Site, draft: Draft) -> Candidate | Flawed:
+def _verdict(
+    context: Context, examiner: Examiner, site: Insertion, draft: Draft
+) -> Candidate | Flawed:
     name = draft.function.name
     if name in site.names or _place_of(context, name):
         return Flawed(f"the name `{name}` is taken. Use another.")
@@ -138,15 +142,20 @@ def _verdict(context: Context, examiner: Examiner, site: Site, draft: Draft) -> 
 
 
 def _offer(
-    context: Context, wish: Wish, site: Site, best: Candidate, agreement: str, seconds: float
+    context: Context,
+    wanted: FunctionRequest,
+    site: Insertion,
+    best: Candidate,
+    agreement: str,
+    seconds: float,
 ) -> Outcome:
     change, name = best.draft.change, best.subject.node.name
     ahead = replace(context, snapshot=context.snapshot.with_changes([change]))
-    home = Namespace(Vocabulary(context.analyzer.finder(ahead.snapshot)), change.path)
+    home = Namespace(Vocabulary(context.analyzer.resolver(ahead.snapshot)), change.path)
     for known in (name, *home.bound, "Path"):
         home.vocabulary.learn(home.import_of(known) or Import("pathlib", "Path"))
-    test_change, tests = Destination(ahead, home).adding(name, proving.stories(wish, best))
-    proof = proving.Proof(tests, best.checks, seconds)
+    test_change, tests = Destination(ahead, home).adding(name, proving.stories(wanted, best))
+    proof = proving.TestEvidence(tests, best.checks, seconds)
     proposal = gate.propose(context, [change, test_change], proof.checks)
     beside = f", beside `{site.neighbour.name}`" if site.neighbour else ""
     lines = [
@@ -155,7 +164,7 @@ def _offer(
     ]
     if "; only " in proposal.checks[-1].detail:
         lines.append(f"Only a part of the project's tests ran ({proposal.checks[-1].detail}).")
-    if not wish.examples:
+    if not wanted.examples:
         lines.append("With no example, nothing confirmed the meaning. Check these by eye:")
         lines += [f"    {trial} -> {shown(seen)}" for trial, seen in list(best.results.items())[:4]]
     return Outcome.offering(proposal, "\n".join(lines))

@@ -6,14 +6,15 @@ import ast
 import re
 from dataclasses import dataclass, replace
 
-from surehand.analysis.imports import imports_in, with_imports
-from surehand.analysis.syntax import Function, first_line, last_line, parse, parse_text
 from surehand.context import Context
-from surehand.jobs.fix import faults_in
-from surehand.jobs.probing.vocabulary import Namespace, Vocabulary, free_names
-from surehand.jobs.testfile.formatting import formatted
-from surehand.jobs.wish import Wish
+from surehand.jobs.shared.faults import faults_in
 from surehand.model.replies import WrittenFunction
+from surehand.placement.request import FunctionRequest
+from surehand.syntax.imports import imports_in, with_imports
+from surehand.syntax.nodes import FunctionNode, first_line, last_line
+from surehand.syntax.parsing import parse, parse_text
+from surehand.testgen.testfile.formatting import formatted
+from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange
 
@@ -22,7 +23,7 @@ _PURPOSE = re.compile(r"\b(?:that|which) ([a-z]+?)(?:(?<=[sxh])e)?s ([^\"\\]+?)\
 
 @dataclass(frozen=True)
 class Draft:
-    function: Function
+    function: FunctionNode
     change: FileChange
 
     @property
@@ -30,34 +31,34 @@ class Draft:
         return ast.unparse(self.function)
 
 
-class Site:
+class Insertion:
     """The module that gets the function, which may not exist yet."""
 
     def __init__(self, context: Context, path: str, neighbour: str | None) -> None:
         self._context, self.is_new = context, not context.snapshot.exists(path)
         self.document = Document(path, "") if self.is_new else context.snapshot.read(path)
         self.tree = parse(self.document)
-        functions = [each for each in self.tree.body if isinstance(each, Function)]
+        functions = [each for each in self.tree.body if isinstance(each, FunctionNode)]
         relatives = [each for each in functions if each.name == neighbour] or functions
         self.neighbour = relatives[-1] if relatives else None
         self.names: set[str] = set()
         if not self.is_new:
-            vocabulary = Vocabulary(context.analyzer.finder(context.snapshot))
+            vocabulary = Vocabulary(context.analyzer.resolver(context.snapshot))
             self.names = set(Namespace(vocabulary, path).bound)
 
-    def draft(self, written: WrittenFunction, wish: Wish) -> Draft:
+    def draft(self, written: WrittenFunction, wanted: FunctionRequest) -> Draft:
         function = parse_text(written.source).body[0]
-        assert isinstance(function, Function)
-        self._document(function, wish)
+        assert isinstance(function, FunctionNode)
+        self._document(function, wanted)
         helpers = [each for text in written.helpers for each in parse_text(text).body]
         helpers = [each for each in helpers if not _defined_by(each) & self.names]
         code = ast.Module([*helpers, function], [])
         text = self._with_code(formatted(ast.unparse(code), self._context.snapshot, self.document))
         document = _with_export(replace(self.document, text=text), function.name)
         used = free_names(code) - self.names
-        wanted = [i for node in written.imports for i in imports_in(node) if i.binds in used]
+        imports = [i for node in written.imports for i in imports_in(node) if i.binds in used]
         own = self.document.path.removeprefix("src/").split("/")[:1]
-        document = self._with_forgotten_imports(with_imports(document, wanted, own), used)
+        document = self._with_forgotten_imports(with_imports(document, imports, own), used)
         return Draft(function, self._change(document))
 
     def _change(self, after: Document) -> FileChange:
@@ -65,12 +66,12 @@ class Site:
             return FileChange.create(after.path, after.text)
         return FileChange.rewrite(self.document, after.text)
 
-    def _document(self, function: Function, wish: Wish) -> None:
+    def _document(self, function: FunctionNode, wanted: FunctionRequest) -> None:
         """The docstring is the request's own words. A model's could claim anything."""
         if ast.get_docstring(function) is not None:
             function.body = function.body[1:] or [ast.Pass()]
         is_wanted = self.neighbour is None or ast.get_docstring(self.neighbour)
-        if is_wanted and (purpose := _PURPOSE.search(wish.text)) and len(purpose[0]) < 85:
+        if is_wanted and (purpose := _PURPOSE.search(wanted.text)) and len(purpose[0]) < 85:
             if purpose[1] not in ("i", "ha", "doe"):
                 text = f"{purpose[1].title()} {purpose[2]}."
                 function.body.insert(0, ast.Expr(ast.Constant(text)))
@@ -103,7 +104,7 @@ class Site:
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, Function | ast.ClassDef):
+    if isinstance(statement, FunctionNode | ast.ClassDef):
         return {statement.name}
     names = (each for each in ast.walk(statement) if isinstance(each, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}

@@ -6,20 +6,20 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from surehand.analysis.syntax import expression
-from surehand.jobs.probing.constants import Constants
-from surehand.jobs.probing.nudges import literal
-from surehand.jobs.probing.subject import Subject
-from surehand.jobs.probing.values import Values
-from surehand.jobs.probing.vocabulary import Namespace
-from surehand.jobs.wish import Wish
+from surehand.placement.request import FunctionRequest
 from surehand.runner.calls import Call
+from surehand.syntax.parsing import expression
+from surehand.testgen.candidates import Candidates
+from surehand.testgen.constants import Constants
+from surehand.testgen.input_mutation import literal
+from surehand.testgen.subject import Subject
+from surehand.testgen.vocabulary import Namespace
 
 _MOST_TRIALS = 40
 
 
 @dataclass(frozen=True)
-class Trial:
+class ExtraInput:
     """One call, written so that any candidate can take it, whatever its parameters' names."""
 
     name: str
@@ -48,7 +48,7 @@ def call_in(example: str, name: str) -> tuple[ast.expr, ast.Call | None]:
     return tree, next((call for call in calls if ast.unparse(call.func) == name), None)
 
 
-def trials(wish: Wish, subject: Subject, home: Namespace) -> list[Trial]:
+def trials(wanted: FunctionRequest, subject: Subject, home: Namespace) -> list[ExtraInput]:
     """The examples' calls, or plausible ones if there are none, and then variations of them."""
     name = subject.node.name
     seeds = [
@@ -56,21 +56,21 @@ def trials(wish: Wish, subject: Subject, home: Namespace) -> list[Trial]:
             *((None, ast.unparse(each)) for each in call.args),
             *((each.arg, ast.unparse(each.value)) for each in call.keywords),
         )
-        for example in wish.examples
+        for example in wanted.examples
         if (call := call_in(example, name)[1])
     ]
     seeds = seeds or list(_plausible(subject, home))
-    found = {seed: Trial(name, seed) for seed in seeds}
+    found = {seed: ExtraInput(name, seed) for seed in seeds}
     for seed in seeds[:2]:
         for index, (key, source) in enumerate(seed):
             for value, is_edge in _variations(literal(source)):
                 varied = (*seed[:index], (key, repr(value)), *seed[index + 1 :])
-                found.setdefault(varied, Trial(name, varied, is_edge))
+                found.setdefault(varied, ExtraInput(name, varied, is_edge))
     return list(found.values())[:_MOST_TRIALS]
 
 
 def _plausible(subject: Subject, home: Namespace) -> Iterator[tuple[tuple[str | None, str], ...]]:
-    values, chosen = Values(Constants()), list[tuple[str | None, str]]()
+    values, chosen = Candidates(Constants()), list[tuple[str | None, str]]()
     for each in (each for each in subject.signature if each.is_required):
         pool = values.of_parameter(each, home, subject.node)
         fresh = [source for source in pool if source not in (s for _, s in chosen)] or pool

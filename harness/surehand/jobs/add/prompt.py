@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import re
 
-from surehand.analysis.syntax import Function
-from surehand.jobs.wish import Wish
 from surehand.model.client import Message, system, user
+from surehand.placement.request import FunctionRequest
+from surehand.syntax.nodes import FunctionNode
 from surehand.workspace.document import Document
 
 _RULES = "You write one short Python function. Reply with the code only: no docstring, no tests."
@@ -17,20 +17,20 @@ _LONGEST_NEIGHBOUR = 300
 
 
 def messages(
-    wish: Wish, document: Document, neighbour: ast.stmt | None, fault: str
+    wanted: FunctionRequest, document: Document, neighbour: ast.stmt | None, fault: str
 ) -> list[Message]:
     """The fault comes last, so that the server can reuse what it made of the rest."""
     parts = []
     if (
-        isinstance(neighbour, Function)
+        isinstance(neighbour, FunctionNode)
         and len(code := document.source(neighbour)) < _LONGEST_NEIGHBOUR
     ):
         parts.append(f"The module already has:\n```python\n{code}\n```")
-    task = _ASKING.sub("", wish.text)
-    named = f" Name it `{wish.name}`." if wish.name and wish.name not in task else ""
+    task = _ASKING.sub("", wanted.text)
+    named = f" Name it `{wanted.name}`." if wanted.name and wanted.name not in task else ""
     parts.append(f"Write this in Python: {task}.{named}")
-    parts += [_PATH_RULE] if wish.is_path_helper else []
-    if wish.examples:
-        parts.append("It must pass:\n" + "\n".join(f"assert {each}" for each in wish.examples))
+    parts += [_PATH_RULE] if wanted.is_path_helper else []
+    if wanted.examples:
+        parts.append("It must pass:\n" + "\n".join(f"assert {each}" for each in wanted.examples))
     parts += [f"Take care, the last attempt was wrong: {fault}"] if fault else []
     return [system(_RULES), user("\n\n".join(parts))]

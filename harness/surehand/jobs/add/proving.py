@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from surehand.context import Context
 from surehand.jobs.add.examining import Candidate
 from surehand.jobs.add.further import call_in
-from surehand.jobs.probing.subject import bind
-from surehand.jobs.testfile.addition import NewTests
-from surehand.jobs.testfile.location import collected_files
-from surehand.jobs.testfile.rendering import Example, Story
-from surehand.jobs.wish import Wish
+from surehand.placement.request import FunctionRequest
 from surehand.runner.calls import Call, Fact, Observation
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
+from surehand.testgen.subject import bind
+from surehand.testgen.testfile.addition import NewTests
+from surehand.testgen.testfile.location import collected_files
+from surehand.testgen.testfile.rendering import Example, Story
 from surehand.workspace.layout import module_name
 from surehand.workspace.outcome import Check, counted
 from surehand.workspace.snapshot import Snapshot
@@ -24,7 +24,7 @@ from surehand.workspace.snapshot import Snapshot
 _SAMPLES = 2
 
 
-def stories(wish: Wish, candidate: Candidate) -> list[Story]:
+def stories(wanted: FunctionRequest, candidate: Candidate) -> list[Story]:
     """A test for each example. With none, tests that record what it gave."""
     subject, name = candidate.subject, candidate.subject.node.name
 
@@ -34,15 +34,15 @@ def stories(wish: Wish, candidate: Candidate) -> list[Story]:
         return subject.call(subject.inputs(given)) if is_whole else Call(ast.unparse(call))
 
     examples = []
-    for tree, call in (call_in(example, name) for example in wish.examples):
+    for tree, call in (call_in(example, name) for example in wanted.examples):
         assert call
         examples.append(
             Example(arranged(call), Observation("returned", facts=(_fact(tree, call),)))
         )
-    for trial, seen in candidate.results.items() if not wish.examples else ():
+    for trial, seen in candidate.results.items() if not wanted.examples else ():
         if seen.facts and len(examples) < _SAMPLES and (call := call_in(str(trial), name)[1]):
             examples.append(Example(arranged(call), seen))
-    title = f"test_{name.strip('_')}_{'matches_example' if wish.examples else 'on_sample_input'}"
+    title = f"test_{name.strip('_')}_{'matches_example' if wanted.examples else 'on_sample_input'}"
     return [
         Story(title + (f"_{number}" if examples[1:] else ""), (example,))
         for number, example in enumerate(examples, 1)
@@ -67,7 +67,7 @@ class _Result(ast.NodeTransformer):
 
 
 @dataclass(frozen=True)
-class Proof:
+class TestEvidence:
     tests: NewTests
     earlier: tuple[Check, ...]  # of the function alone, which no other file can change
     seconds: float

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from surehand.jobs.add.examining import Candidate, shown
-from surehand.jobs.add.further import Trial
-from surehand.jobs.probing.nudges import literal
+from surehand.jobs.add.further import ExtraInput
 from surehand.runner.calls import Observation
+from surehand.testgen.input_mutation import literal
 from surehand.workspace.outcome import Choice, Question
 
 QUORUM = 3
@@ -57,7 +57,7 @@ def _has_clear_lead(split: list[list[Candidate]]) -> bool:
     return len(split) == 1 or len(split[0]) >= 2 * len(split[1]) + (len(split[1]) > 1)
 
 
-def _dispute(one: Candidate, other: Candidate) -> Trial | None:
+def _dispute(one: Candidate, other: Candidate) -> ExtraInput | None:
     ordinary = (trial for trial in one.results if not trial.is_edge)
     return next((t for t in ordinary if not _same(one.results[t], other.results[t])), None)
 

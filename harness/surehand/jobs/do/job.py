@@ -8,15 +8,15 @@ from dataclasses import replace
 from functools import partial
 
 from surehand import gate
-from surehand.analysis.targets import Target, definitions
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
 from surehand.jobs.do.comment import removal, request_in
 from surehand.jobs.do.cues import PREVIEW
 from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.routing import Origin, route
-from surehand.jobs.review import findings_within
-from surehand.jobs.where.ranking import is_held_back
+from surehand.jobs.shared.findings import findings_within
+from surehand.placement.ranking import is_held_back
+from surehand.syntax.targets import Target, definitions
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Check, Choice, Outcome, Refusal, counted

@@ -8,7 +8,7 @@ from typing import Any
 
 from surehand.jobs.do import cues
 from surehand.jobs.do.mentions import Mentions
-from surehand.jobs.wish import Wish, asks_for_ci
+from surehand.placement.request import FunctionRequest, asks_for_ci
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import Snapshot
 
@@ -86,7 +86,11 @@ class _Router:
         is_asked = (
             self._says("new function")
             or (self._says("adds") and (is_new_name or is_signature))
-            or (is_new_name and bool(Wish.read(self._request).examples) and not self._says("tests"))
+            or (
+                is_new_name
+                and bool(FunctionRequest.read(self._request).examples)
+                and not self._says("tests")
+            )
         )
         if not is_asked or any(map(self._says, ("tests of", "is a question", "fix"))):
             return None

@@ -7,16 +7,16 @@ import textwrap
 import time
 from collections.abc import Iterator
 
-from surehand.analysis.syntax import Function, decorator_names, own_nodes
-from surehand.analysis.targets import Definition, find_definition
 from surehand.context import Context
 from surehand.jobs.explain.exits import Exit, always_leaves, exits
 from surehand.jobs.explain.remarks import remarks
-from surehand.jobs.probing.search import Case, Search, why_no_result
-from surehand.jobs.probing.subject import Subject
-from surehand.jobs.probing.vocabulary import Namespace, Vocabulary, free_names
 from surehand.runner.calls import Caller
 from surehand.runner.scratch import Scratch
+from surehand.syntax.nodes import FunctionNode, decorator_names, own_nodes
+from surehand.syntax.targets import Definition, find_definition
+from surehand.testgen.search import Case, Search, why_no_result
+from surehand.testgen.subject import Subject
+from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
 from surehand.workspace.document import Document
 from surehand.workspace.outcome import Outcome, Refusal
 
@@ -31,7 +31,7 @@ def run(context: Context, target: str) -> Outcome:
     purpose = " ".join((ast.get_docstring(node) or "").partition("\n\n")[0].split())
     sections = [[f"{document.path}:{node.lineno}", _header(document, node), purpose]]
     if isinstance(node, ast.ClassDef):
-        members = (each for each in node.body if isinstance(each, Function | ast.AnnAssign))
+        members = (each for each in node.body if isinstance(each, FunctionNode | ast.AnnAssign))
         sections.append(["It has:", *(_header(document, each) for each in members)])
     else:
         subject = Subject(definition)
@@ -52,7 +52,7 @@ def _quoted(document: Document, node: ast.stmt | ast.expr) -> str:
     return textwrap.indent(textwrap.dedent(" " * node.col_offset + document.source(node)), "    ")
 
 
-def _header(document: Document, node: Function | ast.ClassDef | ast.AnnAssign) -> str:
+def _header(document: Document, node: FunctionNode | ast.ClassDef | ast.AnnAssign) -> str:
     if isinstance(node, ast.AnnAssign):
         return _quoted(document, node)
     lines = [
@@ -63,7 +63,7 @@ def _header(document: Document, node: Function | ast.ClassDef | ast.AnnAssign) -
     return textwrap.indent(textwrap.dedent("\n".join(lines)), "    ")
 
 
-def _ways_out(document: Document, function: Function) -> Iterator[str]:
+def _ways_out(document: Document, function: FunctionNode) -> Iterator[str]:
     ways = list(exits(document, function.body))
     for index, way in enumerate(ways):
         yield f"{_VERBS.get(type(way.node), 'Yields')}{_when(way, ways[:index])}:"
@@ -100,7 +100,7 @@ def _steps(definition: Definition) -> Iterator[str]:
 
 def _examples(context: Context, subject: Subject) -> list[str]:
     path = subject.definition.document.path
-    home = Namespace(Vocabulary(context.analyzer.finder(context.snapshot)), path)
+    home = Namespace(Vocabulary(context.analyzer.resolver(context.snapshot)), path)
     try:
         if "abstractmethod" in decorator_names(subject.node):
             return []

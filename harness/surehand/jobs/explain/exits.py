@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from surehand.analysis.syntax import Function, own_nodes
+from surehand.syntax.nodes import FunctionNode, own_nodes
 from surehand.workspace.document import Document
 
 
@@ -55,7 +55,7 @@ def exits(
                     guard = f" and {code(case.guard)}" if case.guard else ""
                     matching = f"if {code(subject)} matches {code(case.pattern)}{guard}"
                     yield from inside(case.body, matching)
-            case _ if not isinstance(statement, Function | ast.ClassDef):
+            case _ if not isinstance(statement, FunctionNode | ast.ClassDef):
                 found = (
                     n for n in own_nodes(statement) if isinstance(n, ast.Yield | ast.YieldFrom)
                 )

@@ -6,8 +6,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.analysis.syntax import dotted, own_nodes
-from surehand.jobs.probing.subject import Subject
+from surehand.syntax.nodes import dotted, own_nodes
+from surehand.testgen.subject import Subject
 
 _ROUNDS_DOWN = "`//` is integer division: it rounds down, and any remainder is dropped."
 _CALLS = {

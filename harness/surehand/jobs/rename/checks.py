@@ -25,7 +25,7 @@ class Checks:
 
     def __call__(self, context: Context, after: Snapshot) -> Iterator[Check]:
         plan = self.plan
-        if plan is None or plan.selection.project.snapshot is not context.snapshot:
+        if plan is None or plan.selection.model.snapshot is not context.snapshot:
             plan = make_plan(context, self.request)
             missed = [
                 each.path for each in plan.changes if after.read(each.path).text != each.after.text

@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from surehand.analysis.words import normal
 from surehand.context import Context
-from surehand.jobs.rename.bars import require_free, require_name
-from surehand.jobs.rename.evidence import weigh
-from surehand.jobs.rename.project import Project
-from surehand.jobs.rename.selection import Selection
-from surehand.jobs.rename.symbols import Doubt, Occurrence
-from surehand.jobs.rename.target import select
+from surehand.jobs.rename.preconditions import require_free, require_name
+from surehand.semantic.references.evidence import weigh
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.symbols import Doubt, Occurrence
+from surehand.syntax.words import normal
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import Edit, FileChange
 from surehand.workspace.outcome import Choice, Failure, Refusal, counted
@@ -43,7 +41,7 @@ class Plan:
         edits = defaultdict(list)
         for each in self.selection.occurrences:
             edits[each.path].append(Edit(each.start, each.end, self.new))
-        snapshot = self.selection.project.snapshot
+        snapshot = self.selection.model.snapshot
         return [FileChange.edit(snapshot.read(path), edits[path]) for path in sorted(edits)]
 
 
@@ -73,7 +71,7 @@ def make_plan(context: Context, request: Request) -> Plan:
     require_name(request.new)
     new, snapshot = normal(request.new), context.snapshot
     also, skip = _Places(snapshot, request.also), _Places(snapshot, request.skip)
-    selection = select(Project(context, snapshot), request.target)
+    selection = context.semantic_model().resolve(request.target)
     require_free(selection, new)
     _require_readable(selection)
     inferred: list[Occurrence] = []
@@ -114,12 +112,12 @@ def make_plan(context: Context, request: Request) -> Plan:
 
 
 def _require_readable(selection: Selection) -> None:
-    project, word = selection.project, selection.word
+    model, word = selection.model, selection.word
     read = {each.path for each in selection.index.modules}
-    for path in () if selection.is_local else project.texts.holding(word):
+    for path in () if selection.is_local else model.texts.holding(word):
         if is_python(path) and path not in read:
             try:
-                project.snapshot.read(path)
+                model.snapshot.read(path)
             except Refusal as error:
                 raise Refusal(
                     f"{error} It holds `{word}`, so the rename would be partial."
@@ -127,7 +125,7 @@ def _require_readable(selection: Selection) -> None:
 
 
 def _in_doubt(selection: Selection, request: Request, doubts: list[Doubt]) -> Refusal:
-    snapshot, word = selection.project.snapshot, selection.word
+    snapshot, word = selection.model.snapshot, selection.word
     documents = {each.path: snapshot.read(each.path) for each in doubts}
     findings = sorted({
         documents[each.path].finding(each.start, each.end, "rename-doubt", each.reason, "warning")

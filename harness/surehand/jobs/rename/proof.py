@@ -14,11 +14,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from surehand.context import Context
-from surehand.jobs.rename.collect import collect
-from surehand.jobs.rename.index import Index
 from surehand.jobs.rename.plan import Plan
-from surehand.jobs.rename.project import Project
-from surehand.jobs.rename.symbols import Occurrence, Symbol
+from surehand.semantic.references.collect import collect
+from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.symbols import Occurrence, Symbol
 from surehand.workspace.outcome import Check, counted
 from surehand.workspace.snapshot import Snapshot
 
@@ -28,7 +27,7 @@ _NAME = "keeps every binding"
 class _Pair(NamedTuple):
     """One occurrence, before and after the edit."""
 
-    source: Index
+    source: WordIndex
     before: Occurrence
     after: Occurrence | None
 
@@ -38,16 +37,16 @@ class _Pair(NamedTuple):
 
     @property
     def place(self) -> str:
-        return self.source.project.snapshot.read(self.before.path).place(self.before.start)
+        return self.source.model.snapshot.read(self.before.path).place(self.before.start)
 
 
 def prove(context: Context, plan: Plan, after: Snapshot) -> Check:
     selection, new = plan.selection, plan.new
-    project, changed = selection.project, [change.path for change in plan.changes]
+    model, changed = selection.model, [change.path for change in plan.changes]
     context.control.progress("Checking that every name keeps its meaning")
-    holding = [path for path in _within_reach(plan) if project.texts.holds(path, new)]
-    taken = collect(project, new, holding, is_partial=selection.is_local)
-    later = Project(context, after, project)
+    holding = [path for path in _within_reach(plan) if model.texts.holds(path, new)]
+    taken = collect(model, new, holding, is_partial=selection.is_local)
+    later = context.model_after(model, after)
     result = collect(later, new, dict.fromkeys([*changed, *holding]), is_partial=selection.is_local)
     pairs = list(_paired(plan, taken, result))
     fault = next(_faults(plan, pairs, result), None)
@@ -59,7 +58,7 @@ def _within_reach(plan: Plan) -> list[str]:
     selection, changed = plan.selection, [change.path for change in plan.changes]
     if selection.is_local:
         return changed
-    texts = selection.project.texts
+    texts = selection.model.texts
     if len(selection.globals) < len(selection.symbols):
         return list(dict.fromkeys([*changed, *texts.holding(plan.new)]))
     # Elsewhere a global is met through a star import, as an attribute, or as a fixture.
@@ -68,7 +67,7 @@ def _within_reach(plan: Plan) -> list[str]:
     return list(dict.fromkeys([*changed, *near]))
 
 
-def _paired(plan: Plan, taken: Index, result: Index) -> Iterator[_Pair]:
+def _paired(plan: Plan, taken: WordIndex, result: WordIndex) -> Iterator[_Pair]:
     starts, shifts = {}, {}
     for change in plan.changes:
         starts[change.path] = [edit.start for edit in change.edits]
@@ -82,7 +81,7 @@ def _paired(plan: Plan, taken: Index, result: Index) -> Iterator[_Pair]:
             yield _Pair(index, each, result.places.get((each.path, start)))
 
 
-def _faults(plan: Plan, pairs: list[_Pair], result: Index) -> Iterator[str]:
+def _faults(plan: Plan, pairs: list[_Pair], result: WordIndex) -> Iterator[str]:
     word, new = plan.selection.word, plan.new
     first_after: dict[Hashable, _Pair] = {}
     first_before: dict[Hashable, tuple[_Pair, Hashable]] = {}
@@ -108,7 +107,7 @@ def _faults(plan: Plan, pairs: list[_Pair], result: Index) -> Iterator[str]:
     yield from splits
 
 
-def _meets_taken(pairs: list[_Pair], result: Index, group: Hashable, word: str) -> bool:
+def _meets_taken(pairs: list[_Pair], result: WordIndex, group: Hashable, word: str) -> bool:
     """If it does, the message about that meeting is the more useful one."""
     return any(
         each.source.word != word and each.after and result.firm.root(each.after) == group
@@ -116,9 +115,9 @@ def _meets_taken(pairs: list[_Pair], result: Index, group: Hashable, word: str) 
     )
 
 
-def _meets_outside(result: Index, symbol: Symbol) -> str:
+def _meets_outside(result: WordIndex, symbol: Symbol) -> str:
     if symbol.module:
-        library = result.project.finder.name_of(symbol.module)
+        library = result.model.resolver.name_of(symbol.module)
         return f"would {'override' if symbol.owner else 'mean'} `{symbol.label}` of {library}"
     return "would mean a name from outside the project"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from surehand.jobs.rename.plan import Plan
-from surehand.jobs.rename.printed import quotes_code
-from surehand.jobs.rename.symbols import Doubt, Occurrence
+from surehand.semantic.references.printed import quotes_code
+from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.workspace.outcome import counted
 
 _LISTED = 8
@@ -41,7 +41,7 @@ def _mentions(plan: Plan, *roles: str) -> list[Occurrence]:
 
 def _listed(plan: Plan, places: Sequence[Occurrence | Doubt]) -> str:
     """The files that the rename edits come first, as their mentions are likeliest to be stale."""
-    snapshot, changed = plan.selection.project.snapshot, {each.path for each in plan.changes}
+    snapshot, changed = plan.selection.model.snapshot, {each.path for each in plan.changes}
     ordered = sorted(places, key=lambda each: (each.path not in changed, each.path, each.start))
     shown = (snapshot.read(each.path).place(each.start) for each in ordered[:_LISTED])
     more = f" and {len(ordered) - _LISTED:,} more" if len(ordered) > _LISTED else ""

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from surehand.analysis.syntax import Function, last_name, own_nodes, parameters_of
-from surehand.analysis.targets import Definition
+from surehand.syntax.nodes import FunctionNode, last_name, own_nodes, parameters_of
+from surehand.syntax.targets import Definition
 
 # Base cases and empty inputs need these, whatever values a test has.
 _NEUTRAL = (None, 0, 1, -1, "", b"")
@@ -35,7 +35,7 @@ def values_of(test: Definition) -> frozenset[object]:
     return frozenset(value for node in (test.node, *tables) for value in _literals(node))
 
 
-def special_case(old: Function, new: Function, tested: frozenset[object]) -> str | None:
+def special_case(old: FunctionNode, new: FunctionNode, tested: frozenset[object]) -> str | None:
     """How `new` singles out the test, if it does. What the docstring names is no special case."""
     documented = set(re.findall(r"\w+(?:\.\d+)?", ast.get_docstring(old) or ""))
 
@@ -63,7 +63,7 @@ def special_case(old: Function, new: Function, tested: frozenset[object]) -> str
     return None
 
 
-def side_effect(old: Function, new: Function) -> str | None:
+def side_effect(old: FunctionNode, new: FunctionNode) -> str | None:
     """What `new` does to callers that the one test cannot see."""
     if _count(new, ast.Raise) < _count(old, ast.Raise):
         return "It drops a `raise`."
@@ -90,7 +90,7 @@ def _literals(tree: ast.AST) -> Iterator[object]:
                 yield from _literals(child)
 
 
-def _conditions(function: Function) -> Iterator[ast.AST]:
+def _conditions(function: FunctionNode) -> Iterator[ast.AST]:
     """Each test that the function makes, with `and` and `or` taken apart."""
     for node in ast.walk(function):
         match node:
@@ -103,7 +103,7 @@ def _conditions(function: Function) -> Iterator[ast.AST]:
                 yield from filter(None, keys)
 
 
-def _singled_out(function: Function) -> Iterator[ast.AST]:
+def _singled_out(function: FunctionNode) -> Iterator[ast.AST]:
     """The fixed values that something must equal, or be among."""
     for node in ast.walk(function):
         match node:
@@ -113,7 +113,7 @@ def _singled_out(function: Function) -> Iterator[ast.AST]:
                 yield node
 
 
-def _fixed_results(function: Function) -> Iterator[ast.AST]:
+def _fixed_results(function: FunctionNode) -> Iterator[ast.AST]:
     for node in ast.walk(function):
         match node:
             case ast.Return(value) | ast.Assign(value=value) if value and _is_fixed(value):
@@ -122,7 +122,7 @@ def _fixed_results(function: Function) -> Iterator[ast.AST]:
                 yield from filter(_is_fixed, (body, orelse))
 
 
-def _most_equalities(function: Function) -> int:
+def _most_equalities(function: FunctionNode) -> int:
     def pinned(node: ast.AST) -> int:
         match node:
             case ast.BoolOp(ast.And(), values):
@@ -143,21 +143,21 @@ def _words(tree: ast.AST) -> set[str]:
     return {last_name(node) or getattr(node, "name", "") for node in ast.walk(tree)}
 
 
-def _read(function: Function) -> set[str]:
+def _read(function: FunctionNode) -> set[str]:
     names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
-def _count(function: Function, kind: type[ast.AST]) -> int:
+def _count(function: FunctionNode, kind: type[ast.AST]) -> int:
     return sum(isinstance(node, kind) for node in ast.walk(function))
 
 
-def _catch_alls(function: Function) -> int:
+def _catch_alls(function: FunctionNode) -> int:
     handlers = (node for node in ast.walk(function) if isinstance(node, ast.ExceptHandler))
     return sum(not each.type or last_name(each.type).endswith("Exception") for each in handlers)
 
 
-def _mutated(function: Function) -> set[str]:
+def _mutated(function: FunctionNode) -> set[str]:
     changed, rebound = set(), set()
     for node in ast.walk(function):
         match node:

@@ -9,12 +9,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from surehand import gate
-from surehand.analysis.syntax import last_line
-from surehand.analysis.targets import Definition
 from surehand.context import Context
 from surehand.jobs.repair import prompts, suspects
 from surehand.jobs.repair.cheats import values_of
-from surehand.jobs.repair.leads import lead
+from surehand.jobs.repair.mutation_repair import lead
 from surehand.jobs.repair.patch import Patch
 from surehand.jobs.repair.proof import Proof, baseline, named
 from surehand.model.client import Model, system, user
@@ -22,6 +20,8 @@ from surehand.model.errors import BadReply, OutOfTime
 from surehand.model.replies import dedent, extract_function
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
+from surehand.syntax.nodes import last_line
+from surehand.syntax.targets import Definition
 from surehand.workspace.outcome import Check, Outcome, Proposal, Refusal, counted
 
 _MOST_SUSPECTS = 3

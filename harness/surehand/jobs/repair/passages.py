@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from surehand.analysis.syntax import Function, parse, string_value
 from surehand.context import Context
+from surehand.syntax.nodes import FunctionNode, string_value
+from surehand.syntax.parsing import parse
 from surehand.workspace.document import LINE_END, Document
 from surehand.workspace.outcome import Check
 from surehand.workspace.snapshot import Snapshot
@@ -53,7 +54,7 @@ def _code_of(document: Document) -> tuple[str, list[str]]:
 
 def _docstring_nodes(tree: ast.Module) -> Iterator[ast.Constant]:
     for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | Function):
+        if isinstance(node, ast.Module | ast.ClassDef | FunctionNode):
             match node.body:
                 case [ast.Expr(ast.Constant() as text), *_] if string_value(text) is not None:
                     yield text

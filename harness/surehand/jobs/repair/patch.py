@@ -8,11 +8,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from surehand.analysis.imports import Import, add_import, imports_in
-from surehand.analysis.syntax import Function, defaults_of, last_line, parameters_of, parse_text
-from surehand.analysis.targets import Definition
 from surehand.model.errors import BadReply
 from surehand.model.replies import WrittenFunction, reindent
+from surehand.syntax.imports import Import, add_import, imports_in
+from surehand.syntax.nodes import FunctionNode, defaults_of, last_line, parameters_of
+from surehand.syntax.parsing import parse_text
+from surehand.syntax.targets import Definition
 from surehand.workspace.edits import Edit, FileChange
 
 
@@ -41,7 +42,7 @@ class Patch:
         except SyntaxError as error:
             raise BadReply(f"The reply does not parse: {error.msg}.") from error
         new = new.body[0] if isinstance(new, ast.If) else new
-        assert isinstance(old, Function) and isinstance(new, Function)
+        assert isinstance(old, FunctionNode) and isinstance(new, FunctionNode)
         if _names(old) != _names(new) or type(old) is not type(new):
             raise BadReply("The reply changes the function's parameters.")
 
@@ -125,25 +126,25 @@ def _essence(line: str) -> tuple[int, str]:
     return depth, line.strip()
 
 
-def _all_of(function: Function) -> range:
+def _all_of(function: FunctionNode) -> range:
     return range(function.lineno, last_line(function) + 1)
 
 
-def _header(function: Function) -> range:
+def _header(function: FunctionNode) -> range:
     return range(function.lineno, function.body[0].lineno)
 
 
-def _body(function: Function) -> range:
+def _body(function: FunctionNode) -> range:
     first = function.body[0]
     start = first.lineno if ast.get_docstring(function) is None else last_line(first) + 1
     return range(start, last_line(function) + 1)
 
 
-def _names(function: Function) -> list[str]:
+def _names(function: FunctionNode) -> list[str]:
     return [each.arg for each in parameters_of(function.args)]
 
 
-def _defaults(function: Function) -> dict[str, str]:
+def _defaults(function: FunctionNode) -> dict[str, str]:
     return {name: ast.dump(value) for name, value in defaults_of(function.args).items()}
 
 

@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from surehand.analysis.syntax import Function
-from surehand.analysis.targets import Definition, definitions
 from surehand.context import Context
 from surehand.jobs.repair.cheats import side_effect, special_case
 from surehand.jobs.repair.suspects import FailingTest
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
+from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.targets import Definition, definitions
 from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Check, Refusal, counted
@@ -98,7 +98,7 @@ def named(document: Document, name: str) -> list[Definition]:
     return [each for each in definitions(document) if each.name == name]
 
 
-def _function(document: Document, name: str) -> Function:
+def _function(document: Document, name: str) -> FunctionNode:
     node = named(document, name)[-1].node
-    assert isinstance(node, Function)
+    assert isinstance(node, FunctionNode)
     return node

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from surehand.analysis.syntax import Function, last_line
-from surehand.analysis.targets import Definition, definitions
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Result, Run, run_tests
+from surehand.syntax.nodes import FunctionNode, last_line
+from surehand.syntax.targets import Definition, definitions
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Choice, Failure, Question, Refusal
@@ -94,7 +94,7 @@ def reached(snapshot: Snapshot, test: FailingTest) -> list[Definition]:
         _key(each): each
         for document in snapshot.readable(sorted(paths - {test.path}))
         for each in definitions(document)
-        if isinstance(each.node, Function)
+        if isinstance(each.node, FunctionNode)
     }
     return [known[key] for key in test.result.reached if key in known]
 

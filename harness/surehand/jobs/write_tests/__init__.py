@@ -6,16 +6,16 @@ import re
 from dataclasses import dataclass, field
 
 from surehand import gate
-from surehand.analysis.targets import Target, definitions, find_definition
 from surehand.context import Context
-from surehand.jobs.probing.subject import RECEIVER, Subject, is_callable_form
-from surehand.jobs.probing.vocabulary import Namespace, Vocabulary
-from surehand.jobs.testfile.addition import Destination
-from surehand.jobs.testfile.rendering import Story
 from surehand.jobs.write_tests.naming import stories
 from surehand.jobs.write_tests.study import Study, study
 from surehand.runner.calls import Caller
 from surehand.runner.scratch import Scratch
+from surehand.syntax.targets import Target, definitions, find_definition
+from surehand.testgen.subject import RECEIVER, Subject, is_callable_form
+from surehand.testgen.testfile.addition import Destination
+from surehand.testgen.testfile.rendering import Story
+from surehand.testgen.vocabulary import Namespace, Vocabulary
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Finding, Outcome, Proposal, Refusal, counted
 
@@ -63,7 +63,7 @@ def run(context: Context, target: str) -> Outcome:
     title, path, subjects = _subjects(context, target)
     if is_test_file(path):
         raise Refusal(f"{path} holds tests itself. Point at the code that they are for.")
-    home = Namespace(Vocabulary(context.analyzer.finder(context.snapshot)), path)
+    home = Namespace(Vocabulary(context.analyzer.resolver(context.snapshot)), path)
     destination, tally = Destination(context, home), _Tally()
     with (
         Scratch(context.snapshot, context.settings, context.control) as scratch,

@@ -7,12 +7,13 @@ import doctest
 from collections.abc import Iterator
 from dataclasses import replace
 
-from surehand.analysis.syntax import expression, last_name
-from surehand.jobs.probing.nudges import literal
-from surehand.jobs.probing.search import Case, Search, path_of
-from surehand.jobs.probing.sightings import examples_in
-from surehand.jobs.probing.subject import HISTORY, RECEIVER
 from surehand.runner.calls import Call, Observation
+from surehand.syntax.nodes import last_name
+from surehand.syntax.parsing import expression
+from surehand.testgen.call_examples import examples_in
+from surehand.testgen.input_mutation import literal
+from surehand.testgen.search import Case, Search, path_of
+from surehand.testgen.subject import HISTORY, RECEIVER
 from surehand.workspace.outcome import Finding
 
 _LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-from surehand.analysis.syntax import is_docstring
-from surehand.jobs.probing.probes import variant
-from surehand.jobs.probing.subject import Subject
 from surehand.runner.calls import Variant
+from surehand.syntax.nodes import is_docstring
+from surehand.testgen.probes import variant
+from surehand.testgen.subject import Subject
 
 _MOST_MUTANTS = 70
 _SLIPS: dict[type[ast.AST], list[type[ast.AST]]] = {

@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from surehand.analysis.syntax import last_name, own_nodes
-from surehand.jobs.probing.nudges import literal
-from surehand.jobs.probing.probes import Probe
-from surehand.jobs.probing.search import Case, Search
-from surehand.jobs.probing.subject import HISTORY, RECEIVER
-from surehand.jobs.probing.vocabulary import free_names
-from surehand.jobs.testfile.rendering import Example, Story
 from surehand.jobs.write_tests.wording import condition, identifier
+from surehand.syntax.nodes import last_name, own_nodes
+from surehand.testgen.input_mutation import literal
+from surehand.testgen.probes import Probe
+from surehand.testgen.search import Case, Search
+from surehand.testgen.subject import HISTORY, RECEIVER
+from surehand.testgen.testfile.rendering import Example, Story
+from surehand.testgen.vocabulary import free_names
 
 _LONGEST_NAME = 76
 _RESULTS = {"None": "none", "True": "true", "False": "false", "0": "zero"}

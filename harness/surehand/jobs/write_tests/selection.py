@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from surehand.jobs.probing.nudges import literal
-from surehand.jobs.probing.search import Case, Search
-from surehand.jobs.probing.subject import Inputs
-from surehand.jobs.testfile.rendering import phrase_of
 from surehand.jobs.write_tests.mutants import Mutant, mutants
 from surehand.runner.calls import Fact, Observation
+from surehand.testgen.input_mutation import literal
+from surehand.testgen.search import Case, Search
+from surehand.testgen.subject import Inputs
+from surehand.testgen.testfile.rendering import phrase_of
 
 _MOST_FACTS = 5
 _UNSET = ("None", "False", "0", "''", "()", "[]", "{}", "set()")
@@ -47,7 +47,7 @@ def _most_telling(facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
     return tuple(each for each in facts if each in ranked[:_MOST_FACTS])
 
 
-class Selection:
+class ChosenCalls:
     """`cases` are usable and repeatable, and their observations are what would be asserted."""
 
     def __init__(self, search: Search, cases: list[Case]) -> None:

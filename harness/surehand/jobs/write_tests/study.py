@@ -6,13 +6,13 @@ import time
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from surehand.analysis.syntax import decorator_names
-from surehand.jobs.probing.search import Case, Search, why_no_result
-from surehand.jobs.probing.subject import Subject
-from surehand.jobs.probing.vocabulary import Namespace
 from surehand.jobs.write_tests import bugs
-from surehand.jobs.write_tests.selection import Selection, asserted, shortlist, would_pass
+from surehand.jobs.write_tests.selection import ChosenCalls, asserted, shortlist, would_pass
 from surehand.runner.calls import Caller
+from surehand.syntax.nodes import decorator_names
+from surehand.testgen.search import Case, Search, why_no_result
+from surehand.testgen.subject import Subject
+from surehand.testgen.vocabulary import Namespace
 from surehand.workspace.outcome import Finding, Refusal
 
 _SEARCH_SECONDS, _SECONDS = 5, 11
@@ -26,7 +26,7 @@ _UNSUITED = {
 @dataclass(frozen=True)
 class Study:
     search: Search
-    selection: Selection
+    selection: ChosenCalls
     findings: list[Finding]
 
 
@@ -55,7 +55,7 @@ def study(subject: Subject, home: Namespace, caller: Caller, witness: Caller) ->
         raise Refusal(why_no_result(cases), findings=findings)
     if not (steady := _repeatable(search, witness, shortlist(search, usable))):
         raise Refusal("its result differs from one run to the next", findings=findings)
-    return Study(search, Selection(search, steady), findings)
+    return Study(search, ChosenCalls(search, steady), findings)
 
 
 def _repeatable(search: Search, witness: Caller, cases: list[Case]) -> list[Case]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 import re
 
-from surehand.analysis.syntax import last_name
-from surehand.jobs.probing.subject import snake_case
+from surehand.syntax.nodes import last_name
+from surehand.testgen.subject import snake_case
 
 _RELATIONS: dict[type[ast.cmpop], tuple[str, str]] = {
     ast.Eq: ("is", "is not"), ast.NotEq: ("is not", "is"),

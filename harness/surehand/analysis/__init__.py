@@ -1,1 +1,0 @@
-"""Names, scopes and types, read from source. Nothing here runs project code."""

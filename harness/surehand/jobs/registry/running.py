@@ -1,0 +1,21 @@
+"""The jobs that learn about a function by running it."""
+
+from surehand.jobs.registry.spec import TARGET, Action, Job
+
+ROWS = (
+    Job(
+        "write-tests",
+        "surehand.jobs.write_tests",
+        "Write arrange-act-assert tests for a function, a class or a file.",
+        (TARGET,),
+        edits=True,
+        action=Action("Write tests", "refactor.writeTests.surehand", "definition"),
+    ),
+    Job(
+        "explain",
+        "surehand.jobs.explain",
+        "Say what a function returns and raises, with worked examples.",
+        (TARGET,),
+        action=Action("Explain", "refactor.explain.surehand", "definition"),
+    ),
+)  # fmt: skip

@@ -1,0 +1,42 @@
+"""The jobs that have a model write or repair something."""
+
+from surehand.jobs.registry.spec import BUDGET, REQUEST, Action, Job, Parameter
+
+ROWS = (
+    Job(
+        "add",
+        "surehand.jobs.add",
+        "Add a function and its test, in the module where it belongs.",
+        (
+            REQUEST,
+            Parameter("examples", "must hold, as in 'f(2) == 4'", "texts", "--example", "EXPR"),
+            Parameter("in_file", "the module to add to", flag="--in", metavar="FILE", key="in"),
+            BUDGET,
+        ),
+        edits=True,
+        uses_model=True,
+        action=Action("Add a function", "refactor.addFeature.surehand", "python"),
+        lsp_name="addFeature",
+    ),
+    Job(
+        "repair",
+        "surehand.jobs.repair",
+        "Repair one defect in a text, or the function behind a failing test.",
+        (
+            Parameter("file", "the text to repair", from_editor="path"),
+            Parameter("lines", "only these lines", flag="--lines", metavar="A-B"),
+            Parameter(
+                "selection", "only this range; an empty one is a cursor", flag="--selection",
+                metavar="L:C-L:C", from_editor="selection",
+            ),
+            Parameter("instruction", "what the text is for", flag="--instruction", metavar="TEXT"),
+            Parameter("source", "what the text is based on", flag="--source", metavar="FILE"),
+            Parameter("defect", "the kind of defect, if you know", flag="--defect", metavar="KIND"),
+            Parameter("test", "a failing test to make pass", flag="--test", metavar="ID"),
+            BUDGET,
+        ),
+        edits=True,
+        uses_model=True,
+        action=Action("Repair this text", "refactor.rewrite.repair.surehand", "text"),
+    ),
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""What several jobs need. A job never imports another job."""

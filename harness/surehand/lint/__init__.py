@@ -1,0 +1,1 @@
+"""The rules that report faults, and the fixes for them."""

@@ -1,0 +1,286 @@
+"""The front of the analysis: the findings of a file, computed again only where they can differ."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from surehand.lint.calls import check_call
+from surehand.lint.members import check_attribute, check_import
+from surehand.lint.names import check_exports, check_name
+from surehand.lint.suspects import Suspect
+from surehand.semantic.index import ProjectIndex
+from surehand.semantic.inference import Inference
+from surehand.semantic.module import Module
+from surehand.semantic.resolver import ModuleCache, ModuleResolver
+from surehand.semantic.scopes import Block
+from surehand.syntax.nodes import FunctionNode, is_docstring, last_name
+from surehand.syntax.parsing import TOO_DEEP, compile_error
+from surehand.workspace.interpreter import Interpreter, find_interpreter
+from surehand.workspace.outcome import Finding
+from surehand.workspace.snapshot import FileVersion, Snapshot, folder_stamp
+
+_SUPPRESSION = re.compile(
+    r"#.*?(?:\bnoqa\b(?::\s*(?P<codes>.*))?|\b(?:surehand|type):\s*ignore\b)", re.IGNORECASE
+)
+_FLAKE8_CODES = {
+    "duplicate-key": "F60[12]",
+    "format-string": r"F5[02]\d",
+    "hidden-test": "F811",
+    "always-true": "F63[14]",
+}
+_KEPT_RESULTS = 100  # files
+
+
+@dataclass
+class _Results:
+    """A file's suspects. They stand while the files that they were checked against do."""
+
+    module: Module
+    stamps: list[dict[str, FileVersion]] = field(default_factory=list)
+    suspects: dict[Block, list[Suspect]] = field(default_factory=dict)
+
+
+@dataclass
+class _Project:
+    interpreter: Interpreter
+    installed: list[object]  # changes when a package is installed
+    index: ProjectIndex = field(default_factory=ProjectIndex)
+    results: dict[str, _Results] = field(default_factory=dict)
+
+
+class Analyzer:
+    """Long-lived: it keeps what it has read from one snapshot to the next. Not thread-safe.
+
+    With `patience`, it spends only that many seconds on a project's index before it answers.
+    Its owner then calls `index(...).advance` when idle, and asks again once that is done.
+    """
+
+    def __init__(self, python: str | None = None, patience: float = math.inf) -> None:
+        self.python = python
+        self._patience = patience
+        self._store = ModuleCache()
+        self._projects: dict[tuple[Path, Path], _Project] = {}
+        self._latest: Inference | None = None
+        self._indexed: Snapshot | None = None
+
+    def resolver(self, snapshot: Snapshot) -> ModuleResolver:
+        return ModuleResolver(snapshot, self._project(snapshot).interpreter, self._store)
+
+    def inference(self, snapshot: Snapshot) -> Inference:
+        if self._latest is None or self._latest.resolver.snapshot is not snapshot:
+            self._latest = Inference(self.resolver(snapshot))
+        return self._latest
+
+    def index(self, snapshot: Snapshot) -> ProjectIndex:
+        return self._project(snapshot).index
+
+    def expire_indexes(self) -> None:
+        for project in self._projects.values():
+            project.index.expire()
+
+    def indexed(self, snapshot: Snapshot) -> ProjectIndex:
+        """The index, brought as far as patience allows."""
+        index = self.index(snapshot)
+        if self._patience == math.inf:
+            if self._indexed is None or self._indexed.inputs is not snapshot.inputs:
+                index.expire()
+                index.advance(snapshot, math.inf)
+                self._indexed = snapshot
+        elif not index.has_begun:
+            index.advance(snapshot, self._patience)
+        return index
+
+    def findings(self, snapshot: Snapshot, path: str, words: Collection[str] = ()) -> list[Finding]:
+        """With `words`, only syntax errors and the findings about those names."""
+        module = self.inference(snapshot).resolver.module(path)
+        faults = list(self._faults(snapshot, module))
+        return sorted(faults + [finding for finding, _ in self.suspects(snapshot, path, words)])
+
+    def suspects(
+        self, snapshot: Snapshot, path: str, words: Collection[str] = ()
+    ) -> Iterator[tuple[Finding, Suspect]]:
+        if snapshot.is_excluded(path):
+            return
+        inference = self.inference(snapshot)
+        module = inference.resolver.module(path)
+        if words:
+            found = {b: _check(inference, module, b, words) for b in module.blocks_holding(*words)}
+        else:
+            found = self._all_suspects(inference, module)
+        for block, suspects in found.items():
+            for suspect in suspects:
+                if suspect.code in snapshot.settings.disable:
+                    continue
+                finding = _finding(module, block, suspect.span, suspect.code, suspect.message)
+                if not _is_suppressed(finding) and not self._is_excused(snapshot, module, suspect):
+                    yield finding, suspect
+
+    def review(self, snapshot: Snapshot, path: str) -> list[Finding]:
+        """The findings, and the faults that are not worth looking for at each keystroke."""
+        from surehand.lint.other_faults import other_faults  # late: pyflakes loads slowly
+
+        found = self.findings(snapshot, path)
+        module = self.inference(snapshot).resolver.module(path)
+        others = (_finding(module, b, s.span, s.code, s.message) for b, s in other_faults(module))
+        found += (each for each in others if not _is_suppressed(each))
+        document, parses = module.document, not any(block.fault for block in module.blocks)
+        if parses and (error := compile_error(document.text)):
+            at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
+            found.append(document.finding(at, at, "syntax-error", f"{error.msg}."))
+        return sorted(found)
+
+    def _project(self, snapshot: Snapshot) -> _Project:
+        key = snapshot.root, snapshot.scope
+        project = self._projects.get(key)
+        if project and project.installed != _installed(snapshot, project.interpreter):
+            project, self._store, self._indexed = None, ModuleCache(), None
+        if project is None:
+            interpreter = find_interpreter(snapshot.root, self.python)
+            project = self._projects[key] = _Project(interpreter, _installed(snapshot, interpreter))
+        return project
+
+    def _all_suspects(self, inference: Inference, module: Module) -> dict[Block, list[Suspect]]:
+        snapshot, stamps = inference.resolver.snapshot, inference.resolver.stamps
+        kept = self._project(snapshot).results
+        old = kept.pop(module.path, None)
+        if not old or not _still_holds(old, module, snapshot):
+            old = _Results(module)
+        suspects = {
+            block: old.suspects[block]
+            if block in old.suspects
+            else _check(inference, module, block)
+            for block in module.blocks
+        }
+        earlier = {path: stamp for each in old.stamps for path, stamp in each.items()}
+        kept[module.path] = _Results(module, [earlier, stamps], suspects)
+        if len(kept) > _KEPT_RESULTS:
+            del kept[next(iter(kept))]
+        return suspects
+
+    def _is_excused(self, snapshot: Snapshot, module: Module, suspect: Suspect) -> bool:
+        if not suspect.excuses and not suspect.is_doubtful:
+            return False
+        index = self.indexed(snapshot)
+        if not index.is_complete and (suspect.is_doubtful or suspect.code != "undefined-name"):
+            return True
+        if suspect.is_doubtful and index.repeats(snapshot, module.document, suspect.word):
+            return True
+        return any(all(index.has(snapshot, *mark) for mark in each) for each in suspect.excuses)
+
+    def _faults(self, snapshot: Snapshot, module: Module) -> Iterator[Finding]:
+        version = self._project(snapshot).interpreter.version or (3, 0)
+        for block in module.blocks:
+            if fault := block.fault:
+                at = block.document.offset(fault.lineno or 1, max(fault.offset or 1, 1))
+                finding = _finding(module, block, (at, at), "syntax-error", f"{fault.msg}.")
+                if fault.msg == TOO_DEEP:
+                    message = (
+                        "This statement is nested too deeply to analyse, so it is not checked."
+                    )
+                    yield replace(finding, severity="note", code="too-deep", message=message)
+                elif version > sys.version_info[:2]:
+                    yield replace(
+                        finding, severity="note", code="unparsed", message=_too_new(version)
+                    )
+                    return
+                else:
+                    yield finding
+
+
+def _too_new(version: tuple[int, int]) -> str:
+    ours, theirs = f"3.{sys.version_info.minor}", f"3.{version[1]}"
+    return (
+        f"Surehand runs on Python {ours} and cannot parse this, which may be valid in the "
+        f"project's Python {theirs}. Install Surehand with Python {theirs} to have it checked."
+    )
+
+
+def _installed(snapshot: Snapshot, interpreter: Interpreter) -> list[object]:
+    sites = [path for path in interpreter.package_paths if path.name.endswith("-packages")]
+    return [
+        folder_stamp(path) for path in (*sites, snapshot.root / ".venv", snapshot.root / "venv")
+    ]
+
+
+def _check(
+    inference: Inference, module: Module, block: Block, words: Collection[str] = ()
+) -> list[Suspect]:
+    def wanted(node: ast.AST) -> bool:
+        parts = [node, *node.keywords] if isinstance(node, ast.Call) else [node]
+        names = (last_name(p) or getattr(p, "arg", None) or getattr(p, "name", None) for p in parts)
+        return not words or any(name in words for name in names)
+
+    block.expand()
+    try:
+        found = [
+            *(check_name(inference, module, use) for use in block.names if wanted(use.node)),
+            *(check_attribute(inference, module, u) for u in block.attributes if wanted(u.node)),
+            *(check_import(inference, module, each) for each in block.imports if wanted(each.node)),
+            *(
+                s
+                for use in block.calls
+                if wanted(use.node)
+                for s in check_call(inference, module, use)
+            ),
+            *(check_exports(inference, module, block) if "__all__" in block.text else ()),
+        ]
+    except RecursionError:
+        return []
+    # One misspelt module is reported once, however many names come from it.
+    unique = {suspect.span: suspect for suspect in found if suspect}
+    likely = (each for each in unique.values() if each.suggestions.is_slip or not each.is_doubtful)
+    return [each for each in likely if each.word not in module.unparsed_words]
+
+
+def _still_holds(old: _Results, module: Module, snapshot: Snapshot) -> bool:
+    for stamps in old.stamps:
+        if any(snapshot.stamp(p) != stamp for p, stamp in stamps.items() if p != module.path):
+            return False
+    gone = [block for block in old.module.blocks if block not in module.starts]
+    new = [block for block in module.blocks if block not in old.module.starts]
+    in_order = len(old.module.blocks) == len(module.blocks) and all(
+        a is b or (a in gone and b in new)
+        for a, b in zip(old.module.blocks, module.blocks, strict=True)
+    )
+    return in_order and list(map(_outline, gone)) == list(map(_outline, new))
+
+
+def _outline(block: Block) -> object:
+    """All of a block that another block's findings can depend on."""
+    block.expand()
+    statements = block.class_scope.node.body if block.member_of else block.nodes  # type: ignore[union-attr]
+    if block.is_head or len(statements) != 1 or not isinstance(statements[0], FunctionNode):
+        is_prose = not block.fault and all(map(is_docstring, block.nodes))
+        return "" if is_prose else block.text
+    first = statements[0].body[0]
+    header = block.text[: block.offset(first.lineno, first.col_offset)]
+    shares = "global " in block.text or any(scope.attributes for scope in block.scopes)
+    stores = [
+        (name, binding.steps, [ast.dump(n) for n in (binding.value, binding.annotation) if n])
+        for scope in (block.scopes if shares else ())
+        for name, bindings in (*scope.bindings.items(), *scope.attributes.items())
+        for binding in bindings
+    ]
+    is_open = [scope.is_open for scope in block.scopes if scope.kind == "class"]
+    return header, stores, is_open, block.writes_globals, block.unparsed_words
+
+
+def _finding(
+    module: Module, block: Block, span: tuple[int, int], code: str, message: str
+) -> Finding:
+    finding, above = block.document.finding(*span, code, message), module.starts[block][1] - 1
+    return replace(
+        finding, path=module.path, line=finding.line + above, end_line=finding.end_line + above
+    )
+
+
+def _is_suppressed(finding: Finding) -> bool:
+    match = _SUPPRESSION.search(finding.source_line, finding.end_column - 1)
+    codes = rf"\b(?:{finding.code}|{_FLAKE8_CODES.get(finding.code, 'F82[123]|F405')})"
+    return bool(match and (not match["codes"] or re.search(codes, match["codes"])))

@@ -1,0 +1,224 @@
+"""Attributes and imports that what they are looked up in does not have."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+import types
+from enum import IntEnum
+
+from surehand.lint.spelling import Suggestions, suggest
+from surehand.lint.suspects import Excuse, Suspect
+from surehand.semantic.guards import expects
+from surehand.semantic.hierarchy import is_record, slots
+from surehand.semantic.inference import Inference
+from surehand.semantic.module import Module
+from surehand.semantic.scopes import PLATFORM, Binding, Use
+from surehand.semantic.spans import in_code, name_span
+from surehand.semantic.values import Class, Instance, Super, Value, class_of
+from surehand.syntax.nodes import dotted
+from surehand.syntax.words import count_of, spans_of
+
+_OF_EVERY_CLASS = frozenset(dir(type))
+_MEANT_FOR_SUBCLASSING = re.compile("Mixin|Base|Abstract|Protocol")
+_GENERATED = re.compile(r"_.*|.*version.*|.*_pb2.*")
+_REQUIREMENT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
+
+
+class Absence(IntEnum):
+    """How sure it is that a name is missing."""
+
+    UNPROVEN = 0  # it is there, or there is no telling
+    LIKELY = 1
+    SURE = 2
+
+
+def check_attribute(inference: Inference, module: Module, use: Use) -> Suspect | None:
+    node = use.node
+    assert isinstance(node, ast.Attribute)
+    word, name = node.attr, use.scope.mangled(node.attr)
+    if expects(use.guards, "AttributeError") or (word.startswith("__") and word.endswith("__")):
+        return None
+    values = inference.infer(module, use.scope, node.value)
+    owners = [each for each in values if each is not None]
+    is_store = isinstance(node.ctx, ast.Store)
+    judge = _absence_of_slot if is_store else _absence
+    absence = min((judge(inference, each, name) for each in owners), default=Absence.UNPROVEN)
+    if not absence:
+        return None
+    receiver = dotted(node.value)
+    is_opened = receiver and any(receiver in scope.opened for scope in (*module.tops, use.scope))
+    classes = [each.after if isinstance(each, Super) else class_of(each) for each in owners]
+    names = {each for owner in owners for each in _member_names(inference, owner)}
+    suggestions = suggest(word, sorted(names))
+    is_mixin = any(cls and "Mixin" in cls.name and not cls.exact for cls in classes)
+    is_unsure = None in values or is_opened or is_mixin or "AttributeError" in use.guards
+    is_doubtful = absence is Absence.LIKELY or bool(is_unsure)
+    if not suggestions.is_close and (PLATFORM in use.guards or any(map(is_partial, classes))):
+        return None
+    excuses: list[Excuse] = [] if is_store else [(("stored", word),), (("probed", word),)]
+    for owner, cls in zip(owners, classes, strict=True):
+        if cls and not is_store and (not cls.exact or isinstance(owner, Super)):
+            defined: Excuse = (("defined", word),)
+            excuses.append(defined if is_partial(cls) else (*defined, ("base", cls.name)))
+    subject = f"`{classes[0].name}`" if classes[0] else f"Module `{receiver}`"
+    span = name_span(use.scope.block, node, word)
+    problem = f"{subject} has no attribute `{word}`."
+    code = "undefined-attribute"
+    return Suspect(code, word, span, problem, suggestions, tuple(excuses), is_doubtful=is_doubtful)
+
+
+def is_partial(cls: Class | None) -> bool:
+    """Whether the real object is likely to be of a subclass that we cannot see."""
+    if cls is None:
+        return False
+    is_final = cls.name in ("str", "int", "list", "set") and cls.module.is_stub
+    is_foreign = cls.module.is_library and not cls.exact and not is_final
+    return is_foreign or bool(_MEANT_FOR_SUBCLASSING.search(cls.name))
+
+
+def _absence(inference: Inference, owner: Value, name: str) -> Absence:
+    if isinstance(owner, Module):
+        return _absence_from_module(inference, owner, name)
+    hierarchy = inference.hierarchy
+    cls = owner.after if isinstance(owner, Super) else class_of(owner)
+    if cls is None or hierarchy.member(cls, name, skip=isinstance(owner, Super)):
+        return Absence.UNPROVEN
+    classes = hierarchy.mro(cls).classes
+    if (
+        hierarchy.may_have_anything(cls)
+        or (isinstance(owner, Class) and (name in _OF_EVERY_CLASS or name == "register"))
+        or any(name in (slots(each) or ()) for each in classes)
+    ):
+        return Absence.UNPROVEN
+    own = Absence.SURE if hierarchy.is_closed(cls) else Absence.LIKELY
+    return min(own, *(absence_from_library(inference, each.module, name) for each in classes))
+
+
+def _absence_of_slot(inference: Inference, owner: Value, name: str) -> Absence:
+    return Absence.SURE if _cannot_store(inference, owner, name) else Absence.UNPROVEN
+
+
+def _cannot_store(inference: Inference, owner: Value, name: str) -> bool:
+    if not isinstance(owner, Instance) or not inference.hierarchy.is_plain(owner.of):
+        return False
+    for cls in inference.hierarchy.mro(owner.of).classes:
+        declared, names = slots(cls), cls.module.names(cls.scope)
+        if declared is None or {name, "__dict__"} & declared or is_record(cls):
+            return False
+        if name in names or "__setattr__" in names or not declared:
+            return False
+    return not is_partial(owner.of)
+
+
+def module_lacks(inference: Inference, module: Module, name: str) -> bool:
+    return _absence_from_module(inference, module, name) is Absence.SURE
+
+
+def _absence_from_module(inference: Inference, module: Module, name: str) -> Absence:
+    namespaces = inference.namespaces
+    if (
+        namespaces.global_name(module, name)
+        or inference.resolver.submodule(module, name)
+        or name.startswith("__")
+        or hasattr(types.ModuleType, name)
+        or namespaces.global_name(module, "__getattr__")
+        or count_of(inference.resolver.twin_text(module), name)
+    ):
+        return Absence.UNPROVEN
+    if namespaces.may_supply(module, name):
+        is_visible = namespaces.only_writes_globals(module) and not module.is_library
+        return Absence.LIKELY if is_visible else Absence.UNPROVEN
+    return absence_from_library(inference, module, name)
+
+
+def absence_from_library(inference: Inference, module: Module, name: str) -> Absence:
+    """Stubs leave names out, and libraries play tricks. Any mention of the name excuses it."""
+    if not module.is_library:
+        return Absence.SURE
+    text = inference.resolver.twin_text(module) if module.is_stub else module.document.text
+    if count_of(text, name):
+        return Absence.UNPROVEN
+    return Absence.LIKELY if module.is_stub and name.startswith("_") else Absence.SURE
+
+
+def _member_names(inference: Inference, owner: Value) -> set[str]:
+    if isinstance(owner, Module):
+        return inference.namespaces.global_names(owner) | inference.resolver.submodule_names(owner)
+    cls = owner.after if isinstance(owner, Super) else class_of(owner)
+    assert cls
+    prefix = f"_{cls.name.lstrip('_')}__"
+    return {re.sub(f"^{prefix}", "__", name) for name in inference.hierarchy.member_names(cls)}
+
+
+def check_import(inference: Inference, module: Module, binding: Binding) -> Suspect | None:
+    alias, imported, block = binding.node, binding.imported, binding.scope.block
+    assert isinstance(alias, ast.alias) and imported
+    is_guarded = "ImportError" in binding.guards
+    path = imported.module if imported.name else alias.name
+    source = inference.resolver.find(path, module)
+    if source is None:
+        return None if is_guarded else _check_module(inference, module, binding, path)
+    word = imported.name
+    # Another version of a library may have the name. The project itself has only one version.
+    if not word or word == "*" or (is_guarded and source.is_library):
+        return None
+    if not (absence := _absence_from_module(inference, source, word)):
+        return None
+    suggestions = suggest(word, sorted(_member_names(inference, source)))
+    if PLATFORM in binding.guards and not suggestions.is_close:
+        return None
+    span = in_code(block, word, *block.span(alias))[0]
+    problem = f"Cannot import `{word}`: `{path}` has no such name."
+    excuses: tuple[Excuse, ...] = ((("stored", word),),)
+    is_doubtful = is_guarded or absence is Absence.LIKELY
+    code = "undefined-import"
+    return Suspect(code, word, span, problem, suggestions, excuses, is_doubtful=is_doubtful)
+
+
+def _check_module(
+    inference: Inference, module: Module, binding: Binding, path: str
+) -> Suspect | None:
+    """The first part of a dotted name that is missing, if it cannot be just not installed."""
+    resolver, known = inference.resolver, "." * (len(path) - len(path.lstrip(".")))
+    parent = resolver.find(known, module) if known else None
+    word = ""
+    for word in path.lstrip(".").split("."):
+        known += word
+        if not (found := resolver.find(known, module)):
+            break
+        parent, known = found, f"{known}."
+    if parent:
+        suggestions = suggest(word, sorted(resolver.submodule_names(parent)))
+        is_tricky = parent.writes_globals or re.search(
+            r"sys\.modules|__path__", parent.document.text
+        )
+        is_unsure = _GENERATED.fullmatch(word) or parent.is_library or PLATFORM in binding.guards
+        if is_tricky or not parent.is_package or (is_unsure and not suggestions.is_close):
+            return None
+    else:
+        suggestions = suggest(word, sorted(resolver.top_level_names(module)))
+        if path.startswith(".") or not _is_misspelt_package(inference, word, suggestions):
+            return None
+    block = binding.scope.block
+    start, end = block.span(binding.node)
+    if binding.imported and binding.imported.name:
+        start, end = block.text.rfind("from", 0, block.text.rfind(path, 0, start)), start
+    spans = in_code(block, word, max(start, 0), end)
+    problem = f"There is no module `{known}`."
+    return Suspect("undefined-import", word, spans[0], problem, suggestions) if spans else None
+
+
+def _is_misspelt_package(inference: Inference, word: str, suggestions: Suggestions) -> bool:
+    if not suggestions.is_close or len(word) < 3 or word in sys.stdlib_module_names:
+        return False
+    meant = suggestions.names[0]
+    # `ujson`, `httpx` and `Queue` are real, though one letter from a module that is here.
+    is_doubled = word[-1] == word[-2] or word[0] == word[1]
+    if word.lower() == meant.lower() or (meant in word and not is_doubled):
+        return False
+    if len(word) <= 4 and sorted(word) != sorted(meant):
+        return False
+    declared = inference.resolver.snapshot.readable(_REQUIREMENT_FILES)
+    return not any(any(spans_of(each.text.lower(), word.lower())) for each in declared)

@@ -1,0 +1,1 @@
+"""Choose the module for a new function. `where`, `add` and `do` share this."""

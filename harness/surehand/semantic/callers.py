@@ -1,0 +1,134 @@
+"""What the project's own calls pass for an unannotated parameter."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from surehand.semantic.heuristics import HeuristicInference
+from surehand.semantic.hierarchy import own_member
+from surehand.semantic.scopes import Binding
+from surehand.semantic.site import Site, matched_arguments
+from surehand.semantic.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Value,
+    Values,
+    class_of,
+    union,
+)
+from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, parameters_of
+
+if TYPE_CHECKING:
+    from surehand.semantic.model import SemanticModel
+
+_MOST_FILES = 12  # a name that is in more has too many callers to be worth reading
+_HARMLESS = {"staticmethod", "classmethod", "contextmanager", "lru_cache", "cache"}
+
+
+def called_as(function: Function) -> str:
+    """The name that its callers write."""
+    owner = function.scope.owner
+    is_constructor = owner and function.node.name in ("__init__", "__new__")
+    return Class(function.module, owner).name if owner and is_constructor else function.node.name
+
+
+def is_passed_around(site: Site) -> bool:
+    """Whether a function or a class is used as a value here, to be called by who knows whom."""
+    if site.call or not isinstance(getattr(site.node, "ctx", None), ast.Load):
+        return False
+    for child, parent in site.ancestry():
+        if child in (getattr(parent, "annotation", None), getattr(parent, "returns", None)):
+            return False
+        if not isinstance(parent, ast.Tuple | ast.Subscript | ast.BinOp):
+            is_test = last_name(parent) in ("isinstance", "issubclass", "super", "raises", "cast")
+            is_inert = ast.ClassDef | ast.Attribute | ast.Compare | ast.ExceptHandler
+            return not isinstance(parent, is_inert) and not is_test
+    return False  # a quoted annotation has no parents
+
+
+class Callers(HeuristicInference):
+    def __init__(self, model: SemanticModel) -> None:
+        super().__init__(model.resolver, model.fixtures)
+        self._model = model
+
+    def attribute(self, value: Value, name: str) -> Values:
+        """A class may leave it to its subclasses to say what an attribute holds."""
+        values, cls = super().attribute(value, name), class_of(value)
+        if not cls or cls.exact or cls.module.is_library:
+            return values
+        found = self.hierarchy.member(cls, name)
+        if found and any(b.kind != "variable" or b.scope.kind != "class" for b in found.bindings):
+            return values
+        if len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
+            return values
+        subclasses = (each for each in self._model.subclasses(cls) if own_member(each, name))
+        theirs = [super(Callers, self).attribute(Instance(each), name) for each in subclasses]
+        return union([values, *theirs] if found and any(values) else theirs) or values
+
+    def passed(self, function: Function, parameter: Binding) -> Values:
+        name = called_as(function)
+        is_plain = _HARMLESS.issuperset(decorator_names(function.node)) and not name.endswith("__")
+        if not is_plain or len(self._model.texts.sources_holding(name)) > _MOST_FILES:
+            return UNKNOWN
+        given = list(self._arguments(function, parameter, name))
+        if parameter.value and given and function.scope.parent:
+            given.append(self.infer(function.module, function.scope.parent, parameter.value))
+        values = union(given) or UNKNOWN
+        # An override is also called where only its base class is known, as is an inherited maker.
+        return union([values, UNKNOWN]) if function.scope.owner else values
+
+    def _arguments(self, function: Function, parameter: Binding, name: str) -> Iterator[Values]:
+        for site in self._model.uses(name):
+            call = site.call
+            if not call and not is_passed_around(site):
+                continue
+            for callee in self.at(site):
+                functions = self._functions(callee, function.node.name)
+                reached = next((each for each in functions if each.scope is function.scope), None)
+                if reached and call:
+                    yield self._argument(site, call, reached, parameter)
+                elif reached or callee is None:
+                    yield UNKNOWN
+
+    def _functions(self, callee: Value, constructor: str) -> list[Function]:
+        values = (
+            self.attribute(Instance(callee), constructor)
+            if isinstance(callee, Class)
+            else (callee,)
+        )
+        return [each for each in values if isinstance(each, Function)]
+
+    def _argument(self, site: Site, call: ast.Call, function: Function, wanted: Binding) -> Values:
+        if given := matched_arguments(call, function).get(wanted.name):
+            return self.infer(site.module, site.scope, given)
+        has_stars = any(isinstance(each, ast.Starred) for each in call.args)
+        return UNKNOWN if has_stars or any(each.arg is None for each in call.keywords) else ()
+
+    def expected(self, site: Site) -> Values:
+        """The types that are declared for where this value goes, perhaps through a variable."""
+        parent, sites = site.parent, [site]
+        if isinstance(parent, ast.AnnAssign):
+            return self.annotations.read(site.module, site.scope, parent.annotation)
+        if isinstance(parent, ast.Return) and isinstance(site.scope.node, FunctionNode):
+            return self.annotations.read(site.module, site.scope, site.scope.node.returns)
+        if isinstance(parent, ast.Assign):
+            name = dotted(parent.targets[0])
+            uses = (use for use in site.block.names if use.scope is site.scope)
+            sites = [site.at(use.node) for use in uses if dotted(use.node) == name]
+        return union(values for each in sites for values in self._declared_for(each))
+
+    def _declared_for(self, site: Site) -> Iterator[Values]:
+        if not (call := site.argument_of):
+            return
+        for callee in self.at(site.at(call.func)):
+            for each in self._functions(callee, "__init__"):
+                if each.scope.parent:
+                    matched = matched_arguments(call, each)
+                    for parameter in parameters_of(each.node.args):
+                        if matched.get(parameter.arg) is site.node:
+                            scope = each.scope.parent
+                            yield self.annotations.read(each.module, scope, parameter.annotation)

@@ -1,0 +1,243 @@
+"""Evidence about `word=` in a call of who knows what, and about dicts that may become keywords."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.fixtures import direct_mark, parametrized_values
+from surehand.semantic.import_graph import ImportGraph
+from surehand.semantic.references.keywords import Reach, methods, parameter, taker
+from surehand.semantic.references.read_strings import is_typed_dict
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.scopes import Binding
+from surehand.semantic.site import Site, classes_in
+from surehand.semantic.symbols import Decision, Doubt, Occurrence
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import FunctionNode, defaults_of, dotted, last_name, string_value
+
+_MOST_WRAPPERS = 20
+
+
+class Callees:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._index, self._model, self._word = selection.index, selection.model, selection.word
+        self._graph: dict[str, ImportGraph] = {}
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        if occurrence.role == "key" and self._may_be_in_row(occurrence):
+            return f"This may be a key of `{self._selection.owners[0].name}`."
+        if occurrence.calls and occurrence.path in self._lambda_files:
+            return f"This `{self._word}` may go to the lambda."
+        if not self._names or not occurrence.is_open:
+            return False
+        decisions = {self._of_call(site) for site in occurrence.calls}
+        if not decisions or (decisions == {False} and occurrence.role == "key"):
+            return self._of_lost_dict(occurrence)
+        if len(decisions) == 1:
+            return decisions.pop()
+        return f"`{self._word}` goes to several functions, and only some of them are renamed."
+
+    def doubts(self) -> Iterator[Doubt]:
+        """A required argument that only a splat can give, from a dict that shows no such key."""
+        keys = {each.path for each in self._selection.occurrences if each.role == "key"}
+        keys |= {
+            each.path for each in self._selection.others if each.role == "key" and each.is_open
+        }
+        for site, splat in self._opaque_splats:
+            call = site.node
+            assert isinstance(call, ast.Call)
+            is_given = call.args or any(each.arg == self._word for each in call.keywords)
+            if self._is_required and not is_given and site.module.path not in keys:
+                span = self._index.file_span(site, site.block.span(splat))
+                reason = f"`{self._word}` comes out of this dict, whose keys cannot be seen."
+                yield Doubt(site.module.path, *span, reason)
+
+    def _may_be_in_row(self, occurrence: Occurrence) -> bool:
+        """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
+        parent = occurrence.site and occurrence.site.parent
+        if isinstance(parent, ast.Dict) and not occurrence.is_open:
+            return False
+        keys = set(map(string_value, parent.keys)) if isinstance(parent, ast.Dict) else set()
+        rows = (each for each in self._selection.owners if is_typed_dict(self._index, each))
+        return any(
+            keys - {None} <= self._model.inference.hierarchy.member_names(each)
+            for row in rows
+            for each in (row, *self._model.subclasses(row))
+        )
+
+    @cached_property
+    def _lambda_files(self) -> set[str]:
+        """Where a lambda that has the parameter is written, or imported by name."""
+        files = set()
+        for each in self._selection.occurrences:
+            site = each.site
+            if site and each.defines and isinstance(site.scope.node, ast.Lambda):
+                parent = site.at(site.scope.node).parent
+                name = last_name(parent.targets[0]) if isinstance(parent, ast.Assign) else ""
+                files |= {each.path, *(self._model.texts.sources_holding(name) if name else ())}
+        return files
+
+    @cached_property
+    def _is_required(self) -> bool:
+        takers = self._selection.takers
+        if takers:
+            return all(self._word not in defaults_of(each.node.args) for each in takers)
+        return all(binding.kind == "declaration" for _, binding in self._selection.bindings)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """All that a call which takes the keyword can be written as."""
+        selection = self._selection
+        constructors = {called_as(f) for f in selection.takers if called_as(f) != f.node.name}
+        constructors |= {each.name for each in selection.owners} if selection.has_fields else set()
+        subclasses = (self._model.texts.subclasses(name).values() for name in constructors)
+        names = {name for files in subclasses for file in files for name in file}
+        return names | constructors | {each.node.name for each in selection.takers}
+
+    def _reaches_us(self, reach: Reach) -> bool:
+        return any(each in self._selection for each in reach.symbols)
+
+    def _of_call(self, site: Site) -> Decision:
+        assert isinstance(site.node, ast.Call)
+        callee, name = site.node.func, last_name(site.node.func)
+        doubt = f"It is unknown which function gets this `{self._word}`."
+        if isinstance(callee, ast.Attribute) and (reaches := self._of_methods(site, name)):
+            decisions = set(reaches)
+            return decisions.pop() if len(decisions) == 1 else doubt
+        is_named = name in self._names or "__call__" in self._names
+        if not is_named and not self._is_passed_around:
+            return False
+        return True if self._is_only_taker else doubt
+
+    def _of_methods(self, site: Site, name: str) -> list[bool]:
+        """For each method of that name that could take the keyword, whether it is ours."""
+        model, keywords = self._model, self._index.keywords
+        graph = self._graph.setdefault(name, ImportGraph(model, name))
+        own = [
+            method
+            for module in model.modules(model.texts.sources_holding(name))
+            if f"def {name}" in module.document.text
+            for cls in classes_in(module, name)
+            for method in methods(cls, name)
+        ]
+        found = []
+        for method in (each for each in own if taker(each, self._word)):
+            keywords.of_callee(method, reach := Reach())
+            if self._reaches_us(reach) or reach.is_taken:
+                found.append(self._reaches_us(reach))
+        if own and not any(found):
+            return [False]
+        for cls in graph.library_owners(site.module.path):
+            if cls is None or any(parameter(each, self._word) for each in methods(cls, name)):
+                found.append(False)
+        return found
+
+    @cached_property
+    def _is_only_taker(self) -> bool:
+        return not any(
+            (each.defines and any(s.is_parameter for s in each.symbols))
+            or (each.role == "keyword" and not each.is_open)
+            for each in self._selection.others
+        )
+
+    @cached_property
+    def _uses(self) -> list[Site]:
+        return [site for name in sorted(self._names) for site in self._model.uses(name)]
+
+    @cached_property
+    def _is_passed_around(self) -> bool:
+        for site in self._uses:
+            if is_passed_around(site):
+                reach, values = Reach(), self._model.inference.at(site)
+                for each in (each for each in values if isinstance(each, Class | Function)):
+                    self._index.keywords.of_callee(each, reach)
+                if self._reaches_us(reach):
+                    return True
+        return False
+
+    @cached_property
+    def _splats(self) -> list[tuple[Site, ast.expr]]:
+        """Each `**x` that reaches us, where `x` is more than the function's own `**kwargs`."""
+        found, names = [], sorted(self._names)
+        for name in names:
+            for use in self._model.uses(name) if self._is_splatted(name) else ():
+                call = use.call
+                for splat in (k.value for k in call.keywords if not k.arg) if call else ():
+                    site = use.at(call or splat)
+                    if not self._reaches_us(self._index.keywords.of_call(site)):
+                        continue
+                    home = use.module.home_of(dotted(splat), use.scope)
+                    rest = (
+                        home.node.args.kwarg
+                        if isinstance(home.node, FunctionNode | ast.Lambda)
+                        else None
+                    )
+                    if not rest or rest.arg != dotted(splat):
+                        found.append((site, splat))
+                    elif isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
+                        names += {called_as(Function(use.module, home))} - set(names)
+        return found
+
+    def _is_splatted(self, name: str) -> bool:
+        texts = self._model.texts
+        return any("**" in texts.sources[path].content for path in texts.sources_holding(name))
+
+    def _of_lost_dict(self, occurrence: Occurrence) -> Decision:
+        """A key that is only read matters if one that is written does."""
+        if not self._opaque_splats or not occurrence.site:
+            return False
+        if not (
+            self._may_be_splatted(occurrence) if _is_written(occurrence) else self._has_lost_key
+        ):
+            return False
+        site, splat = self._opaque_splats[0]
+        place = f"{site.module.path}:{site.module.line_of(site.block, splat)}"
+        return f"This key may become a keyword in the call at {place}."
+
+    @cached_property
+    def _has_lost_key(self) -> bool:
+        lost = (each for each in self._selection.others if each.is_open and _is_written(each))
+        return any(each.role == "key" and self._may_be_splatted(each) for each in lost)
+
+    def _may_be_splatted(self, occurrence: Occurrence) -> bool:
+        """Not if the dict has another key that none of our functions would take."""
+        takers, parent = self._selection.takers, occurrence.site and occurrence.site.parent
+        if not takers or not isinstance(parent, ast.Dict):
+            return True
+        keys = {key for key in map(string_value, parent.keys) if key}
+        return any(all(taker(function, key) for key in keys) for function in takers)
+
+    @cached_property
+    def _opaque_splats(self) -> list[tuple[Site, ast.expr]]:
+        return [(site, each) for site, each in self._splats if not self._is_seen(site.at(each))]
+
+    def _is_seen(self, site: Site) -> bool:
+        """Whether we have seen every key of the dict, and so tied the ones that matter."""
+        nodes: list[ast.AST | None] = [site.node]
+        if isinstance(site.node, ast.Name):
+            found = self._model.inference.namespaces.lookup(site.module, site.scope, site.node.id)
+            nodes = [v for b in found.bindings for v in _values(site, b)] if found else [None]
+        return all(
+            (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
+            or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)
+            for each in nodes
+        )
+
+
+def _values(site: Site, binding: Binding) -> list[ast.expr | None]:
+    if binding.kind != "parameter":
+        return [None if binding.steps else binding.value]
+    is_function = isinstance(binding.scope.node, FunctionNode)
+    mark = direct_mark(Function(site.module, binding.scope), binding.name) if is_function else None
+    return parametrized_values(mark, binding.name) if mark else [None]
+
+
+def _is_written(occurrence: Occurrence) -> bool:
+    parent = occurrence.site.parent if occurrence.site else None
+    is_stored = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store)
+    is_set = isinstance(parent, ast.Dict) or last_name(parent) == "setdefault"
+    return is_stored or is_set or occurrence.role == "keyword"

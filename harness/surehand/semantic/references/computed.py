@@ -1,0 +1,148 @@
+"""Doubts about names that the program puts together while it runs."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.semantic.references.members import meaning
+from surehand.semantic.references.related import class_source
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import class_of
+from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.workspace.layout import is_test_file, module_name
+
+# A lookup whose name is not written in it.
+_COMPUTED = re.compile(
+    r"""\b(?:get|set|has|del)attr\((?:[^,()]|\([^()]*\))+,\s*(?!\s|['"]\w+['"]\s*[,)])"""
+    r"""|\b(?:globals|locals|vars)\(\w*\)|attrgetter\((?!['"])|\b(?:eval|exec)\(|def __getattr__"""
+)
+_LOOKUPS = ("getattr", "setattr", "hasattr", "delattr")
+_PREFIX = re.compile(r"""['"](\w+_)(?:['"]\s*\+|%s|\{)""")
+_CHANGES_CASE = re.compile(r"\.__name__\.(?:lower|upper)\(")
+
+
+class Computed:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._index, self._model, self._word = selection.index, selection.model, selection.word
+
+    def doubts(self, doubted_files: set[str]) -> Iterator[Doubt]:
+        """Where a file spells the name, that place is asked about, and not the lookup as well."""
+        if self._selection.owners or self._selection.globals:
+            unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
+            yield from list(self._of_affixes()) or unspelt
+            yield from self._of_handlers()
+
+    def _of_affixes(self) -> Iterator[Doubt]:
+        """`getattr(self, "visit_" + kind)`, in the class's family or the function's module."""
+        selection, word = self._selection, self._word
+        cuts = [match.end() for match in re.finditer(r"(?<=[^_])_(?=[^_])", word)]
+        prefixes = [rf"""(?<=['"]){word[:cut]}(?=['"{{%])""" for cut in cuts]
+        suffixes = [rf"""(?:(?<=['"}}])|(?<=%s)){word[cut - 1 :]}(?=['"])""" for cut in cuts]
+        # `f"_{name}"` could be any private name, so the rest of ours must be spelled too.
+        if word.startswith("_") and self._spells(rf"""['"]{word[1:]}['"]"""):
+            prefixes.append(r"""(?<=['"])_(?=\{|%s|['"] *\+)""")
+        if not prefixes:
+            return
+        pattern = re.compile("|".join(prefixes + suffixes))
+        kin = dict.fromkeys(c for each in selection.owners for c in self._model.relatives(each))
+        reason = f"`{word}` may be looked up by a name that is put together"
+        for cls in (each for each in kin if each.module.is_library):
+            source = class_source(self._model, cls)
+            if _COMPUTED.search(source) and pattern.search(source):
+                yield Doubt.at(selection.definition, f"{reason} in the base class `{cls.name}`.")
+        modules = [*(each.module for each in kin), *(each.module for each in selection.globals)]
+        for module in dict.fromkeys(each for each in modules if each and not each.is_library):
+            for block in (b for b in module.blocks if "attr(" in b.text or "globals(" in b.text):
+                top = Site(module, block.scopes[0], ast.Pass())
+                matches = list(pattern.finditer(block.text))
+                if matches and any(is_on(selection, each) is not False for each in lookups(top)):
+                    for match in matches:
+                        span = self._index.file_span(top, match.span())
+                        yield Doubt(module.path, *span, f"{reason} here.")
+
+    def _spells(self, pattern: str) -> bool:
+        modules = {each.module for each in self._selection.symbols}
+        return any(re.search(pattern, each.document.text) for each in modules if each)
+
+    def _of_unused(self) -> Iterator[Doubt]:
+        """No code names it, so whatever finds names on its class or module may be its user."""
+        for lookup in self._lookups_around() if self._selection.is_unused else ():
+            if is_on(self._selection, lookup) and self._may_spell_us(lookup):
+                span = self._index.file_span(lookup, lookup.block.span(lookup.node))
+                reason = f"No code names `{self._word}`, so this may be what finds it."
+                yield Doubt(lookup.module.path, *span, reason)
+
+    def _lookups_around(self) -> Iterator[Site]:
+        model, selection = self._model, self._selection
+        names = {each.name for each in selection.owners}
+        modules = [c.module for each in selection.owners for c in model.relatives(each)]
+        for module in filter(None, (each.module for each in selection.globals)):
+            names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
+            modules.append(module)
+        paths = (p for name in sorted(names) if name for p in model.texts.sources_holding(name))
+        for module in dict.fromkeys([*modules, *model.modules(paths)]):
+            if not module.is_library and not is_test_file(module.path):
+                for block in module.blocks_holding("getattr(", "globals()"):
+                    yield from lookups(Site(module, block.scopes[0], ast.Pass()))
+
+    def _may_spell_us(self, lookup: Site) -> bool:
+        match lookup.node:
+            case ast.Call(ast.Name("getattr"), [_, ast.BinOp() | ast.JoinedStr() as name, *_]):
+                texts = (re.sub(r"%\w", " ", str(each.value)) for each in strings_in(name))
+                return all(piece in self._word for text in texts for piece in text.split())
+        return last_name(lookup.node) in ("getattr", "globals")
+
+    def _of_handlers(self) -> Iterator[Doubt]:
+        """`visit_Add`, which is found through the name of the class `Add`."""
+        if not self._selection.classes:
+            return
+        word, sources = self._word, self._model.texts.sources
+        forms = {word, word.lower(), word.upper(), re.sub(r"\B(?=[A-Z])", "_", word).lower()}
+        pattern = re.compile(rf"def ((\w+_)?(?:{'|'.join(forms)}))\(")
+        prefixes = self._prefixes_of_class_names()
+        for path, text in sources.items() if prefixes else ():
+            for match in pattern.finditer(text.content) if "def " in text.content else ():
+                if (match[2] or "") in prefixes and match[1] != word:
+                    reason = f"`{match[1]}` may be found through the name of `{word}`."
+                    yield Doubt(path, *match.span(1), reason)
+
+    def _prefixes_of_class_names(self) -> set[str]:
+        model, found = self._model, set()
+        is_node = any(model.inference.hierarchy.mro(c).has("AST") for c in self._selection.classes)
+        for text in model.texts.sources.values():
+            if ".__name__" in text.content and "getattr(" in text.content:
+                for function in text.content.split("def "):
+                    if ".__name__" in function and "getattr(" in function:
+                        found |= set(_PREFIX.findall(function))
+                        found |= {""} if _CHANGES_CASE.search(function) else set()
+        return found | {"visit_"} if is_node else found
+
+
+def lookups(site: Site) -> Iterator[Site]:
+    """The computed lookups in the site's block."""
+    for use in site.block.expand().calls if _COMPUTED.search(site.block.text) else ():
+        assert isinstance(use.node, ast.Call)
+        name, arguments = last_name(use.node.func), use.node.args
+        is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
+        if is_computed or (name == "globals" and not arguments):
+            yield Site(site.module, use.scope, use.node)
+
+
+def is_on(selection: Selection, lookup: Site) -> bool | None:
+    """Whether the lookup is made on something that has our name. None if there is no telling."""
+    call = lookup.node
+    if not isinstance(call, ast.Call) or not call.args:
+        return any(each.module is lookup.module for each in selection.globals)
+    values = selection.model.inference.at(lookup.at(call.args[0]))
+    found = meaning(selection.model.inference, values, selection.word)
+    if any(each in selection for each in found.symbols):
+        return True
+    above = {kin for each in selection.owners for kin in selection.model.ancestors(each)}
+    if any(cls.itself in above for cls in map(class_of, values) if cls):
+        return True
+    return None if None in values else False

@@ -1,0 +1,53 @@
+"""Evidence about code and dotted paths in a string, or in a file that is not a Python module."""
+
+from __future__ import annotations
+
+import re
+
+from surehand.semantic.module import Module
+from surehand.semantic.references.members import meaning
+from surehand.semantic.references.read_strings import follow
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.symbols import Decision, Occurrence
+from surehand.semantic.texts import DOCUMENTS
+from surehand.syntax.nodes import string_value
+from surehand.workspace.document import Document
+
+_PATH_BEFORE = re.compile(r"(?<![\w./])(?:\w+[.:])+\Z")
+# Other files with no suffix may be scripts. The last two are a build's copies of the README.
+_BARE_DOCUMENTS = ("README", "CHANGES", "CHANGELOG", "HISTORY", "NEWS", "PKG-INFO", "METADATA")
+
+
+class Embedded:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._index, self._model, self._word = selection.index, selection.model, selection.word
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        site, selection = occurrence.site, self._selection
+        is_prose = occurrence.role == "prose" and (site or _is_document(occurrence.path))
+        if is_prose or not (selection.owners or selection.globals):
+            return False
+        document = self._model.snapshot.read(occurrence.path)
+        importer = site.module if site else Module(Document(document.path, ""))
+        text = (string_value(site.node) or "") if site else document.text
+        imports = re.findall(rf"from (\w[\w.]*) import (?:\([^)]*?|[\w, ]*?)\b{self._word}\b", text)
+        if any(self._leads_to_us(importer, f"{each}.") for each in imports):
+            return f"This is code that imports `{self._word}`, and it cannot be analysed."
+        line = document.text[document.text.rfind("\n", 0, occurrence.start) + 1 : occurrence.start]
+        if not (path := _PATH_BEFORE.search(line[-300:])) or line.lstrip().startswith("#"):
+            return False
+        # In a sentence, a path is only a mention.
+        is_loaded = not site or not re.search(r"\s", text) or re.search(r"\bimport ", text)
+        if is_loaded and self._leads_to_us(importer, path[0]):
+            return f"This is the path of `{self._word}`, by which something may load it."
+        return False
+
+    def _leads_to_us(self, importer: Module, path: str) -> bool:
+        values = follow(self._index, importer, path)
+        symbols = meaning(self._model.inference, values, self._word).symbols
+        return any(each in self._selection for each in symbols)
+
+
+def _is_document(path: str) -> bool:
+    return path.endswith(DOCUMENTS) or path.rpartition("/")[2] in _BARE_DOCUMENTS

@@ -1,0 +1,287 @@
+"""The strings that are really references."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from surehand.semantic.fixtures import direct_mark, fixture_name, marks_on, parametrized_names
+from surehand.semantic.heuristics import UNSEEN, tuple_fields
+from surehand.semantic.module import Module
+from surehand.semantic.references.keywords import KEY_METHODS
+from surehand.semantic.references.members import global_symbol, module_symbol
+from surehand.semantic.references.read_code import name_symbol
+from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Symbol
+from surehand.semantic.values import Class, Function, Instance, Values, class_of, union
+from surehand.syntax.nodes import dotted, last_name, string_value
+from surehand.syntax.words import Span
+
+REFLECTION = ("getattr", "hasattr", "setattr", "delattr")
+# These take an object and then the name of one of its attributes.
+_BY_NAME = (*REFLECTION, "object", "spy", "getattr_static", "__setattr__", "__getattribute__")
+_BY_PATH = ("patch", "setattr", "delattr", "dict", "multiple", "resolve_name", "import_string")
+_SELF_NAMING = (
+    "TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "NamedTuple", "TypedDict", "namedtuple",
+)  # fmt: skip
+_CLASS_LISTS = ("__slots__", "__match_args__")
+_PATH_BEFORE = re.compile(r"""(?:['"]|=\s*)((?:\w+[.:])+)\Z""")
+_FIELD_BEFORE = re.compile(r"(?<!\{)\{(\w*)((?:\.\w+)*)\.\Z")
+
+
+def read_string(index: WordIndex, site: Site, span: Span) -> None:
+    """Add one occurrence within a string, as a reference if it is one and else as text."""
+    is_whole = string_value(site.node) == index.word
+    is_reference = (
+        _in_list(index, site, span)
+        or _for_pytest(index, site, span)
+        or (is_whole and (_as_argument(index, site, span) or _as_key(index, site, span)))
+        or _in_path(index, site, span)
+        or _in_format(index, site, span)
+    )
+    if not is_reference:
+        index.add_at(site, span, "prose" if isinstance(site.parent, ast.Expr) else "text")
+
+
+def _call_around(site: Site) -> ast.Call | None:
+    """The call of which the string is an argument, perhaps within a list."""
+    for _, parent in site.ancestry():
+        if not isinstance(parent, ast.List | ast.Tuple | ast.keyword | ast.JoinedStr | ast.BinOp):
+            return parent if isinstance(parent, ast.Call) else None
+    return None
+
+
+def _assigned_name(site: Site) -> str:
+    statement = next((p for _, p in site.ancestry() if isinstance(p, ast.stmt)), None)
+    match statement:
+        case ast.Assign([target, *_]) | ast.AnnAssign(target) | ast.AugAssign(target):
+            return dotted(target)
+        case ast.Expr(ast.Call(ast.Attribute(owner, "append" | "extend" | "remove" | "insert"))):
+            return dotted(owner)
+    return ""
+
+
+def _in_list(index: WordIndex, site: Site, span: Span) -> bool:
+    """`__all__`, `__slots__`, `__match_args__`, and the fields of a named tuple."""
+    module, word, inference = site.module, index.word, index.model.inference
+    name, call = _assigned_name(site), _call_around(site)
+    is_listed = string_value(site.node) == word or last_name(site.parent) == "split"
+    if name == "__all__" and is_listed:
+        index.add_at(site, span, "name", global_symbol(inference, module, word))
+    elif name in _CLASS_LISTS and is_listed and site.scope.kind == "class":
+        symbol = Symbol(module, module.whole(site.scope), site.scope.mangled(word))
+        index.add_at(site, span, "name", symbol).defines = name == "__slots__"
+    elif call and site.node in tuple_fields(call):
+        made = (each for each in inference.at(site.at(call)) if isinstance(each, Class))
+        index.add_at(site, span, "name", *(Symbol.member(e, word) for e in made)).defines = True
+    elif name == word and call and last_name(call) in _SELF_NAMING and call.args[:1] == [site.node]:
+        index.add_at(site, span, "name", name_symbol(index, site))
+    else:
+        return False
+    return True
+
+
+def fixture_symbol(fixture: Function, word: str) -> Symbol:
+    """The function's own name, unless the decorator gives it another."""
+    assert fixture.scope.outer
+    if fixture.node.name != word:
+        return Symbol(fixture.module, fixture.scope, f"fixture {word}")
+    return Symbol(fixture.module, fixture.module.whole(fixture.scope.outer), word)
+
+
+def _for_pytest(index: WordIndex, site: Site, span: Span) -> bool:
+    call, word = _call_around(site), index.word
+    name, symbols = last_name(call), []
+    if call and site.node in parametrized_names(call):
+        tests = [f for f in index.functions if f.module is site.module and call in marks_on(f)]
+        symbols = [Symbol(each.module, each.scope, word) for each in tests]
+        if tests and all(direct_mark(each, word) for each in tests):
+            return bool(index.add_at(site, span, "name", *symbols))
+    elif string_value(site.node) != word:
+        return False
+    elif name == "fixture" and call and fixture_name(site.at(call).parent) == word:
+        fixtures = index.model.fixtures.named(word)
+        own = (fixture_symbol(f, word) for f in fixtures if call in f.node.decorator_list)
+        index.add_at(site, span, "name", *own).defines = True
+        return True
+    elif name not in ("usefixtures", "getfixturevalue", "lazy_fixture", "lf"):
+        return False
+    decorated = site.at(call).parent if call else None
+    scope = next((each for each in site.block.scopes if decorated is each.node), site.scope)
+    visible = index.model.fixtures.visible(site.module, scope, word)
+    index.add_at(site, span, "name", *symbols, *(fixture_symbol(each, word) for each in visible))
+    return True
+
+
+def _as_argument(index: WordIndex, site: Site, span: Span) -> bool:
+    call = site.parent
+    if not isinstance(call, ast.Call):
+        return False
+    name, position = last_name(call.func), ([*call.args, site.node]).index(site.node)
+    if name in _BY_NAME and position == 1 and not dotted(call.func).startswith("self.__"):
+        occurrence = index.add_attribute(site, span, call.args[0])
+        occurrence.defines = name.strip("_") == "setattr" and not occurrence.is_open
+    elif name in _BY_NAME and name.startswith("__") and isinstance(call.func, ast.Attribute):
+        return position == 0 and bool(index.add_attribute(site, span, call.func.value))
+    elif name == "attrgetter" or (name == "methodcaller" and position == 0):
+        index.add_attribute(site, span, None)
+    else:
+        return False
+    return True
+
+
+def _as_key(index: WordIndex, site: Site, span: Span) -> bool:
+    match parent := site.parent:
+        case ast.Dict(keys) if site.node in keys:
+            expected = index.model.inference.expected(site.at(parent))
+            if rows := tuple(
+                v for v in expected if (cls := class_of(v)) and is_typed_dict(index, cls)
+            ):
+                return bool(index.add_attribute(site, span, None, rows))
+            return bool(index.add_reach(site, span, "key", index.keywords.of_dict(site.at(parent))))
+        case ast.Subscript(container) | ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
+            pass
+        case ast.Call(ast.Attribute(container, method), [first, *_]) if method in KEY_METHODS:
+            if first is not site.node:
+                return False
+        case _:
+            return False
+    match container:
+        case ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]):
+            index.add_attribute(site, span, owner)
+        case ast.Call(ast.Name("globals")):
+            index.add_at(
+                site, span, "name", name_symbol(index, site._replace(scope=site.module.top))
+            )
+        case ast.Constant():
+            return False
+        case _:
+            _in_container(index, site, span, container)
+    return True
+
+
+def _in_container(index: WordIndex, site: Site, span: Span, container: ast.expr) -> None:
+    values = index.model.inference.at(site.at(container))
+    cls = class_of(values[0]) if len(values) == 1 else None
+    is_class = isinstance(values[0], Class) and isinstance(site.parent, ast.Subscript)
+    if cls and is_class and not index.model.inference.hierarchy.mro(cls).has("Enum"):
+        index.add_at(site, span, "name", name_symbol(index, site))  # `Stack["Item"]`
+    elif cls and (is_class or is_typed_dict(index, cls)):
+        index.add_attribute(site, span, container)
+    else:
+        index.add_reach(site, span, "key", index.keywords.of_container(site.at(container)))
+
+
+def is_typed_dict(index: WordIndex, cls: Class) -> bool:
+    bases = (base for each in index.model.ancestors(cls) for base in each.node.bases)
+    return any(last_name(base) == "TypedDict" for base in bases)
+
+
+def path_before(text: str, start: int) -> str | None:
+    """The `a.b.` or `a.b:` between a string's opening quote, or an `=`, and `start`."""
+    match = _PATH_BEFORE.search(text, max(start - 300, 0), start)
+    return match[1] if match else None
+
+
+def follow(index: WordIndex, module: Module, path: str) -> Values:
+    """What `package.module.Class.` or `package.module:` leads to."""
+    inference = index.model.inference
+    first, *rest = re.split("[.:]", path)[:-1]
+    values: Values = (inference.resolver.find(first, module) or UNSEEN,)
+    modules_left = path.partition(":")[0].count(".") if ":" in path else 0
+    for position, name in enumerate(rest):
+        values = union(
+            (submodule,)
+            if isinstance(each, Module)
+            and (submodule := inference.resolver.submodule(each, name))
+            and (position < modules_left or not _is_class(inference.attribute(each, name)))
+            else inference.attribute(each, name)
+            for each in values
+        )
+    return values
+
+
+def _is_class(values: Values) -> bool:
+    return any(isinstance(each, Class | Instance) for each in values)
+
+
+def _in_path(index: WordIndex, site: Site, span: Span) -> bool:
+    """`patch("package.module.word")`, and an entry point in `setup.py`."""
+    text, call = site.block.text, _call_around(site)
+    path, after = path_before(text, span[0]), text[span[1] : span[1] + 1]
+    is_entry = ":" in (path or "") and site.module.path.endswith("setup.py")
+    is_target = call and last_name(call) in _BY_PATH and dotted(call.func) != "dict"
+    if not is_entry:
+        if not (call and is_target and call.args and site.node in ast.walk(call.args[0])):
+            return False
+    if call and not is_entry and not isinstance(call.args[0], ast.Constant):
+        whole = _spelled_out(index, site.at(call.args[0]))
+        path = whole and whole[: whole.rfind(index.word)]
+        if text[span[0] - 1] == "." and not path:
+            return bool(index.add_attribute(site, span, None))
+    if not path:
+        return after == "." and bool(index.add_at(site, span, "name", module_symbol(index.word)))
+    values = follow(index, site.module, path)
+    if after == "." and (submodule := follow(index, site.module, f"{path}{index.word}.")):
+        if any(isinstance(v, Module) and v.path.count(index.word) for v in submodule):
+            if not isinstance(values[0], Module) or not _is_alias(values[0], index.word):
+                return bool(index.add_at(site, span, "name", module_symbol(index.word)))
+    return bool(index.add_attribute(site, span, None, values))
+
+
+def _is_alias(module: Module, word: str) -> bool:
+    return any(getattr(each.node, "asname", None) for each in module.globals.get(word, ()))
+
+
+def _spelled_out(index: WordIndex, site: Site) -> str | None:
+    """The value of a string that is put together from constants and `__name__`."""
+    match site.node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Name("__name__"):
+            return index.model.resolver.name_of(site.module)
+        case ast.Name(name):
+            found = index.model.inference.namespaces.lookup(site.module, site.scope, name)
+            is_single = found and len(found.bindings) == 1 and found.bindings[0].kind == "variable"
+            return string_value(found.bindings[0].value) if found and is_single else None
+        case ast.FormattedValue(value):
+            return _spelled_out(index, site.at(value))
+        case ast.JoinedStr() | ast.BinOp(op=ast.Add()):
+            nodes = (n for n in ast.iter_child_nodes(site.node) if isinstance(n, ast.expr))
+            parts = [_spelled_out(index, site.at(node)) for node in nodes]
+            return None if None in parts else "".join(filter(None, parts))
+    return None
+
+
+def _filled_from(site: Site, span: Span) -> str | None:
+    """`locals` or `globals`, if the word is a field that is filled from one of those."""
+    before = site.block.text[max(span[0] - 2, 0) : span[0]]
+    sources: list[ast.expr] = []
+    match site.parent:
+        case ast.BinOp(_, ast.Mod(), right) if before == "%(":
+            sources = [right]
+        case ast.Attribute(_, "format" | "format_map") as method if before[1:] == "{" != before[0]:
+            if (call := site.at(method).call) and len(call.args) + len(call.keywords) == 1:
+                sources = [*call.args, *(each.value for each in call.keywords if not each.arg)]
+    names = (dotted(each.func) for each in sources if isinstance(each, ast.Call) and not each.args)
+    return next((name for name in names if name in ("locals", "vars", "globals")), None)
+
+
+def _in_format(index: WordIndex, site: Site, span: Span) -> bool:
+    """`"{0.word}".format(x)`, and `"{word}".format(**locals())`."""
+    if source := _filled_from(site, span):
+        scope = site.module.top if source == "globals" else site.scope
+        return bool(
+            index.add_at(site, span, "name", name_symbol(index, site._replace(scope=scope)))
+        )
+    field = _FIELD_BEFORE.search(site.block.text, max(span[0] - 100, 0), span[0])
+    method = site.parent
+    if not field or not isinstance(method, ast.Attribute) or method.attr != "format":
+        return False
+    call, receiver = site.at(method).call, None
+    if call and not field[2]:
+        given = {str(i): each for i, each in enumerate(call.args)}
+        given |= {"": call.args[0]} if len(call.args) == 1 else {}
+        receiver = (given | {k.arg: k.value for k in call.keywords if k.arg}).get(field[1])
+    return bool(index.add_attribute(site, span, receiver))

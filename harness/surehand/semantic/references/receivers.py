@@ -1,0 +1,204 @@
+"""Evidence about `thing.word` where inference cannot tell what `thing` is."""
+
+from __future__ import annotations
+
+import ast
+import re
+from functools import cached_property
+
+from surehand.semantic.callers import is_passed_around
+from surehand.semantic.doctests import Examples
+from surehand.semantic.heuristics import UNSEEN_RESULT, is_known
+from surehand.semantic.hierarchy import own_member
+from surehand.semantic.import_graph import ImportGraph
+from surehand.semantic.inference import PROPERTIES
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.signatures import count_fault, signatures
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Decision, Occurrence
+from surehand.semantic.values import Class, Function, Instance
+from surehand.syntax.nodes import decorator_names, dotted, last_name, strings_in
+from surehand.workspace.layout import module_name
+
+_PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
+_MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", "SimpleNamespace")
+
+
+class Receivers:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._model, self._word = selection.model, selection.word
+        self._graph = ImportGraph(self._model, self._word)
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        selection, site = self._selection, occurrence.site
+        if not site or not (selection.owners or selection.globals):
+            return False
+        receiver = site.at(occurrence.receiver) if occurrence.receiver else None
+        rivals = self._rivals(occurrence.path)
+        if not rivals and not (receiver and UNSEEN_RESULT in self._model.inference.at(receiver)):
+            return True  # nothing else in the project or its dependencies has this attribute
+        if not selection.owners:
+            return self._may_be_module(receiver) and self._doubt(receiver, rivals)
+        return self._weigh(site, receiver, rivals)
+
+    def decide_on_lazy(self) -> Decision:
+        """For `module.word`, where the module gets its names at run time."""
+        selection = self._selection
+        if selection.globals and not any(
+            each.defines and each.symbols and each.symbols[0].is_global for each in selection.others
+        ):
+            return True
+        is_method = any(binding.kind == "function" for _, binding in selection.bindings)
+        may_be = selection.globals or (selection.owners and is_method)
+        return bool(may_be) and f"The module gets `{self._word}` at run time, perhaps from here."
+
+    def _weigh(self, site: Site, receiver: Site | None, rivals: list[Class | None]) -> Decision:
+        """Strike out the classes that the use does not fit, and see whose are left."""
+        path, names = site.module.path, self._siblings(receiver)
+
+        def left(classes: list[Class] | list[Class | None]) -> list[Class | None]:
+            return [
+                each
+                for each in classes
+                if each is None
+                or (
+                    self._can_reach(each, path)
+                    and self._fits(each, site)
+                    and self._has(each, names)
+                )
+            ]
+
+        mine, theirs = left(self._selection.owners), left(rivals)
+        if bool(mine) != bool(theirs) and rivals:
+            return bool(mine)
+        return self._doubt(receiver, theirs or rivals)
+
+    def _doubt(self, receiver: Site | None, rivals: list[Class | None]) -> str:
+        subject = f"`{dotted(receiver.node)}`" if receiver and dotted(receiver.node) else "this"
+        names = [f"`{name}`" for name in dict.fromkeys(each.name for each in rivals if each)]
+        others = " or ".join(names[:2]) or "something else"
+        return f"The type of {subject} is unknown, and {others} has a `{self._word}` too."
+
+    def _rivals(self, path: str) -> list[Class | None]:
+        """None stands for an object that gets the attribute at run time."""
+        is_private = self._word.startswith("_")
+        return [*self._own_rivals, *(() if is_private else self._graph.library_owners(path))]
+
+    @cached_property
+    def _own_rivals(self) -> list[Class | None]:
+        selection, found = self._selection, dict[Class | None, None]()
+        for each in selection.others:
+            if each.defines:
+                found |= {symbol.owner: None for symbol in each.symbols if symbol.owner}
+            if each.role in ("text", "keyword") and each.site:
+                calls = (p for _, p in each.site.ancestry() if isinstance(p, ast.Call))
+                call = each.site.node if each.role == "keyword" else next(calls, None)
+                if last_name(call) in _MAKE_ATTRIBUTES:
+                    found[None] = None
+            if each.defines and any(s.module and s.is_global for s in each.symbols):
+                if self._is_module_passed(each.path):
+                    found[None] = None
+        return list(found)
+
+    def _may_be_module(self, receiver: Site | None) -> bool:
+        """Only a module has a global as an attribute, and few modules are passed around."""
+        values = self._model.inference.at(receiver) if receiver else ()
+        if values and all(isinstance(each, Function | Class) for each in values):
+            return False
+        paths = {each.module.path for each in self._selection.globals if each.module}
+        names = {module_name(self._model.snapshot, path).rpartition(".")[2] for path in paths}
+        name = last_name(receiver.node) if receiver else ""
+        is_hinted = name in names or bool(re.search(r"(?:^|_)mod(?:ule)?s?$|import", name))
+        return not receiver or is_hinted or any(map(self._is_module_passed, paths))
+
+    def _is_module_passed(self, path: str) -> bool:
+        name = module_name(self._model.snapshot, path).rpartition(".")[2]
+        return name.isidentifier() and any(
+            is_passed_around(site)
+            and not last_name(site.parent).endswith(("attr", "object", "patch", "dir", "reload"))
+            and any(getattr(each, "path", "") == path for each in self._model.inference.at(site))
+            for site in self._model.uses(name)
+        )
+
+    def _can_reach(self, cls: Class, path: str) -> bool:
+        if isinstance(cls.module, Examples):
+            return cls.module.path == path
+        is_page = path not in self._model.texts.sources
+        return cls.module.is_library or is_page or self._graph.can_meet(cls.module.path, path)
+
+    def _fits(self, cls: Class, site: Site) -> bool:
+        """Whether the class's member can be used in the way that it is used here."""
+        found = own_member(cls, cls.scope.mangled(self._word))
+        if not found or not isinstance(site.node, ast.Attribute):
+            return True
+        methods = [
+            Function(cls.module, each.inner, Instance(cls))
+            for each in found.bindings
+            if each.inner and _PLAIN_METHODS.issuperset(decorator_names(each.node))
+            if each.kind == "function"
+        ]
+        call, inference = site.call, self._model.inference
+        if len(methods) == len(found.bindings):
+            return (
+                any(self._accepts(each, call) for each in methods) if call else not _is_data(site)
+            )
+        is_property = any(PROPERTIES.intersection(decorator_names(b.node)) for b in found.bindings)
+        if call and (is_property or any(each.annotation for each in found.bindings)):
+            values = inference.attribute(Instance(cls), found.name)
+            return not is_known(values) or not all(
+                isinstance(each, Instance)
+                and not inference.hierarchy.member(each.of, "__call__")
+                and each.of.module.is_library
+                for each in values
+            )
+        return True
+
+    def _accepts(self, method: Function, call: ast.Call) -> bool:
+        if call.args and dotted(call.args[0]) == "self":  # perhaps `Base.method(self)`
+            return True
+        return any(
+            not count_fault(signature, call)
+            and (signature.rest or all(k.arg in (None, *signature.keywords) for k in call.keywords))
+            for signature in signatures(self._model.inference, method) or ()
+        )
+
+    def _siblings(self, receiver: Site | None) -> set[str]:
+        """The other attributes that the function reads from the same object."""
+        if not receiver or not (subject := dotted(receiver.node)):
+            return set()
+        scope, block = receiver.scope, receiver.block
+        home = receiver.module.home_of(subject.partition(".")[0], scope)
+        bindings = receiver.module.names(home).get(subject.partition(".")[0], ())
+        if len(bindings) != 1 or subject in home.narrowed or subject in scope.narrowed:
+            return set()
+        names = {
+            use.node.attr
+            for use in block.attributes
+            if isinstance(use.node, ast.Attribute) and isinstance(use.node.ctx, ast.Load)
+            if use.scope is scope and dotted(use.node.value) == subject
+            if "AttributeError" not in use.guards and not use.node.attr.startswith("__")
+        }
+        probed = {each.value for node in block.nodes for each in strings_in(node)}
+        return names - probed - {self._word}
+
+    def _has(self, cls: Class, names: set[str]) -> bool:
+        """Whether the class, or some class made from it, may have all these attributes."""
+        if not names:
+            return True
+        hierarchy = self._model.inference.hierarchy
+        known = hierarchy.member_names(cls)
+        if names <= known or "__getattr__" in known or not hierarchy.mro(cls).complete:
+            return True
+        return any(names <= hierarchy.member_names(each) for each in self._model.subclasses(cls))
+
+
+def _is_data(site: Site) -> bool:
+    """Whether it is used as no method is."""
+    match site.parent:
+        case ast.Subscript(value) | ast.For(iter=value) | ast.comprehension(iter=value):
+            return value is site.node
+        case ast.Attribute(attr=name):
+            return not name.startswith(("__", "assert_", "call", "return_value", "side_effect"))
+        case parent:
+            return isinstance(parent, ast.BinOp | ast.AugAssign | ast.Starred)

@@ -1,0 +1,222 @@
+"""Evidence about names that the program spells out in strings, or hands on by name."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.semantic.references.computed import is_on, lookups
+from surehand.semantic.references.related import class_source
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
+from surehand.semantic.texts import whole_words
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import last_name, string_value
+from surehand.workspace.layout import is_test_file
+
+_CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
+_RUNS_CODE = re.compile(rf"\b(?:{'|'.join(_CODE_RUNNERS)})\(")
+# The ways in which a program learns names while it runs.
+_OWN_NAME = r"\.__(?:qual)?name__\b"
+_MEMBER_NAMES = (
+    r"\b(?:dir|vars|getmembers|def __getattr(?:ibute)?__|def __dir__)\(|\b__(?:all|dict)__\b"
+)
+_FIELD_NAMES = (
+    r"\b(?:_?asdict|fields|get_type_hints|model_dump|def __setattr__)\("
+    r"|\.(?:_fields|__annotations__|__slots__|__members__)\b"
+)
+_PARAMETER_NAMES = (
+    r"\b(?:signature|getfullargspec|getcallargs|get_type_hints|locals)\("
+    r"|\.(?:co_varnames|__annotations__|__kwdefaults__)\b|\*\*\{\w+:"
+)
+_RECORDED_KEYWORDS = r"\.call_args\w*\b"  # a mock knows only the names that a caller wrote
+_OWN_CLASS_NAME = re.compile(r"(?:type\(self\)|self\.__class__|\bcls)\.__(?:qual)?name__\b")
+
+
+class Reflection:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._index, self._model, self._word = selection.index, selection.model, selection.word
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        """For a string that is not known to be a reference."""
+        site = occurrence.site
+        if not site:
+            return False
+        if self._selection.takers and self._is_in_decorator(site):
+            return f"The decorator may pass `{self._word}` by this name."
+        if self._is_evaluated(site):
+            return "This string may be run as code, or filled from the variables around it."
+        if self._is_listed(site) and self._is_read_back(site):
+            return f"This may be compared with the name that `{self._word}` has at run time."
+        if not (self._selection.owners or self._selection.globals):
+            return False
+        if self._is_listed(site) and (self._selection.is_unused or self._may_be_looked_up(site)):
+            return f"`{self._word}` may be looked up by this string."
+        return False
+
+    def doubts(self) -> Iterator[Doubt]:
+        """Those at places that do not hold the word itself."""
+        yield from self._of_options()
+        yield from self._of_locals()
+        yield from self._of_mangled()
+
+    # Strings that hold the word
+
+    def _is_in_decorator(self, site: Site) -> bool:
+        value = string_value(site.node) or ""
+        return value.lstrip("-") == self._word and any(
+            child in each.node.decorator_list
+            for child, parent in site.ancestry()
+            for each in self._selection.takers
+            if parent is each.node and last_name(child) != "parametrize"
+        )
+
+    def _is_evaluated(self, site: Site) -> bool:
+        statement = next((p for _, p in site.ancestry() if isinstance(p, ast.stmt)), site.node)
+        calls = {last_name(n.func) for n in ast.walk(statement) if isinstance(n, ast.Call)}
+        if calls.isdisjoint((*_CODE_RUNNERS, "locals", "vars", "globals")):
+            is_code = re.search(rf"\b{self._word}[(.\[]", string_value(site.node) or "")
+            if not is_code or not any(_RUNS_CODE.search(e.source) for e in self._readers(site)):
+                return False
+        if any(each.site and each.site.node is site.node for each in self._selection.occurrences):
+            return False  # a template, whose fields are known
+        found = self._model.inference.namespaces.lookup(site.module, site.scope, self._word)
+        return bool(found and Symbol.of(found) in self._selection)
+
+    def _is_listed(self, site: Site) -> bool:
+        return string_value(site.node) == self._word or last_name(site.parent) == "split"
+
+    def _is_read_back(self, site: Site) -> bool:
+        """Whether code near the string asks Python for names, of the kind that ours is."""
+        if not self._reflection:
+            return False
+        if self._hands_out_its_name and is_test_file(site.module.path):
+            return True
+        sources = (each.source for each in self._readers(site))
+        return any(map(self._reflection.search, sources)) or self._is_enum_name(site)
+
+    @cached_property
+    def _reflection(self) -> re.Pattern[str] | None:
+        selection = self._selection
+        kinds = {binding.kind for _, binding in selection.bindings}
+        ways = {
+            _OWN_NAME: not kinds.isdisjoint(("class", "function")),
+            _MEMBER_NAMES: selection.owners or selection.globals,
+            _FIELD_NAMES: selection.has_fields,
+            _PARAMETER_NAMES: selection.takers,
+            _RECORDED_KEYWORDS: any(each.role == "keyword" for each in selection.occurrences),
+        }
+        pattern = "|".join(way for way, applies in ways.items() if applies)
+        return re.compile(pattern) if pattern else None
+
+    @cached_property
+    def _hands_out_its_name(self) -> bool:
+        """Whether the class, or a base, uses the class's name as data, and not in a message."""
+        kin = (base for each in self._selection.classes for base in self._model.ancestors(each))
+        sources = (class_source(self._model, each) for each in kin if not each.module.is_library)
+        return any(
+            _OWN_CLASS_NAME.search(line) and not re.search(r"""\bf['"]|%|\.format\(""", line)
+            for source in sources
+            for method in source.split("def ")
+            if not method.startswith(("__repr__", "__str__"))
+            for line in method.splitlines()
+        )
+
+    def _is_enum_name(self, site: Site) -> bool:
+        """`Color[text]` and `color.name` can be anywhere. With `RED = "RED"`, it is the value."""
+        mro, text = self._model.inference.hierarchy.mro, site.module.document.text
+        return any(
+            mro(symbol.owner).has("Enum") and symbol.owner.name in text
+            for symbol, binding in self._selection.bindings
+            if symbol.owner and binding.kind == "variable"
+            if string_value(binding.value) != self._word
+        )
+
+    def _may_be_looked_up(self, site: Site) -> bool:
+        """By a computed lookup nearby, or by one anywhere that is made on an object of ours."""
+        return self._has_lookup_on_us or any(
+            is_on(self._selection, lookup) is not False
+            for each in self._readers(site)
+            for lookup in lookups(each)
+        )
+
+    def _readers(self, site: Site) -> Iterator[Site]:
+        """The code around a string, the function that gets it, and where its variable is used."""
+        yield site.surroundings
+        for _, parent in site.ancestry():
+            if isinstance(parent, ast.Call):
+                for callee in self._model.inference.at(site.at(parent.func)):
+                    if isinstance(callee, Function | Class) and not callee.module.is_library:
+                        yield Site(callee.module, callee.scope, callee.node)
+            elif isinstance(parent, ast.Assign) and site.scope.kind != "function":
+                name = last_name(parent.targets[0]) or "\0"
+                for block in site.module.blocks_holding(name):
+                    uses = (
+                        u for u in (*block.names, *block.attributes) if last_name(u.node) == name
+                    )
+                    yield from (Site(site.module, u.scope, u.node).surroundings for u in uses)
+
+    @cached_property
+    def _has_lookup_on_us(self) -> bool:
+        """As a class that dispatches on names makes, or a module that loads them lazily."""
+        owners = self._selection.owners
+        kin = dict.fromkeys(each for owner in owners for each in self._model.ancestors(owner))
+        return any(
+            is_on(self._selection, lookup) and _takes_whole_names(lookup.node)
+            for cls in kin
+            if not cls.module.is_library
+            for part in cls.module.parts(cls.scope)
+            for lookup in lookups(Site(cls.module, part, cls.node))
+        )
+
+    # Places that do not hold the word
+
+    def _of_options(self) -> Iterator[Doubt]:
+        """`@option("--dry-run")` fills `dry_run`."""
+        option = self._word.replace("_", "-")
+        for function in self._selection.takers if option != self._word else ():
+            site = Site(function.module, function.scope, function.node)
+            for decorator in function.node.decorator_list:
+                start, end = site.block.span(decorator)
+                for span in whole_words(site.block.text, option, start, end):
+                    reason = f"The decorator may pass `{self._word}` by this name."
+                    yield Doubt(site.module.path, *self._index.file_span(site, span), reason)
+
+    def _of_locals(self) -> Iterator[Doubt]:
+        """`render(**locals())` hands on every variable by its name."""
+        for symbol in self._selection.symbols:
+            module, scope = symbol.module, symbol.scope
+            if not module or not scope or scope.kind != "function" or "[" in symbol.name:
+                continue
+            for use in scope.block.calls if "locals()" in scope.block.text else ():
+                site = Site(module, use.scope, use.node)
+                if use.scope is scope and site.source == "locals()" and not _fills_literal(site):
+                    span = self._index.file_span(site, site.block.span(use.node))
+                    yield Doubt(module.path, *span, f"This hands on `{self._word}` by its name.")
+
+    def _of_mangled(self) -> Iterator[Doubt]:
+        """`_Class__word`, by which code outside a class reaches a private name."""
+        texts = self._model.texts
+        for name in {each.name for each in self._selection.symbols if each.owner} - {self._word}:
+            for path in texts.sources_holding(name):
+                for span in whole_words(texts.sources[path].content, name):
+                    yield Doubt(path, *span, f"This is `{self._word}` under its mangled name.")
+
+
+def _takes_whole_names(lookup: ast.AST) -> bool:
+    match lookup:
+        case ast.Call(ast.Name("getattr"), [_, name, *_]):
+            return not isinstance(name, ast.BinOp | ast.JoinedStr)
+    return False
+
+
+def _fills_literal(site: Site) -> bool:
+    """As in `"{name}".format(**locals())`, where the fields can be seen."""
+    match site.argument_of or site.parent:
+        case ast.Call(ast.Attribute(ast.Constant())) | ast.BinOp(ast.Constant()):
+            return True
+    return False

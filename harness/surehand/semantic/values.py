@@ -1,0 +1,98 @@
+"""What inference can say that an expression is."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from surehand.semantic.module import Module
+from surehand.semantic.scopes import Scope
+from surehand.syntax.nodes import FunctionNode
+
+
+@dataclass(frozen=True)
+class Class:
+    module: Module
+    scope: Scope
+    exact: bool = True  # False where a subclass may stand in, as for `cls`
+
+    @property
+    def node(self) -> ast.ClassDef:
+        assert isinstance(self.scope.node, ast.ClassDef)
+        return self.scope.node
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def itself(self) -> Class:
+        return self if self.exact else Class(self.module, self.scope)
+
+
+@dataclass(frozen=True)
+class Instance:
+    of: Class
+    items: tuple[Values, ...] = ()  # type arguments, as the `int` of `list[int]`
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function, or a method with what it was reached through."""
+
+    module: Module
+    scope: Scope
+    receiver: Instance | Class | None = None
+
+    @property
+    def node(self) -> FunctionNode:
+        assert isinstance(self.scope.node, FunctionNode)
+        return self.scope.node
+
+
+@dataclass(frozen=True)
+class Super:
+    after: Class
+
+
+@dataclass(frozen=True)
+class Pending:
+    """What `await` or `with` turns into `result`."""
+
+    result: Values
+
+
+@dataclass(frozen=True)
+class Form:
+    """One of `typing`'s special names, such as `Optional`."""
+
+    name: str
+
+
+# None stands for "something that we cannot tell". Python's own None is left out altogether.
+Value = Module | Class | Instance | Function | Super | Pending | Form | None
+Values = tuple[Value, ...]
+UNKNOWN: Values = (None,)
+_MOST_VALUES = 12
+
+
+def union(groups: Iterable[Values]) -> Values:
+    values = tuple(dict.fromkeys(value for group in groups for value in group))
+    return values if len(values) <= _MOST_VALUES else UNKNOWN
+
+
+def class_of(value: Value) -> Class | None:
+    if isinstance(value, Instance):
+        return value.of
+    return value if isinstance(value, Class) else None
+
+
+def instances(classes: Values, items: tuple[Values, ...] = ()) -> Values:
+    """Instances of these classes, or of their subclasses."""
+    return tuple(
+        Instance(Class(each.module, each.scope, exact=False), items)
+        if isinstance(each, Class)
+        else None
+        for each in classes
+    )

@@ -1,0 +1,1 @@
+"""Source text and its trees. Nothing here knows what a name means."""

@@ -1,0 +1,244 @@
+"""Candidate values for a parameter, as source text, the most plausible first."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+from surehand.syntax.nodes import FunctionNode, dotted, last_name
+from surehand.syntax.parsing import expression
+from surehand.testgen import seed_values
+from surehand.testgen.call_examples import in_doctests, in_project
+from surehand.testgen.classes import Blueprint
+from surehand.testgen.constants import Constants
+from surehand.testgen.guessing import guess
+from surehand.testgen.input_mutation import literal
+from surehand.testgen.subject import Parameter, parameters, written_arguments
+from surehand.testgen.vocabulary import Namespace
+
+_DEEPEST = 4
+_NOT_FINITE = ["float('inf')", "float('nan')", "float('-inf')"]
+_SEQUENCES = {"list", "sequence", "mutablesequence", "iterable", "collection", "container", "sized"}
+_SETS = {"set", "abstractset", "mutableset"}
+_MAPPINGS = {"dict", "mapping", "mutablemapping"}
+_TRANSPARENT = {"Annotated", "Final", "ClassVar", "Required", "NotRequired", "InitVar"}
+
+
+def interleaved(groups: Iterable[Iterable[str]]) -> list[str]:
+    return [*dict.fromkeys(each for turn in zip_longest(*groups) for each in turn if each)]
+
+
+class Candidates:
+    def __init__(self, constants: Constants) -> None:
+        self._constants = constants
+
+    def of_parameter(
+        self, parameter: Parameter, home: Namespace, function: ast.AST | None, depth: int = 0
+    ) -> list[str]:
+        annotation = parameter.annotation
+        if annotation is None or last_name(annotation) in ("Any", "object"):
+            annotation = expression(guess(parameter, function))
+        values = self.of_type(annotation, parameter.name, home, depth)
+        if values and isinstance(literal(values[0]), str) and last_name(annotation) != "Literal":
+            values = [*dict.fromkeys([*_documented(parameter.name, function), *values])]
+        if parameter.kind == "star":
+            return [f"({', '.join(items)},)" for items in _samples(values) if items]
+        if parameter.kind == "double star":
+            return [f"{{'extra': {value}}}" for value in values[:1]]
+        default = ast.unparse(parameter.default) if parameter.default else None
+        return [value for value in values if value != default]
+
+    def of_type(self, kind: ast.expr | None, name: str, home: Namespace, depth: int) -> list[str]:
+        def of(inner: ast.expr | None) -> list[str]:
+            return self.of_type(inner, name, home, depth)
+
+        match kind:
+            case _ if depth > _DEEPEST:
+                return []
+            case ast.Constant(None):
+                return ["None"]
+            case ast.Constant(str(quoted)):
+                return of(expression(quoted))
+            case ast.BinOp(left, ast.BitOr(), right):
+                return _united([of(left), of(right)])
+            case None:
+                return self._named("Any", [], name, home, depth)
+        inner = kind.slice if isinstance(kind, ast.Subscript) else None
+        arguments = inner.elts if isinstance(inner, ast.Tuple) else [inner] if inner else []
+        word = last_name(kind)
+        if word == "Literal":
+            return [ast.unparse(each) for each in arguments if home.vocabulary.admits(each, home)]
+        if word in ("Union", "Optional"):
+            return _united([*map(of, arguments), ["None"] if word == "Optional" else []])
+        if word in _TRANSPARENT and arguments:
+            return of(arguments[0])
+        if found := home.lookup(dotted(kind.value if isinstance(kind, ast.Subscript) else kind)):
+            return self._defined(*found, name, depth + 1)
+        return self._named(word, arguments, name, home, depth)
+
+    def instances(self, home: Namespace, node: ast.ClassDef, depth: int = 0) -> list[str]:
+        """Ways to build one of the project's classes."""
+        blueprint = Blueprint.of(home, node)
+        if not blueprint or not home.vocabulary.learn(blueprint.imported):
+            return []
+        name = blueprint.node.name
+        if blueprint.members is not None:
+            return [f"{name}.{member}" for member in blueprint.members]
+        signature = blueprint.signature
+        pools = {
+            each.name: self.of_parameter(each, blueprint.declared_in, blueprint.init, depth + 1)
+            for each in signature
+        }
+        if pools.get("name") and isinstance(literal(pools["name"][0]), str):
+            pools["name"].insert(0, repr(seed_values.texts(f"{name} name")[0]))
+        given = []
+        if depth < 2:
+            documented: list[ast.ClassDef | FunctionNode] = [blueprint.node, *blueprint.methods]
+            seen = [
+                *(s for d in documented for s in in_doctests(d, blueprint.home, name, signature)),
+                *in_project(home.vocabulary, name, signature, "test"),
+            ]
+            given = [each.given for each in seen if each.is_whole and not each.is_like_ours][:4]
+        required = [each.name for each in signature if each.is_required]
+        if all(pools[each] for each in required):
+            plain = {each: pools[each][0] for each in required}
+            turns = zip_longest(*([(key, v) for v in pool[:8]] for key, pool in pools.items()))
+            varied = [{**plain, pair[0]: pair[1]} for turn in turns for pair in turn if pair]
+            given = [*given[:1], plain, *given[1:], *varied[:40]]
+        calls = (", ".join(written_arguments(signature, each)) for each in given)
+        built = [f"{name}({arguments})" for arguments in calls]
+        factories = blueprint.factories if depth < 2 else []
+        made = interleaved(self.statements(name, blueprint.home, each) for each in factories)
+        return [*dict.fromkeys([*built[:2], *made[:4], *built[2:]])]
+
+    def statements(self, holder: str, home: Namespace, method: ast.FunctionDef) -> list[str]:
+        """Calls of a method, to make an object or to put it in another state."""
+        signature = parameters(method, is_bound=True)
+        depth = 2 if method.decorator_list else 1  # a factory may take what it makes
+        required = (each for each in signature if each.is_required)
+        pools = {each.name: self.of_parameter(each, home, method, depth) for each in required}
+        if not all(pools.values()):
+            return []
+        rows = ({k: pool[turn % len(pool)] for k, pool in pools.items()} for turn in (0, 1))
+        calls = (", ".join(written_arguments(signature, row)) for row in rows)
+        return [*dict.fromkeys(f"{holder}.{method.name}({arguments})" for arguments in calls)]
+
+    def _defined(self, home: Namespace, node: ast.AST, name: str, depth: int) -> list[str]:
+        match node:
+            case ast.ClassDef():
+                return self.instances(home, node, depth)
+            case ast.Call(_, [_, *kinds], keywords):  # TypeVar, NewType
+                limit = next(iter([*kinds, *(k.value for k in keywords if k.arg == "bound")]), None)
+                return self.of_type(limit, name, home, depth)
+        return self.of_type(node, name, home, depth) if isinstance(node, ast.expr) else []
+
+    def _named(
+        self, word: str, arguments: list[ast.expr], name: str, home: Namespace, depth: int
+    ) -> list[str]:
+        def item(index: int, name: str = name) -> list[str]:
+            kind = arguments[index] if index < len(arguments) else None
+            return self.of_type(kind, name.removesuffix("s"), home, depth + 1)
+
+        lower = word.lower()
+        if lower == "tuple" and arguments and ast.unparse(arguments[-1]) != "...":
+            pools = [item(index) for index in range(len(arguments))]
+            rows = ([p[(turn + i) % len(p)] for i, p in enumerate(pools)] for turn in range(6))
+            return [f"({', '.join(row)},)" for row in rows] if all(pools) else []
+        if lower in _MAPPINGS:
+            keys = item(0, "key") if arguments else [*map(repr, seed_values.texts("key"))]
+            return _mappings(keys, item(1), self._constants.texts)
+        forms = {"tuple": "({},)", "frozenset": "frozenset({{{}}})", "iterator": "iter([{}])"}
+        forms |= dict.fromkeys(_SEQUENCES, "[{}]") | dict.fromkeys(_SETS, "{{{}}}")
+        if form := forms.get(lower):
+            empty = {"({},)": "()", "{{{}}}": "set()", "frozenset({{{}}})": "frozenset()"}
+            return [
+                form.format(", ".join(items)) if items else empty.get(form, form.format(""))
+                for items in _samples(item(0))
+            ]
+        if word == "Callable":
+            return _callables(arguments, name)
+        if (found := seed_values.standard(word)) and home.vocabulary.learn(found[0]):
+            return found[1]
+        return self._scalars(word, name)
+
+    def _scalars(self, word: str, name: str) -> list[str]:
+        numbers, texts = self._constants.numbers, self._constants.texts
+        near = [int(n) + step for n in numbers for step in (0, 1, -1)]
+        values: list[object]
+        match word:
+            case "bool":
+                values = [True, False]
+            case "int" | "SupportsInt" | "SupportsIndex":
+                usual = seed_values.integers(name)
+                values = [*usual[:7], *near, *usual[7:]]
+            case "float" | "Real" | "Number" | "SupportsFloat" | "complex":
+                values = [*seed_values.floats(name), *numbers, *near, 3, 1234567]
+                return [*dict.fromkeys([*map(repr, values), *_NOT_FINITE])]
+            case "str" | "AnyStr" | "Hashable":
+                usual_texts = seed_values.texts(name)
+                framed = [f for t in texts if t for f in (f"{t}hello", f"hello{t}", f"a{t}b")]
+                values = [*usual_texts[:4], *texts, *usual_texts[4:], *framed[:60]]
+            case "bytes" | "bytearray":
+                values = [text.encode() for text in ("hello", "", "a b\n", *texts)]
+            case "Any" | "object":
+                kinds = [self._scalars(k, name) for k in ("int", "str")]
+                return [*kinds[0][:3], *interleaved(kinds), "[1, 2, 3]", "None", "2.5", "[]"]
+            case "type" | "Type":
+                return ["int", "str"]
+            case "Exception" | "BaseException":
+                return ["ValueError('failed')"]
+            case _:
+                values = []
+        return [*dict.fromkeys(map(repr, values))]
+
+
+def _documented(name: str, function: ast.AST | None) -> list[str]:
+    """The words in quotes where the docstring describes this parameter."""
+    docstring = ast.get_docstring(function) if isinstance(function, FunctionNode) else None
+    entry = re.search(rf"(?m)^\s*(?::param )?{name}(?: \(.*?\))?:(.*)", docstring or "")
+    return [repr(word) for word in re.findall(r"[\"']([\w-]+)[\"']", entry[1] if entry else "")]
+
+
+def _united(pools: list[list[str]]) -> list[str]:
+    """The first type leads, and None never does."""
+    pools = sorted(filter(None, pools), key=lambda pool: pool == ["None"])
+    return [*dict.fromkeys([*pools[0][:2], *interleaved(pools)])] if pools else []
+
+
+def _samples(items: list[str]) -> Iterator[list[str]]:
+    """Several, none, one, repeats and other orders."""
+    usual = [item for item in items if item not in ("''", "None", "0")] or items
+    if not usual:
+        yield []
+        return
+    a, b, c, d, e = (usual * 5)[:5]
+    yield from ([a, c, b], [], [a], [a, b], [c, b, a, e, d], [a, a, b], [c, b, a, a, d, b, e])
+    yield from ([a, item, b] for item in items[:12] if item not in (a, b, c))
+    yield from ([item] for item in items[1:30])
+
+
+def _mappings(keys: list[str], values: list[str], named: list[str]) -> list[str]:
+    if not keys or not values:
+        return ["{}"]
+    fields = [repr(text) for text in named if text.isidentifier()][:5] if keys[0][0] == "'" else []
+    rows = [zip(keys[:2], values, strict=False), (), zip(keys[:1], values[1:], strict=False)]
+    rows += [zip(fields, (values * 9)[turn:], strict=False) for turn in range(4) if fields]
+    rows += [[(key, values[0])] for key in keys[2:8]]
+    return [*dict.fromkeys("{" + ", ".join(f"{k}: {v}" for k, v in row) + "}" for row in rows)]
+
+
+def _callables(arguments: list[ast.expr], name: str) -> list[str]:
+    is_predicate = name.startswith(("pred", "cond")) or "bool" in map(last_name, arguments[1:])
+    unary = [*seed_values.PREDICATES] if is_predicate else []
+    unary += seed_values.FUNCTIONS[1]
+    match arguments:
+        case [ast.List(taken), _]:
+            return unary if len(taken) == 1 else seed_values.FUNCTIONS.get(len(taken), [])
+    return [
+        *unary,
+        *seed_values.FUNCTIONS[2],
+        *seed_values.FUNCTIONS[0],
+        *seed_values.PREDICATES[:2],
+    ]

@@ -1,0 +1,70 @@
+"""How a test file refers to a name: as it does already, or through a new import."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Mapping
+
+from surehand.syntax.imports import Import
+from surehand.syntax.parsing import parse_text
+from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
+
+
+class Speller:
+    def __init__(self, vocabulary: Vocabulary, tests: Namespace | None) -> None:
+        self.added: list[Import] = []
+        self.locals: Collection[str] = ()  # of the test that is being written
+        self._vocabulary = vocabulary
+        self._tests = tests
+        self._bound = dict(tests.bound) if tests else {}
+
+    def respelt(self, source: str, meanings: Mapping[str, Import]) -> str:
+        tree = parse_text(source)
+        names = sorted(free_names(tree) & {*meanings} - {*self.locals})
+        spellings = {name: self.spell(meanings[name]) for name in names}
+        if all(name == spelling for name, spelling in spellings.items()):
+            return source
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name):
+                node.id = spellings.get(node.id, node.id)
+        return ast.unparse(tree)
+
+    def spell(self, wanted: Import) -> str:
+        name = wanted.binds
+        if name not in self.locals and self._is_bound_to(name, wanted):
+            return name
+        if not wanted.name:
+            is_free = name not in self._bound and name not in self.locals
+            return self._add(wanted if is_free else Import(wanted.module, None, f"{name}_module"))
+        for holder, known in self._bound.items():
+            if isinstance(known, Import) and holder not in self.locals:
+                module = ".".join(filter(None, [known.module, known.name]))
+                written = holder if known.name or known.alias else module
+                if module == wanted.module or self._is_bound_to(f"{written}.{name}", wanted):
+                    return f"{written}.{wanted.name}"
+        # pytest would collect a name that begins with `test` as one of this file's tests.
+        if name in self._bound or name in self.locals or name.lower().startswith("test"):
+            last = wanted.module.rpartition(".")[2].strip("_")
+            return f"{self._add(Import(wanted.module, None, f'{last}_module'))}.{wanted.name}"
+        return self._add(self._shortest(wanted))
+
+    def _is_bound_to(self, written: str, wanted: Import) -> bool:
+        if self._bound.get(written) in (wanted, self._shortest(wanted)):
+            return True
+        found = self._tests and self._tests.lookup(written)
+        return bool(found and found[0].module == wanted.module and written.endswith(wanted.binds))
+
+    def _shortest(self, wanted: Import) -> Import:
+        """A name in a private module is imported from the package that makes it public."""
+        package, _, last = wanted.module.rpartition(".")
+        if wanted.name and package and last.startswith("_"):
+            for root in ("", "src/"):
+                home = self._vocabulary.namespace(f"{root}{package.replace('.', '/')}/__init__.py")
+                if home and home.bound.get(wanted.name) == wanted:
+                    return Import(package, wanted.name)
+        return wanted
+
+    def _add(self, wanted: Import) -> str:
+        self._bound[wanted.binds] = wanted
+        self.added.append(wanted)
+        return wanted.binds

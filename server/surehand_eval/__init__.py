@@ -1,0 +1,1 @@
+"""Ways to watch and measure Surehand: the demo, the scoreboard and the campaign."""
