@@ -1,5 +1,6 @@
 """The one way in which tests reach the jobs, so that refactoring leaves the cases alone."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -61,7 +62,12 @@ class Project:
 
     def apply(self, outcome):
         assert outcome.status == "proposed", outcome.summary
-        return self.write({c.path: c.after.encode() for c in outcome.proposal.changes})
+        changes = outcome.proposal.changes
+        for file in (self.root / c.removed_path for c in changes if c.removed_path):
+            file.unlink()
+            with contextlib.suppress(OSError):
+                os.removedirs(file.parent)
+        return self.write({c.path: c.after.encode() for c in changes if not c.deletes})
 
     def command(self, *arguments, **options):
         """Run the real command line in this project."""

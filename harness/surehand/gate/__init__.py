@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from surehand.context import Context
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Check, Finding, Proposal, Refusal, counted
+from surehand.workspace.outcome import Check, Finding, Proposal, Refusal, Unchecked, counted
 from surehand.workspace.snapshot import Snapshot, Unreadable
 
 # A job's own checks, given the project as it would be. They ask no model, and they can be
 # pickled (a module's function, or a partial of one), so that they can run again later.
-Verify = Callable[[Context, Snapshot], Iterable[Check]]
+Verify = Callable[[Context, Snapshot], Iterable[Check | Unchecked]]
 
 
 _WORKFLOW = re.compile(r"(?:.*/)?\.github/workflows/.*\.ya?ml")
@@ -44,26 +44,31 @@ def propose(
 
     An edit that only swaps `words` can add findings only about those, which is quicker to check.
     """
-    changes = tuple(change for change in changes if change.after.text != change.before.text)
+    changes = tuple(change for change in changes if not change.is_empty)
     if not changes:
         raise Refusal("There is nothing to change.")
-    checks = []
+    checks, unchecked = [], []
     for check in _checks(context, changes, verify, words):
         context.control.checkpoint()
+        if isinstance(check, Unchecked):
+            unchecked.append(check)
+            continue
         checks.append(check)
         if not check.passed:
             raise Rejected(checks)
-    return Proposal(changes, tuple(checks), dict(context.snapshot.inputs), verify)
+    return Proposal(changes, tuple(checks), dict(context.snapshot.inputs), verify, tuple(unchecked))
 
 
 def stale_files(snapshot: Snapshot, changes: Iterable[FileChange]) -> list[str]:
     """Files to edit that are no longer what was read, and files to create that now exist."""
 
     def is_fresh(change: FileChange) -> bool:
-        if change.creates:
-            return not snapshot.exists(change.path)
+        if change.added_path and snapshot.exists(change.added_path):
+            return False
         try:
-            return snapshot.read(change.path).text == change.before.text
+            return (
+                change.creates or snapshot.read_any(change.before.path).text == change.before.text
+            )
         except Unreadable:
             return False
 
@@ -93,10 +98,10 @@ def refresh(context: Context, proposal: Proposal) -> Proposal:
 
 def _checks(
     context: Context, changes: tuple[FileChange, ...], verify: Verify | None, words: tuple[str, ...]
-) -> Iterator[Check]:
+) -> Iterator[Check | Unchecked]:
     yield _writable(context.snapshot, changes)
     after = context.snapshot.with_changes(changes)
-    if code := [change for change in changes if is_python(change.path)]:
+    if code := [change for change in changes if is_python(change.path) and not change.deletes]:
         added = _added_findings(context, after, code, words)
         broken = [finding for finding in added if finding.code in ("syntax-error", "unparsed")]
         yield _none_of("parses", broken, counted(len(code), "file"))
@@ -111,9 +116,10 @@ def _checks(
 def _writable(snapshot: Snapshot, changes: tuple[FileChange, ...]) -> Check:
     name = "stays in scope"
     for change in changes:
-        if not snapshot.in_scope(change.path):
-            return Check(name, False, f"{change.path} is outside {snapshot.scope}.")
-        if change.creates and snapshot.exists(change.path):
+        for path in (change.before.path, change.path):
+            if not snapshot.in_scope(path):
+                return Check(name, False, f"{path} is outside {snapshot.scope}.")
+        if change.added_path and snapshot.exists(change.path):
             return Check(name, False, f"{change.path} exists already.")
         try:
             change.after.encode()
@@ -150,7 +156,7 @@ def _added_findings(
     new = list(findings(after, (change.path for change in changes)))
     faulty = {finding.path for finding in new}
     old = findings(
-        context.snapshot, (c.path for c in changes if c.path in faulty and not c.creates)
+        context.snapshot, (c.before.path for c in changes if c.path in faulty and not c.creates)
     )
     added = Counter(map(_kind, new)) - Counter(map(_kind, old))
     return [finding for finding in new if _kind(finding) in added]

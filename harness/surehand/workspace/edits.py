@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -31,11 +31,13 @@ class Edit:
 
 @dataclass(frozen=True)
 class FileChange:
-    """Edits to one file, tied to the text that they were made for."""
+    """What happens to one file, tied to the text that the change was made for."""
 
     before: Document
     edits: tuple[Edit, ...]
     creates: bool = False
+    deletes: bool = False
+    moves_to: str | None = None
 
     @classmethod
     def edit(cls, document: Document, edits: Iterable[Edit]) -> FileChange:
@@ -46,6 +48,15 @@ class FileChange:
     @classmethod
     def create(cls, path: str, text: str) -> FileChange:
         return cls(Document(path, ""), (Edit(0, 0, text),), creates=True)
+
+    @classmethod
+    def delete(cls, document: Document) -> FileChange:
+        return cls(document, (Edit(0, len(document.text), ""),), deletes=True)
+
+    @classmethod
+    def move(cls, document: Document, path: str, edits: Iterable[Edit] = ()) -> FileChange:
+        """Give the file a new path, and edit it on the way."""
+        return replace(cls.edit(document, edits), moves_to=None if path == document.path else path)
 
     @classmethod
     def rewrite(cls, document: Document, text: str) -> FileChange:
@@ -60,28 +71,56 @@ class FileChange:
 
     @property
     def path(self) -> str:
-        return self.before.path
+        """Where the file is afterwards. For a deleted file, where it was."""
+        return self.moves_to or self.before.path
+
+    @property
+    def added_path(self) -> str | None:
+        """The path that comes into being, by a creation or a move."""
+        return self.path if self.creates or self.moves_to else None
+
+    @property
+    def removed_path(self) -> str | None:
+        """The path that ceases to exist, by a deletion or a move."""
+        return self.before.path if self.deletes or self.moves_to else None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.added_path or self.removed_path) and self.after.text == self.before.text
 
     @cached_property
     def after(self) -> Document:
+        """The new text under its new path. A deleted file has no text."""
         pieces, done = [], 0
         for edit in self.edits:
             if edit.start < done:
                 raise ValueError(f"overlapping edits at {self.before.place(edit.start)}")
             pieces += [self.before.text[done : edit.start], edit.text]
             done = edit.end
-        return replace(self.before, text="".join(pieces) + self.before.text[done:])
+        return replace(self.before, path=self.path, text="".join(pieces) + self.before.text[done:])
+
+    def new_offset(self, offset: int) -> int:
+        """Where a place in the old text is afterwards. Replaced text maps to its replacement."""
+        shift = 0
+        for edit in self.edits:
+            if edit.end > offset:
+                return min(offset, edit.start) + shift
+            shift += len(edit.text) - (edit.end - edit.start)
+        return offset + shift
 
     def diff(self) -> str:
         """Made from the edits, since comparing whole texts takes quadratic time."""
+        if "\0" in self.before.text:  # it is no text, so it can only be moved or deleted
+            return ""
         old, new = split_lines(self.before.text), split_lines(self.after.text)
         hunks: list[list[_Run]] = []
         for run in self._changed_lines(old, new):
             if not hunks or run.old.start - hunks[-1][-1].old.stop > 2 * _CONTEXT_LINES:
                 hunks.append([])
             hunks[-1].append(run)
-        source = "/dev/null" if self.creates else f"a/{self.path}"
-        lines = [f"--- {source}\n", f"+++ b/{self.path}\n"] if hunks else []
+        source = "/dev/null" if self.creates else f"a/{self.before.path}"
+        target = "/dev/null" if self.deletes else f"b/{self.path}"
+        lines = [f"--- {source}\n", f"+++ {target}\n"] if hunks else []
         lines += (line for runs in hunks for line in _hunk(old, new, runs))
         return "".join(
             line if line.endswith(("\n", "\r")) else f"{line}\n\\ No newline at end of file\n"
@@ -109,6 +148,24 @@ class FileChange:
             for tag, i1, i2, j1, j2 in matcher.get_opcodes():
                 if tag != "equal":
                     yield _Run(range(i + i1, i + i2), range(j + j1, j + j2))
+
+
+def unified_diff(changes: Sequence[FileChange]) -> str:
+    """A patch for `git apply`. Only git's headers can tell of a move, or of an empty file."""
+    diffs = [change.diff() for change in changes]
+    if all(diffs) and not any(change.moves_to for change in changes):
+        return "".join(diffs)
+    return "".join(_git_header(change) + diff for change, diff in zip(changes, diffs, strict=True))
+
+
+def _git_header(change: FileChange) -> str:
+    old, new = change.before.path, change.path
+    header = f"diff --git a/{old} b/{new}\n"
+    if change.moves_to:
+        return f"{header}rename from {old}\nrename to {new}\n"
+    if change.creates or change.deletes:
+        return f"{header}{'new' if change.creates else 'deleted'} file mode 100644\n"
+    return header
 
 
 class _Run(NamedTuple):

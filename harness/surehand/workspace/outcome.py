@@ -40,6 +40,14 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """A check that could not run, or a part of the project that it could not examine."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Choice:
     """One answer to a question. A job gives only the arguments that the answer changes."""
 
@@ -55,7 +63,8 @@ class Proposal:
     changes: tuple[FileChange, ...]
     checks: tuple[Check, ...]
     inputs: Mapping[str, FileVersion]  # every file that the job looked at, as it was then
-    verify: Callable[..., Iterable[Check]] | None  # the job's own checks, to run them again
+    verify: Callable[..., Iterable[Check | Unchecked]] | None  # the job's own checks
+    unchecked: tuple[Unchecked, ...] = ()
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -72,22 +81,31 @@ class Outcome:
     job: str = ""
     model_calls: int = 0
     is_preview: bool = False  # the request itself asked for a dry run
+    unchecked: tuple[Unchecked, ...] = ()
+    data: Mapping[str, Any] = field(default_factory=dict)  # a job's typed answer, as JSON values
+    draft: tuple[FileChange, ...] = ()  # the edit that a question asks about; it is never applied
 
     @classmethod
     def offering(
         cls, proposal: Proposal, summary: str, findings: Iterable[Finding] = ()
     ) -> Outcome:
-        return cls("proposed", summary, proposal, tuple(findings), checks=proposal.checks)
+        checks, unchecked = proposal.checks, proposal.unchecked
+        return cls(
+            "proposed", summary, proposal, tuple(findings), checks=checks, unchecked=unchecked
+        )
 
     def to_json(self) -> dict[str, Any]:
-        changes = self.proposal.changes if self.proposal else ()
+        from surehand.workspace.edits import unified_diff  # late, since edits need findings
+
+        changes = self.proposal.changes if self.proposal else self.draft
         return {
             "version": FORMAT_VERSION,
             "job": self.job,
             "status": self.status,
             "summary": self.summary,
             "files": [change.path for change in changes],
-            "diff": "".join(change.diff() for change in changes),
+            "removed": [change.removed_path for change in changes if change.removed_path],
+            "diff": unified_diff(changes),
             "proposal": self.proposal.id if self.proposal and self.status == "proposed" else None,
             "findings": [asdict(finding) for finding in self.findings],
             "choices": [choice.label for choice in self.choices],
@@ -96,6 +114,8 @@ class Outcome:
                 for choice in self.choices
             ],
             "checks": [asdict(check) for check in self.checks],
+            "unchecked": [asdict(each) for each in self.unchecked],
+            "data": dict(self.data),
             "model_calls": self.model_calls,
         }
 
@@ -112,10 +132,20 @@ class Stop(Exception):
         findings: Iterable[Finding] = (),
         choices: Iterable[Choice] = (),
         checks: Iterable[Check] = (),
+        unchecked: Iterable[Unchecked] = (),
+        data: Mapping[str, Any] | None = None,
+        draft: Iterable[FileChange] = (),
     ) -> None:
         super().__init__(summary)
         self.outcome = Outcome(
-            self.status, summary, None, tuple(findings), tuple(choices), tuple(checks)
+            self.status,
+            summary,
+            findings=tuple(findings),
+            choices=tuple(choices),
+            checks=tuple(checks),
+            unchecked=tuple(unchecked),
+            data=data or {},
+            draft=tuple(draft),
         )
 
 

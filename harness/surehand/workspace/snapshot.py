@@ -45,12 +45,14 @@ def folder_stamp(folder: Path) -> int | None:
         return None
 
 
-def load(file: str, path: str) -> Document:
-    """Read `file`, which messages call `path`."""
+def load(file: str, path: str, *, verbatim: bool = False) -> Document:
+    """Read `file`, which messages call `path`. With `verbatim`, each byte is one character."""
     try:
         with open(file, "rb") as stream:
             data = stream.read(limits.FILE_BYTES + 1)
         _refuse_if_large(path, len(data))
+        if verbatim:
+            return Document(path, data.decode("latin-1"), "latin-1")
         return Document.decode(path, data)
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
@@ -82,17 +84,24 @@ class Snapshot:
         self.inputs: dict[str, FileVersion] = {}
         self._working_directory = working_directory or self.root
         self._loaded: dict[str, Document] = {}
-        self._changed: set[str] = set()
+        # What `with_changes` did. A changed file is among the buffers, and a removed one is not.
+        self.changed: frozenset[str] = frozenset()
+        self.removed: frozenset[str] = frozenset()
 
     def with_changes(self, changes: Iterable[FileChange]) -> Snapshot:
         """The project as it would be. What it reads counts among this snapshot's inputs."""
-        documents = {change.path: change.after for change in changes}
-        for path in documents:
+        changes = list(changes)
+        written = {change.path: change.after for change in changes if not change.deletes}
+        gone = {change.removed_path for change in changes if change.removed_path} - set(written)
+        for path in (*written, *gone):
             self.stamp(path)
-        changed = copy.copy(self)
-        changed.buffers = self.buffers | documents
-        changed._changed = self._changed | set(documents)
-        return changed
+        after = copy.copy(self)
+        after.buffers = {p: each for p, each in (self.buffers | written).items() if p not in gone}
+        after.changed = self.changed.union(written) - gone
+        after.removed = self.removed.difference(written) | gone
+        if "pyproject.toml" in (*written, *gone):
+            vars(after).pop("settings", None)
+        return after
 
     def locate(self, written: str | Path) -> str:
         """The path that a user means, whether given from here, from the root or in full."""
@@ -114,11 +123,13 @@ class Snapshot:
         return f"{real}{os.sep}".startswith(os.path.join(self.scope, ""))
 
     def stamp(self, path: str) -> FileVersion:
-        if path in self._changed:
+        if path in self.removed:
+            return None
+        if path in self.changed:
             return self.buffers[path].text
         if path not in self.inputs:
             if path == _LISTING:
-                paths = {*self._listing, *(self.buffers.keys() - self._changed)}
+                paths = {*self._listing, *(self.buffers.keys() - self.changed)}
                 self.inputs[path] = "\0".join(sorted(filter(is_python, paths)))
             elif buffer := self.buffers.get(path):
                 self.inputs[path] = buffer.text
@@ -142,6 +153,30 @@ class Snapshot:
             self._loaded[path] = load(f"{self.root}/{path}", path)
         return self._loaded[path]
 
+    def read_any(self, path: str) -> Document:
+        """Like `read`, but a file that is no text comes byte for byte, to be moved or deleted."""
+        try:
+            return self.read(path)
+        except Unreadable:
+            if not self.exists(path) or path in self.buffers or not self.in_scope(path):
+                raise
+        return load(f"{self.root}/{path}", path, verbatim=True)
+
+    def entries(self, folder: str) -> frozenset[str]:
+        """The names in a folder, ignored ones too. A folder that changes have emptied is gone."""
+        prefix = "" if folder in ("", ".") else f"{folder}/"
+
+        def names(paths: Iterable[str]) -> set[str]:
+            return {p[len(prefix) :].partition("/")[0] for p in paths if p.startswith(prefix)}
+
+        try:
+            found = set(os.listdir(f"{self.root}/{prefix}"))
+        except OSError:
+            found = set()
+        if shrunk := names(self.removed):
+            found -= {"__pycache__", *(name for name in shrunk if not self.entries(prefix + name))}
+        return frozenset(found | names(self.buffers))
+
     def _refuse_if_fenced(self, path: str) -> None:
         if not self.in_scope(path):
             raise Unreadable(f"{path} is outside {self.scope}, so it is not read.")
@@ -157,12 +192,12 @@ class Snapshot:
     def files(self) -> list[str]:
         """The project's files inside the scope, sorted."""
         self.stamp(_LISTING)
-        paths = sorted({*self._listing, *self.buffers})
+        paths = sorted({*self._listing, *self.buffers} - self.removed)
         return paths if self.scope == self.root else [p for p in paths if self.in_scope(p)]
 
     def hidden_files(self) -> list[str]:
         """The names of the project's files that the scope fences off."""
-        return sorted(set(self._listing) - set(self.files()))
+        return sorted(set(self._listing) - set(self.files()) - self.removed)
 
     def python_files(self) -> list[str]:
         return [path for path in self.files() if is_python(path)]

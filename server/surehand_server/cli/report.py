@@ -33,7 +33,9 @@ def show(
         _show_finding(terminal, finding, path)
     for check in report["checks"]:
         terminal.verdict(check["passed"], check["name"], check["detail"])
-    if report["checks"]:
+    for each in (unchecked := report.get("unchecked", ())):  # older stored outcomes have none
+        terminal.unchecked(each["name"], each["reason"])
+    if report["checks"] or unchecked:
         terminal.line()
     terminal.line((report["summary"], _STATUS_STYLES.get(report["status"], "none")))
     is_open = report["status"] in ("question", "refused")
@@ -50,11 +52,12 @@ def show_diff(terminal: Terminal, diff: str) -> None:
         terminal.line((line, _DIFF_STYLES[diff_role(line)]))
 
 
+_FILE_HEADERS = ("--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null", "diff --git ", "rename ")
 _DIFF_STYLES = {"file": "bold", "hunk": "cyan", "added": "green", "removed": "red", "same": "none"}
 
 
 def diff_role(line: str) -> str:
-    if line.startswith(("--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null")):
+    if line.startswith(_FILE_HEADERS):
         return "file"
     return {"@": "hunk", "+": "added", "-": "removed"}.get(line[:1], "same")
 

@@ -31,6 +31,10 @@ class Terminal:
         detail = detail.strip().replace("\n", "\n      ")
         self.line("  ", mark, f" {name}", (f": {detail}" if detail else "", "dim"))
 
+    def unchecked(self, name: str, reason: str) -> None:
+        reason = reason.strip().replace("\n", "\n      ")
+        self.line("  ", (f"? not checked: {name}", "bold yellow"), f": {reason}")
+
     def _safe(self, text: str) -> str:
         """A project's text must not be able to steer the terminal."""
         if not self.console.is_terminal:
