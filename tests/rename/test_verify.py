@@ -7,7 +7,7 @@ TEST = "import app\ndef test_it():\n    assert app.$double(2) == 4\n"
 def test_offers_the_rename_if_nothing_new_fails(marked):
     source = marked({"app.py": APP, "test_app.py": TEST + "def test_old():\n    assert False\n"})
     outcome = source.rename(verify=True)
-    assert outcome.checks[-1].detail == "1 test passed before and after"
+    assert outcome.checks[-1].detail == "1 test passed before and after; 1 failed both times"
     assert source.project.apply(outcome).contents() == source.expected()
 
 

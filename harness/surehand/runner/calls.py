@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+from surehand.runner.launch import Launch
 from surehand.runner.process import Child, Ended
 from surehand.runner.scratch import Scratch
 from surehand.workspace.layout import module_name
@@ -124,7 +125,10 @@ class Caller:
             yield Observation(**reply)
 
     def _start(self) -> Child:
-        self._child, self._is_loaded = Child(self._scratch, [self._path], self._hash_seed), False
+        self._child, self._is_loaded = (
+            Child(self._scratch, Launch("unittest"), [self._path], self._hash_seed),
+            False,
+        )
         module = module_name(self._scratch.snapshot, self._path)
         self._child.send({"task": "calls", "module": module, "path": self._path})
         return self._child

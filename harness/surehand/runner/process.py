@@ -15,6 +15,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from surehand.runner.launch import Launch
 from surehand.runner.scratch import Scratch
 from surehand.workspace import limits
 from surehand.workspace.outcome import Failure
@@ -34,7 +35,9 @@ class Ended(Exception):
 
 
 class Child:
-    def __init__(self, scratch: Scratch, paths: Sequence[str] = (), hash_seed: int = 0) -> None:
+    def __init__(
+        self, scratch: Scratch, launch: Launch, paths: Sequence[str] = (), hash_seed: int = 0
+    ) -> None:
         self._scratch = scratch
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._output = b""
@@ -42,8 +45,8 @@ class Child:
         try:
             self._process = subprocess.Popen(
                 [executable, "-B", _START],
-                cwd=scratch.copy,
-                env=_environment(scratch, hash_seed),
+                cwd=scratch.copy / launch.folder,
+                env=_environment(scratch, launch, hash_seed),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -63,7 +66,8 @@ class Child:
         self.send({
             "root": str(scratch.snapshot.root),
             "copy": str(scratch.copy),
-            "paths": scratch.import_roots(*paths),
+            "paths": scratch.import_roots(launch.folder, *paths),
+            "launch": vars(launch),
             "memory": limits.RUNNER_MEMORY_BYTES,
             "file_size": limits.RUNNER_FILE_BYTES,
         })  # fmt: skip
@@ -117,11 +121,13 @@ class Child:
                 self._output = (self._output + chunk)[-limits.RUNNER_OUTPUT_BYTES :]
 
 
-def _environment(scratch: Scratch, hash_seed: int) -> dict[str, str]:
+def _environment(scratch: Scratch, launch: Launch, hash_seed: int) -> dict[str, str]:
     """Only what is listed is passed on, so no token or password is."""
     import site
 
     passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    if launch.settings:
+        passed.setdefault("DJANGO_SETTINGS_MODULE", launch.settings)
     home, temporary = str(scratch.folder / "home"), str(scratch.folder / "tmp")
     return passed | {
         **dict.fromkeys(("HOME", "USERPROFILE"), home),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import posixpath
 import shutil
@@ -10,6 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from surehand.runner.launch import Launcher
 from surehand.workspace.control import Control
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.interpreter import find_interpreter
@@ -42,6 +44,7 @@ class Scratch:
         self.snapshot = snapshot
         self.control = control
         self.interpreter = find_interpreter(snapshot.root, settings.python)
+        self.launcher = Launcher(snapshot, self.interpreter)
         self._allowance = _COPIED_DATA_ENTRIES
 
     def __enter__(self) -> Self:
@@ -56,6 +59,7 @@ class Scratch:
                 (self.folder / name).mkdir()
             self._code = self.snapshot.python_files()
             self._fill("", {str(up) for path in self._code for up in Path(path).parents})
+            self._remove(self.snapshot.removed)
             self.write(self.snapshot.buffers.values())
         except BaseException:
             self.__exit__()
@@ -78,11 +82,22 @@ class Scratch:
             file.unlink(missing_ok=True)
             file.write_bytes(_as_saved(document))
 
-    def import_roots(self, *paths: str) -> list[str]:
-        """What must be on `sys.path`, first of all for these files."""
-        sources = [path for path in self._code if path.startswith("src/")]
+    def _remove(self, paths: Iterable[str]) -> None:
+        """Take these files out of the copy, with each folder that this leaves empty."""
+        for path in paths:
+            for folder in reversed(Path(path).parents):
+                _unlink_folder(self.copy / folder)
+            (self.copy / path).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                for folder in Path(path).parents[:-1]:
+                    (self.copy / folder).rmdir()
+
+    def import_roots(self, folder: str, *paths: str) -> list[str]:
+        """What must be on `sys.path` for tests that start in `folder`, and for these files."""
+        source = posixpath.join(folder, "src/")
+        sources = [path for path in self._code if path.startswith(source)]
         roots = [import_root(self.snapshot, path) for path in (*paths, *sources[:1])]
-        return [str(self.copy / root) for root in dict.fromkeys([*roots, ""])]
+        return [str(self.copy / root) for root in dict.fromkeys([*roots, folder, ""])]
 
     def _fill(self, folder: str, code_folders: set[str]) -> None:
         self.control.checkpoint()
@@ -142,6 +157,8 @@ def _unlink_folder(folder: Path) -> None:
 
 def _as_saved(document: Document) -> bytes:
     """An editor's buffer has no encoding of its own, but Python obeys its coding line."""
+    if not is_python(document.path):
+        return document.text.encode(document.encoding, "replace")
     head = document.text[:500].encode("ascii", "replace")
     try:
         return document.text.encode(Document.decode(document.path, head).encoding)

@@ -1,15 +1,16 @@
-"""Run tests in a scratch copy: with pytest if the interpreter has it, else with unittest."""
+"""Run tests in a scratch copy, started as the project starts them."""
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
+from surehand.runner.launch import Launch
 from surehand.runner.process import Child, Ended
 from surehand.runner.scratch import Scratch
-from surehand.workspace.interpreter import Interpreter
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,20 @@ class Result:
     # With `trace`: each project function that ran, as its path, name and first line, in order.
     reached: tuple[tuple[str, str, int], ...] = ()
 
+    @property
+    def error(self) -> str:
+        """The line of the message that says what went wrong."""
+        marked = re.findall(r"^(?:E +|(?=[\w.]+(?:Error|Exception)\b))(.+)", self.message, re.M)
+        return "".join(marked[:1] or self.message.strip().splitlines()[-1:])[:200]
+
 
 @dataclass
 class Run:
     results: dict[str, Result] = field(default_factory=dict)  # by id; a file's, if it is broken
     collected: int = 0
     problem: str = ""  # why it stopped early, if it did
+    is_late: bool = False  # the problem is that its time ran out
+    seconds: float = 0
 
     @property
     def passed(self) -> set[str]:
@@ -34,9 +43,10 @@ class Run:
     def failed(self) -> set[str]:
         return {test for test, result in self.results.items() if result.outcome == "failed"}
 
-
-def has_pytest(interpreter: Interpreter) -> bool:
-    return any((path / "pytest").is_dir() for path in interpreter.package_paths)
+    @property
+    def first_error(self) -> str:
+        """A remark in brackets about the first failure, if there is one."""
+        return "".join(f" ({test}: {self.results[test].error})" for test in sorted(self.failed)[:1])
 
 
 def run_tests(
@@ -56,24 +66,43 @@ def run_tests(
     `names` keeps only the test functions so named. The files in `first` run before the rest.
     `sources` are files that must be importable. `guarded` is for tests that we made up.
     """
-    run, deadline = Run(), time.monotonic() + seconds
-    child = Child(scratch, sources, hash_seed)
-    try:
-        child.send({
-            "task": "tests", "selection": list(selection), "names": list(names),
-            "first": list(first), "guarded": guarded, "trace": trace,
-        })  # fmt: skip
-        while reply := child.receive(deadline - time.monotonic()):
-            if "id" in reply:
-                reached = tuple(map(tuple, reply["reached"]))
-                run.results[reply["id"]] = Result(reply["outcome"], reply["message"], reached)
-            run.collected = reply.get("collected", run.collected)
-            run.problem = reply.get("problem", run.problem)
-    except Ended:
-        is_late = time.monotonic() >= deadline
-        run.problem = f"the {seconds:.0f} s ran out" if is_late else "a test ended the process"
-    finally:
-        child.close(may_have_spawned=not guarded)
-    if run.problem and not run.results and child.output.strip():
-        run.problem += f" ({' '.join(child.output.strip().splitlines()[-3:]).strip()})"
+    run, started = Run(), time.monotonic()
+    launches: dict[Launch, list[str]] = {}
+    for each in selection:
+        launches.setdefault(scratch.launcher.launch_for(each.partition("::")[0]), []).append(each)
+    launches = launches or {launch: [] for launch in scratch.launcher.whole_suite()}
+    for launch, chosen in launches.items():
+        request = {
+            "task": "tests", "selection": chosen, "names": list(names), "first": list(first),
+            "guarded": guarded, "trace": trace,
+            "ignored": [each.folder for each in launches if _is_below(each.folder, launch.folder)],
+        }  # fmt: skip
+        child = Child(scratch, launch, sources, hash_seed)
+        try:
+            _listen(child, request, run, started + seconds)
+        except Ended:
+            run.is_late = time.monotonic() >= started + seconds
+            late = f"the {seconds:.0f} s ran out"
+            run.problem = late if run.is_late else "a test ended the process"
+        finally:
+            child.close(may_have_spawned=not guarded)
+        if run.problem and not run.results and child.output.strip():
+            run.problem += f" ({' '.join(child.output.strip().splitlines()[-3:]).strip()})"
+        if run.is_late:
+            break
+    run.seconds = time.monotonic() - started
     return run
+
+
+def _listen(child: Child, request: dict[str, Any], run: Run, deadline: float) -> None:
+    child.send(request)
+    while reply := child.receive(deadline - time.monotonic()):
+        if "id" in reply:
+            reached = tuple(map(tuple, reply["reached"]))
+            run.results[reply["id"]] = Result(reply["outcome"], reply["message"], reached)
+        run.collected += reply.get("collected", 0)
+        run.problem = reply.get("problem", run.problem)
+
+
+def _is_below(folder: str, other: str) -> bool:
+    return folder != other and (not other or folder.startswith(f"{other}/"))

@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from surehand.context import Context
+from surehand.runner.launch import collected_files, has_package
 from surehand.runner.scratch import Scratch
-from surehand.runner.suites import Run, has_pytest, run_tests
+from surehand.runner.suites import Run, run_tests
 from surehand.syntax.imports import Import, with_imports
 from surehand.syntax.nodes import first_line
 from surehand.syntax.parsing import parse
 from surehand.testgen.testfile.formatting import formatted
-from surehand.testgen.testfile.location import collected_files, file_for
+from surehand.testgen.testfile.location import file_for
 from surehand.testgen.testfile.rendering import Renderer, Story
 from surehand.testgen.testfile.spelling import Speller
 from surehand.testgen.vocabulary import Namespace
@@ -83,7 +84,9 @@ class Destination:
     def uses_unittest(self) -> bool:
         text = "\n".join(each.text for each in self._models)
         context = self._context
-        if not has_pytest(find_interpreter(context.snapshot.root, context.settings.python)):
+        if not has_package(
+            find_interpreter(context.snapshot.root, context.settings.python), "pytest"
+        ):
             return True
         return len(_TEST_CASE.findall(text)) > len(_TEST_FUNCTION.findall(text))
 

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import Counter
 
+from surehand.runner.launch import collected_files
 from surehand.workspace.layout import is_test_file, module_name
 from surehand.workspace.settings import table
 from surehand.workspace.snapshot import Snapshot
 
-_COLLECTED = re.compile(r"test_.*\.py|.*_test\.py|tests\.py")
-
-
-def collected_files(snapshot: Snapshot) -> list[str]:
-    """The files that hold tests, as opposed to their helpers."""
-    return [p for p in snapshot.python_files() if _COLLECTED.fullmatch(posixpath.basename(p))]
+__all__ = ["collected_files", "file_for"]
 
 
 def file_for(snapshot: Snapshot, source: str) -> str:
