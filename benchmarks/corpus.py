@@ -26,7 +26,6 @@ from pathlib import Path
 
 import common
 
-VENV = common.CACHE / "venv"
 # pytest, and what the projects or their tests import. The projects are never installed here.
 REQUIREMENTS = (
     "pytest",
@@ -53,6 +52,9 @@ class Project:
     package: str  # the folder of the non-test source
     tests: tuple[str, ...] = ()  # pytest's arguments; none: not used for rename
     scale_only: bool = False
+    requirements: tuple[str, ...] = REQUIREMENTS
+    environment: tuple[tuple[str, str], ...] = ()  # variables that its tests need
+    added: tuple[tuple[str, str], ...] = ()  # (path, text) of files that the sdist lacks
 
     @property
     def home(self) -> Path:
@@ -94,6 +96,12 @@ if listing := os.environ.get("MEASURE_HELD"):
     ]
 
 
+def write_files(root: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode())
+
+
 def fetch(project: Project) -> Project:
     if not project.home.exists():
         project.home.parent.mkdir(parents=True, exist_ok=True)
@@ -117,7 +125,9 @@ def fetch(project: Project) -> Project:
             )
             with tarfile.open(next(Path(tmp).glob("*.tar.gz"))) as sdist:
                 sdist.extractall(Path(tmp, "x"), filter="data")
-            next(Path(tmp, "x").iterdir()).rename(project.home)
+            unpacked = next(Path(tmp, "x").iterdir())
+            write_files(unpacked, dict(project.added))
+            unpacked.rename(project.home)
     return project
 
 
@@ -138,18 +148,24 @@ def _site_packages(env: Path) -> Path:
     return next(env.glob("[Ll]ib/**/site-packages"))
 
 
-def shared_packages() -> Path:
-    stamp, wanted = VENV / "requirements.txt", "\n".join(REQUIREMENTS)
-    if not stamp.exists() or stamp.read_text() != wanted:
-        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
-        stamp.with_suffix(".in").write_text(wanted)
+def python_of(root: Path) -> Path:
+    """The interpreter of a workspace."""
+    return _bin(root / ".venv") / "python"
+
+
+def shared_packages(requirements: tuple[str, ...] = REQUIREMENTS) -> Path:
+    """The site-packages folder of a cached venv that holds the requirements."""
+    wanted = "\n".join(requirements)
+    env = common.CACHE / "venvs" / hashlib.sha256(wanted.encode()).hexdigest()[:12]
+    stamp = env / "requirements.txt"
+    if not stamp.exists():
+        venv.create(env, clear=True, symlinks=os.name != "nt")
+        pip = [sys.executable, "-m", "pip", "--python", _bin(env) / "python"]
         subprocess.run(
-            [_bin(VENV) / "python", "-m", "pip", "install", "-q", "-r", stamp.with_suffix(".in")],
-            check=True,
-            stdout=sys.stderr,
+            [*pip, "install", "-q", "--no-compile", *requirements], check=True, stdout=sys.stderr
         )
         stamp.write_text(wanted)
-    return _site_packages(VENV)
+    return _site_packages(env)
 
 
 @contextlib.contextmanager
@@ -162,14 +178,13 @@ def workspace(project: Project | None = None, files: dict[str, str] | None = Non
     with tempfile.TemporaryDirectory(prefix="measure-") as tmp:
         root = Path(tmp).resolve() / (project.name if project else "sample")
         shutil.copytree(project.home, root) if project else root.mkdir()
-        for name, text in (files or {}).items():
-            (root / name).write_bytes(text.encode())
+        write_files(root, files or {})
         env = root / ".venv"
         venv.create(env, symlinks=os.name != "nt")
         (env / ".gitignore").write_text("*\n")
         if project:
             site = _site_packages(env)
-            paths = [(root / project.package).parent, shared_packages()]
+            paths = [(root / project.package).parent, shared_packages(project.requirements)]
             (site / "measure.pth").write_text("".join(f"{p}\n" for p in paths))
             (site / "measure_order.py").write_text(PLUGIN)
             info = site / f"{project.name.replace('-', '_')}-{project.version}.dist-info"
@@ -180,12 +195,13 @@ def workspace(project: Project | None = None, files: dict[str, str] | None = Non
                 json.dumps({"url": root.as_uri(), "dir_info": {"editable": True}})
             )
         path = f"{_bin(env)}{os.pathsep}{os.environ['PATH']}"
-        yield root, {"VIRTUAL_ENV": str(env), "PATH": path}
+        needed = dict(project.environment) if project else {}
+        yield root, {"VIRTUAL_ENV": str(env), "PATH": path, **needed}
 
 
 def run_tests(project: Project, root: Path, *extra: str, timeout=180) -> dict:
     command = [
-        _bin(root / ".venv") / "python",
+        python_of(root),
         "-m",
         "pytest",
         "-q",
@@ -200,7 +216,8 @@ def run_tests(project: Project, root: Path, *extra: str, timeout=180) -> dict:
         *project.tests,
         *extra,
     ]
-    env = {**os.environ, "PYTHONHASHSEED": "0", "COLUMNS": "200"}
+    env = {**os.environ, **dict(project.environment), "PYTHONHASHSEED": "0", "COLUMNS": "200"}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every run compiles the packages again
     started = time.monotonic()
     try:
         done = subprocess.run(
@@ -252,15 +269,14 @@ def baseline(project: Project) -> dict:
     return remembered(("baseline", project), compute)
 
 
-def main():
-    parser = common.parser(
-        __doc__, sample=None, sample_help="only the first N projects", servers=False
-    )
+def describe(doc: str, sets: dict[str, list[Project]]) -> None:
+    """The command line: fetch a set and print its sizes."""
+    parser = common.parser(doc, sample=None, sample_help="only the first N projects", servers=False)
     parser.add_argument("--check", action="store_true", help="also run the untouched tests")
     args = parser.parse_args()
-    shared_packages()
     rows = []
-    for project in map(fetch, SETS[args.set][: args.sample]):
+    for project in map(fetch, sets[args.set][: args.sample]):
+        shared_packages(project.requirements)
         sources = project.sources()
         tests = baseline(project) if args.check and project.tests else {}
         rows.append(
@@ -279,4 +295,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    describe(__doc__, SETS)
