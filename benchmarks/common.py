@@ -9,6 +9,7 @@ import os
 import platform
 import re
 import shlex
+import shutil
 import sys
 import tempfile
 import time
@@ -44,6 +45,13 @@ def parser(doc, sample, sample_help, servers=True, default_set="open"):
             "--settings", type=json.loads, metavar="JSON", help="answers to workspace/configuration"
         )
     return p
+
+
+def program(name: str) -> Path:
+    """The argument type of --program: the full path of a command."""
+    if not (found := shutil.which(name)):
+        raise argparse.ArgumentTypeError(f"{name} is not found")
+    return Path(found).absolute()
 
 
 def connect(args, server, root, env) -> Client:
