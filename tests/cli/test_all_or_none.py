@@ -1,6 +1,7 @@
 """Writes, faults in the middle of them, and undo."""
 
 import errno
+import hashlib
 import itertools
 import json
 import os
@@ -12,9 +13,11 @@ import sys
 import pytest
 
 from support import REPOSITORY
-from surehand.workspace.edits import FileChange
+from surehand import session
+from surehand.workspace import journal
+from surehand.workspace.control import Cancelled
+from surehand.workspace.edits import Edit, FileChange, unified_diff
 from surehand.workspace.outcome import Failure
-from surehand_server.cli import job, journal
 
 RENAME = ("rename", "calc", "multiply")
 UTIL = "src/util.py"
@@ -79,14 +82,14 @@ def test_a_disk_that_stays_broken_is_reported_as_such(orders, surehand, monkeypa
 
 @pytest.mark.parametrize("path", [UTIL, "src/late.py"])
 def test_what_is_saved_during_a_job_is_kept(orders, surehand, monkeypatch, path):
-    def slow_job(*arguments, run_job=job.run_job):
+    def slow_job(*arguments, run_job=session.run_job):
         outcome = run_job(*arguments)
         orders.write(saved)
         return outcome
 
     saved = {path: b"from src.util import calc\n"}
     wanted = orders.contents() | saved
-    monkeypatch.setattr(job, "run_job", slow_job)
+    monkeypatch.setattr(session, "run_job", slow_job)
 
     run = surehand(*RENAME)
 
@@ -156,3 +159,86 @@ def test_the_journal_is_private_bounded_and_versioned(orders, surehand, monkeypa
 
     assert (run.status, "version 2, not 1" in run.err, record.exists()) == (2, True, True)
     assert stat.S_IMODE(journal.folder().stat().st_mode) == 0o700
+
+
+def test_a_record_of_the_first_release_still_undoes(project, surehand):
+    project.write({"pyproject.toml": "", "one.py": "def aa(): pass\n"})
+    files = [{"path": "one.py", "before": "def a(): pass\n", "after": "def aa(): pass\n"}]
+    saved = {"version": 1, "root": str(project.root), "job": "rename", "files": files}
+    key = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:16]
+    journal.folder().mkdir(parents=True, exist_ok=True)
+    (journal.folder() / f"{key}-00000001.done").write_text(json.dumps(saved | {"new_folders": []}))
+
+    assert (surehand("undo").status, project.read("one.py")) == (0, "def a(): pass\n")
+
+
+def test_undo_passes_over_what_was_reverted_by_hand(orders, surehand):
+    first = orders.contents()
+    surehand("fix")
+    second = orders.contents()
+    surehand(*RENAME)
+    orders.write(second)
+
+    run = surehand("undo")
+
+    assert (run.status, "reverted already" in run.out, orders.contents()) == (0, True, first)
+    assert "no edit to undo" in surehand("undo").out
+
+
+def test_undo_finishes_what_was_half_reverted(orders, surehand):
+    before = orders.contents()
+    surehand(*RENAME)
+    orders.write({UTIL: before[UTIL]})
+
+    assert (surehand("undo").status, orders.contents()) == (0, before)
+
+
+PACKAGE = {"old/run.py": b"x = 1\r\n", "old/logo.png": b"\x89PNG\0\xff", "gone.py": b""}
+
+
+def moving(project):
+    snapshot = project.write(PACKAGE).context().snapshot
+    (project.root / "old/run.py").chmod(0o750)
+    return [
+        FileChange.move(snapshot.read("old/run.py"), "new/run.py", [Edit(0, 1, "y")]),
+        FileChange.move(snapshot.read_any("old/logo.png"), "new/logo.png"),
+        FileChange.delete(snapshot.read("gone.py")),
+    ]
+
+
+def test_files_move_and_go_and_come_back(project):
+    changes = moving(project)
+    project.write({"old/__pycache__/run.cpython-311.pyc": b"\0"})
+
+    journal.write(project.root, "move", changes)
+
+    assert project.contents() == {"new/run.py": b"y = 1\r\n", "new/logo.png": b"\x89PNG\0\xff"}
+    assert stat.S_IMODE((project.root / "new/run.py").stat().st_mode) == 0o750
+    assert not (project.root / "old").exists()
+
+    journal.undo(project.root)
+
+    assert project.contents() == PACKAGE and not (project.root / "new").exists()
+    assert stat.S_IMODE((project.root / "old/run.py").stat().st_mode) == 0o750
+
+
+@pytest.mark.parametrize("step", range(10))  # each of five swaps is staged, and then made
+def test_a_move_that_is_stopped_at_any_step_leaves_every_file(project, step):
+    steps = itertools.count()
+
+    def checkpoint():
+        if next(steps) == step:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        journal.write(project.root, "move", moving(project), checkpoint)
+
+    assert project.contents() == PACKAGE and not (project.root / "new").exists()
+
+
+def test_git_applies_the_diff_of_a_move(project):
+    diff = unified_diff(moving(project))
+
+    subprocess.run(["git", "apply"], input=diff.encode(), cwd=project.root, check=True)
+
+    assert project.contents() == {"new/run.py": b"y = 1\r\n", "new/logo.png": b"\x89PNG\0\xff"}

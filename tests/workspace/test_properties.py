@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from lsprotocol import types
 
 from lsp.editing import CODECS, edited, span
+from surehand.workspace import journal
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange, split_lines
 from surehand.workspace.snapshot import Snapshot
-from surehand_server.cli import journal
 from surehand_server.lsp.buffers import Buffer
 from surehand_server.lsp.delivery import fresh_edit
 from surehand_server.lsp.editor import Editor

@@ -16,6 +16,7 @@ class Control:
     on_progress: Callable[[str], None] = lambda message: None
     cancelled: threading.Event = field(default_factory=threading.Event)
     model_calls: int = 0
+    on_write: Callable[[], None] = lambda: None  # called just before files are written
 
     def checkpoint(self) -> None:
         """Call this often enough that a cancel takes effect within a second."""

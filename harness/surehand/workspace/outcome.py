@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class Proposal:
     inputs: Mapping[str, FileVersion]  # every file that the job looked at, as it was then
     verify: Callable[..., Iterable[Check | Unchecked]] | None  # the job's own checks
     unchecked: tuple[Unchecked, ...] = ()
+    words: tuple[str, ...] = ()  # the names that it swaps, if it does nothing else
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -93,6 +94,10 @@ class Outcome:
         return cls(
             "proposed", summary, proposal, tuple(findings), checks=checks, unchecked=unchecked
         )
+
+    def stopped(self, stop: Stop) -> Outcome:
+        """Return what becomes of this outcome when a later step, such as writing, stops."""
+        return replace(stop.outcome, job=self.job, model_calls=self.model_calls)
 
     def to_json(self) -> dict[str, Any]:
         from surehand.workspace.edits import unified_diff  # late, since edits need findings

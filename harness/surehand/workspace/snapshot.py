@@ -87,6 +87,7 @@ class Snapshot:
         # What `with_changes` did. A changed file is among the buffers, and a removed one is not.
         self.changed: frozenset[str] = frozenset()
         self.removed: frozenset[str] = frozenset()
+        self.honours_ignores = True  # whether a comment such as `noqa` hides a finding
 
     def with_changes(self, changes: Iterable[FileChange]) -> Snapshot:
         """The project as it would be. What it reads counts among this snapshot's inputs."""
@@ -102,6 +103,12 @@ class Snapshot:
         if "pyproject.toml" in (*written, *gone):
             vars(after).pop("settings", None)
         return after
+
+    def unsilenced(self, settings: ProjectSettings) -> Snapshot:
+        """The same files under the given settings, with no comment able to hide a finding."""
+        same = copy.copy(self)
+        same.settings, same.honours_ignores = settings, False
+        return same
 
     def locate(self, written: str | Path) -> str:
         """The path that a user means, whether given from here, from the root or in full."""

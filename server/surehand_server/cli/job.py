@@ -13,17 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from surehand import gate
-from surehand.context import Context
-from surehand.jobs.dispatch import run_job
 from surehand.jobs.registry import JOBS
 from surehand.jobs.registry.spec import Job
-from surehand.lint.analyzer import Analyzer
+from surehand.session import Session, View
+from surehand.workspace import journal
 from surehand.workspace.control import Control
-from surehand.workspace.outcome import Outcome, Proposal, Stop, counted
+from surehand.workspace.outcome import Outcome, Stop, counted
 from surehand.workspace.settings import UserSettings
-from surehand.workspace.snapshot import Snapshot
-from surehand_server.cli import github, journal, report
+from surehand_server.cli import github, report
 from surehand_server.cli.interrupts import interrupts
 from surehand_server.cli.root import find_root, find_scope
 from surehand_server.cli.terminal import Terminal, progress
@@ -72,32 +69,19 @@ def user_settings(options: argparse.Namespace) -> UserSettings:
 
 
 def _perform(job: Job, options: argparse.Namespace, root: Path) -> Outcome:
-    scope = find_scope(root, options.scope)
-    take_snapshot = partial(Snapshot, root, scope=scope, working_directory=Path.cwd())
-    settings = user_settings(options)
-    for problem in take_snapshot().settings.problems:
+    view = View(root, user_settings(options), {}, find_scope(root, options.scope), Path.cwd())
+    for problem in view.snapshot().settings.problems:
         warn(problem)
     given = {each.key: getattr(options, each.name) for each in job.parameters}
     arguments = {key: value for key, value in given.items() if value not in (None, [])}
     # A stray `print` must not spoil the JSON.
     with contextlib.redirect_stdout(sys.stderr), progress(job.name) as on_progress:
-        control = Control(on_progress, interrupts.received)
-        context = Context(take_snapshot(), settings, Analyzer(settings.python), control)
-        outcome = run_job(job.name, context, arguments)
-        if outcome.proposal is None or options.dry_run or outcome.is_preview:
+        session = Session()
+        control = Control(on_progress, interrupts.received, on_write=interrupts.hold)
+        outcome = session.run(view, job.name, arguments, control)
+        if options.dry_run or outcome.is_preview:
             return outcome
-        return _write(replace(context, snapshot=take_snapshot()), outcome, outcome.proposal)
-
-
-def _write(now: Context, outcome: Outcome, proposal: Proposal) -> Outcome:
-    try:
-        fresh = gate.refresh(now, proposal)
-        interrupts.hold()
-        journal.write(now.snapshot.root, outcome.job, fresh.changes, now.control.checkpoint)
-    except Stop as stop:
-        return replace(stop.outcome, job=outcome.job, model_calls=outcome.model_calls)
-    checks = outcome.checks if fresh is proposal else fresh.checks
-    return replace(outcome, status="changed", proposal=fresh, checks=checks)
+        return session.apply(view, outcome, control)
 
 
 def _show(outcome: Outcome, options: argparse.Namespace, root: Path) -> None:

@@ -1,14 +1,14 @@
-"""`surehand undo`: take back the last edit that the command line made."""
+"""`surehand undo`: take back the last edit that the command line or an agent's tool made."""
 
 from __future__ import annotations
 
 import argparse
 import json
-from dataclasses import replace
 from pathlib import Path
 
-from surehand.workspace.outcome import Outcome, Stop
-from surehand_server.cli import journal, report
+from surehand.session import undo
+from surehand.workspace.outcome import Stop
+from surehand_server.cli import report
 from surehand_server.cli.interrupts import interrupts
 from surehand_server.cli.job import exit_status
 from surehand_server.cli.root import find_root
@@ -27,23 +27,12 @@ def main(argv: list[str]) -> int:
     options = parser.parse_args(argv)
     interrupts.hold()
     try:
-        outcome, files = _undo(find_root(options.root), options.dry_run)
+        outcome = undo(find_root(options.root), dry_run=options.dry_run)
     except Stop as stop:
-        outcome, files = stop.outcome, []
-    answer = replace(outcome, job="undo").to_json() | {"files": files}
+        outcome = stop.outcome
+    answer = outcome.to_json() | {"job": "undo", "files": outcome.data.get("files", [])}
     if options.json:
         print(json.dumps(answer, indent=2))
     else:
         report.show(Terminal(stderr=outcome.status == "failed"), answer)
     return exit_status(outcome)
-
-
-def _undo(root: Path, dry_run: bool) -> tuple[Outcome, list[str]]:
-    if notices := journal.recover(root):  # that was the last edit, so the one before it stays
-        return Outcome("changed", " ".join(notices)), []
-    record = journal.undo(root, dry_run=dry_run)
-    files = [record.name(swap.file) for swap in record.swaps]
-    edit = f"the `{record.job}` edit of {', '.join(files)}"
-    if dry_run:
-        return Outcome("proposed", f"Would take back {edit}."), files
-    return Outcome("changed", f"Took back {edit}."), files

@@ -35,7 +35,18 @@ class Action:
 
     title: str
     kind: str
-    offered_on: Literal["python", "name", "definition", "text", "request comment"]
+    offered_on: Literal[
+        "python",
+        "name",
+        "definition",
+        "text",
+        "request comment",
+        "function header",
+        "movable",
+        "selection",
+        "inlinable",
+        "deletable",
+    ]
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ class Swap:
     file: Path  # with links resolved, so that a link stays a link
     old: bytes | None
     new: bytes | None
+    mode: int | None = None  # for a file that a move or an undone deletion brings into being
 
     def reversed(self) -> Swap:
-        return Swap(self.file, self.new, self.old)
+        return Swap(self.file, self.new, self.old, self.mode)
 
     def is_due(self) -> bool:
         """Whether the file holds just what this swap would replace."""
@@ -49,7 +50,7 @@ def perform(swaps: Sequence[Swap], checkpoint: Callable[[], None] = lambda: None
         for swap in swaps:
             checkpoint()
             if swap.new is not None:
-                _stage(swap.file, swap.new)
+                _stage(swap.file, swap.new, swap.mode)
         for swap in swaps:
             checkpoint()
             if not swap.is_due():
@@ -67,7 +68,7 @@ def _staged(file: Path) -> Path:
     return file.with_name(f".surehand-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:16]}")
 
 
-def _stage(file: Path, content: bytes) -> None:
+def _stage(file: Path, content: bytes, mode: int | None) -> None:
     """Write the bytes through to the disk, with the mode and the owner of the file."""
     file.parent.mkdir(parents=True, exist_ok=True)
     waiting = _staged(file)
@@ -79,6 +80,8 @@ def _stage(file: Path, content: bytes) -> None:
                 with contextlib.suppress(PermissionError):
                     os.chown(waiting, status.st_uid, status.st_gid)
             waiting.chmod(stat.S_IMODE(status.st_mode))
+        elif mode is not None:
+            waiting.chmod(mode)
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())
