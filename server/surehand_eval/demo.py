@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="surehand demo", description="Watch every job run on a sample project."
     )
-    parser.add_argument("--model", help="the Ollama model")
+    parser.add_argument("--model", help="the model")
     parser.add_argument("--no-model", action="store_true", help="skip the jobs that need one")
     options = parser.parse_args(argv)
     model, reason = find_model(options.model, not options.no_model)
@@ -61,7 +61,7 @@ def _show(terminal: Terminal, row: Row, reply: Reply) -> None:
             terminal.line(("Dry run: nothing was written.", "dim"))
         terminal.line((f"{row.seconds:.2f} s, model calls: {row.model_calls}", "dim"))
     else:
-        terminal.line((reply.answer, "red"))
+        terminal.line((reply.error, "red"))
     terminal.line()
     terminal.line(("Judged independently:", "bold"))
     for check in row.checks:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from scripted_ollama import ScriptedOllama, absent_host
+from scripted_ollama import Error, ScriptedOllama, absent_host
 from surehand_eval.scoreboard.agents import BareModel, Command
 from surehand_eval.scoreboard.tasks import TASKS, Task
 
@@ -89,9 +89,28 @@ def test_an_agent_that_hangs_is_stopped_and_fails(project):
 
     _, results = scoreboard(project, "--agent", sleeper, "--timeout", "0.2", "--only", "review")
 
-    assert [(row["passed"], row["answer"]) for row in results["jobs"]] == [
+    assert [(row["passed"], row["error"]) for row in results["jobs"]] == [
         (False, "Stopped after 0.2 s.")
     ]
+
+
+def test_a_crashed_agent_s_message_is_shown(project):
+    crasher = python("raise SystemExit('no licence' + ' key')")
+
+    done = project.command("scoreboard", "--agent", crasher, "--only", "review")
+
+    assert "review: Exit status 1. no licence key" in done.stdout
+
+
+def test_one_model_error_fails_one_job(project, monkeypatch):
+    with ScriptedOllama(Error(400, "out of order"), "Line 9 reads `subtotl`.") as ollama:
+        for name, value in ollama.environment.items():
+            monkeypatch.setenv(name, value)
+        _, results = scoreboard(project, "--baseline", "--only", "fix", "--only", "review")
+
+    *_, failed, answered = results["jobs"]
+    assert not failed["passed"] and "out of order" in failed["error"]
+    assert "subtotl" in answered["answer"]
 
 
 def test_the_bare_model_is_scored_beside_surehand(project, monkeypatch):

@@ -21,7 +21,6 @@ import psutil
 from pygls.exceptions import JsonRpcException
 
 from surehand.model.client import Model, system, user
-from surehand.model.errors import BadReply, OutOfTime
 from surehand.workspace.control import Control
 from surehand.workspace.outcome import Failure
 from surehand.workspace.settings import UserSettings
@@ -34,6 +33,7 @@ Gesture = Callable[[Editor, Task], Awaitable[Mapping[str, Any]]]
 
 TIMEOUT_SECONDS = 600
 ANSWER_BYTES = 200_000
+_ERROR_BYTES = 2000
 BARE_TOKENS = 1024  # enough to write out every file of the largest edit
 
 
@@ -43,6 +43,7 @@ class Reply:
     seconds: float | None = None
     model_calls: int | None = None
     outcome: Mapping[str, Any] | None = None  # Surehand's own account, which no judge sees
+    error: str = ""  # how the agent broke down, if it did; no judge sees this either
 
 
 class Agent(Protocol):
@@ -70,9 +71,9 @@ class Surehand:
         try:
             return asyncio.run(asyncio.wait_for(self._work(task, folder, progress), self.timeout))
         except TimeoutError:
-            return Reply(f"Stopped after {self.timeout:g} s.", self.timeout)
+            return Reply("", self.timeout, error=f"Stopped after {self.timeout:g} s.")
         except (JsonRpcException, RuntimeError) as error:  # pygls's word for a dead server
-            return Reply(f"The server failed: {error}")
+            return Reply("", error=f"The server failed: {error}")
 
     async def _work(self, task: Task, folder: Path, progress: Progress) -> Reply:
         async with Editor.started(folder, self.model, progress) as editor:
@@ -82,7 +83,8 @@ class Surehand:
         findings = (f"{f['path']}:{f['line']}: {f['message']}" for f in outcome["findings"])
         shown = [outcome["diff"]] if outcome["status"] == "proposed" else []
         answer = "\n".join([outcome["summary"], *outcome["choices"], *findings, *shown])
-        return Reply(answer, seconds, outcome["model_calls"], outcome)
+        error = outcome["summary"] if outcome["status"] == "failed" else ""
+        return Reply(answer, seconds, outcome["model_calls"], outcome, error)
 
 
 class Command:
@@ -104,23 +106,31 @@ class Command:
         takes_request = any("{request}" in each for each in self._arguments)
         start = time.perf_counter()
         # A file, not a pipe: a child that the agent leaves running must not keep us waiting.
-        with tempfile.TemporaryFile() as output:
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             process = subprocess.Popen(
                 [self._program, *arguments],
                 cwd=folder,
                 env=os.environ | {"PWD": str(folder)},
                 stdin=subprocess.PIPE,
                 stdout=output,
+                stderr=errors,
             )
             try:
                 process.communicate(b"" if takes_request else task.request.encode(), self._timeout)
             except subprocess.TimeoutExpired:
-                return Reply(f"Stopped after {self._timeout:g} s.", self._timeout)
+                return Reply("", self._timeout, error=f"Stopped after {self._timeout:g} s.")
             finally:
                 _stop(process)
+            seconds = time.perf_counter() - start
             output.seek(0)
-            answer = output.read(ANSWER_BYTES).decode(errors="replace")
-        return Reply(re.sub(r"\x1b\[[0-9;]*m", "", answer), time.perf_counter() - start)
+            errors.seek(max(errors.seek(0, os.SEEK_END) - _ERROR_BYTES, 0))
+            answer, said = _plain(output.read(ANSWER_BYTES)), _plain(errors.read()).strip()
+        status = process.returncode
+        return Reply(answer, seconds, error=f"Exit status {status}. {said}" if status else "")
+
+
+def _plain(output: bytes) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", output.decode(errors="replace"))
 
 
 def _argument(template: str, task: Task, folder: Path) -> str:
@@ -172,8 +182,8 @@ class BareModel:
                 max_tokens=BARE_TOKENS,
                 deadline=start + self.timeout,
             )
-        except (BadReply, OutOfTime) as fault:
-            answer = str(fault)
+        except Failure as fault:  # It fails this job, and the run goes on.
+            return Reply("", time.monotonic() - start, control.model_calls, error=str(fault))
         for block in reversed(list(_BLOCK.finditer(answer))):  # a file's first block counts
             path = block["path"] or task.writes
             if path and (folder / path).resolve().is_relative_to(folder):

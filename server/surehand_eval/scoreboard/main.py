@@ -136,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
     who = parser.add_mutually_exclusive_group()
     who.add_argument("--agent", metavar="'COMMAND {request}'", help="score this, not Surehand")
     who.add_argument("--baseline", action="store_true", help="also score the model on its own")
-    parser.add_argument("--model", help="the Ollama model")
+    parser.add_argument("--model", help="the model")
     parser.add_argument("--no-model", action="store_true", help="skip the jobs that need one")
     parser.add_argument(
         "--timeout", type=_seconds, default=TIMEOUT_SECONDS, help="seconds a job (%(default)s)"

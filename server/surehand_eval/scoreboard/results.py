@@ -37,6 +37,7 @@ class Row(BaseModel):
     checks: list[Verdict]
     answer: str
     diff: str
+    error: str = ""  # how the agent broke down, if it did
     rating: int | None = Field(default=None, ge=0, le=BEST_RATING)
 
 

@@ -37,5 +37,6 @@ def judge(agent: str, task: Task, folder: Path, reply: Reply) -> Row:
         model_calls=reply.model_calls,
         checks=checks,
         answer=reply.answer,
+        error=reply.error,
         diff=attempt.diff(),
     )

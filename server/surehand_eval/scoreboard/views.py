@@ -25,6 +25,9 @@ def show(terminal: Terminal, results: Results) -> None:
         terminal.line((agent, "bold"))
         for line in results.totals(agent):
             terminal.line(f"  {line}")
+        for row in results.jobs:
+            if row.agent == agent and row.error and not row.passed:
+                terminal.line((f"  {row.id}: {row.error.strip()}", "red"))
     for note in results.skip_notes():
         terminal.line((note, "yellow"))
     if rated := _rated(results):
