@@ -17,7 +17,8 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(home / name.lower()))
-    monkeypatch.delenv("SUREHAND_MODEL", raising=False)
+    for name in ("SUREHAND_MODEL", "SUREHAND_HOST", "SUREHAND_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
 
 

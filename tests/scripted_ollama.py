@@ -6,6 +6,7 @@
 
 A step is a string, a dict (sent as JSON), Reply, Error, Drop, Hang, or a function from the
 request's body to one of these. The last step repeats. For a child process use `environment`.
+ScriptedOpenAI plays the same steps in the API of llama-server, LM Studio and vLLM.
 """
 
 import json
@@ -23,6 +24,8 @@ class Reply:
     text: str
     done_reason: str | None = "stop"  # None ends with `done: false`, as a repetition abort does
     after: threading.Event | None = None  # say nothing until this is set
+    field: str = "content"  # where ScriptedOpenAI puts the text
+    prompt_tokens: int | None = None  # what ScriptedOpenAI says that it has read
 
 
 @dataclass
@@ -53,7 +56,7 @@ def absent_host():
 class ScriptedOllama(ThreadingHTTPServer):
     def __init__(self, *steps, models=(MODEL,)):
         """Each of `models` is a name, or a whole entry of /api/tags."""
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), self.handler())
         self.steps = list(steps)
         self.models = [{"name": m, "digest": "0" * 64} if isinstance(m, str) else m for m in models]
         self.requests = []  # the body of each chat request
@@ -63,6 +66,9 @@ class ScriptedOllama(ThreadingHTTPServer):
         self.host = f"127.0.0.1:{self.server_port}"
         self.settings = {"host": self.host, "model": MODEL}
         self.environment = {"OLLAMA_HOST": self.host, "SUREHAND_MODEL": MODEL}
+
+    def handler(self):
+        return _Handler
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -92,6 +98,11 @@ class ScriptedOllama(ThreadingHTTPServer):
         return Reply(step) if isinstance(step, str) else step
 
 
+class ScriptedOpenAI(ScriptedOllama):
+    def handler(self):
+        return _OpenAIHandler
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -105,13 +116,19 @@ class _Handler(BaseHTTPRequestHandler):
             case Error(status, message):
                 self.send(status, {"error": message})
             case Drop(text):
-                self.send(200, _chunk(text), missing=100)
+                self.send(200, self.chunks(Reply(text))[0], missing=100)
             case Hang():
                 self.wait_for(threading.Event())
-            case Reply(text, reason, after) if after is None or self.wait_for(after):
-                end = _chunk("") | ({"done": True, "done_reason": reason} if reason else {})
-                middle = len(text) // 2
-                self.send(200, _chunk(text[:middle]), _chunk(text[middle:]), end)
+            case Reply(after=after) as reply if after is None or self.wait_for(after):
+                self.send(200, *self.chunks(reply))
+
+    def chunks(self, reply):
+        end = {"done": True, "done_reason": reply.done_reason} if reply.done_reason else {}
+        middle = len(reply.text) // 2
+        return _chunk(reply.text[:middle]), _chunk(reply.text[middle:]), _chunk("") | end
+
+    def framed(self, status, line):
+        return json.dumps(line) + "\n"
 
     def wait_for(self, event):
         while not event.is_set() and not self.server.closing.is_set():
@@ -121,7 +138,7 @@ class _Handler(BaseHTTPRequestHandler):
         return event.is_set()
 
     def send(self, status, *lines, missing=0):
-        data = "".join(json.dumps(line) + "\n" for line in lines).encode()
+        data = "".join(self.framed(status, line) for line in lines).encode()
         try:
             self.send_response(status)
             self.send_header("Content-Length", str(len(data) + missing))
@@ -129,6 +146,30 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(data)
         except ConnectionError:
             self.server.hung_up.set()
+
+
+class _OpenAIHandler(_Handler):
+    def do_GET(self):
+        if self.path != "/v1/models":
+            return self.send(404, {"error": {"message": "File Not Found"}})
+        return self.send(200, {"data": [{"id": m["name"], **m} for m in self.server.models]})
+
+    def do_POST(self):
+        if self.path != "/v1/chat/completions":
+            return self.send(404, {"error": {"message": "File Not Found"}})
+        self.server.headers = self.headers
+        return super().do_POST()
+
+    def chunks(self, reply):
+        return (
+            {"choices": [{"delta": {reply.field: reply.text}}]},
+            {"choices": [{"delta": {}, "finish_reason": reply.done_reason}]},
+            {"choices": [], "usage": {"prompt_tokens": reply.prompt_tokens}},
+        )
+
+    def framed(self, status, line):
+        text = json.dumps(line, ensure_ascii=False)
+        return f"data: {text}\n\n" if (self.command, status) == ("POST", 200) else text
 
 
 def _chunk(text):

@@ -65,6 +65,7 @@ def test_a_passing_fault_is_tried_again(fault):
         (Error(503), 3, "busy.*Try again"),
         (Error(404, "model 'scripted' not found"), 1, "ollama pull scripted"),
         (Error(400, "the input length exceeds the context length"), 1, "Select a smaller part"),
+        (Error(400, "request exceeds the available context size"), 1, "Select a smaller part"),
         (Error(500, "model requires more system memory"), 1, "smaller model"),
         (Error(401), 1, "OLLAMA_API_KEY"),
         (Error(307), 1, "does not answer as Ollama"),
@@ -142,6 +143,7 @@ REMOTE = ["qwen3-coder:480b-cloud", "glm:cloud", {"name": "qwen3:8b", "remote_ho
         (["llama3.1:8b", "qwen2.5-coder:1.5b", "qwen2.5-coder:7b"], "qwen2.5-coder:7b"),
         (["other:1b", "llama3.1:8b", *REMOTE], "llama3.1:8b"),
         (["nomic-embed-text:latest", "qwen2.5-coder:1.5b-base", "other:1b"], "other:1b"),
+        ([{"name": "qwen3-e:4b", "capabilities": ["embedding"]}, "other:1b"], "other:1b"),
     ],
 )
 def test_with_no_model_set_the_best_local_one_is_used(pulled, picked):

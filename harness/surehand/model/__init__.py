@@ -1,1 +1,1 @@
-"""Ollama: `client` asks a model, `status` says which one, `replies` reads what it wrote."""
+"""`client` asks a model, `status` says which one, and `replies` reads what it wrote."""

@@ -1,19 +1,22 @@
-"""Requests to Ollama that can be abandoned at any moment, and what each fault means."""
+"""Requests to a model server that can be abandoned at any moment, and what each fault means."""
 
 from __future__ import annotations
 
 import asyncio
 import ipaddress
+import re
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
+from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
 import ollama
 
-from surehand.model.errors import PassingFault
+from surehand.model.apis import Api, OllamaApi, OpenAIApi
+from surehand.model.errors import NotServed, PassingFault, PromptTooLong, WrongApi
 from surehand.workspace.outcome import Failure
 
 T = TypeVar("T")
@@ -21,10 +24,8 @@ T = TypeVar("T")
 DEFAULT_PORT = 11434
 CONNECT_SECONDS = 5
 POLL_SECONDS = 0.05
-
-
-class NotServed(Failure):
-    """The request reached no model."""
+PROBE_SECONDS = 3
+_TOO_LONG = re.compile(r"context (?:length|size|window)|maximum (?:context|model length)", re.I)
 
 
 def host_url(host: str | None) -> str:
@@ -40,8 +41,8 @@ def host_url(host: str | None) -> str:
         httpx.URL(url)
     except (ValueError, KeyError, httpx.InvalidURL) as error:
         raise Failure(
-            f"`{written}` is not an address for Ollama. Set OLLAMA_HOST, or `host` in your "
-            f"editor, to one like 127.0.0.1:{DEFAULT_PORT}."
+            f"`{written}` is not an address for a model server. Set SUREHAND_HOST, or `host` in "
+            f"your editor, to one like 127.0.0.1:{DEFAULT_PORT}."
         ) from error
     return url
 
@@ -54,21 +55,43 @@ def is_loopback(url: str) -> bool:
         return name == "localhost" or name.endswith(".localhost")
 
 
-class Api(ollama.AsyncClient):
-    """Raw bodies, since the package's types have no `truncate`, `shift` or `remote_host`."""
+@dataclass(frozen=True)
+class Server:
+    url: str
+    api: type[Api] = OllamaApi
 
-    async def models(self) -> list[dict[str, Any]]:
-        listing = await self._request(dict, "GET", "/api/tags")
-        return [
-            {**entry, "name": entry.get("name") or entry["model"]} for entry in listing["models"]
-        ]
+    @property
+    def is_ollama(self) -> bool:
+        return self.api is OllamaApi
 
-    async def chunks(self, body: dict[str, Any]) -> AsyncIterator[dict[str, Any]]:
-        return await self._request(dict, "POST", "/api/chat", json=body, stream=True)
+    def __str__(self) -> str:
+        return f"{'Ollama' if self.is_ollama else 'The server'} at {self.url}"
+
+    def lacks(self, model: str) -> str:
+        remedy = f"Get it with `ollama pull {model}`" if self.is_ollama else "Load it there"
+        return f"{self} has no model `{model}`. {remedy}."
+
+
+def discover(
+    url: str, checkpoint: Callable[[], None], patience: float = PROBE_SECONDS
+) -> tuple[Server, list[dict[str, Any]]]:
+    """Find out which API the server speaks, by asking for its models in each.
+
+    Ollama speaks both. Its own is preferred, since only that tells which models are forwarded.
+    """
+
+    def listed(server: Server) -> tuple[Server, list[dict[str, Any]]]:
+        models = call(server, lambda api: api.models(), patience=patience, checkpoint=checkpoint)
+        return server, models
+
+    try:
+        return listed(Server(url))
+    except WrongApi:
+        return listed(Server(url, OpenAIApi))
 
 
 def call(
-    url: str,
+    server: Server,
     request: Callable[[Api], Awaitable[T]],
     *,
     patience: float,
@@ -77,10 +100,10 @@ def call(
 ) -> T:
     """Run `request`, and hang up as soon as `checkpoint` raises, even on a silent server."""
     result: Future[T] = Future()
-    abandoned = threading.Event()
+    url, abandoned = server.url, threading.Event()
 
     async def exchange() -> T:
-        async with Api(
+        async with server.api(
             url,
             timeout=httpx.Timeout(patience, connect=min(patience, CONNECT_SECONDS)),
             trust_env=not is_loopback(url),  # HTTP_PROXY would capture the prompts
@@ -108,57 +131,52 @@ def call(
             checkpoint()
         return result.result()
     except ollama.ResponseError as error:
-        raise _explain_status(url, model, error) from error
+        raise _explain_status(server, model, error) from error
     except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise NotServed(
             f"Ollama is not reachable at {url}. Install it from https://ollama.com and start it "
-            "with `ollama serve`, or set OLLAMA_HOST to the host and port where it runs."
+            "with `ollama serve`, or set SUREHAND_HOST to where it or another model server runs."
         ) from error
     except httpx.TimeoutException as error:
         raise Failure(
-            f"Ollama at {url} said nothing for {patience:g} seconds. "
-            "See what it is doing with `ollama ps`, or use a smaller model."
+            f"{server} said nothing for {patience:g} seconds. "
+            "See what it is doing in its log, or use a smaller model."
         ) from error
     except httpx.HTTPError as error:
-        raise dropped(url) from error
+        raise PassingFault(
+            f"{server} dropped the connection before the reply ended. It may have run out of "
+            "memory: see its log, restart it, or use a smaller model."
+        ) from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise _not_ollama(url) from error
+        raise _wrong_api(url) from error
     finally:
         abandoned.set()
 
 
-def dropped(url: str) -> PassingFault:
-    return PassingFault(
-        f"Ollama at {url} dropped the connection before the reply ended. It may have run out of "
-        "memory: see its log, restart it, or use a smaller model."
+def _wrong_api(url: str) -> Failure:
+    return WrongApi(
+        f"The server at {url} does not answer as Ollama or an OpenAI-style server does. "
+        "Check SUREHAND_HOST and OLLAMA_HOST."
     )
 
 
-def missing_model(url: str, model: str) -> str:
-    return f"Ollama at {url} has no model `{model}`. Get it with `ollama pull {model}`."
-
-
-def _not_ollama(url: str) -> Failure:
-    return NotServed(f"The server at {url} does not answer as Ollama does. Check OLLAMA_HOST.")
-
-
-def _explain_status(url: str, model: str | None, error: ollama.ResponseError) -> Failure:
+def _explain_status(server: Server, model: str | None, error: ollama.ResponseError) -> Failure:
     status, said = error.status_code, " ".join(str(error.error).split())[:300].rstrip(".")
     if status == 404 and model and "model" in said:
-        return NotServed(missing_model(url, model))
+        return NotServed(server.lacks(model))
     if 300 <= status < 400 or status in (404, 405):
-        return _not_ollama(url)
+        return _wrong_api(server.url)
     if status in (401, 403):
-        return NotServed(f"{url} denied access ({said}). Set OLLAMA_API_KEY, or `ollama signin`.")
-    if "context length" in said:
-        return NotServed(
-            f"The prompt is longer than the context of `{model}`. "
-            "Select a smaller part, or use a model with a longer context."
+        return (NotServed if model else WrongApi)(
+            f"{server.url} denied access ({said}). Set SUREHAND_API_KEY. "
+            "For Ollama, OLLAMA_API_KEY and `ollama signin` work too."
         )
+    if _TOO_LONG.search(said):
+        return PromptTooLong(model)
     if "memory" in said:
-        return NotServed(f"Ollama cannot run `{model}` ({said}). Use a smaller model.")
+        return NotServed(f"{server} cannot run `{model}` ({said}). Use a smaller model.")
     if status in (429, 502, 503, 504):
-        return PassingFault(f"Ollama at {url} is busy ({said or status}). Try again in a moment.")
+        return PassingFault(f"{server} is busy ({said or status}). Try again in a moment.")
     if 400 <= status < 500:
-        return NotServed(f"Ollama refused the request ({said}). Update it, or use another model.")
-    return PassingFault(f"Ollama at {url} failed ({said or status}). See its log, or restart it.")
+        return NotServed(f"{server} refused the request ({said}). Update it, or use another model.")
+    return PassingFault(f"{server} failed ({said or status}). See its log, or restart it.")

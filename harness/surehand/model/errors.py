@@ -12,6 +12,27 @@ class BadReply(Failure):
 class CutOff(BadReply):
     """The reply stopped before its end."""
 
+    def __init__(self, where: str) -> None:
+        super().__init__(
+            f"The model's reply was cut off {where}. Ask for less, or use another model."
+        )
+
+
+class NotServed(Failure):
+    """The request reached no model."""
+
+
+class WrongApi(NotServed):
+    """Something answers at the address, but not in the API that was tried."""
+
+
+class PromptTooLong(NotServed):
+    def __init__(self, model: str | None) -> None:
+        super().__init__(
+            f"The prompt is longer than the context of `{model}`. "
+            "Select a smaller part, or use a model with a longer context."
+        )
+
 
 class OutOfTime(Failure):
     """The deadline came before the reply."""
