@@ -8,15 +8,16 @@ import posixpath
 import sys
 from collections import OrderedDict
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from surehand.semantic.module import Module
+from surehand.semantic.search_path import SearchPath
 from surehand.syntax.words import WORD
 from surehand.workspace.document import Document
 from surehand.workspace.interpreter import Interpreter
-from surehand.workspace.layout import import_root, is_package
-from surehand.workspace.settings import table
+from surehand.workspace.layout import module_name
 from surehand.workspace.snapshot import FileVersion, Snapshot, Unreadable, load
 
 _KEPT_CHARACTERS = 3_000_000  # of source, beyond which the least recently used is dropped
@@ -73,15 +74,29 @@ class ModuleCache:
 
 
 class ModuleResolver:
-    """A location is a path from the project's root, or the full path of a library's file."""
+    """A location is a path from the project's root, or the full path of a library's file.
 
-    def __init__(self, snapshot: Snapshot, interpreter: Interpreter, store: ModuleCache) -> None:
+    A `thorough` resolver, which refactorings use, lists the whole project. It then finds modules
+    in projects that no workspace declares, and those that only code elsewhere makes importable.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        interpreter: Interpreter,
+        store: ModuleCache,
+        *,
+        thorough: bool = False,
+    ) -> None:
         self.snapshot = snapshot
         self.interpreter = interpreter
         self.stamps: dict[str, FileVersion] = {}  # of every project path that was looked at
         self.store = store
         self._modules: dict[str, Module] = {}
         self._found: dict[tuple[str, str], Module | None] = {}
+        self._portions: dict[Module, list[str]] = {}  # the folders of each namespace package
+        self._thorough = thorough
+        self._paths = SearchPath(snapshot, interpreter, self._file, self._stamp, thorough=thorough)
         self._own_listings: dict[str, frozenset[str]] = {}
 
     def module(self, path: str) -> Module:
@@ -102,7 +117,8 @@ class ModuleResolver:
 
     def find(self, name: str, importer: Module) -> Module | None:
         """The module that `importer` means by a dotted name, which may be relative."""
-        key = name, posixpath.dirname(importer.path)
+        is_apart = self._paths.added_by(importer)
+        key = name, importer.path if is_apart else posixpath.dirname(importer.path)
         if key not in self._found:
             self._found[key] = self._find(name, importer)
         return self._found[key]
@@ -113,21 +129,29 @@ class ModuleResolver:
     def submodule(self, package: Module, name: str) -> Module | None:
         if not package.is_package:
             return None
-        location = posixpath.join(posixpath.dirname(package.path), name)
-        return self._at(location) or self._namespace(location)
+        return self._first([posixpath.join(folder, name) for folder in self._folders_of(package)])
 
     def submodule_names(self, package: Module) -> set[str]:
-        return self._names_in(posixpath.dirname(package.path)) if package.is_package else set()
+        folders = self._folders_of(package) if package.is_package else []
+        return {name for folder in folders for name in self._names_in(folder)}
 
     def top_level_names(self, importer: Module) -> set[str]:
         names = (self._names_in(folder) for folder in self._search_path(importer))
-        return set(sys.stdlib_module_names).union(*names)
+        return set(sys.stdlib_module_names).union(*names, self._paths.mapped(importer))
+
+    def library_files(self, name: str) -> list[str]:
+        """Return the file of a top-level module outside the project, without parsing it."""
+        stems = (posixpath.join(folder, name) for folder in (typeshed(), *self._paths.installed))
+        forms = ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
+        return [*islice(filter(self._is_file, (s + form for s in stems for form in forms)), 1)]
 
     def is_standard(self, module: Module) -> bool:
         return module.path.startswith(typeshed())
 
     def name_of(self, module: Module) -> str:
         """Its dotted name, as far as the search path tells."""
+        if not module.is_library:
+            return module_name(self.snapshot, module.path)
         folders = [folder for folder in self._search_path(module) if module.path.startswith(folder)]
         stem = posixpath.splitext(module.path[len(max(folders, key=len, default="")) :])[0]
         return stem.strip("/").removesuffix("/__init__").replace("/", ".")
@@ -160,47 +184,79 @@ class ModuleResolver:
             if folder.startswith(".."):
                 return None
             return self._at(folder) if self._is_package(folder) else self._namespace(folder)
+        mapped = self._paths.mapped(importer).get(name)
+        if mapped is not None and (found := self._first([mapped or "."])):
+            return found
         if dot:
             package = self.find(parent if parent.strip(".") else f"{parent}.", importer)
             return self.submodule(package, last) if package else None
-        locations = [posixpath.join(folder, name) for folder in self._search_path(importer)]
-        found = next(filter(None, map(self._at, locations)), None)
-        return found or next(filter(None, map(self._namespace, locations)), None)
+        found = self._first([posixpath.join(each, name) for each in self._search_path(importer)])
+        if found is None and self._thorough and not importer.is_library:
+            return self._nearest(name, importer)
+        return found
 
-    def _search_path(self, importer: Module) -> list[str]:
-        own, installed = self._roots
-        if importer.is_library:
-            return [typeshed(), *installed]
-        folder = posixpath.dirname(importer.path)
-        beside = [] if is_package(self.snapshot, folder) else [folder]
-        near = [import_root(self.snapshot, importer.path), *beside, *own]
-        return [*dict.fromkeys(near), typeshed(), *installed]
+    def _nearest(self, name: str, importer: Module) -> Module | None:
+        """Guess at a module that is importable only through a change to `sys.path` elsewhere."""
+
+        def nearness(location: str) -> tuple[bool, int]:
+            is_loose = not self._is_package(posixpath.dirname(location) or ".")
+            return is_loose, len(posixpath.commonprefix([location, importer.path]))
+
+        locations = [each for each in self._locations.get(name, ()) if self._may_be_top(each)]
+        return self._at(max(locations, key=nearness)) if locations else None
+
+    def _may_be_top(self, location: str) -> bool:
+        folder = posixpath.dirname(location)
+        return not self._is_package(folder or ".") or folder in self._added_anywhere
 
     @cached_property
+    def _locations(self) -> dict[str, list[str]]:
+        """The project's modules, by their last name."""
+        found: dict[str, list[str]] = {}
+        for path in self.snapshot.files():
+            if path.endswith((".py", ".pyi")):
+                location = path.rpartition(".")[0].removesuffix("/__init__")
+                found.setdefault(location.rpartition("/")[2], []).append(location)
+        return found
+
+    @cached_property
+    def _added_anywhere(self) -> set[str]:
+        documents = self.snapshot.readable(self.snapshot.python_files())
+        modules = (self.module(each.path) for each in documents if "sys.path" in each.text)
+        return {folder for module in modules for folder in self._paths.added_by(module)}
+
+    def _search_path(self, importer: Module) -> list[str]:
+        paths = self._paths
+        if importer.is_library:
+            return [typeshed(), *paths.installed]
+        return [*paths.own(importer), typeshed(), *paths.members, *paths.installed]
+
+    @property
     def _roots(self) -> tuple[list[str], list[str]]:
-        """The project's own import roots, and those of installed packages."""
-        self._stamp("pyproject.toml")
-        options = table(self.snapshot.settings.pyproject, "tool", "pytest", "ini_options")
-        extra = options.get("pythonpath")
-        listed = (
-            [posixpath.normpath(str(each)) for each in extra] if isinstance(extra, list) else []
-        )
-        own, installed = ["", "src", *(each for each in listed if each[0] not in "./")], []
-        for path in self.interpreter.package_paths:
-            if path.is_relative_to(self.snapshot.root) and not path.name.endswith("-packages"):
-                own.append(path.relative_to(self.snapshot.root).as_posix().removeprefix("."))
-            else:
-                installed.append(path.as_posix())
-        return own, installed
+        return [], self._paths.installed
+
+    def _folders_of(self, package: Module) -> list[str]:
+        return self._portions.get(package) or [posixpath.dirname(package.path)]
+
+    def _first(self, locations: list[str]) -> Module | None:
+        """Return the first module at these locations, or else the namespace package they form."""
+        if found := next(filter(None, map(self._at, locations)), None):
+            return found
+        portions = [each for each in locations if self._namespace(each)]
+        if package := self._namespace(portions[0]) if portions else None:
+            self._portions[package] = [*dict.fromkeys(self._portions.get(package, []) + portions)]
+        return package
+
+    def _file(self, path: str) -> Module | None:
+        try:
+            return self.module(path) if self._is_file(path) else None
+        except Unreadable:
+            return _opaque(path)
 
     def _at(self, location: str) -> Module | None:
         for form in _FORMS:
-            path = (location + form).removeprefix("./")
-            if self._is_file(path):
-                try:
-                    return self.module(path)
-                except Unreadable:
-                    return _opaque(path)
+            if found := self._file((location + form).removeprefix("./")):
+                return found
         folder, name = posixpath.split(location)
         entries = self._entries(folder)
         if any(each.startswith(f"{name}.") and each.endswith(_COMPILED) for each in entries):
@@ -218,12 +274,13 @@ class ModuleResolver:
         return any(self._is_file((folder + form).removeprefix("./")) for form in _FORMS[:2])
 
     def _is_file(self, path: str) -> bool:
-        if os.path.isabs(path):
-            folder, name = posixpath.split(path)
-            above, last = posixpath.split(folder)
-            is_near = not name.startswith("__init__.") or last in self._entries(above)
-            return is_near and name in self._entries(folder)
-        return self._stamp(path) is not None
+        """Names are compared with the folder's entries, since Python minds case on every disk."""
+        if not os.path.isabs(path) and self._stamp(path) is None:
+            return False
+        folder, name = posixpath.split(path)
+        above, last = posixpath.split(folder)
+        is_near = not (last and name.startswith("__init__.")) or last in self._entries(above)
+        return is_near and name in self._entries(folder)
 
     def _stamp(self, path: str) -> FileVersion:
         self.stamps[path] = stamp = self.snapshot.stamp(path)
@@ -234,7 +291,8 @@ class ModuleResolver:
         listings = self.store.listings if is_library else self._own_listings
         if folder not in listings:
             try:
-                listings[folder] = frozenset(os.listdir(os.path.join(self.snapshot.root, folder)))
+                names = os.listdir(folder) if is_library else self.snapshot.entries(folder)
+                listings[folder] = frozenset(names)
             except OSError:
                 listings[folder] = frozenset()
         return listings[folder]

@@ -6,36 +6,51 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from surehand.workspace.environments import environments, python_on_path
 from surehand.workspace.outcome import Failure
+from surehand.workspace.repository import read_text
+
+Version = tuple[int, int]
 
 _EXECUTABLES = ("bin/python", "Scripts/python.exe", "python.exe")
-_SITES = ("lib/python3*/site-packages", "Lib/site-packages", "lib/python3*/dist-packages")
+_SITES = (
+    "lib/python3.{}/site-packages", "lib/python3.{}t/site-packages", "Lib/site-packages",
+    "local/lib/python3.{}/dist-packages", "lib/python3/dist-packages",
+)  # fmt: skip
+# setuptools writes `MAPPING = {'shop': '/path'}`, and editables `F.map_module('shop', '/path')`.
+_MAPPING = re.compile(r"^(?:MAPPING\b.*|F\.map_module.*)", re.MULTILINE)
+_MAPPED = re.compile(r"""'([\w.]+)'[:,] (['"])(.+?)\2""")
 
 
 @dataclass(frozen=True)
 class Interpreter:
     executable: Path
-    version: tuple[int, int] | None  # None where no file tells, as with a pyenv shim
+    version: Version | None  # None where no file tells
     standard_library: Path | None
-    package_paths: tuple[Path, ...]  # site-packages, and what its .pth files add
+    package_paths: tuple[Path, ...]  # PYTHONPATH, site-packages, and what its .pth files add
+    # Editable installs that bind a name to a folder, or to a file less its suffix.
+    mapped_packages: tuple[tuple[str, Path], ...] = ()
 
 
 def find_interpreter(root: Path, chosen: str | None = None) -> Interpreter:
-    """The chosen one, else the active environment, the project's own, PATH's, or ours."""
+    """Return the chosen Python, else the active environment's, the project's, PATH's, or ours."""
     if chosen:
         path = root / os.path.expanduser(chosen)
         found = _executable_in(path) or shutil.which(chosen) or shutil.which(path)
         if not found:
             raise Failure(f"There is no Python at {chosen}. Correct the `python` setting or flag.")
         return _describe(Path(found).absolute())
-    active = (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
-    for prefix in (*(Path(path) for path in active if path), root / ".venv", root / "venv"):
-        if executable := _executable_in(prefix):
-            return _describe(executable)
-    return _describe(Path(shutil.which("python") or shutil.which("python3") or sys.executable))
+    executable = next(filter(None, map(_executable_in, environments(root))), None)
+    return _describe(executable or python_on_path() or Path(sys.executable))
+
+
+def version_in(text: str) -> Version | None:
+    match = re.search(r"(?<![\d.])3\.(\d{1,2})", text)
+    return (3, int(match[1])) if match else None
 
 
 def _executable_in(prefix: Path) -> Path | None:
@@ -47,38 +62,56 @@ def _prefix_of(executable: Path) -> Path:
     return folder.parent if folder.name in ("bin", "Scripts") else folder
 
 
-def _lines(file: Path) -> list[str]:
-    try:
-        return file.read_text("utf-8-sig", errors="replace").splitlines()
-    except OSError:
-        return []
-
-
 def _describe(executable: Path) -> Interpreter:
     prefix, real = _prefix_of(executable), executable.resolve()
-    pairs = (line.partition("=") for line in _lines(prefix / "pyvenv.cfg"))
+    pairs = (line.partition("=") for line in read_text(prefix / "pyvenv.cfg").splitlines())
     config = {key.strip(): value.strip() for key, _, value in pairs}
     base = _prefix_of(Path(config["home"], "python") if "home" in config else real)
-    version = _version(config.get("version") or config.get("version_info") or real.name)
+    dlls = " ".join(f"3.{file.stem[7:]}" for file in base.glob("python3?*.dll"))
+    version = version_in(config.get("version") or config.get("version_info") or real.name + dlls)
     minor = version[1] if version else "*"
     libraries = [*base.glob(f"lib/python3.{minor}/os.py"), *base.glob("Lib/os.py")]
     library = libraries[0].parent if libraries else None
-    prefixes = [prefix] if config else []
+    version = version or version_in(library.name if library else "")
+    sites = _sites_in(prefix, version) if config else []
     if not config or config.get("include-system-site-packages") == "true":
-        prefixes.append(base)
-    sites = [site for each in prefixes for pattern in _SITES for site in sorted(each.glob(pattern))]
-    paths = dict.fromkeys(path for site in sites for path in (site, *_added_by_pth_files(site)))
-    return Interpreter(
-        executable, version or _version(library.name if library else ""), library, tuple(paths)
-    )
+        sites += [*_user_sites(version), *_sites_in(base, version)]
+    given = [Path(each).resolve() for each in os.getenv("PYTHONPATH", "").split(os.pathsep) if each]
+    paths = [*given, *(path for site in sites for path in (site, *_added_by_pth_files(site)))]
+    mapped = tuple(each for site in sites for each in _mapped_by_finders(site))
+    return Interpreter(executable, version, library, tuple(dict.fromkeys(paths)), mapped)
 
 
-def _version(text: str) -> tuple[int, int] | None:
-    match = re.search(r"3\.(\d+)", text)
-    return (3, int(match[1])) if match else None
+def _sites_in(prefix: Path, version: Version | None) -> list[Path]:
+    patterns = (each.format(version[1] if version else "*") for each in _SITES)
+    return [site for pattern in patterns for site in sorted(prefix.glob(pattern))]
+
+
+def _user_sites(version: Version | None) -> list[Path]:
+    """Return where `pip install --user` puts packages."""
+    if not version or os.environ.get("PYTHONNOUSERSITE"):
+        return []
+    minor, chosen = version[1], os.environ.get("PYTHONUSERBASE")
+    if sys.platform == "win32":
+        base = chosen or os.path.expandvars(r"%APPDATA%\Python")
+        sites = [f"{base}/Python3{minor}/site-packages"]
+    else:
+        sites = [
+            f"{chosen or '~/.local'}/lib/python3.{minor}/site-packages",
+            f"{chosen or f'~/Library/Python/3.{minor}'}/lib/python/site-packages",
+        ]
+    return [Path(site) for site in map(os.path.expanduser, sites) if os.path.isdir(site)]
 
 
 def _added_by_pth_files(site: Path) -> list[Path]:
-    lines = (line.strip() for file in sorted(site.glob("*.pth")) for line in _lines(file))
+    texts = map(read_text, sorted(site.glob("*.pth")))
+    lines = (line.strip() for text in texts for line in text.splitlines())
     paths = (site / line for line in lines if line and not line.startswith(("#", "import ")))
     return [path.resolve() for path in paths if os.path.isdir(path)]
+
+
+def _mapped_by_finders(site: Path) -> Iterator[tuple[str, Path]]:
+    for finder in sorted(site.glob("_*editable_*.py")):
+        for name, _, written in _MAPPED.findall("\n".join(_MAPPING.findall(read_text(finder)))):
+            path = Path(written.replace("\\\\", "\\").removesuffix(".py")).resolve()
+            yield name, path.parent if path.name == "__init__" else path

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable, Iterator
+from weakref import WeakKeyDictionary
 
-from surehand.workspace.snapshot import Snapshot
+from surehand.workspace.manifest import FILES, Manifest, parse_manifest
+from surehand.workspace.snapshot import Snapshot, Unreadable, load
+
+_MANIFESTS: WeakKeyDictionary[Snapshot, dict[str, Manifest]] = WeakKeyDictionary()
 
 
 def is_test_file(path: str) -> bool:
@@ -22,17 +27,78 @@ def is_package(snapshot: Snapshot, folder: str) -> bool:
     return any(snapshot.exists(f"{folder}/__init__{suffix}") for suffix in (".py", ".pyi"))
 
 
+def folders_above(path: str) -> list[str]:
+    """Return the folders that hold a file, innermost first. The last is the root, `""`."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in reversed(range(len(parts)))]
+
+
+def manifest(snapshot: Snapshot, folder: str) -> Manifest:
+    known = _MANIFESTS.setdefault(snapshot, {})
+    if folder not in known:
+        paths = (posixpath.join(folder, name) for name in FILES)
+        known[folder] = parse_manifest(tuple(_settings_text(snapshot, path) for path in paths))
+    return known[folder]
+
+
+def _settings_text(snapshot: Snapshot, path: str) -> str | None:
+    """Settings hold in every scope, so they are read past its fence."""
+    if not snapshot.exists(path):
+        return None
+    try:
+        return (snapshot.buffers.get(path) or load(f"{snapshot.root}/{path}", path)).text
+    except Unreadable:
+        return ""
+
+
+def project_folder(snapshot: Snapshot, path: str) -> str:
+    """Return the folder of the workspace member that a file belongs to, or else the root."""
+    return next((each for each in folders_above(path) if _is_project(snapshot, each)), "")
+
+
+def _is_project(snapshot: Snapshot, folder: str) -> bool:
+    """A package may have a module that is called `setup.py`."""
+    is_module = is_package(snapshot, folder) and not snapshot.exists(f"{folder}/pyproject.toml")
+    return not is_module and manifest(snapshot, folder).is_project
+
+
+def inside_root(folder: str, paths: Iterable[str]) -> list[str]:
+    """Return these paths, which start at `folder`, as paths from the root. Others are dropped."""
+    joined = (posixpath.normpath(posixpath.join(folder, path)) for path in paths)
+    inside = (each for each in joined if each.split("/")[0] not in ("", "..") and ":" not in each)
+    return ["" if each == "." else each for each in inside]
+
+
+def source_roots(snapshot: Snapshot, folder: str) -> list[str]:
+    """Return the folders that a project installs its packages from, as it declares them."""
+    usual = [] if is_package(snapshot, posixpath.join(folder, "src")) else ["src"]
+    return inside_root(folder, [*manifest(snapshot, folder).roots, *usual])
+
+
+def mapped_packages(snapshot: Snapshot, folder: str) -> Iterator[tuple[str, str]]:
+    """Yield each package that `package-dir` gives a folder of its own, with that folder."""
+    for name, path in manifest(snapshot, folder).packages:
+        yield from ((name, each) for each in inside_root(folder, [path]))
+
+
 def import_root(snapshot: Snapshot, path: str) -> str:
-    """The folder that must be on `sys.path` to import this file. The root is `""`."""
-    folders = path.split("/")[:-1]
-    for depth in range(len(folders)):
-        if is_package(snapshot, "/".join(folders[: depth + 1])):
-            return "/".join(folders[:depth])
-    return "src" if folders[:1] == ["src"] else ""
+    """Return the folder that must be on `sys.path` to import this file. The root is `""`."""
+    project = project_folder(snapshot, path)
+    folders = [each for each in folders_above(path) if len(each) > len(project)]
+    roots = source_roots(snapshot, project)
+    declared = next((each for each in folders if each in roots), None)
+    if declared is not None and not is_package(snapshot, declared):
+        return declared
+    outermost = next((each for each in reversed(folders) if is_package(snapshot, each)), None)
+    if project and is_package(snapshot, project):
+        outermost = project
+    return project if outermost is None else posixpath.dirname(outermost)
 
 
 def module_name(snapshot: Snapshot, path: str) -> str:
     """`src/shop/cart.py` is `shop.cart`, unless `src` is a package itself."""
-    root = import_root(snapshot, path)
-    stem = posixpath.splitext(path[len(root) :].lstrip("/"))[0]
+    mapped = mapped_packages(snapshot, project_folder(snapshot, path))
+    holders = [each for each in mapped if each[1] in folders_above(path)]
+    name, root = max(holders, key=lambda e: len(e[1]), default=("", import_root(snapshot, path)))
+    stem = posixpath.splitext(posixpath.join(name, path[len(root) :].lstrip("/")))[0]
     return stem.removesuffix("/__init__").replace("/", ".")

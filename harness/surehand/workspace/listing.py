@@ -12,18 +12,20 @@ from typing import TYPE_CHECKING, Any
 from surehand.workspace import limits
 from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Refusal
+from surehand.workspace.repository import read_text, top_folder, tracked_files
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 NEVER_LISTED = frozenset({
     ".git", ".hg", ".svn", ".tox", ".nox", ".eggs", "__pycache__", "node_modules", "site-packages",
-    ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis",
+    ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".ipynb_checkpoints",
 })  # fmt: skip
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
-# The folder of an ignore file, as a prefix of paths, and its patterns. Innermost first.
-_Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]
+# Ignore files, innermost first. Each has its folder as a prefix of paths, the way down to the root
+# if it lies above the root, and its patterns.
+_Rules = tuple[tuple[str, str, "GitIgnoreSpec"], ...]
 
 
 @lru_cache(maxsize=256)
@@ -45,23 +47,66 @@ def is_environment(folder: str) -> bool:
 
 
 def walk_project(root: Path) -> Iterator[str]:
-    """Every file under `root`, less what git ignores, environments, caches and linked folders.
+    """Yield the files under `root`, less ignored ones, environments, caches and linked folders.
 
-    It stops at the first file past the limit.
+    A tracked file is never ignored. The walk stops at the first file past the limit.
     """
-    paths = _walk(str(root), "", _rules_in(f"{root}/.git/info/exclude", ""))
-    return islice(paths, limits.PROJECT_FILES + 1)
+    return islice(_walked_and_tracked(root), limits.PROJECT_FILES + 1)
+
+
+def _walked_and_tracked(root: Path) -> Iterator[str]:
+    seen = set()
+    for path in _walk(str(root), "", _outer_rules(root)):
+        seen.add(path)
+        yield path
+    for path in tracked_files(root) - seen:
+        file = f"{root}/{path}"
+        if os.path.isfile(file) and not os.path.islink(file) and not _is_foreign(root, path):
+            yield path
 
 
 def is_ignored(root: Path, path: str) -> bool:
-    """Whether a walk would pass over this file."""
-    rules, prefix = _rules_in(f"{root}/.git/info/exclude", ""), ""
-    for folder in path.split("/")[:-1]:
-        rules = _rules_in(f"{root}/{prefix}.gitignore", prefix) + rules
-        prefix += f"{folder}/"
-        if folder in NEVER_LISTED or is_environment(f"{root}/{prefix}") or _ignored(prefix, rules):
-            return True
-    return _ignored(path, _rules_in(f"{root}/{prefix}.gitignore", prefix) + rules)
+    """Return whether a walk would pass over this file."""
+    if _is_foreign(root, path):
+        return True
+    rules = _outer_rules(root)
+    folders = _folders_of(path)
+    for folder, entry in zip(["", *folders], [*folders, path], strict=True):
+        rules = _rules_in(f"{root}/{folder}.gitignore", folder) + rules
+        if _ignored(entry, rules):
+            return path not in tracked_files(root)
+    return False
+
+
+def _folders_of(path: str) -> list[str]:
+    """For `a/b/c.py`, return `a/` and `a/b/`."""
+    return [path[: at + 1] for at, character in enumerate(path) if character == "/"]
+
+
+def _is_foreign(root: Path, path: str) -> bool:
+    """Return whether the file lies in a cache or an environment."""
+    return not NEVER_LISTED.isdisjoint(path.split("/")[:-1]) or any(
+        is_environment(f"{root}/{folder}") for folder in _folders_of(path)
+    )
+
+
+def is_ignored_by_repository(root: Path) -> bool:
+    """Return whether a project merely lies in a repository's folder, and is no part of it."""
+    top = top_folder(root)
+    return top != root and is_ignored(top, f"{root.relative_to(top).as_posix()}/__init__.py")
+
+
+def _outer_rules(root: Path) -> _Rules:
+    """Return the rules that the repository sets from outside the root."""
+    top = root if is_ignored_by_repository(root) else top_folder(root)
+    files = [(up / ".gitignore", up) for up in root.parents if up.is_relative_to(top)]
+    return tuple(
+        rule
+        for file, folder in (*files, (top / ".git/info/exclude", top))
+        for rule in _rules_in(
+            file, "", f"{root.relative_to(folder).as_posix()}/".removeprefix("./")
+        )
+    )
 
 
 def project_files(root: Path) -> list[str]:
@@ -100,17 +145,14 @@ def _is_own_file(entry: os.DirEntry[str], root: str) -> bool:
     return os.path.isfile(real) and not (is_python(real) and Path(real).is_relative_to(root))
 
 
-def _rules_in(file: str, prefix: str) -> _Rules:
-    try:
-        text = Path(file).read_text("utf-8-sig", errors="replace")
-    except OSError:
-        return ()
-    return ((prefix, patterns(tuple(text.splitlines()))),)
+def _rules_in(file: Path | str, prefix: str, way_down: str = "") -> _Rules:
+    text = read_text(file)
+    return ((prefix, way_down, patterns(tuple(text.splitlines()))),) if text else ()
 
 
 def _ignored(path: str, rules: _Rules) -> bool:
-    for prefix, spec in rules:
-        verdict = spec.check_file(path.removeprefix(prefix)).include
+    for prefix, way_down, spec in rules:
+        verdict = spec.check_file(way_down + path.removeprefix(prefix)).include
         if verdict is not None:
             return verdict
     return False

@@ -13,7 +13,7 @@ from typing import Any
 SETTINGS_VERSION = 1
 NAME_CODES = ("undefined-name", "undefined-attribute", "undefined-import", "undefined-keyword")
 _LISTS = ("exclude", "builtins", "disable")
-_USER_ONLY = ("host", "model", "python")
+_USER_ONLY = ("env", "host", "model", "python")
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class UserSettings:
 
     python: str | None = None
     model: str | None = field(default_factory=lambda: os.environ.get("SUREHAND_MODEL") or None)
-    host: str | None = field(default_factory=lambda: os.environ.get("OLLAMA_HOST") or None)
+    host: str | None = field(
+        default_factory=lambda: os.getenv("SUREHAND_HOST") or os.getenv("OLLAMA_HOST") or None
+    )
     trusted: bool = True
+    env: tuple[tuple[str, str], ...] = ()  # variables for the project's code
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,15 @@ class ProjectSettings:
         )
         messages = tuple(f"[tool.surehand]: {problem}" for problem in problems.values() if problem)
         return cls(exclude, builtins, disable, (*_misplaced(pyproject), *messages), pyproject)
+
+
+@lru_cache(maxsize=64)
+def parse_toml(text: str) -> Mapping[str, Any]:
+    """Return the document, or an empty one if it is not valid."""
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
 
 
 def table(toml: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:

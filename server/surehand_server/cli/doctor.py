@@ -15,11 +15,12 @@ from pathlib import Path
 
 from surehand import __version__
 from surehand.model.status import DEFAULT_MODEL, probe
+from surehand.workspace import journal
 from surehand.workspace.interpreter import find_interpreter
 from surehand.workspace.outcome import Check, Outcome, Stop
 from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot
-from surehand_server.cli import journal, report
+from surehand_server.cli import report
 from surehand_server.cli.job import exit_status, user_settings, warn
 from surehand_server.cli.root import find_root
 from surehand_server.cli.terminal import Terminal
@@ -108,7 +109,7 @@ def _model(settings: UserSettings) -> Iterator[Check]:
         wanted = status.model or DEFAULT_MODEL
         yield Check("model", False, f"Once Ollama runs, get one with `ollama pull {wanted}`.")
         return
-    yield Check("Ollama", True, status.host)
+    yield Check("Ollama" if status.is_ollama else "model server", True, status.host)
     yield Check("model", not status.problem, status.problem or status.model or "")
 
 

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from surehand.workspace.outcome import Failure
+from surehand.workspace.repository import upwards
 
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git", ".hg")
 
@@ -20,10 +21,7 @@ def find_root(given: Path | None) -> Path:
 
 
 def project_around(here: Path) -> Path:
-    home = Path(os.path.expanduser("~"))
-    for folder in (here, *here.parents):
-        if folder == home:  # a repository of dotfiles does not make all of home one project
-            break
+    for folder in upwards(here):
         if any(os.path.exists(folder / mark) for mark in _MARKS):
             return folder
     return here
