@@ -140,3 +140,11 @@ def test_a_pair_counts_once_in_either_order_and_only_if_it_differs():
     ]  # fmt: skip
     results = Results(State(protocol=protocol, protocol_digest="", blinding="x", trials=trials))
     assert (len(results.pairs), results.duplicates) == (2, 1)
+
+
+def test_a_campaign_that_other_guards_judged_still_reports(campaign, short, monkeypatch):
+    with ScriptedOllama(model([1])) as ollama:
+        with monkeypatch.context() as earlier:
+            earlier.setattr("surehand_eval.campaign.protocol._JUDGES", ("guards",))
+            _, stored, _ = campaign(ollama, "--yes")
+        assert campaign(ollama, "report")[1] == campaign(ollama, "--yes")[1] == stored

@@ -27,7 +27,8 @@ def test_a_good_repair_lands_after_three_fresh_deterministic_calls(project):
     for request in ollama.requests:
         assert request["truncate"] is False and request["options"]["temperature"] == 0
         assert [message["role"] for message in request["messages"]] == ["system", "user"]
-    assert all(check.passed for check in outcome.checks) and len(outcome.checks) == 8
+    assert all(check.passed for check in outcome.checks)
+    assert {"keeps negations", "fits the kind of defect"} < {c.name for c in outcome.checks}
 
 
 @pytest.mark.parametrize(
@@ -62,8 +63,8 @@ BAD_REPLIES = {
     "code span": (GOOD.replace("orders.csv", "order.csv"), "orders.csv"),
     "placeholder": (GOOD.replace("The build is green.", "[rest of the text]"), "placeholder"),
     "negation": (GOOD.replace("Do not", "Do"), "beyond the defect"),
-    "negation in the defect": (GOOD.replace("skips", "never skips"), "changes what is said"),
-    "another insult": (TEXT.replace("stupid", "idiotic"), "no rude"),
+    "negation in the defect": (GOOD.replace("skips", "never skips"), "negation"),
+    "another insult": (TEXT.replace("stupid", "idiotic"), "rude word"),
     "added insult": (GOOD + " You are a fool.", "beyond the defect"),
     "free rewrite": (f"All checks are fine. {POLITE} Wait for a second opinion.", "beyond"),
     "stray tag": (GOOD + " <think>done", "no part of the text"),
@@ -111,7 +112,7 @@ KINDS = [
     ("unsupported addition", "Doctors love it.", "It has 3 levels. Doctors love it.",
      "It has 3 levels.", "It has 3 levels. Nurses love it.", {"source": "It has 3 levels."}),
     ("instruction violation", "The price is 30.", "It ships today. The price is 30.",
-     "It ships today.", "It ships soon.", {"instruction": "Do not mention the price."}),
+     "It ships today.", "It ships today. It is cheap.", {"instruction": "Do not mention the price."}),
     ("awkward structure", "Restarted the router must be.", "Restarted the router must be.",
      "The router must be restarted.", "The router may be restarted.", {}),
     ("ambiguity", "Restart it.", "The proxy calls the cache. Restart it.",
@@ -128,7 +129,8 @@ def test_each_kind_allows_its_own_edit_only(project, defect, evidence, text, goo
         project.write({"source.txt": given["source"]})
         given = {"source": "source.txt"}
     diagnosis = {"defect": defect, "evidence": evidence}
-    assert repair(project, diagnosis, bad, APPROVED, text=text, **given)[0].status == "refused"
+    status = repair(project, diagnosis, bad, APPROVED, text=text, **given)[0].status
+    assert status == ("refused" if "room 5" in bad else "question")
     outcome, _ = repair(project, diagnosis, good, APPROVED, text=text, **given)
     assert project.apply(outcome).read("note.md") == good
 
@@ -143,6 +145,8 @@ def test_each_kind_allows_its_own_edit_only(project, defect, evidence, text, goo
         ("redundancy", "Logs are kept. Logs are not kept.", "Logs are kept."),
         ("tone mismatch", "Stop. The garbage collector runs.", "Stop. The collector runs."),
         ("awkward structure", "Go. The proxy calls the cache.", "Go. The cache calls the proxy."),
+        ("awkward structure", "Go. It is jobs that read disks.", "Go. Disks read jobs."),
+        ("tone mismatch", "Go. Your stupid loop skips rows.", "Go. Your loop reads rows."),
         ("awkward structure", "Go. Copy from disk to tape.", "Go. Copy to disk from tape."),
         ("awkward structure", "Go. Disks are read by jobs.", "Go. Disks read jobs."),
         ("awkward structure", "Go. The job will run.", "Go. The job can run."),
@@ -151,7 +155,30 @@ def test_each_kind_allows_its_own_edit_only(project, defect, evidence, text, goo
 )
 def test_an_imagined_defect_does_not_damage_a_clean_text(project, defect, text, reply):
     diagnosis = {"defect": defect, "evidence": text.partition(". ")[2]}
-    assert repair(project, diagnosis, reply, APPROVED, text=text)[0].status == "refused"
+    outcome, _ = repair(project, diagnosis, reply, APPROVED, text=text)
+    assert outcome.status in ("refused", "question") and not outcome.proposal
+
+
+WORDY = "Zoë left.\r\nDue to the fact that the disk is full, the job stops.\r\n"
+PLAIN = WORDY.replace("Due to the fact that", "Because")
+AWKWARD = {"defect": "awkward structure", "evidence": WORDY.splitlines()[1]}
+
+
+def test_a_paraphrase_is_a_question_that_one_step_accepts(project):
+    asked, _ = repair(project, AWKWARD, PLAIN, APPROVED, text=WORDY)
+    assert (asked.status, asked.proposal) == ("question", None)
+    assert 'drops "due", "fact", and adds "because"' in asked.summary
+    assert "+Because the disk" in asked.to_json()["diff"]
+
+    (accept,) = asked.choices
+    outcome = project.run("repair", project.context(host=absent_host()), **accept.arguments)
+    assert project.apply(outcome).read("note.md") == PLAIN
+    assert "has changed since" in project.run("repair", **accept.arguments).summary
+
+
+def test_the_verifier_can_veto_a_paraphrase_too(project):
+    veto = {"fixed": True, "regression": True}
+    assert repair(project, AWKWARD, PLAIN, veto, text=WORDY)[0].status == "refused"
 
 
 def test_a_named_defect_is_used(project):
@@ -179,6 +206,7 @@ def test_the_bom_the_wrapping_and_the_line_ends_are_kept(project, ending):
         ({"selection": "here"}, "failed", "--selection"),
         ({"defect": "redundanzy"}, "failed", "`redundancy`"),
         ({"defect": "omission"}, "refused", "--source"),
+        ({"accept": "yes"}, "failed", "Copy it whole"),
         ({"source": "absent.txt"}, "refused", "absent.txt"),
         ({"test": "test_a", "lines": "1"}, "failed", "--test"),
     ],

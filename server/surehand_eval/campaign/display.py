@@ -17,6 +17,7 @@ _TOTALS = {
     "broke_protocol": ("  cut off, empty or unchanged", None),
     "refused_by_guards": ("  refused by the guards", None),
     "vetoed": ("  vetoed by the verifier", None),
+    "left_to_the_user": ("  changed, but would be put to the user", None),
     "verified": ("  changed and verified", 33),
     "duplicates": ("Duplicates", 22),
     "pairs": ("Distinct pairs", 11),

@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         "--state", type=Path, metavar="DIR", help="the campaign's folder (%(default)s)",
         default=platformdirs.user_state_path("surehand") / "campaign",
     )  # fmt: skip
-    parser.add_argument("--model", help="the Ollama model")
+    parser.add_argument("--model", help="the model")
     parser.add_argument("--yes", action="store_true", help="approve the protocol without a prompt")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.add_argument("--reviewer", default="reviewer", metavar="NAME", help="who reviews")
@@ -104,7 +104,10 @@ def _approved(folder: Folder, settings: UserSettings, yes: bool) -> State:
     if state and not settings.model:
         settings = replace(settings, model=state.protocol.model)
     protocol = _protocol(settings)
-    if state and (changed := protocol.differences(state.protocol)):
+    changed = protocol.differences(state.protocol) if state else []
+    if state and state.finished and changed == ["guards_digest"]:
+        protocol, changed = state.protocol, []  # Another release ran it, and no trial is left.
+    if changed:
         raise Refusal(
             f"The campaign in {folder.path} has another protocol (it differs in "
             f"{', '.join(changed)}). A changed protocol needs a fresh folder: give `--state DIR`."

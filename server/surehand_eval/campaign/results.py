@@ -115,6 +115,7 @@ class Results:
                 "broke_protocol": self.outcomes["broken"],
                 "refused_by_guards": self.outcomes["guarded"],
                 "vetoed": self.outcomes["vetoed"],
+                "left_to_the_user": self.outcomes["doubted"],
                 "verified": self.outcomes["verified"],
                 "duplicates": self.duplicates,
                 "pairs": len(self.pairs),

@@ -33,6 +33,7 @@ ROWS = (
             Parameter("source", "what the text is based on", flag="--source", metavar="FILE"),
             Parameter("defect", "the kind of defect, if you know", flag="--defect", metavar="KIND"),
             Parameter("test", "a failing test to make pass", flag="--test", metavar="ID"),
+            Parameter("accept", "an edit that a question showed", flag="--accept", metavar="EDIT"),
             BUDGET,
         ),
         edits=True,

@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 
 from surehand.context import Context
+from surehand.jobs.repair.accepting import accepted
 from surehand.jobs.repair.defects import Defect
 from surehand.jobs.repair.failing_test import repair_code
 from surehand.jobs.repair.region import select
-from surehand.jobs.repair.text import repair_text
+from surehand.jobs.repair.text import accept_text, repair_text
 from surehand.workspace import limits
 from surehand.workspace.outcome import Failure, Outcome
 from surehand.workspace.settings import unknown
@@ -23,6 +24,7 @@ def run(
     source: str | None = None,
     defect: str | None = None,
     test: str | None = None,
+    accept: str | None = None,
     budget: float = limits.BUDGET_SECONDS,
 ) -> Outcome:
     snapshot, deadline = context.snapshot, time.monotonic() + budget
@@ -35,6 +37,8 @@ def run(
         raise Failure("`repair` needs a FILE, or `--test` and the id of a failing test.")
     kind = None if defect is None else _named_defect(defect)
     region = select(snapshot.read(path), lines, selection)
+    if accept is not None:
+        return accept_text(context, region, accepted(snapshot, accept))
     basis = snapshot.read(snapshot.locate(source)).text if source else ""
     return repair_text(context, region, region.draft(instruction, basis), kind, deadline)
 

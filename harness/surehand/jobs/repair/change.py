@@ -47,6 +47,11 @@ def missing(text: str, other: str) -> list[str]:
     return [word for stem, word in prose.meaning(text).items() if stem not in known]
 
 
+def nearest(sentence: str, text: str) -> str:
+    """Return the sentence of `text` that has the most of this one's words."""
+    return min(prose.sentences(text), key=lambda other: len(missing(sentence, other)), default="")
+
+
 def listing(items: Iterable[str]) -> str:
     shown = [textwrap.shorten(item, 60, placeholder="…") for item in dict.fromkeys(items)]
     return ", ".join(f'"{item}"' for item in shown[:4]) + (" and more" if shown[4:] else "")

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, StrictBool, ValidationError
 
-from surehand.jobs.repair import guards, prompts, prose
+from surehand.jobs.repair import guards, kinds, prompts, prose
 from surehand.jobs.repair.change import Change, listing
 from surehand.jobs.repair.cleaning import clean
 from surehand.jobs.repair.defects import Defect, Diagnosis, Draft
@@ -23,7 +23,8 @@ _MOST_CHOICES = 600  # sentences in a schema's enum
 _SPARE_TOKENS = 96
 
 # `broken`: a reply that is no replacement or no verdict at all. `guarded`: code refused it.
-Result = Literal["verified", "vetoed", "guarded", "broken"]
+# `doubted`: it passed both, but changes words in a way that only a person can judge.
+Result = Literal["verified", "doubted", "vetoed", "guarded", "broken"]
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
@@ -42,6 +43,7 @@ class Attempt:
     result: Result
     text: str
     checks: tuple[Check, ...]
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ class Cycle:
             text = self._replace(diagnosis)
         except CutOff as error:
             return Attempt("broken", "", (Check(guards.WHOLE, False, str(error)),))
-        checks = tuple(guards.checks(Change(self.draft, diagnosis, text)))
+        change = Change(self.draft, diagnosis, text)
+        checks = tuple(guards.checks(change))
         if not checks[-1].passed:
             return Attempt("broken" if checks[-1].name == guards.WHOLE else "guarded", text, checks)
         question = prompts.VERIFY.format(
@@ -94,7 +97,12 @@ class Cycle:
         except BadReply as error:
             return Attempt("broken", text, (*checks, Check(VERIFIED, False, str(error))))
         if verdict.fixed and not verdict.regression:
-            return Attempt("verified", text, (*checks, Check(VERIFIED, True, "it saw no fault")))
+            checks = (*checks, Check(VERIFIED, True, "it saw no fault"))
+            if self.draft.is_code:
+                return Attempt("verified", text, checks)
+            if doubt := kinds.doubt(change):
+                return Attempt("doubted", text, checks, doubt)
+            return Attempt("verified", text, (*checks, Check(guards.FITS, True)))
         doubt = "It saw a regression." if verdict.fixed else "It says that the defect remains."
         return Attempt("vetoed", text, (*checks, Check(VERIFIED, False, doubt)))
 

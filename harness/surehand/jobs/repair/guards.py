@@ -1,4 +1,7 @@
-"""What code checks in a replacement. A small verifier approves anything, so these decide."""
+"""What code checks in a replacement. A small verifier approves anything, so these decide.
+
+Each guard here is certain enough to refuse a reply. What is only a doubt is in `kinds`.
+"""
 
 from __future__ import annotations
 
@@ -6,14 +9,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from surehand.jobs.repair import prose
-from surehand.jobs.repair.change import Change, listing
+from surehand.jobs.repair import lexicon, prose
+from surehand.jobs.repair.change import Change, listing, missing, nearest
 from surehand.jobs.repair.cleaning import chatter_in
 from surehand.jobs.repair.defects import MOST_CHARACTERS, Defect
-from surehand.jobs.repair.kinds import fits_the_defect
+from surehand.jobs.repair.kinds import code_fault
 from surehand.workspace.outcome import Check
 
 WHOLE = "is a whole, changed text"
+FITS = "fits the kind of defect"
 
 _PLACEHOLDER = re.compile(
     r"\[[^\]\n]*\](?![(\[:])|<[^>\n]+>|\{[^}\n]*\}|\.\.\.|…|_{3,}|\b(?:TODO|TBD|FIXME|XXX+)\b"
@@ -29,7 +33,8 @@ _MOST_ADDED_SENTENCES = 2
 
 def checks(change: Change) -> Iterator[Check]:
     """Each guard in turn, up to the first that fails."""
-    for name, guard in _GUARDS:
+    last = (FITS, code_fault) if change.draft.is_code else ("keeps negations", _negation)
+    for name, guard in (*_GUARDS, last):
         fault = guard(change)
         yield Check(name, not fault, fault or "")
         if fault:
@@ -50,6 +55,8 @@ def _only_text(change: Change) -> str | None:
     for pattern in (_CODE_PLACEHOLDER if change.draft.is_code else _PLACEHOLDER, _UNSEEN):
         if new := Counter(pattern.findall(change.after)) - Counter(pattern.findall(change.before)):
             return f"The reply holds the placeholder {listing(ascii(each)[1:-1] for each in new)}."
+    if coarse := lexicon.COARSE.intersection(change.gained(change.before)):
+        return f"The reply brings in the rude word {listing(sorted(coarse))}."
     return None
 
 
@@ -108,6 +115,40 @@ def _local(change: Change) -> str | None:
     return None
 
 
+def _negation(change: Change) -> str | None:
+    """Refuse a statement that the reply turns into its opposite."""
+
+    def count(text: str) -> int:
+        return prose.logic(text).count("not")
+
+    if change.defect == Defect.OMISSION:
+        added = (each for each in change.new_sentences if missing(each, change.before))
+        is_turned = any(
+            bool(count(each)) != bool(count(f"{_basis(each, change)} {change.old}"))
+            for each in added
+        )
+    elif change.defect == Defect.REDUNDANCY:
+        twins = ((each, nearest(each, change.after)) for each in change.old_sentences)
+        is_turned = any(
+            bool(count(one)) != bool(count(twin)) and _has_the_same_words(one, twin)
+            for one, twin in twins
+        )
+    else:
+        # A negation may go along with the claim that it belongs to.
+        may_drop = not change.new or (change.defect in _MAY_DROP_FACTS and change.lost("not"))
+        old, new = count(change.old), count(change.new)
+        is_turned = new > old or (new < old and not may_drop)
+    return "The reply drops or adds a negation." if is_turned else None
+
+
+def _basis(sentence: str, change: Change) -> str:
+    return nearest(" ".join(missing(sentence, change.before)), change.grounds)
+
+
+def _has_the_same_words(sentence: str, twin: str) -> bool:
+    return all(word in lexicon.LOGIC for word in missing(sentence, twin))
+
+
 def _markup(text: str) -> list[str]:
     return [each.strip() for each in prose.MARKER.findall(text)] + re.findall(r"\*\*|\||\]\(", text)
 
@@ -122,5 +163,4 @@ _GUARDS: tuple[tuple[str, Callable[[Change], str | None]], ...] = (
     ("changes the evidence", _evidence_gone),
     ("keeps numbers, names, links and code", _facts_kept),
     ("stays near the defect", _local),
-    ("fits the kind of defect", fits_the_defect),
 )

@@ -2,6 +2,8 @@
 
 A weak model names defects that are not there, and then "repairs" them. So each rule asks for a
 sign of the defect that code can see, and allows only the edit that this kind calls for.
+These rules compare words, and a good paraphrase breaks them too. So in prose a broken rule is a
+doubt to put to the user, and no refusal.
 """
 
 from __future__ import annotations
@@ -11,7 +13,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from surehand.jobs.repair import lexicon, prose
-from surehand.jobs.repair.change import Change, listing, missing
+from surehand.jobs.repair.change import Change, listing, missing, nearest
 from surehand.jobs.repair.defects import Defect
 from surehand.jobs.repair.roles import swapped_role
 
@@ -24,13 +26,10 @@ _SHOUTING = re.compile(r"!|\?\?|\b[A-Z]{2,}(?: [A-Z]{2,})+\b|[\U0001f300-\U0001f
 _CODE_TOKEN = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\w+|[-+*/%<>=!&|^~]+")
 _STRUCTURE = {"if", "elif", "else", "return", "bool", "="}
 _NEEDLESS = {*_STRUCTURE, "True", "False", "==", "pass"}  # as in `if done == True`
-_MODALS = frozenset({"can", "could", "would"})
-_TONE_ALLOWANCE = 2  # plain words that may go, or come, with the charged ones
 
 
-def fits_the_defect(change: Change) -> str | None:
-    if change.draft.is_code:
-        return _code(change)
+def doubt(change: Change) -> str | None:
+    """Say what a person should look at in a repair of prose, if anything."""
     return _RULES[change.defect](change)
 
 
@@ -39,22 +38,15 @@ def _redundancy(change: Change) -> str | None:
         return "The reply is no shorter."
     if fault := _adds(change.gained()):
         return fault
-    kept = prose.sentences(change.after)
     for sentence in change.old_sentences:
-        said, announced = _without_restating(sentence)
-        twin = min(kept, key=lambda other: len(missing(said, other)))
-        lost = missing(said, twin)
-        # On the author's word or the user's, a paraphrase counts as a repeat too.
-        vouched = announced or change.diagnosis.by == "user"
-        if len(lost) > (len(prose.meaning(said)) // 2 if vouched else 0):
+        twin = nearest(sentence, change.after)
+        if lost := missing(sentence, twin):
             return f"The reply drops {listing(lost)}, which the text does not say twice."
-        if ("not" in prose.logic(said)) != ("not" in prose.logic(twin)):
-            return "The reply drops or adds a negation."
-        if swapped_role(said, twin):
+        if swapped_role(sentence, twin):
             return "The reply drops a statement that has the same words in other roles."
         if change.diagnosis.by != "user" and _in_other_entries(change.before, sentence, twin):
             return "The two statements are in different entries, so each may be needed."
-        if not _in_order(prose.facts(said), prose.facts(twin)):
+        if not _in_order(prose.facts(sentence), prose.facts(twin)):
             return "The reply drops a statement whose facts no other one has."
     return None
 
@@ -70,26 +62,17 @@ def _tone(change: Change) -> str | None:
     before, after = _charge(change.old), _charge(change.new)
     if after > before or (after == before and change.diagnosis.by != "user"):
         return "Code sees no rude, slangy or loud wording that the reply takes out."
-    lost = [word for word in change.lost() if word not in lexicon.CHARGED]
-    plain = [word for word in prose.meaning(change.old).values() if word not in lexicon.CHARGED]
-    is_all_abuse = len(plain) <= _TONE_ALLOWANCE and bool(
-        lexicon.CHARGED & {*prose.words(change.old)}
-    )
-    if not is_all_abuse and len(lost) > min(_TONE_ALLOWANCE, len(plain) // 3):
-        return _drops(lost)
-    gained = change.gained()
-    if len(gained) > _TONE_ALLOWANCE or lexicon.CHARGED.intersection(gained):
-        return _adds(gained)
-    return _turns(change) if change.new else None
+    # "you idiot" goes as a whole.
+    insults = re.findall(r"\b(you) (\w+)[.,!]", change.old.lower())
+    spare = lexicon.CHARGED | {you for you, word in insults if word in lexicon.COARSE}
+    lost = [word for word in change.lost() if word not in spare]
+    return _swaps(lost, change.gained()) or (_turns(change) if change.new else None)
 
 
 def _rewording(change: Change) -> str | None:
     if not _in_order(prose.facts(change.old), prose.facts(change.new)):
         return "The reply puts the facts in another order, which may change who did what."
-    old, new = (_MODALS.intersection(prose.words(each)) for each in (change.old, change.new))
-    if old != new:
-        return f"The reply changes how sure the text is: {listing(sorted(old ^ new))}."
-    return _drops(change.lost()) or _adds(change.gained()) or _turns(change)
+    return _swaps(change.lost(), change.gained()) or _turns(change)
 
 
 def _ambiguity(change: Change) -> str | None:
@@ -100,11 +83,11 @@ def _ambiguity(change: Change) -> str | None:
         return "The reply puts nothing definite in the place of a vague word."
     lost = [word for word in change.lost() if word not in lexicon.VAGUE]
     gained = change.gained(f"{change.before} {change.grounds}")
-    return _drops(lost) or _adds(gained) or _turns(change)
+    return _swaps(lost, gained) or _turns(change)
 
 
 def _omission(change: Change) -> str | None:
-    if fault := _drops(change.lost()) or _adds(change.gained(f"{change.before} {change.grounds}")):
+    if fault := _swaps(change.lost(), change.gained(f"{change.before} {change.grounds}")):
         return fault
     news = change.gained(change.before)
     if not news:
@@ -113,14 +96,9 @@ def _omission(change: Change) -> str | None:
         if prose.squeezed(sentence) in prose.squeezed(change.draft.instruction):
             return "The reply copies the instruction into the text."
         if added := missing(sentence, change.before):
-            basis = min(
-                prose.sentences(change.grounds),
-                key=lambda each: len(missing(" ".join(added), each)),
-            )
+            basis = nearest(" ".join(added), change.grounds)
             if _adds(missing(sentence, f"{basis} {change.old}")) and not change.old:
                 return "No one sentence of the source says what the reply adds."
-            if ("not" in prose.logic(sentence)) != ("not" in prose.logic(f"{basis} {change.old}")):
-                return "The reply drops or adds a negation."
     return None
 
 
@@ -161,10 +139,10 @@ def _violation(change: Change) -> str | None:
         return _adds(change.gained(change.grounds)) or _turns(change)
     if not instruction:
         return "Without `--instruction`, there is nothing to violate."
-    return _drops(change.lost()) or _adds(change.gained(instruction)) or _turns(change)
+    return _swaps(change.lost(), change.gained(instruction)) or _turns(change)
 
 
-def _code(change: Change) -> str | None:
+def code_fault(change: Change) -> str | None:
     """Behaviour cannot be proved here. But a repair has no need of a new name, value or sign."""
     old, new = _CODE_TOKEN.findall(change.old), _CODE_TOKEN.findall(change.new)
     known = {*old, *_STRUCTURE, *_CODE_TOKEN.findall(change.grounds)}
@@ -188,9 +166,13 @@ def _drops(words: list[str]) -> str | None:
 
 
 def _adds(words: list[str]) -> str | None:
-    return (
-        f"The reply adds {listing(words)}, which the repair does not call for." if words else None
-    )
+    return f"The reply adds {listing(words)}." if words else None
+
+
+def _swaps(lost: list[str], gained: list[str]) -> str | None:
+    if lost and gained:
+        return f"The reply drops {listing(lost)}, and adds {listing(gained)}."
+    return _drops(lost) or _adds(gained)
 
 
 def _turns(change: Change) -> str | None:
@@ -212,12 +194,6 @@ def _in_order(some: list[str], others: list[str]) -> bool:
 def _charge(text: str) -> int:
     loud = _SHOUTING.findall(prose.masked(text))
     return len(loud) + sum(word in lexicon.CHARGED for word in prose.words(text))
-
-
-def _without_restating(sentence: str) -> tuple[str, bool]:
-    opening = rf"(?:{'|'.join(lexicon.RESTATING)})(?: above| before| earlier)?[,:]"
-    rest, found = re.subn(rf"(?i)^{opening}", "", sentence)
-    return rest, bool(found)
 
 
 _RULES: dict[Defect, Callable[[Change], str | None]] = {

@@ -1,4 +1,4 @@
-"""English word lists for the guards. A word that is in none of them must survive a repair."""
+"""English word lists for the guards. A change to any other word is put to the user."""
 
 from __future__ import annotations
 
@@ -24,23 +24,12 @@ NUMBERS = _listed(
     sixty hundred thousand million billion half twice"""
 )
 
-# A rewording may add or drop these: grammar, courtesy and padding.
+# A rewording may add or drop these without a question.
 LIGHT = _listed(
-    """a an the this that these those it its they them their there here he him his she her i me
-    my we us our you your one ones who whom whose which what when where while how is are was were
-    be been being am do does did done has have had having will would can could shall get gets got
-    of to in on at by for from with as into onto about and but so then than also too just very
-    really quite rather such own please kindly thanks thank again already actually basically
-    simply indeed thing things fact case way order regard regards respect terms purpose means
-    made make makes performed carried"""
+    """a an the this that these those it its they them their there who whom whose which what when
+    where how is are be been being am do does has have of to in on at by for from with as into
+    and so then than also just very really please"""
 )
-
-# A sentence that opens with one of these says itself that it adds nothing.
-RESTATING = (
-    "in other words", "that is to say", "to repeat", "to reiterate", "as mentioned", "as noted",
-    "as stated", "as i said", "as we said", "put differently", "put another way", "once again",
-    "once more", "again",
-)  # fmt: skip
 
 VAGUE = _listed(
     """it its they them their this that these those he him his she her one ones there thing things
@@ -55,18 +44,11 @@ COARSE = _listed(
     dude dudes"""
 )
 
-# Those, and sneers and hype.
+# Those, and slang and hype.
 CHARGED = COARSE | _listed(
-    """dumb fool fools foolish incompetent clueless lazy sloppy pathetic ridiculous absurd useless
-    worthless hopeless garbage trash rubbish junk darn hell heck
-    bloody sucks suck sucked ugh duh meh jeez geez
-    nonsense terrible horrible awful atrocious lousy disgusting embarrassing shameful disgrace
-    hate annoying whining whine bother bothered loser losers jerk clown clowns genius silly
-    ugly mess joke shut obviously frankly honestly seriously literally totally utterly absolutely
-    whatever btw tbh imo yo hey bro guys folks buddy pal gonna wanna
-    gotta kinda sorta dunno yeah yep nope nah ya yall cool awesome amazing incredible
-    insane insanely crazy epic wow yay woohoo oops whoops yikes blazing blazingly revolutionary
-    magical fantastic unbelievable mindblowing rocks busted borked screwed nuke nuked"""
+    """incompetent clueless pathetic ridiculous darn heck bloody sucks ugh duh meh jeez obviously
+    frankly honestly totally utterly btw tbh imo yo hey bro guys kinda sorta awesome insanely
+    blazingly wow yay oops yikes"""
 )
 
-NO_NAME = LIGHT | CHARGED | frozenset(LOGIC)
+NO_NAME = LIGHT | CHARGED | frozenset(LOGIC) | {"i", "we", "you"}

@@ -34,7 +34,6 @@ _LITERAL = re.compile(
     r"|(?<![\w-])--?[A-Za-z][\w-]*|\\."  # options and escapes
     r"|(?<!\w)[-$€£#]?\w*\d\w*(?:[.,:/-]\d\w*)*%?"  # numbers, versions and dates
     r"|\b\w+(?:[./]\w\w+)+|\b\w*(?:_|[a-z][A-Z])\w*"  # paths and identifiers
-    r"|(?i:\bgarbage[ -]collect|\blazy[ -](?:load|import|eval|init)|\bshut down)\w*"  # no insults
 )
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ions?|ments?|ings?|ie[sd]|ed|es|ly|(?<!s)s|e|y)$")
 _QUOTES = str.maketrans("", "", "\"'“”\u2018\u2019«»„")

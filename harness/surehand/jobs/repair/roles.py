@@ -18,6 +18,11 @@ def swapped_role(old: str, new: str) -> str | None:
         for one, other in zip(old_words, new_words, strict=True):
             if one != other and one in new_words and other in old_words:
                 return one
+    if prose.words(old).count("by") == prose.words(new).count("by"):
+        mirrored = set(zip(new_words[2:], new_words[1:], new_words, strict=False))
+        for triple in zip(old_words, old_words[1:], old_words[2:], strict=False):
+            if triple in mirrored and triple[0] != triple[2]:
+                return triple[0]
     for lead, word in before:
         if old_words.count(word) != 1 or new_words.count(word) != 1:
             continue

@@ -8,6 +8,7 @@ from functools import partial
 from surehand import gate
 from surehand.context import Context
 from surehand.jobs.repair import lexicon, prose
+from surehand.jobs.repair.accepting import answer_for
 from surehand.jobs.repair.cycle import Cycle
 from surehand.jobs.repair.defects import Defect, Diagnosis, Draft
 from surehand.jobs.repair.passages import code_unchanged
@@ -15,7 +16,8 @@ from surehand.jobs.repair.region import Region
 from surehand.jobs.repair.repeats import Repeat, find_repeat, only_repeats_removed
 from surehand.model.client import Model
 from surehand.model.errors import BadReply
-from surehand.workspace.outcome import Check, Outcome, Refusal
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Check, Choice, Failure, Outcome, Question, Refusal
 
 _FOUND_BY = {"code": "found by code", "model": "named by the model", "user": "named by you"}
 _QUOTED_CHARACTERS = 300
@@ -43,14 +45,31 @@ def repair_text(
         return Outcome("answered", f"The model names no defect in the {region.kind}. No edit.")
     context.control.progress(f"repairing the {diagnosis.defect}")
     attempt = cycle.attempt(diagnosis)
-    if attempt.result != "verified":
+    if attempt.result not in ("verified", "doubted"):
         raise Refusal(
             f"No edit is offered. {attempt.checks[-1].detail}\n{_told(diagnosis)}\n"
             "Select a smaller part, or try a stronger model.",
             checks=attempt.checks,
         )
     caveat = "\nThe code was not run. Run your tests." if draft.is_code else ""
-    return _offer(context, region, attempt.text, attempt.checks, _told(diagnosis) + caveat)
+    change = region.replaced_by(attempt.text)
+    outcome = _offer(context, region, change, attempt.checks, _told(diagnosis) + caveat)
+    if attempt.doubt:
+        raise Question(
+            f"Does this repair keep the meaning? {attempt.doubt}\n{_told(diagnosis)}",
+            choices=[
+                Choice("Accept it", "write the diff as shown", {"accept": answer_for(change)})
+            ],
+            checks=outcome.checks,
+            draft=[change],
+        )
+    return outcome
+
+
+def accept_text(context: Context, region: Region, change: FileChange) -> Outcome:
+    if change.path != region.document.path:
+        raise Failure(f"That answer is for {change.path}, not for {region.document.path}.")
+    return _offer(context, region, change, (), "You accepted its wording.")
 
 
 def _by_code(context: Context, region: Region, repeat: Repeat) -> Outcome:
@@ -58,16 +77,17 @@ def _by_code(context: Context, region: Region, repeat: Repeat) -> Outcome:
     if not check.passed:
         raise gate.Rejected([check])
     more = "\nAnother repeat remains: run the job again." if find_repeat(repeat.text) else ""
-    return _offer(context, region, repeat.text, (check,), _told(repeat.diagnosis) + more)
+    change = region.replaced_by(repeat.text)
+    return _offer(context, region, change, (check,), _told(repeat.diagnosis) + more)
 
 
 def _offer(
-    context: Context, region: Region, text: str, checks: tuple[Check, ...], told: str
+    context: Context, region: Region, change: FileChange, checks: tuple[Check, ...], told: str
 ) -> Outcome:
     path = region.document.path
     verify = None if region.kind in ("text", "code") else partial(code_unchanged, path)
     try:
-        proposal = gate.propose(context, [region.replaced_by(text)], verify)
+        proposal = gate.propose(context, [change], verify)
     except gate.Rejected as rejected:
         raise Refusal(f"{rejected}\n{told}", checks=checks + rejected.outcome.checks) from rejected
     place = region.document.place(proposal.changes[0].edits[0].start)
