@@ -112,7 +112,7 @@ KINDS = [
     ("unsupported addition", "Doctors love it.", "It has 3 levels. Doctors love it.",
      "It has 3 levels.", "It has 3 levels. Nurses love it.", {"source": "It has 3 levels."}),
     ("instruction violation", "The price is 30.", "It ships today. The price is 30.",
-     "It ships today.", "It ships today. It is cheap.", {"instruction": "Do not mention the price."}),
+     "It ships today.", "It ships soon.", {"instruction": "Do not mention the price."}),
     ("awkward structure", "Restarted the router must be.", "Restarted the router must be.",
      "The router must be restarted.", "The router may be restarted.", {}),
     ("ambiguity", "Restart it.", "The proxy calls the cache. Restart it.",
@@ -129,8 +129,9 @@ def test_each_kind_allows_its_own_edit_only(project, defect, evidence, text, goo
         project.write({"source.txt": given["source"]})
         given = {"source": "source.txt"}
     diagnosis = {"defect": defect, "evidence": evidence}
+    is_certain = defect in ("omission", "instruction violation", "redundancy")
     status = repair(project, diagnosis, bad, APPROVED, text=text, **given)[0].status
-    assert status == ("refused" if "room 5" in bad else "question")
+    assert status == ("refused" if is_certain else "question")
     outcome, _ = repair(project, diagnosis, good, APPROVED, text=text, **given)
     assert project.apply(outcome).read("note.md") == good
 
