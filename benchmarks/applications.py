@@ -36,8 +36,9 @@ SETS = {
 
 
 def applications(set_name: str = "open") -> list[Application]:
-    """A set's applications, fetched."""
-    return [corpus.fetch(application) for application in SETS[set_name]]
+    """A set's applications, fetched. "all" is every set."""
+    names = SETS if set_name == "all" else [set_name]
+    return [corpus.fetch(application) for name in names for application in SETS[name]]
 
 
 def named(name: str) -> Application:

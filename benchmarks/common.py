@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import collections
 import itertools
 import json
 import os
@@ -18,11 +19,12 @@ from pathlib import Path
 from lspclient import Client, line_starts
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "surehand-measure"
+SETS = ("open", "further", "unseen", "held")
 
 
-def parser(doc, sample, sample_help, servers=True, default_set="open"):
+def parser(doc, sample, sample_help, servers=True, default_set="open", sets=SETS):
     p = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawTextHelpFormatter)
-    p.add_argument("--set", choices=("open", "further", "held"), default=default_set)
+    p.add_argument("--set", choices=sets, default=default_set)
     p.add_argument("--sample", type=int, default=sample, metavar="N", help=sample_help)
     p.add_argument(
         "--json",
@@ -67,7 +69,12 @@ def label(server: str) -> str:
 
 def round_robin(groups):
     """One from each group in turn, so that no project dominates a sample."""
-    return (x for row in itertools.zip_longest(*groups) for x in row if x is not None)
+    waiting = collections.deque(map(iter, groups))
+    while waiting:
+        group = waiting.popleft()
+        for item in itertools.islice(group, 1):
+            yield item
+            waiting.append(group)
 
 
 def locator(text: str):

@@ -1,10 +1,10 @@
 """Fetch the pinned test projects and make the venv in which their tests run.
 
-    python corpus.py [--set open|further|held] [--sample N] [--check] [--json]
+    python corpus.py [--set open|further|unseen|held] [--sample N] [--check] [--json]
 
-`further` is three more projects, in other styles. `held` is a set of your own, read from the
-JSON list of Project fields that MEASURE_HELD names. Nothing here alters a fetched project:
-measurements work on a throw-away copy.
+`further` is three more projects, in other styles. `unseen` is two that Surehand was not tuned on.
+`held` is a set of your own, read from the JSON list of Project fields that MEASURE_HELD names.
+Nothing here alters a fetched project: measurements work on a throw-away copy.
 """
 
 from __future__ import annotations
@@ -40,8 +40,12 @@ REQUIREMENTS = (
 )
 TIMED_OUT = "the tests timed out"
 # With doctests last, a first failure (-x) in a doctest means that all other tests passed.
-PLUGIN = """def pytest_collection_modifyitems(items):
+PLUGIN = """import gc
+
+
+def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: type(item).__name__ == "DoctestItem")
+    gc.freeze()  # for speed
 """
 
 
@@ -87,6 +91,16 @@ SETS = {
         Project("boltons", "26.2.0", "boltons", ("--doctest-modules", "boltons", "tests")),
         Project("h11", "0.16.0", "h11", ("h11/tests",)),
         Project("mistune", "3.4.0", "src/mistune", ("tests",)),
+    ],
+    "unseen": [
+        Project("tomlkit", "0.15.3", "tomlkit", ("tests",), requirements=("pytest", "pyyaml")),
+        Project(
+            "sqlparse",
+            "0.6.1",
+            "sqlparse",
+            ("tests", "--ignore=tests/test_dos_prevention.py"),  # slow, and timed
+            requirements=("pytest",),
+        ),
     ],
 }
 if listing := os.environ.get("MEASURE_HELD"):
@@ -271,7 +285,9 @@ def baseline(project: Project) -> dict:
 
 def describe(doc: str, sets: dict[str, list[Project]]) -> None:
     """The command line: fetch a set and print its sizes."""
-    parser = common.parser(doc, sample=None, sample_help="only the first N projects", servers=False)
+    parser = common.parser(
+        doc, sample=None, sample_help="only the first N projects", servers=False, sets=tuple(sets)
+    )
     parser.add_argument("--check", action="store_true", help="also run the untouched tests")
     args = parser.parse_args()
     rows = []

@@ -1,6 +1,6 @@
 """Rename safety: rename by LSP on a copy, then run the project's own tests.
 
-    python rename.py --server "CMD" [--set open|held] [--sample N] [--json [FILE]]
+    python rename.py --server "CMD" [--set NAME] [--sample N] [--json [FILE]]
 
 right    the definition was renamed and the tests pass as before
 refused  an error, no edit, or no answer

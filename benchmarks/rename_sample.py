@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 import dataclasses
 import hashlib
+import itertools
 import random
 import re
 import shutil
+from collections.abc import Iterator
 
 import common
 import corpus
@@ -28,7 +30,11 @@ class Symbol:
     @property
     def new_name(self) -> str:  # the same case and leading underscores
         return self.name + (
-            "_ZQ" if self.name.isupper() else "Zq" if self.kind == "class" else "_zq"
+            "_ZQ"
+            if self.name.isupper()
+            else "Zq"
+            if self.kind == "class" or self.name[0].isupper()
+            else "_zq"
         )
 
 
@@ -133,17 +139,21 @@ def tests_notice(symbol) -> bool:
     return corpus.remembered(("noticed", symbol), compute)
 
 
-def sample_symbols(projects, size, seed) -> list[Symbol]:
-    """Even over kinds and projects. A larger sample always starts with the smaller one."""
-    found = [symbols(p) for p in projects]
+def draw(found: list[list[Symbol]], kinds, noticed, size, seed) -> Iterator[Symbol]:
+    """Symbols that are `noticed`, even over the kinds and over the projects' lists.
+
+    A larger sample always starts with the smaller one.
+    """
     queues = []
-    for turn, kind in enumerate(KINDS):
+    for turn, kind in enumerate(kinds):
         rng = random.Random(f"{seed}/{kind}")
         groups = [[s for s in group if s.kind == kind] for group in found]
         for group in groups:
             rng.shuffle(group)
         turn %= len(groups)
-        queues.append(
-            common.round_robin(filter(tests_notice, g) for g in groups[turn:] + groups[:turn])
-        )
-    return [symbol for _, symbol in zip(range(size), common.round_robin(queues), strict=False)]
+        queues.append(common.round_robin(filter(noticed, g) for g in groups[turn:] + groups[:turn]))
+    return itertools.islice(common.round_robin(queues), size)
+
+
+def sample_symbols(projects, size, seed) -> list[Symbol]:
+    return list(draw([symbols(p) for p in projects], KINDS, tests_notice, size, seed))

@@ -46,6 +46,9 @@ PACKAGES = {
     "apps": """pytest pytest-django attrs celery click django~=5.2 djangorestframework fastapi flask
         flask-sqlalchemy httpx ipython numpy pandas pydantic pydantic-settings sqlalchemy
         zope.interface""",
+    "libraries": """pytest blinker bottle cattrs click django~=5.2 django-filter djangorestframework
+        factory-boy fastapi fire flask httpx jinja2 marshmallow msgspec peewee pluggy pydantic
+        pyyaml sqlalchemy sqlmodel tornado typer wtforms""",
 }
 LEFTOVERS = {".git", "__pycache__", ".pytest_cache"}
 GIT_IDENTITY = {
