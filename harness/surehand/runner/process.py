@@ -36,7 +36,12 @@ class Ended(Exception):
 
 class Child:
     def __init__(
-        self, scratch: Scratch, launch: Launch, paths: Sequence[str] = (), hash_seed: int = 0
+        self,
+        scratch: Scratch,
+        launch: Launch,
+        paths: Sequence[str] = (),
+        hash_seed: int = 0,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
         self._scratch = scratch
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -46,7 +51,7 @@ class Child:
             self._process = subprocess.Popen(
                 [executable, "-B", _START],
                 cwd=scratch.copy / launch.folder,
-                env=_environment(scratch, launch, hash_seed),
+                env=_environment(scratch, launch, hash_seed) | dict(variables or {}),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

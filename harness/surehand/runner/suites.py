@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -60,11 +60,16 @@ def run_tests(
     hash_seed: int = 0,
     guarded: bool = False,
     trace: bool = False,
+    around: Sequence[str] = (),
+    patience: float = 0,
+    variables: Mapping[str, str] | None = None,
 ) -> Run:
     """Run the files or test ids in `selection`, or all tests, for at most `seconds`.
 
     `names` keeps only the test functions so named. The files in `first` run before the rest.
     `sources` are files that must be importable. `guarded` is for tests that we made up.
+    The tests in `around`, each `path::function`, run before all others and again after them;
+    the others then get `patience` seconds. `variables` are added to the environment.
     """
     run, started = Run(), time.monotonic()
     launches: dict[Launch, list[str]] = {}
@@ -74,10 +79,10 @@ def run_tests(
     for launch, chosen in launches.items():
         request = {
             "task": "tests", "selection": chosen, "names": list(names), "first": list(first),
-            "guarded": guarded, "trace": trace,
+            "guarded": guarded, "trace": trace, "around": list(around), "patience": patience,
             "ignored": [each.folder for each in launches if _is_below(each.folder, launch.folder)],
         }  # fmt: skip
-        child = Child(scratch, launch, sources, hash_seed)
+        child = Child(scratch, launch, sources, hash_seed, variables)
         try:
             _listen(child, request, run, started + seconds)
         except Ended:
@@ -94,12 +99,25 @@ def run_tests(
     return run
 
 
+def start_tests(scratch: Scratch, selection: Sequence[str], *, variants: bool) -> Child:
+    """Start tests of one package, and leave the rest to the caller. It must close the child.
+
+    With `variants`, the child collects them and sends `{"collected": number}`. Then it hands
+    over to `serve(channel, run_once)` in `child/variants.py`.
+    """
+    child = Child(scratch, scratch.launcher.launch_for(selection[0].partition("::")[0]))
+    child.send({"task": "tests", "selection": list(selection), "variants": variants})
+    return child
+
+
 def _listen(child: Child, request: dict[str, Any], run: Run, deadline: float) -> None:
     child.send(request)
+    failed = set[str]()  # A test that runs twice must pass twice.
     while reply := child.receive(deadline - time.monotonic()):
-        if "id" in reply:
+        if "id" in reply and reply["id"] not in failed:
             reached = tuple(map(tuple, reply["reached"]))
             run.results[reply["id"]] = Result(reply["outcome"], reply["message"], reached)
+            failed |= {reply["id"]} if reply["outcome"] == "failed" else set()
         run.collected += reply.get("collected", 0)
         run.problem = reply.get("problem", run.problem)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import os
 import posixpath
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .confine import is_inside
@@ -23,61 +24,119 @@ _OPTIONS = {
 
 def run(session: Session) -> None:
     pytest: Any = importlib.import_module("pytest")
-    outcomes: dict[str, tuple[str, str]] = {}
-
-    def full_id(node: Any) -> str:
-        return posixpath.join(session.launch["folder"], node.nodeid)
-
-    def around_test() -> Generator[None, None, None]:
-        with session.running():
-            yield
-
-    def around_start(early_config: Any) -> Generator[None, None, None]:
-        _forget_namesakes(session)
-        vars(early_config.known_args_namespace).update(no_cov=True)
-        yield
-
-    class Reporter:
-        pytest_runtest_call = staticmethod(pytest.hookimpl(hookwrapper=True)(around_test))
-        pytest_load_initial_conftests = staticmethod(
-            pytest.hookimpl(hookwrapper=True)(around_start)
-        )
-
-        @staticmethod
-        def pytest_cmdline_main(config: Any) -> None:
-            vars(config.option).update(_OPTIONS)
-
-        @staticmethod
-        def pytest_collection_modifyitems(items: list[Any]) -> None:
-            wanted = [each for each in items if session.is_wanted(each.name.partition("[")[0])]
-            items[:] = sorted(wanted, key=lambda item: session.order(full_id(item)))
-
-        @staticmethod
-        def pytest_report_collectionfinish(items: list[Any]) -> None:
-            session.channel.send({"collected": len(items)})
-
-        @staticmethod
-        def pytest_collectreport(report: Any) -> None:
-            if report.failed:
-                session.report(full_id(report), "failed", report.longreprtext)
-
-        @staticmethod
-        def pytest_runtest_logreport(report: Any) -> None:
-            if outcomes.get(report.nodeid, ("passed",))[0] == "passed":
-                outcomes[report.nodeid] = report.outcome, report.longreprtext
-            if report.when == "teardown":
-                session.report(full_id(report), *outcomes.pop(report.nodeid))
-
+    pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_load_initial_conftests)
+    pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_runtest_call)
     options = ["-q", "--tb=short", "--continue-on-collection-errors", f"--rootdir={session.folder}"]
-    options += [f"--ignore={os.path.join(session.copy, f)}" for f in session.request["ignored"]]
+    options += [
+        f"--ignore={os.path.join(session.copy, folder)}"
+        for folder in session.request.get("ignored", ())
+    ]
     selection = [os.path.join(session.copy, each) for each in session.request["selection"]]
     try:
-        status = pytest.main([*options, *selection], plugins=[Reporter()])
+        status = pytest.main([*options, *selection], plugins=[_Plugin(session)])
     except Exception as error:  # a plug-in's, such as when Django's settings do not load
         session.give_up(f"pytest could not start: {type(error).__name__}: {error}")
         return
     if status not in (0, 1, 5):  # all passed, some failed, none found
         session.give_up("pytest could not run them")
+
+
+class _Plugin:
+    """Reports to the session, and is its stage. Its hooks keep pytest's names for arguments."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._outcomes: dict[str, tuple[str, str]] = {}
+        self._module: Any = None
+        self._failure = ""
+
+    def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, None, None]:
+        _forget_namesakes(self._session)
+        vars(early_config.known_args_namespace).update(no_cov=True)
+        yield
+
+    def pytest_cmdline_main(self, config: Any) -> None:
+        vars(config.option).update(_OPTIONS)
+        if self._session.on_stage:
+            vars(config.option).update(timeout=0)  # One "test" lasts for many calls.
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        if type(collector).__name__ == "Module":
+            self._module = collector
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            self._failure = report.longreprtext
+            self._session.report(self._id(report), "failed", report.longreprtext)
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        wanted = [each for each in items if self._session.is_wanted(each.name.partition("[")[0])]
+        items[:] = sorted(wanted, key=lambda item: self._session.order(self._id(item)))
+
+    def pytest_runtestloop(self, session: Any) -> bool | None:
+        ours = self._session
+        ours.send({"collected": len(session.items)})
+        if ours.on_stage:
+            if self._module and not self._failure:
+                ours.on_stage(self)
+        elif ours.request.get("variants"):
+            ours.serve_variants(lambda: bool(session.items) and all(map(_passes, session.items)))
+        elif ours.request.get("around"):
+            waiting = ours.schedule(session.items, self._id)
+            following = next(waiting, None)
+            while item := following:
+                following = next(waiting, None)
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        else:
+            return None
+        return True
+
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        with self._session.running():
+            yield
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if self._outcomes.get(report.nodeid, ("passed",))[0] == "passed":
+            self._outcomes[report.nodeid] = report.outcome, report.longreprtext
+        if report.when == "teardown":
+            outcome, self._failure = self._outcomes.pop(report.nodeid)
+            self._session.report(self._id(report), outcome, self._failure)
+
+    def fixtures(self) -> dict[str, Any]:
+        manager = self._module.session._fixturemanager
+        nodes = {node.nodeid for node in self._module.listchain()} | {""}
+        return {
+            name: inspect.unwrap(definition.func)
+            for name, definitions in manager._arg2fixturedefs.items()
+            for definition in definitions
+            if definition.baseid in nodes
+        }
+
+    def enter(self, fixtures: Sequence[str], body: Callable[[dict[str, Any]], None]) -> str:
+        def test(**values: Any) -> None:
+            body(values)
+
+        module = self._module
+        vars(test)["__signature__"] = inspect.Signature(
+            [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in fixtures]
+        )
+        vars(module.obj)["test_stage"] = test
+        items = module.ihook.pytest_pycollect_makeitem(
+            collector=module, name="test_stage", obj=test
+        )
+        # pytest-django sets up a database only if some collected test asks for one.
+        module.session.items[:] = items[:1]
+        module.ihook.pytest_runtest_protocol(item=items[0], nextitem=module)
+        return self._failure
+
+    def _id(self, node: Any) -> str:
+        return posixpath.join(self._session.launch["folder"], node.nodeid)
+
+
+def _passes(item: Any) -> bool:
+    """Run one test and report nothing. The fixtures of its module and session stay set up."""
+    protocol = importlib.import_module("_pytest.runner").runtestprotocol
+    return all(report.passed for report in protocol(item, log=False, nextitem=item.parent))
 
 
 def _forget_namesakes(session: Session) -> None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import importlib
 import os
 import runpy
 import sys
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def run(session: Session) -> None:
-    ignored = tuple(f"{folder}/" for folder in session.request["ignored"])
+    ignored = tuple(f"{folder}/" for folder in session.request.get("ignored", ()))
     found = (
         session.relative(os.path.join(folder, name))
         for folder, _, names in os.walk(session.folder)
@@ -32,7 +33,7 @@ def run(session: Session) -> None:
             session.report(file, "failed", f"{type(error).__name__}: {error}")
         else:
             suite.addTests(unittest.defaultTestLoader.loadTestsFromModule(module))
-    unittest.TestSuite(_chosen(session, suite)).run(_Result(session, sys.stderr, False, 0))
+    _Suite(session, _chosen(session, suite)).run(_Result(session, sys.stderr))
 
 
 def run_with_django(session: Session) -> None:
@@ -43,10 +44,13 @@ def run_with_django(session: Session) -> None:
 
     def build_chosen(self: Any, labels: Any = None, *arguments: Any, **keywords: Any) -> Any:
         self.parallel, self.failfast, self.interactive = 0, False, False
+        if session.on_stage:
+            session.on_stage(_DjangoStage(self))
+            raise SystemExit
         labels = [session.module_name(file) for file in _selected_files(session)] or labels
         tests = _chosen(session, build_suite(self, labels, *arguments, **keywords))
         # As Django does, the tests that empty the database run after those that roll it back.
-        return self.test_suite(sorted(tests, key=lambda test: not isinstance(test, cases.TestCase)))
+        return _Suite(session, sorted(tests, key=lambda test: not isinstance(test, cases.TestCase)))
 
     runner.build_suite = build_chosen
     runner.get_resultclass = lambda _: functools.partial(_Result, session)
@@ -80,7 +84,7 @@ def _chosen(session: Session, suite: unittest.TestSuite) -> list[unittest.TestCa
         return "::" not in key or (is_selected and session.is_wanted(key.rpartition("::")[2]))
 
     tests = sorted(filter(is_chosen, _flat(suite)), key=lambda t: session.order(_id(session, t)))
-    session.channel.send({"collected": len(tests)})
+    session.send({"collected": len(tests)})
     return tests
 
 
@@ -91,6 +95,72 @@ def _id(session: Session, test: Any) -> str:
         return str(test.id()).removeprefix("unittest.loader._FailedTest.")
     file = getattr(sys.modules.get(kind.__module__), "__file__", None) or kind.__module__
     return f"{session.relative(file)}::{kind.__name__}::{test.id().rpartition('.')[2]}"
+
+
+class _Suite(unittest.TestSuite):
+    """Runs its tests as the session wants."""
+
+    def __init__(self, session: Session, tests: list[unittest.TestCase]) -> None:
+        super().__init__(tests)
+        self._session, self._chosen = session, tests
+
+    def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
+        session = self._session
+        if session.request.get("variants"):
+            session.serve_variants(self._passes)
+            return result
+        return _Scheduled(session.schedule(self._chosen, functools.partial(_id, session))).run(
+            result
+        )
+
+    def _passes(self) -> bool:
+        result = unittest.TestResult()
+        result.failfast = True
+        _Scheduled(iter(self._chosen)).run(result)
+        return result.wasSuccessful() and result.testsRun > len(result.skipped)
+
+
+class _Scheduled(unittest.TestSuite):
+    """Takes each test as its turn comes, and runs a copy, so that one can run twice."""
+
+    _cleanup = False
+
+    def __init__(self, tests: Iterator[unittest.TestCase]) -> None:
+        super().__init__()
+        self._waiting = tests
+
+    def __iter__(self) -> Iterator[unittest.TestCase]:
+        return map(copy.copy, self._waiting)
+
+
+class _DjangoStage:
+    """Stands for a `django.test.TestCase`. Its database is made when a call first needs it."""
+
+    def __init__(self, runner: Any) -> None:
+        self._runner = runner
+        self._wrapper = importlib.import_module("django.db.backends.base.base").BaseDatabaseWrapper
+        self._connect, self._wrapper.ensure_connection = self._wrapper.ensure_connection, _blocked
+
+    def fixtures(self) -> dict[str, Any]:
+        return {"db": None}
+
+    def enter(self, fixtures: Sequence[str], body: Callable[[dict[str, Any]], None]) -> str:
+        if "db" not in fixtures:
+            body({})
+            return ""
+        try:
+            if self._wrapper.ensure_connection is _blocked:
+                self._wrapper.ensure_connection = self._connect
+                self._runner.setup_databases(aliases={"default"}, serialized_aliases=set())
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+        with importlib.import_module("django.db.transaction").atomic():
+            body({"db": None})
+        return ""
+
+
+def _blocked(_: object) -> None:
+    raise RuntimeError("Database access not allowed")  # pytest-django says the same.
 
 
 class _Result(unittest.TextTestResult):
