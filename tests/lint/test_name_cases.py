@@ -1,4 +1,3 @@
-import sys
 import tomllib
 
 import pytest
@@ -11,8 +10,8 @@ CASES = tomllib.loads((REPOSITORY / "tests/cases/names.toml").read_text("utf-8")
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_exactly_the_undefined_names_are_flagged_and_fixed(project, case):
-    if tuple(map(int, case.get("python", "3.8").split("."))) > sys.version_info:
-        pytest.skip(f"needs Python {case['python']}")
+    if version := case.get("python"):
+        project.write({".python-version": version})
     project.write({path: text.encode() for path, text in case["files"].items()})
 
     faults = faults_in(project.context(), case.get("check", "main.py"))

@@ -1,7 +1,6 @@
 """The cases that benchmarks/cases.py puts to any server, run against the job itself."""
 
 import re
-import sys
 import tomllib
 
 import pytest
@@ -14,8 +13,8 @@ CASES = tomllib.loads((REPOSITORY / "tests/cases/rename.toml").read_text("utf-8"
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_case(project, case):
-    if tuple(map(int, case.get("python", "3.8").split("."))) > sys.version_info:
-        pytest.skip(f"needs Python {case['python']}")
+    if version := case.get("python"):
+        case["files"][".python-version"] = version
     project.write({path: text.encode() for path, text in case["files"].items()})
     file, name, nth = (case["at"][key] for key in ("file", "name", "nth"))
     document = Document(file, case["files"][file])

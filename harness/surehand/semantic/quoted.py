@@ -31,7 +31,7 @@ def quoted_type(block: Block, literal: ast.Constant) -> ast.expr | None:
 
 def place_fields(block: Block, string: ast.JoinedStr) -> None:
     """Before 3.12, `ast` misplaces the fields of a long f-string, and those in a format spec."""
-    if sys.version_info >= (3, 12):
+    if sys.version_info >= (3, 12) or "is_placed" in vars(string):
         return
     fields = list(_fields(string))
     is_flat = len(fields) == sum(isinstance(part, ast.FormattedValue) for part in string.values)

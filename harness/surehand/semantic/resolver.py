@@ -15,9 +15,10 @@ from weakref import WeakValueDictionary
 from surehand.semantic.module import Module
 from surehand.semantic.search_path import SearchPath
 from surehand.syntax.words import WORD
-from surehand.workspace.document import Document
-from surehand.workspace.interpreter import Interpreter
-from surehand.workspace.layout import module_name
+from surehand.workspace.document import Document, is_importable
+from surehand.workspace.interpreter import Interpreter, Version
+from surehand.workspace.layout import folders_above, manifest, module_name
+from surehand.workspace.manifest import script_version
 from surehand.workspace.snapshot import FileVersion, Snapshot, Unreadable, load
 
 _KEPT_CHARACTERS = 3_000_000  # of source, beyond which the least recently used is dropped
@@ -95,6 +96,7 @@ class ModuleResolver:
         self._modules: dict[str, Module] = {}
         self._found: dict[tuple[str, str], Module | None] = {}
         self._portions: dict[Module, list[str]] = {}  # the folders of each namespace package
+        self._versions: dict[str, Version | None] = {}
         self._thorough = thorough
         self._paths = SearchPath(snapshot, interpreter, self._file, self._stamp, thorough=thorough)
         self._own_listings: dict[str, frozenset[str]] = {}
@@ -122,6 +124,15 @@ class ModuleResolver:
         if key not in self._found:
             self._found[key] = self._find(name, importer)
         return self._found[key]
+
+    def python_version(self, module: Module) -> Version | None:
+        """Return the newest Python that the interpreter, the project or the script itself names."""
+        if module.path not in self._versions:
+            folders = [] if module.is_library else folders_above(module.path)
+            declared = (manifest(self.snapshot, folder).version for folder in folders)
+            named = (self.interpreter.version, *declared, script_version(module.document.text))
+            self._versions[module.path] = max(filter(None, named), default=None)
+        return self._versions[module.path]
 
     def standard(self, name: str) -> Module | None:
         return self._at(f"{typeshed()}/{name.replace('.', '/')}")
@@ -214,7 +225,7 @@ class ModuleResolver:
         """The project's modules, by their last name."""
         found: dict[str, list[str]] = {}
         for path in self.snapshot.files():
-            if path.endswith((".py", ".pyi")):
+            if is_importable(path):
                 location = path.rpartition(".")[0].removesuffix("/__init__")
                 found.setdefault(location.rpartition("/")[2], []).append(location)
         return found

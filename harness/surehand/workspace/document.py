@@ -8,10 +8,11 @@ import re
 import tokenize
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
+from surehand.workspace import ipython, notebook
 from surehand.workspace.outcome import Finding, Severity
 
 # Not str.splitlines: to Python and to LSP, a form feed or U+2028 does not end a line.
@@ -32,28 +33,71 @@ class Located(Protocol):
 
 
 def is_python(path: str) -> bool:
+    """Return whether the file is read as Python code, as a notebook is too."""
+    return path.endswith((".py", ".pyi", ".ipynb"))
+
+
+def is_importable(path: str) -> bool:
     return path.endswith((".py", ".pyi"))
 
 
 @dataclass(frozen=True)
 class Document:
-    """Text with its line ends as saved. Lines and columns count from 1, offsets from 0."""
+    """Text with its line ends as saved. Lines and columns count from 1, offsets from 0.
+
+    A notebook's text is that of its Python cells, as the `notebook` module joins them.
+    """
 
     path: str
     text: str
     encoding: str = "utf-8"
+    saved_json: str | None = field(default=None, repr=False)  # of a notebook read from disk
 
     @classmethod
     def decode(cls, path: str, data: bytes) -> Document:
         """Honour a BOM and, in Python, a coding line. Raises what a codec does, or SyntaxError."""
-        if is_python(path):
+        if is_importable(path):
             encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
         else:
             encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-        return cls(path, data.decode(encoding), encoding)
+        text = data.decode(encoding)
+        if notebook.is_notebook(path):
+            return cls(path, notebook.decode(text), encoding, text)
+        return cls(path, text, encoding)
 
     def encode(self) -> bytes:
-        return self.text.encode(self.encoding)
+        """Return the file's bytes. Raises UnicodeError, also if a notebook has lost a cell."""
+        if self.saved_json is not None:
+            return notebook.encode(self.saved_json, self.text).encode(self.encoding)
+        is_unsaved = notebook.is_notebook(self.path) and self.encoding == "utf-8"
+        return (notebook.skeleton(self.text) if is_unsaved else self.text).encode(self.encoding)
+
+    @cached_property
+    def interactive(self) -> ipython.Interactive | None:
+        """What IPython adds, if this is a notebook or a script with `# %%` cells."""
+        if notebook.is_notebook(self.path):
+            return ipython.read_notebook(self.text)
+        return ipython.read_script(self.text) if self.path.endswith(".py") else None
+
+    @property
+    def code(self) -> str:
+        """The text to parse. Magics are masked, and everything else keeps its place."""
+        return self.interactive.code if self.interactive else self.text
+
+    @property
+    def opaque(self) -> list[tuple[int, int]]:
+        """The spans that are masked. They may use any name that they hold."""
+        return self.interactive.opaque if self.interactive else []
+
+    def cell_at(self, line: int) -> tuple[int, int] | None:
+        """Return the number of the notebook cell that holds a line, and the line within it."""
+        index = bisect_right(self._cells, line + 1, key=lambda cell: cell.line)
+        cell = self._cells[index - 1] if index else None
+        return (cell.number, max(line - cell.line + 1, 1)) if cell else None
+
+    @cached_property
+    def _cells(self) -> list[notebook.Cell]:
+        return notebook.cells(self.text) if notebook.is_notebook(self.path) else []
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -88,8 +132,10 @@ class Document:
         return line, offset - self.line_starts[line - 1] + 1
 
     def place(self, offset: int) -> str:
-        """`path:line`, as messages give it."""
-        return f"{self.path}:{self.position(offset)[0]}"
+        """Return `path:line`, or `path:cell 3:line` in a notebook, as messages give it."""
+        line = self.position(offset)[0]
+        cell = self.cell_at(line)
+        return f"{self.path}:cell {cell[0]}:{cell[1]}" if cell else f"{self.path}:{line}"
 
     def ast_offset(self, line: int, utf8_column: int) -> int:
         """`ast` counts columns in UTF-8 bytes."""

@@ -18,6 +18,7 @@ FILES = (*PROJECT_FILES, "pytest.ini", "pytest.toml", "tox.ini", ".python-versio
 
 _PACKAGE_DIR = re.compile(r"package_dir\s*=\s*\{([^}]*)")
 _STRING_PAIR = re.compile(r"""["']([\w.]*)["']\s*:\s*["']([^"']*)["']""")
+_SCRIPT_PYTHON = re.compile(r"""^# requires-python *= *["']([^"']*)""", re.MULTILINE)
 _LOWER_BOUND = re.compile(r"(?:^|[>~^]=?|==)\s*(3\.\d+)")
 
 
@@ -76,6 +77,12 @@ def minimum_version(specifier: object) -> Version | None:
     """Return the oldest Python that a specifier such as `>=3.12` or `^3.12` allows."""
     bounds = _LOWER_BOUND.findall(str(specifier or "").strip())
     return min(filter(None, map(version_in, bounds)), default=None)
+
+
+def script_version(text: str) -> Version | None:
+    """Return the oldest Python that a script's inline metadata allows."""
+    found = _SCRIPT_PYTHON.search(text) if "# /// script" in text else None
+    return minimum_version(found[1]) if found else None
 
 
 def _backend_roots(tool: Mapping[str, Any]) -> Iterator[str]:
