@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from surehand.workspace import journal
 from surehand.workspace.interpreter import find_interpreter
 from surehand.workspace.outcome import Check, Outcome, Stop
 from surehand.workspace.settings import UserSettings
+from surehand.workspace.shell import command_line
 from surehand.workspace.snapshot import Snapshot
 from surehand_server.cli import report
 from surehand_server.cli.job import exit_status, user_settings, warn
@@ -82,7 +82,7 @@ def _python(root: Path, settings: UserSettings) -> Iterator[Check]:
         return
     yield Check("interpreter", True, f"Python {version}, {python}")
     pytest = _ask(python, "import pytest; print(pytest.__version__)")
-    remedy = shlex.join([str(python), "-m", "pip", "install", "pytest"])
+    remedy = command_line([str(python), "-m", "pip", "install", "pytest"])
     yield Check("pytest", bool(pytest), pytest or f"Not installed. Get it with `{remedy}`.")
 
 
