@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from surehand.frameworks import FRAMEWORKS
 from surehand.lint.analyzer import Analyzer
 from surehand.semantic.model import SemanticModel
 from surehand.workspace.control import Control
@@ -20,8 +21,9 @@ class Context:
 
     def semantic_model(self) -> SemanticModel:
         """Return a new model of the snapshot. It caches its answers, so keep it for the job."""
-        return SemanticModel(self.analyzer.resolver(self.snapshot), self.control)
+        return self.model_after(None, self.snapshot)
 
-    def model_after(self, before: SemanticModel, changed: Snapshot) -> SemanticModel:
+    def model_after(self, before: SemanticModel | None, changed: Snapshot) -> SemanticModel:
         """Return the model of a changed copy of the snapshot that `before` describes."""
-        return SemanticModel(self.analyzer.resolver(changed), self.control, before)
+        resolver, index = self.analyzer.resolver(changed), self.analyzer.index(changed)
+        return SemanticModel(resolver, index, FRAMEWORKS, self.control, before)

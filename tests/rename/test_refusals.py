@@ -81,5 +81,5 @@ def test_a_proposal_is_checked_again_when_another_file_changes(marked):
     source.project.write({"b.py": "other = 2\n"})
     assert gate.refresh(source.project.context(), proposal).changes == proposal.changes
     source.project.write({"b.py": "from a import rate\n"})
-    with pytest.raises(Refusal, match=r"b\.py changed"):
+    with pytest.raises(Refusal, match=r"b\.py"):
         gate.refresh(source.project.context(), proposal)

@@ -10,9 +10,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from surehand.frameworks import FRAMEWORKS
 from surehand.lint.calls import check_call
 from surehand.lint.members import check_attribute, check_import
+from surehand.lint.mentions import check_mentions
 from surehand.lint.names import check_exports, check_name
+from surehand.lint.search import IndexSearch, Searches
 from surehand.lint.suspects import Suspect
 from surehand.semantic.index import ProjectIndex
 from surehand.semantic.inference import Inference
@@ -44,6 +47,7 @@ class _Results:
     module: Module
     stamps: list[dict[str, FileVersion]] = field(default_factory=list)
     suspects: dict[Block, list[Suspect]] = field(default_factory=dict)
+    searches: Searches = field(default_factory=dict)
 
 
 @dataclass
@@ -74,7 +78,8 @@ class Analyzer:
 
     def inference(self, snapshot: Snapshot) -> Inference:
         if self._latest is None or self._latest.resolver.snapshot is not snapshot:
-            self._latest = Inference(self.resolver(snapshot))
+            resolver = self.resolver(snapshot)
+            self._latest = Inference(resolver, FRAMEWORKS, IndexSearch(resolver, self.indexed))
         return self._latest
 
     def index(self, snapshot: Snapshot) -> ProjectIndex:
@@ -118,7 +123,8 @@ class Analyzer:
                 if suspect.code in snapshot.settings.disable:
                     continue
                 finding = _finding(module, block, suspect.span, suspect.code, suspect.message)
-                if not _is_suppressed(finding) and not self._is_excused(snapshot, module, suspect):
+                is_hidden = snapshot.honours_ignores and _is_suppressed(finding)
+                if not is_hidden and not self._is_excused(snapshot, module, suspect):
                     yield finding, suspect
 
     def review(self, snapshot: Snapshot, path: str) -> list[Finding]:
@@ -128,7 +134,9 @@ class Analyzer:
         found = self.findings(snapshot, path)
         module = self.inference(snapshot).resolver.module(path)
         others = (_finding(module, b, s.span, s.code, s.message) for b, s in other_faults(module))
-        found += (each for each in others if not _is_suppressed(each))
+        found += (
+            each for each in others if not (snapshot.honours_ignores and _is_suppressed(each))
+        )
         document, parses = module.document, not any(block.fault for block in module.blocks)
         if parses and (error := compile_error(document.text)):
             at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
@@ -149,7 +157,13 @@ class Analyzer:
         snapshot, stamps = inference.resolver.snapshot, inference.resolver.stamps
         kept = self._project(snapshot).results
         old = kept.pop(module.path, None)
-        if not old or not _still_holds(old, module, snapshot):
+        search = inference.search
+        assert isinstance(search, IndexSearch)
+        if (
+            not old
+            or not _still_holds(old, module, snapshot)
+            or search.differs(old.searches, module)
+        ):
             old = _Results(module)
         suspects = {
             block: old.suspects[block]
@@ -158,7 +172,9 @@ class Analyzer:
             for block in module.blocks
         }
         earlier = {path: stamp for each in old.stamps for path, stamp in each.items()}
-        kept[module.path] = _Results(module, [earlier, stamps], suspects)
+        kept[module.path] = _Results(
+            module, [earlier, stamps], suspects, old.searches | search.made
+        )
         if len(kept) > _KEPT_RESULTS:
             del kept[next(iter(kept))]
         return suspects
@@ -228,6 +244,7 @@ def _check(
                 if wanted(use.node)
                 for s in check_call(inference, module, use)
             ),
+            *(s for s in check_mentions(inference, module, block) if not words or s.word in words),
             *(check_exports(inference, module, block) if "__all__" in block.text else ()),
         ]
     except RecursionError:

@@ -85,15 +85,18 @@ def _absence(inference: Inference, owner: Value, name: str) -> Absence:
     cls = owner.after if isinstance(owner, Super) else class_of(owner)
     if cls is None or hierarchy.member(cls, name, skip=isinstance(owner, Super)):
         return Absence.UNPROVEN
-    classes = hierarchy.mro(cls).classes
+    # A framework speaks for its library's classes, whose source is full of tricks.
+    added, classes = inference.libraries.added_to(inference, cls)
     if (
-        hierarchy.may_have_anything(cls)
+        (added and name in added.names)
+        or hierarchy.may_have_anything(cls, classes)
         or (isinstance(owner, Class) and (name in _OF_EVERY_CLASS or name == "register"))
         or any(name in (slots(each) or ()) for each in classes)
     ):
         return Absence.UNPROVEN
-    own = Absence.SURE if hierarchy.is_closed(cls) else Absence.LIKELY
-    return min(own, *(absence_from_library(inference, each.module, name) for each in classes))
+    is_listed = not added or (added.is_complete and not name.startswith("_"))
+    own = Absence.SURE if is_listed and hierarchy.is_closed(cls, classes) else Absence.LIKELY
+    return min([own, *(absence_from_library(inference, each.module, name) for each in classes)])
 
 
 def _absence_of_slot(inference: Inference, owner: Value, name: str) -> Absence:
@@ -149,7 +152,9 @@ def _member_names(inference: Inference, owner: Value) -> set[str]:
     cls = owner.after if isinstance(owner, Super) else class_of(owner)
     assert cls
     prefix = f"_{cls.name.lstrip('_')}__"
-    return {re.sub(f"^{prefix}", "__", name) for name in inference.hierarchy.member_names(cls)}
+    added, _ = inference.libraries.added_to(inference, cls)
+    names = inference.hierarchy.member_names(cls) | (added.names if added else set())
+    return {re.sub(f"^{prefix}", "__", name) for name in names}
 
 
 def check_import(inference: Inference, module: Module, binding: Binding) -> Suspect | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from surehand.lint.spelling import Suggestions
-from surehand.semantic.index import Mark
 from surehand.semantic.scopes import Use
+from surehand.semantic.summary import Mark
 from surehand.syntax.words import Span
 
 # It is excused if the project has all of these marks somewhere.

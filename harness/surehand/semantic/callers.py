@@ -6,10 +6,9 @@ import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from surehand.semantic.heuristics import HeuristicInference
-from surehand.semantic.hierarchy import own_member
 from surehand.semantic.scopes import Binding
-from surehand.semantic.site import Site, matched_arguments
+from surehand.semantic.signatures import bind_arguments
+from surehand.semantic.site import Site
 from surehand.semantic.values import (
     UNKNOWN,
     Class,
@@ -17,7 +16,6 @@ from surehand.semantic.values import (
     Instance,
     Value,
     Values,
-    class_of,
     union,
 )
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, parameters_of
@@ -50,24 +48,10 @@ def is_passed_around(site: Site) -> bool:
     return False  # a quoted annotation has no parents
 
 
-class Callers(HeuristicInference):
+class Callers:
     def __init__(self, model: SemanticModel) -> None:
-        super().__init__(model.resolver, model.fixtures)
         self._model = model
-
-    def attribute(self, value: Value, name: str) -> Values:
-        """A class may leave it to its subclasses to say what an attribute holds."""
-        values, cls = super().attribute(value, name), class_of(value)
-        if not cls or cls.exact or cls.module.is_library:
-            return values
-        found = self.hierarchy.member(cls, name)
-        if found and any(b.kind != "variable" or b.scope.kind != "class" for b in found.bindings):
-            return values
-        if len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
-            return values
-        subclasses = (each for each in self._model.subclasses(cls) if own_member(each, name))
-        theirs = [super(Callers, self).attribute(Instance(each), name) for each in subclasses]
-        return union([values, *theirs] if found and any(values) else theirs) or values
+        self._inference = model.inference
 
     def passed(self, function: Function, parameter: Binding) -> Values:
         name = called_as(function)
@@ -76,7 +60,9 @@ class Callers(HeuristicInference):
             return UNKNOWN
         given = list(self._arguments(function, parameter, name))
         if parameter.value and given and function.scope.parent:
-            given.append(self.infer(function.module, function.scope.parent, parameter.value))
+            given.append(
+                self._inference.infer(function.module, function.scope.parent, parameter.value)
+            )
         values = union(given) or UNKNOWN
         # An override is also called where only its base class is known, as is an inherited maker.
         return union([values, UNKNOWN]) if function.scope.owner else values
@@ -86,7 +72,7 @@ class Callers(HeuristicInference):
             call = site.call
             if not call and not is_passed_around(site):
                 continue
-            for callee in self.at(site):
+            for callee in self._inference.at(site):
                 functions = self._functions(callee, function.node.name)
                 reached = next((each for each in functions if each.scope is function.scope), None)
                 if reached and call:
@@ -96,15 +82,15 @@ class Callers(HeuristicInference):
 
     def _functions(self, callee: Value, constructor: str) -> list[Function]:
         values = (
-            self.attribute(Instance(callee), constructor)
+            self._inference.attribute(Instance(callee), constructor)
             if isinstance(callee, Class)
             else (callee,)
         )
         return [each for each in values if isinstance(each, Function)]
 
     def _argument(self, site: Site, call: ast.Call, function: Function, wanted: Binding) -> Values:
-        if given := matched_arguments(call, function).get(wanted.name):
-            return self.infer(site.module, site.scope, given)
+        if given := bind_arguments(call, function).get(wanted.name):
+            return self._inference.infer(site.module, site.scope, given)
         has_stars = any(isinstance(each, ast.Starred) for each in call.args)
         return UNKNOWN if has_stars or any(each.arg is None for each in call.keywords) else ()
 
@@ -112,9 +98,11 @@ class Callers(HeuristicInference):
         """The types that are declared for where this value goes, perhaps through a variable."""
         parent, sites = site.parent, [site]
         if isinstance(parent, ast.AnnAssign):
-            return self.annotations.read(site.module, site.scope, parent.annotation)
+            return self._inference.annotations.read(site.module, site.scope, parent.annotation)
         if isinstance(parent, ast.Return) and isinstance(site.scope.node, FunctionNode):
-            return self.annotations.read(site.module, site.scope, site.scope.node.returns)
+            return self._inference.annotations.read(
+                site.module, site.scope, site.scope.node.returns
+            )
         if isinstance(parent, ast.Assign):
             name = dotted(parent.targets[0])
             uses = (use for use in site.block.names if use.scope is site.scope)
@@ -124,11 +112,13 @@ class Callers(HeuristicInference):
     def _declared_for(self, site: Site) -> Iterator[Values]:
         if not (call := site.argument_of):
             return
-        for callee in self.at(site.at(call.func)):
+        for callee in self._inference.at(site.at(call.func)):
             for each in self._functions(callee, "__init__"):
                 if each.scope.parent:
-                    matched = matched_arguments(call, each)
+                    matched = bind_arguments(call, each)
                     for parameter in parameters_of(each.node.args):
                         if matched.get(parameter.arg) is site.node:
                             scope = each.scope.parent
-                            yield self.annotations.read(each.module, scope, parameter.annotation)
+                            yield self._inference.annotations.read(
+                                each.module, scope, parameter.annotation
+                            )

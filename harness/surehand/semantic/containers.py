@@ -16,12 +16,18 @@ def _items(value: Value) -> tuple[Values, ...]:
     return value.items if isinstance(value, Instance) and value.of.module.is_library else ()
 
 
+def _has_own_methods(inference: Inference, value: Value) -> bool:
+    """Return whether its methods, and not its type arguments, say what comes out of it."""
+    return isinstance(value, Instance) and (
+        not value.of.module.is_library or bool(inference.libraries.of_class(value.of))
+    )
+
+
 def part(inference: Inference, value: Value, step: int | Literal["each"]) -> Values:
     """One item of a value that is unpacked, or looped over."""
-    items = _items(value)
-    if not isinstance(value, Instance) or not items:
-        is_own = isinstance(value, Instance) and not value.of.module.is_library
-        iterators = inference.call_method(value, "__iter__") if is_own else ()
+    items, is_asked = _items(value), _has_own_methods(inference, value)
+    if not isinstance(value, Instance) or not items or is_asked:
+        iterators = inference.call_method(value, "__iter__") if is_asked else ()
         return union(each[0] if each else UNKNOWN for each in map(_items, iterators)) or UNKNOWN
     if value.of.name == "tuple":
         return items[step] if step != "each" and step < len(items) else union(items)
@@ -34,7 +40,7 @@ def item(inference: Inference, value: Value, index: ast.expr) -> Values:
         return UNKNOWN if inference.hierarchy.mro(value).has("Enum") else (value,)
     if not isinstance(value, Instance):
         return UNKNOWN
-    if not value.of.module.is_library:
+    if _has_own_methods(inference, value):
         return inference.call_method(value, "__getitem__")
     mro = inference.hierarchy.mro(value.of)
     if mro.has("Mapping"):

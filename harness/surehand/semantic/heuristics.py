@@ -1,36 +1,37 @@
-"""Inference that also reads what unannotated code does.
+"""What heuristic mode adds to inference.
 
-Diagnostics must never be wrong, so they trust only declarations. A rename has to decide about
-every use, so it also follows return statements, fixtures, decorators and named tuples.
+Diagnostics must never be wrong, so they trust only declarations. A refactoring has to decide about
+every use, so it also follows return statements, callers, decorators and named tuples.
 """
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from surehand.semantic.fixtures import Fixtures, direct_mark, parametrized_values
-from surehand.semantic.inference import Inference, reaching
+from surehand.semantic.hierarchy import own_member
+from surehand.semantic.inference import reaching
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
-from surehand.semantic.narrowing import narrowed
-from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import (
     UNKNOWN,
+    UNSEEN,
+    UNSEEN_RESULT,
     Class,
-    Form,
     Function,
     Instance,
     Value,
     Values,
+    class_of,
     instances,
+    is_known,
     union,
 )
 from surehand.syntax.nodes import (
     FunctionNode,
-    decorator_names,
     dotted,
     last_line,
     last_name,
@@ -40,14 +41,12 @@ from surehand.syntax.nodes import (
 from surehand.syntax.words import WORD
 from surehand.workspace.document import Document
 
-# Something in a package that is not installed, and whatever comes of calling that.
-UNSEEN, UNSEEN_RESULT = Form("unseen"), Form("unseen result")
+if TYPE_CHECKING:
+    from surehand.semantic.model import SemanticModel
+
+_MOST_FILES = 12  # a class with subclasses in more has too many to be worth reading
 _PASS_ON_FIRST = ("copy", "deepcopy", "replace", "evolve", "partial", "closing", "proxy")
 _IMPORTERS = ("import_module", "importorskip")
-
-
-def is_known(values: Values) -> bool:
-    return bool(values) and None not in values
 
 
 def tuple_fields(call: ast.AST | None) -> list[ast.Constant]:
@@ -61,151 +60,138 @@ def tuple_fields(call: ast.AST | None) -> list[ast.Constant]:
     return []
 
 
-class HeuristicInference(Inference):
-    def __init__(self, resolver: ModuleResolver, fixtures: Fixtures) -> None:
-        super().__init__(resolver)
-        self.fixtures = fixtures
+class Heuristics:
+    """A method that is given the declared answer improves on it. Others return () for no guess."""
 
-    def at(self, site: Site) -> Values:
-        assert isinstance(site.node, ast.expr)
-        return self.infer(site.module, site.scope, site.node) or UNKNOWN
+    def __init__(self, model: SemanticModel) -> None:
+        self._model = model
+        self._inference = model.inference
 
-    def _narrowed(self, module: Module, scope: Scope, node: ast.expr) -> Values:
-        return narrowed(self, Site(module, scope, node), self._infer(module, scope, node))
+    def expression(self, site: Site) -> Values:
+        inference, (module, scope, node) = self._inference, site
 
-    def _infer(self, module: Module, scope: Scope, node: ast.expr) -> Values:
         def of(part: ast.expr) -> Values:
-            return self.infer(module, scope, part)
+            return inference.infer(module, scope, part)
 
         match node:
             case ast.Name(name) if scope.kind == "module":
                 if binding := _last_assignment(module, scope, name):
-                    return self.bound(module, binding)
+                    return inference.bound(module, binding)
             case ast.Name(name) if scope.kind == "function" and name in scope.bindings:
-                if earlier := _assignments_before(Site(module, scope, node), name):
-                    return self.value_of(reaching(Found(module, scope, name, earlier), scope, node))
+                if earlier := _assignments_before(site, name):
+                    found = Found(module, scope, name, earlier)
+                    return inference.value_of(reaching(found, scope, node))
             case ast.BinOp(left, ast.Add() | ast.Mod() | ast.Mult()):
-                values = of(left)
-                if values and all(_is_builtin(each) for each in values):
-                    return values
+                if all(map(_is_builtin, of(left))):
+                    return of(left)
             case ast.ListComp(element) | ast.GeneratorExp(element):
                 inner = next((each for each in scope.block.scopes if each.node is node), scope)
-                return self.instance_of("list", (self.infer(module, inner, element),))
+                return inference.instance_of("list", (inference.infer(module, inner, element),))
             case ast.Dict(keys, items) if 0 < len(items) < 10 and all(keys):
-                return self.instance_of("dict", (UNKNOWN, union(map(of, items))))
+                return inference.instance_of("dict", (UNKNOWN, union(map(of, items))))
             case ast.Subscript(owner, index) if dotted(owner) == "sys.modules":
-                is_own = dotted(index) == "__name__"
-                return (
-                    module if is_own else self.resolver.find(string_value(index) or "?", module),
-                )
-        return super()._infer(module, scope, node)
+                if dotted(index) == "__name__":
+                    return (module,)
+                return (inference.resolver.find(string_value(index) or "?", module),)
+            case ast.Call():
+                return self._call(site, node)
+        return ()
 
-    def _call(self, module: Module, scope: Scope, node: ast.Call) -> Values:
-        name = last_name(node.func)
-        if fields := tuple_fields(node):
-            return (_named_tuple(module, node, fields),)
-        if node.args and (text := string_value(node.args[0])) and name in _IMPORTERS:
-            return (self.resolver.find(text, module) or UNSEEN,)
-        if name == "getattr" and len(node.args) > 1 and (text := string_value(node.args[1])):
-            return union(self.attribute(v, text) for v in self.infer(module, scope, node.args[0]))
-        if name == "next" and node.args:
-            return union(self.step(v, "each") for v in self.infer(module, scope, node.args[0]))
-        if name == "_replace" and isinstance(node.func, ast.Attribute):
-            return self.infer(module, scope, node.func.value)
-        if name in _PASS_ON_FIRST and node.args:
-            if all(map(is_library_function, self.infer(module, scope, node.func))):
-                return self.infer(module, scope, node.args[0])
-        return super()._call(module, scope, node)
+    def _call(self, site: Site, call: ast.Call) -> Values:
+        inference, name = self._inference, last_name(call.func)
+        if fields := tuple_fields(call):
+            return (_named_tuple(site.module, call, fields),)
+        if name == "_replace" and isinstance(call.func, ast.Attribute):
+            return inference.at(site.at(call.func.value))
+        if not call.args:
+            return ()
+        first = site.at(call.args[0])
+        if name in _IMPORTERS and (text := string_value(first.node)):
+            return (inference.resolver.find(text, site.module) or UNSEEN,)
+        if name == "getattr" and len(call.args) > 1 and (text := string_value(call.args[1])):
+            return union(inference.attribute(each, text) for each in inference.at(first))
+        if name == "next":
+            return union(inference.step(each, "each") for each in inference.at(first))
+        if name in _PASS_ON_FIRST and all(
+            map(is_library_function, inference.at(site.at(call.func)))
+        ):
+            return inference.at(first)
+        return ()
 
-    def _bound(self, module: Module, binding: Binding) -> Values:
-        source = binding.imported.module if binding.imported else "."
-        if not source.startswith(".") and not self.resolver.find(source.partition(".")[0], module):
+    def bound(self, module: Module, binding: Binding, declared: Values) -> Values:
+        inference, source = self._inference, binding.imported.module if binding.imported else "."
+        if source[0] != "." and not inference.resolver.find(source.partition(".")[0], module):
             return (UNSEEN,)
-        values = super()._bound(module, binding)
-        if binding.annotation and binding.value and not any(values):
-            return union([self.infer(module, binding.scope, binding.value), UNKNOWN])
-        return values
+        if any(declared):
+            return declared
+        is_passed = binding.kind == "parameter" and isinstance(binding.scope.node, FunctionNode)
+        if is_passed and not module.is_library:
+            if any(given := self._parameter(Function(module, binding.scope), binding)):
+                return given
+        if binding.annotation and binding.value:
+            return union([inference.infer(module, binding.scope, binding.value), UNKNOWN])
+        return declared
 
-    def attribute(self, value: Value, name: str) -> Values:
-        return (value,) if value in (UNSEEN, UNSEEN_RESULT) else super().attribute(value, name)
+    def _parameter(self, function: Function, binding: Binding) -> Values:
+        for framework in self._inference.libraries.installed:
+            if (known := framework.parameter(self._inference, function, binding)) is not None:
+                return known
+        return self._model.callers.passed(function, binding)
+
+    def attribute(self, value: Value, name: str, declared: Values) -> Values:
+        """A class may leave it to its subclasses to say what an attribute holds."""
+        inference, cls = self._inference, class_of(value)
+        if value in (UNSEEN, UNSEEN_RESULT):
+            return (value,)
+        if not cls or cls.exact or cls.module.is_library:
+            return declared
+        found = inference.hierarchy.member(cls, name)
+        if found and any(b.kind != "variable" or b.scope.kind != "class" for b in found.bindings):
+            return declared
+        if len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
+            return declared
+        below = (each for each in self._model.subclasses(cls) if own_member(each, name))
+        theirs = [inference.declared_attribute(Instance(each), name) for each in below]
+        return union([declared, *theirs] if any(declared) else theirs) or declared
 
     def called(self, callee: Value) -> Values:
         if callee in (UNSEEN, UNSEEN_RESULT):
             return (UNSEEN_RESULT,)
         if isinstance(callee, Instance) and callee.of.name == "FunctionType" and callee.items:
-            return callee.items[0]
-        return (Instance(callee),) if isinstance(callee, Class) else super().called(callee)
+            return callee.items[0] or UNKNOWN
+        return (Instance(callee),) if isinstance(callee, Class) else ()
 
     def decorated(self, function: Function) -> Values:
         """A wrapper is taken to pass its arguments on. It may be an object with more to it."""
-        scope, values = function.scope.outer, super().decorated(function)
-        if is_known(values) or not scope or function.module.is_library:
+        scope = function.scope.outer
+        if not scope or function.module.is_library or scope.kind == "class":
             return (function,)
-        outermost = self.infer(function.module, scope, function.node.decorator_list[0])
-        made = union(map(self.called, outermost))
-        return (function, *(v for v in made if isinstance(v, Instance) and scope.kind != "class"))
+        outermost = self._inference.infer(function.module, scope, function.node.decorator_list[0])
+        made = union(map(self._inference.called, outermost))
+        return (function, *(each for each in made if isinstance(each, Instance)))
 
-    def _member(self, found: Found, receiver: Instance | Class) -> Values:
-        """Projects write their own kinds of `property`."""
-        first = found.bindings[0]
-        is_property = any(name.lower().endswith("property") for name in decorator_names(first.node))
-        if (
-            is_property
-            and first.inner
-            and first.kind == "function"
-            and isinstance(receiver, Instance)
-        ):
-            return self.result(Function(found.module, first.inner, receiver))
-        return super()._member(found, receiver)
+    def returned(self, function: Function, declared: Values) -> Values:
+        inference = self._inference
+        match function.node.returns:  # a decorator's factory says what the decorator makes
+            case ast.Subscript(head, ast.Tuple([_, result])) if last_name(head) == "Callable":
+                assert function.scope.parent
+                made = inference.annotations.read(function.module, function.scope.parent, result)
+                kind = inference.attribute(inference.resolver.standard("types"), "FunctionType")
+                return instances(kind, (made,)) if any(made) else declared
+        if any(declared) or function.module.is_stub:
+            return declared
+        return self.produced(function, unwrap=False)
 
-    def _described(self, value: Value) -> Values:
-        return (value,) if isinstance(value, Function) else super()._described(value)
-
-    def unannotated(self, values: Values) -> Values:
-        return values or UNKNOWN
-
-    def parameter(self, module: Module, binding: Binding) -> Values:
-        values = super().parameter(module, binding)
-        if any(values) or module.is_library or not isinstance(binding.scope.node, FunctionNode):
-            return values
-        function = Function(module, binding.scope)
-        if binding.scope.node.name.startswith("test") and (
-            mark := direct_mark(function, binding.name)
-        ):
-            outer, given = binding.scope.parent, parametrized_values(mark, binding.name)
-            assert outer
-            return union(self.infer(module, outer, each) if each else UNKNOWN for each in given)
-        if fixtures := self.fixtures.requested(function, binding.name):
-            return self._produced(fixtures[0], unwrap=True)
-        return self.passed(function, binding)
-
-    def passed(self, function: Function, parameter: Binding) -> Values:
-        """What callers give for an unannotated parameter."""
-        return UNKNOWN
-
-    def returned(self, function: Function) -> Values:
-        values, declared = super().returned(function), function.node.returns
-        if last_name(declared) == "Callable" and function.scope.parent:  # as a decorator's maker
-            match declared:
-                case ast.Subscript(_, ast.Tuple([_, result])):
-                    made = self.annotations.read(function.module, function.scope.parent, result)
-                    return self._function_that_gives(made) if any(made) else values
-        if any(values) or function.module.is_stub:
-            return values
-        return self._produced(function, unwrap=False)
-
-    def _function_that_gives(self, result: Values) -> Values:
-        return instances(self.attribute(self.resolver.standard("types"), "FunctionType"), (result,))
-
-    def _produced(self, function: Function, *, unwrap: bool) -> Values:
-        """What the body returns or yields. With `unwrap`, the item and not the generator."""
+    def produced(self, function: Function, *, unwrap: bool) -> Values:
+        """Return what the body returns or yields. With `unwrap`, the item and not the generator."""
+        inference = self._inference
         function.scope.block.expand()
         results = function.scope.results
         yields = [each for each in results if not isinstance(each, ast.Return)]
         values = union(self._results(function, yields or results)) or UNKNOWN
-        if unwrap and not is_known(values) and any(declared := super().returned(function)):
-            return union(self.step(each, "each") for each in declared) if yields else declared
-        return self.instance_of("list", (values,)) if yields and not unwrap else values
+        if unwrap and not is_known(values) and any(declared := inference.returned(function)):
+            return union(inference.step(each, "each") for each in declared) if yields else declared
+        return inference.instance_of("list", (values,)) if yields and not unwrap else values
 
     def _results(
         self, function: Function, results: Sequence[ast.Return | ast.Yield | ast.YieldFrom]
@@ -216,7 +202,7 @@ class HeuristicInference(Inference):
             elif dotted(result.value or result) == "self" and function.receiver:
                 yield (function.receiver,)
             elif result.value:
-                yield self.infer(function.module, function.scope, result.value)
+                yield self._inference.infer(function.module, function.scope, result.value)
 
 
 def is_library_function(value: Value) -> bool:

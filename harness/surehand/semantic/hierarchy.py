@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from surehand.semantic.module import Module
@@ -77,15 +77,15 @@ class Hierarchy:
             for name in (*names, *(slots(each) or ()))
         }
 
-    def is_closed(self, cls: Class) -> bool:
-        """Whether no attribute can come from where we cannot see."""
+    def is_closed(self, cls: Class, among: Iterable[Class]) -> bool:
+        """Return whether all bases are known, and these ancestors show all their attributes."""
         mro = self.mro(cls)
-        return mro.complete and all(map(_is_closed, mro.classes))
+        return mro.complete and all(map(_is_closed, among))
 
-    def may_have_anything(self, cls: Class) -> bool:
-        """Whether its known members say nothing about the others."""
+    def may_have_anything(self, cls: Class, among: Iterable[Class]) -> bool:
+        """Return whether a base is unknown, or one of these ancestors answers to any name."""
         mro = self.mro(cls)
-        return not mro.complete or any(map(_may_have_anything, mro.classes))
+        return not mro.complete or any(map(_may_have_anything, among))
 
     def is_plain(self, cls: Class) -> bool:
         """Whether calling it does what its `__init__` or its fields say."""

@@ -1,22 +1,29 @@
-"""What an expression is, as far as annotations, constructors and imports tell.
+"""What an expression is.
 
-Inference never guesses: whatever it cannot tell is UNKNOWN, and its users stay quiet about that.
+In declared mode, which diagnostics use, inference trusts only annotations, constructors, imports
+and frameworks. Whatever it cannot tell is UNKNOWN, and its users stay quiet about that. With
+`heuristics` set, as for a refactoring, it also reads what unannotated code does.
 """
 
 from __future__ import annotations
 
 import ast
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from surehand.semantic import containers
 from surehand.semantic.annotations import Annotations, typing_name
+from surehand.semantic.framework import Frameworks
 from surehand.semantic.hierarchy import Hierarchy
+from surehand.semantic.libraries import Libraries
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found, Namespaces
+from surehand.semantic.narrowing import narrowed
 from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.scopes import Binding, Scope, Step
+from surehand.semantic.site import Site
 from surehand.semantic.values import (
     UNKNOWN,
     Class,
@@ -33,6 +40,9 @@ from surehand.semantic.values import (
 )
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
 
+if TYPE_CHECKING:
+    from surehand.semantic.heuristics import Heuristics
+
 PROPERTIES = frozenset({"property", "cached_property", "abstractproperty", "setter", "deleter"})
 _MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
 # Decorators that leave a function's parameters as they are written.
@@ -45,16 +55,26 @@ _LITERALS: dict[type, str] = {
     ast.DictComp: "dict", ast.Set: "set", ast.SetComp: "set", ast.Tuple: "tuple",
 }  # fmt: skip
 _DEEPEST = 40
+_Fact = TypeVar("_Fact")
+
+
+class Search(Protocol):
+    def __call__(self, word: str, *parts: str) -> Sequence[Module] | None:
+        """Return the project's modules that hold the word and the parts, or None if unknown yet."""
 
 
 class Inference:
-    def __init__(self, resolver: ModuleResolver) -> None:
+    def __init__(self, resolver: ModuleResolver, frameworks: Frameworks, search: Search) -> None:
+        self.heuristics: Heuristics | None = None
+        self.search = search
         self.resolver = resolver
         self.namespaces = Namespaces(resolver)
         # Weakly, or each keystroke's texts would wait in a cycle for a full collection.
         weak_self = weakref.proxy(self)
         self.hierarchy = Hierarchy(lambda module, scope, node: weak_self.infer(module, scope, node))
         self.annotations = Annotations(weak_self)
+        self.libraries = Libraries(resolver, self.hierarchy, frameworks)
+        self._facts: dict[Hashable, Any] = {}
         self._known: dict[Hashable, Values] = {}
         self._depth = 0
 
@@ -70,10 +90,25 @@ class Inference:
                 self._depth -= 1
         return self._known[key]
 
+    def once(self, key: Hashable, compute: Callable[[], _Fact]) -> _Fact:
+        """Work out a framework's fact once for this snapshot."""
+        if key not in self._facts:
+            self._facts[key] = compute()
+        return cast(_Fact, self._facts[key])
+
+    def at(self, site: Site) -> Values:
+        """Return what the expression at a site may be. The answer is never empty."""
+        assert isinstance(site.node, ast.expr)
+        return self.infer(site.module, site.scope, site.node) or UNKNOWN
+
     def infer(self, module: Module, scope: Scope, node: ast.expr) -> Values:
         return self.remembered((module, node), lambda: self._narrowed(module, scope, node))
 
     def _narrowed(self, module: Module, scope: Scope, node: ast.expr) -> Values:
+        if self.heuristics:
+            site = Site(module, scope, node)
+            guessed = self.heuristics.expression(site)
+            return narrowed(self, site, guessed or self._infer(module, scope, node))
         groups, subject = [self._infer(module, scope, node)], dotted(node)
         here = scope if subject else None
         while here:
@@ -139,7 +174,11 @@ class Inference:
         return union(self.bound(found.module, each) for each in declared or found.bindings)
 
     def bound(self, module: Module, binding: Binding) -> Values:
-        return self.remembered((module, binding), lambda: self._bound(module, binding))
+        def compute() -> Values:
+            declared = self._bound(module, binding)
+            return self.heuristics.bound(module, binding, declared) if self.heuristics else declared
+
+        return self.remembered((module, binding), compute)
 
     def _bound(self, module: Module, binding: Binding) -> Values:
         if binding.imported:
@@ -165,7 +204,9 @@ class Inference:
 
     def decorated(self, function: Function) -> Values:
         is_itself = _TRANSPARENT.issuperset(decorator_names(function.node))
-        return (function,) if is_itself else (function, *UNKNOWN)
+        if is_itself:
+            return (function,)
+        return self.heuristics.decorated(function) if self.heuristics else (function, *UNKNOWN)
 
     def parameter(self, module: Module, binding: Binding) -> Values:
         function, owner = binding.scope.node, binding.scope.owner
@@ -200,6 +241,10 @@ class Inference:
     # Attributes
 
     def attribute(self, value: Value, name: str) -> Values:
+        declared = self.declared_attribute(value, name)
+        return self.heuristics.attribute(value, name, declared) if self.heuristics else declared
+
+    def declared_attribute(self, value: Value, name: str) -> Values:
         if isinstance(value, Module):
             found = self.namespaces.global_name(value, name)
             return self.value_of(found) if found else (self.resolver.submodule(value, name),)
@@ -212,12 +257,18 @@ class Inference:
         cls = value.of if isinstance(value, Instance) else value
         if name == "__class__" and isinstance(value, Instance):
             return (cls,)
+        for framework in self.libraries.of_class(cls):
+            if (known := framework.attribute(self, value, name)) is not None:
+                return known
         found = self.hierarchy.member(cls, name)
         return self._member(found, value) if found else UNKNOWN
 
     def _member(self, found: Found, receiver: Instance | Class) -> Values:
         functions = [b.inner for b in found.bindings if b.inner and b.kind == "function"]
-        if functions and not PROPERTIES.isdisjoint(decorator_names(functions[0].node)):
+        decorators = decorator_names(functions[0].node) if functions else []
+        # Projects write their own kinds of `property`.
+        is_likely = self.heuristics and any(d.lower().endswith("property") for d in decorators)
+        if is_likely or not PROPERTIES.isdisjoint(decorators):
             getter = Function(found.module, functions[0], receiver)
             return self.result(getter) if isinstance(receiver, Instance) else UNKNOWN
         values, cls = self.value_of(found), class_of(receiver)
@@ -237,10 +288,13 @@ class Inference:
     def _described(self, value: Value) -> Values:
         """A descriptor gives something other than itself, and so may a stored function."""
         is_descriptor = isinstance(value, Instance) and self.hierarchy.member(value.of, "__get__")
-        return UNKNOWN if is_descriptor or isinstance(value, Function) else (value,)
+        is_stored_function = isinstance(value, Function) and not self.heuristics
+        return UNKNOWN if is_descriptor or is_stored_function else (value,)
 
     def unannotated(self, values: Values) -> Values:
         """A subclass or a caller may store anything, so only a class's own instances count."""
+        if self.heuristics:
+            return values or UNKNOWN
         is_own = [isinstance(each, Instance) and not each.of.module.is_stub for each in values]
         return values if values and all(is_own) else union([values, UNKNOWN])
 
@@ -264,11 +318,17 @@ class Inference:
         arguments = (self.infer(module, scope, each) for each in node.args)
         if known := containers.call(self, callees, arguments):
             return known
-        results = [self.called(each) for each in callees]
+        results = [self.called(each, Site(module, scope, node)) for each in callees]
         is_overloaded = len(set(results)) > 1 and all(isinstance(c, Function) for c in callees)
         return union([*results, UNKNOWN] if is_overloaded or not results else results)
 
-    def called(self, callee: Value) -> Values:
+    def called(self, callee: Value, call: Site | None = None) -> Values:
+        if isinstance(callee, Class | Function):
+            for framework in self.libraries.of_callee(callee):
+                if (known := framework.call(self, callee, call)) is not None:
+                    return known
+        if self.heuristics and (guessed := self.heuristics.called(callee)):
+            return guessed
         if isinstance(callee, Class):
             constructor = self.hierarchy.member(callee, "__new__")
             is_factory = constructor and not constructor.module.is_stub
@@ -280,10 +340,14 @@ class Inference:
 
     def call_method(self, value: Value, name: str) -> Values:
         methods = self.attribute(value, name) if isinstance(value, Instance) else UNKNOWN
-        return union(self.result(m) if isinstance(m, Function) else UNKNOWN for m in methods)
+        return union(self.called(m) if isinstance(m, Function) else UNKNOWN for m in methods)
 
     def result(self, function: Function) -> Values:
-        values = self.remembered(function, lambda: self.returned(function))
+        def compute() -> Values:
+            declared = self.returned(function)
+            return self.heuristics.returned(function, declared) if self.heuristics else declared
+
+        values = self.remembered(function, compute)
         if not _MANAGERS.isdisjoint(decorator_names(function.node)):
             return (Pending(union(self.step(each, "each") for each in values)),)
         return (Pending(values),) if isinstance(function.node, ast.AsyncFunctionDef) else values

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import ast
-import posixpath
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from surehand.semantic.callers import Callers
-from surehand.semantic.fixtures import Fixtures
+from surehand.semantic.framework import Framework, Frameworks
+from surehand.semantic.heuristics import Heuristics
 from surehand.semantic.hierarchy import own_member
+from surehand.semantic.import_graph import ImportGraph
+from surehand.semantic.index import ProjectIndex
+from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
-from surehand.semantic.resolver import ModuleResolver, typeshed
+from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Reference
 from surehand.semantic.texts import Texts
@@ -26,57 +27,24 @@ if TYPE_CHECKING:
     from surehand.semantic.references.selection import Selection
 
 
-class _Resolver(ModuleResolver):
-    """Also finds a module that only a change to `sys.path` makes importable."""
-
-    def __init__(self, plain: ModuleResolver, texts: Texts) -> None:
-        super().__init__(plain.snapshot, plain.interpreter, plain.store)
-        self._texts = texts
-
-    def _find(self, name: str, importer: Module) -> Module | None:
-        found = super()._find(name, importer)
-        if found or importer.is_library or "." in name:
-            return found
-        near = (
-            location
-            for location in self._top_level.get(name, ())
-            if not self._is_package(posixpath.dirname(location))
-        )
-        nearest = max(
-            near, key=lambda each: len(posixpath.commonprefix([each, importer.path])), default=None
-        )
-        return self._at(nearest) if nearest else None
-
-    def library_files(self, name: str) -> list[str]:
-        """The file of a top-level module outside the project, found without parsing it."""
-        stems = (posixpath.join(folder, name) for folder in (typeshed(), *self._roots[1]))
-        files = (
-            stem + form
-            for stem in stems
-            for form in ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
-        )
-        return list(islice(filter(self._is_file, files), 1))
-
-    @cached_property
-    def _top_level(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self._texts.sources:
-            location = path.rpartition(".")[0].removesuffix("/__init__")
-            found.setdefault(location.rpartition("/")[2], []).append(location)
-        return found
-
-
 class SemanticModel:
     def __init__(
-        self, resolver: ModuleResolver, control: Control, before: SemanticModel | None = None
+        self,
+        plain: ModuleResolver,
+        index: ProjectIndex,
+        frameworks: Frameworks,
+        control: Control,
+        before: SemanticModel | None = None,
     ) -> None:
         """`before` is the model of the snapshot that this one is a changed copy of."""
-        self.snapshot = resolver.snapshot
+        self.snapshot = plain.snapshot
         self.control = control
-        self.texts: Texts = Texts(self.snapshot, resolver.store, before.texts if before else None)
-        self.resolver: _Resolver = _Resolver(resolver, self.texts)
-        self.fixtures: Fixtures = Fixtures(self.resolver, self.texts)
-        self.inference = Callers(self)
+        self.texts: Texts = Texts(self.snapshot, index, before.texts if before else None)
+        self.resolver = ModuleResolver(self.snapshot, plain.interpreter, plain.store, thorough=True)
+        self.inference = Inference(self.resolver, frameworks, self._search)
+        self.inference.heuristics = Heuristics(self)
+        self.callers = Callers(self)
+        self.imports = ImportGraph(self)
         self._families: dict[Class, list[tuple[Class, ...]]] = {}
         self._uses: dict[str, list[Site]] = {}
 
@@ -96,8 +64,20 @@ class SemanticModel:
         """Return what an expression may be. None among the values means "something else"."""
         return self.inference.at(site)
 
+    def dependents(self, path: str) -> set[str]:
+        """Return the files that import this one, however indirectly."""
+        return self.imports.importers(path) - {path}
+
+    @property
+    def frameworks(self) -> list[Framework]:
+        return self.inference.libraries.installed
+
+    def _search(self, word: str, *parts: str) -> list[Module]:
+        sources, paths = self.texts.sources, self.texts.sources_holding(word)
+        return list(self.modules(p for p in paths if all(e in sources[p].content for e in parts)))
+
     def modules(self, paths: Iterable[str]) -> Iterator[Module]:
-        """Those that can be read."""
+        """Yield the modules at these paths, and pass over any that cannot be read."""
         for path in paths:
             self.control.checkpoint()
             try:
@@ -106,7 +86,7 @@ class SemanticModel:
                 continue
 
     def uses(self, name: str) -> list[Site]:
-        """Every `name` and `x.name` in the project, whatever it means."""
+        """Return every `name` and `x.name` in the project, whatever it means."""
         if name not in self._uses:
             self._uses[name] = [
                 Site(module, use.scope, use.node)
@@ -118,11 +98,11 @@ class SemanticModel:
         return self._uses[name]
 
     def ancestors(self, cls: Class) -> tuple[Class, ...]:
-        """The class itself comes first."""
+        """Return the class and its bases, in method resolution order."""
         return self.inference.hierarchy.mro(cls).classes
 
     def relatives(self, cls: Class) -> list[Class]:
-        """Its ancestors, and the classes that some subclass mixes it with."""
+        """Return its ancestors, and the classes that some subclass mixes it with."""
         cls = cls.itself
         if cls not in self._families:
             mixers = self.texts.subclasses(cls.name, only_mixed=True)
@@ -136,7 +116,7 @@ class SemanticModel:
         return list(dict.fromkeys(each for mro in self._families[cls] for each in mro))
 
     def subclasses(self, cls: Class) -> list[Class]:
-        """The project's classes that descend from it."""
+        """Return the project's classes that descend from it."""
         files = self.texts.subclasses(cls.name)
         return [
             each
@@ -156,6 +136,6 @@ class SemanticModel:
 
 
 def defines(cls: Class, name: str) -> bool:
-    """Quick for the many classes whose file does not hold the name."""
+    """Return whether the class itself defines a member. A look at the text spares most a walk."""
     written = name[name.find("__") :] if "__" in name else name
     return written in cls.module.document.text and own_member(cls, name) is not None

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from surehand.semantic.inference import Inference
 from surehand.semantic.scopes import Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import UNKNOWN, Class, Instance, Values, instances, union
 from surehand.syntax.nodes import dotted, last_name
+
+if TYPE_CHECKING:
+    from surehand.semantic.inference import Inference
 
 _Fact = tuple[ast.expr, bool]  # the classes in a test, and whether the subject is one of them
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)

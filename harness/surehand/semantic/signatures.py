@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from itertools import takewhile
 
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.inference import Inference
@@ -62,11 +63,7 @@ def _of_method(
 
 
 def _of_function(function: Function, name: str) -> Signature:
-    arguments, decorators = function.node.args, decorator_names(function.node)
-    is_bound = "classmethod" in decorators or (
-        isinstance(function.receiver, Instance) and "staticmethod" not in decorators
-    )
-    positional = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][is_bound:]
+    arguments, positional = function.node.args, positional_names(function)
     only_named = [each.arg for each in arguments.kwonlyargs]
     named = [each.arg for each in arguments.args if each.arg in positional] + only_named
     cls = class_of(function.receiver)
@@ -97,6 +94,22 @@ def _of_record(inference: Inference, cls: Class, callee: Class) -> Signature:
                         fields[str(keyword.value.value)] = each.scope
     overridable = None if callee.exact else callee
     return Signature(callee.name, cls.module, fields, None, overridable=overridable)
+
+
+def bind_arguments(call: ast.Call, function: Function) -> dict[str, ast.expr]:
+    """Return a call's arguments by the names of their parameters, as far as the first `*x`."""
+    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
+    given = dict(zip(positional_names(function), plain, strict=False))
+    return given | {each.arg: each.value for each in call.keywords if each.arg}
+
+
+def positional_names(function: Function) -> list[str]:
+    """Return the parameters that positional arguments fill, so without a bound `self`."""
+    arguments, decorators = function.node.args, decorator_names(function.node)
+    is_bound = "classmethod" in decorators or (
+        isinstance(function.receiver, Instance) and "staticmethod" not in decorators
+    )
+    return [each.arg for each in (*arguments.posonlyargs, *arguments.args)][is_bound:]
 
 
 def count_fault(signature: Signature, call: ast.Call) -> str | None:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Block, Scope
-from surehand.semantic.values import Class, Function, Instance
-from surehand.syntax.nodes import FunctionNode, decorator_names
+from surehand.semantic.values import Class
+from surehand.syntax.nodes import FunctionNode
 
 _PARENTS: WeakKeyDictionary[Block, dict[ast.AST, ast.AST]] = WeakKeyDictionary()
 
@@ -98,14 +97,3 @@ def classes_in(module: Module, *words: str) -> Iterator[Class]:
 def keyword_value(call: ast.AST | None, name: str) -> ast.expr | None:
     keywords = call.keywords if isinstance(call, ast.Call) else []
     return next((each.value for each in keywords if each.arg == name), None)
-
-
-def matched_arguments(call: ast.Call, function: Function) -> dict[str, ast.expr]:
-    """The arguments, by the names of their parameters."""
-    arguments, decorators = function.node.args, decorator_names(function.node)
-    is_bound = "classmethod" in decorators or (
-        isinstance(function.receiver, Instance) and "staticmethod" not in decorators
-    )
-    names = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][is_bound:]
-    plain = takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
-    return dict(zip(names, plain, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}

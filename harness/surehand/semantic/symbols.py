@@ -15,6 +15,14 @@ from surehand.semantic.values import Class
 from surehand.syntax.nodes import FunctionNode
 
 
+class SymbolId(NamedTuple):
+    """A symbol as a plain value, which can be stored and compared across snapshots."""
+
+    kind: str  # a kind of binding, such as "function" or "parameter"
+    path: str
+    name: str  # qualified within its file, as in `Cart.total`
+
+
 class Symbol(NamedTuple):
     """A name in one scope. With no module, it is a builtin or comes from one we cannot find."""
 
@@ -60,6 +68,14 @@ class Symbol(NamedTuple):
         assert isinstance(self.scope.node, FunctionNode | ast.Lambda)
         binding, arguments = self.scope.bindings[self.name][0], self.scope.node.args
         return binding.is_receiver or binding.node not in (*arguments.args, *arguments.kwonlyargs)
+
+    @property
+    def id(self) -> SymbolId:
+        bindings = (
+            self.module.names(self.scope).get(self.name) if self.module and self.scope else ()
+        )
+        kind = bindings[0].kind if bindings else "variable"
+        return SymbolId(kind, self.module.path if self.module else "", self.label)
 
     @property
     def label(self) -> str:

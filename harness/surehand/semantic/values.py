@@ -74,12 +74,18 @@ class Form:
 Value = Module | Class | Instance | Function | Super | Pending | Form | None
 Values = tuple[Value, ...]
 UNKNOWN: Values = (None,)
+# In heuristic mode: something in a package that is not installed, and what calling that gives.
+UNSEEN, UNSEEN_RESULT = Form("unseen"), Form("unseen result")
 _MOST_VALUES = 12
 
 
 def union(groups: Iterable[Values]) -> Values:
     values = tuple(dict.fromkeys(value for group in groups for value in group))
     return values if len(values) <= _MOST_VALUES else UNKNOWN
+
+
+def is_known(values: Values) -> bool:
+    return bool(values) and None not in values
 
 
 def class_of(value: Value) -> Class | None:

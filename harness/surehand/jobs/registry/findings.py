@@ -1,6 +1,6 @@
-"""The jobs that find and fix faults."""
+"""The jobs that report places in the code, and fix the faults among them."""
 
-from surehand.jobs.registry.spec import PATHS, Action, Job, Parameter
+from surehand.jobs.registry.spec import PATHS, TARGET, Action, Job, Parameter
 
 ROWS = (
     Job(
@@ -20,5 +20,11 @@ ROWS = (
             Parameter("pick", "settle a tie with this choice", flag="--pick", metavar="CHOICE"),
         ),
         edits=True,
+    ),
+    Job(
+        "references",
+        "surehand.jobs.references",
+        "List every use of a name, with its certainty. Never edits.",
+        (TARGET,),
     ),
 )  # fmt: skip

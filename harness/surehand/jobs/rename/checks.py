@@ -34,8 +34,6 @@ class Checks:
             yield Check("still covers every use", not missed, detail)
         yield prove(context, plan, after)
         if self.runs_tests:
-            from surehand.jobs.rename.suite import (
-                compare_tests,
-            )  # late: the runner is slow to import
+            from surehand.gate.tests import compare_tests  # late: the runner is slow to import
 
-            yield compare_tests(context, plan)
+            yield compare_tests(context, after, renamed={plan.selection.word: plan.new}).check()

@@ -1,23 +1,16 @@
-"""Names that cannot be given, and names that cannot be taken away."""
+"""What must hold before a rename: the new name is valid, and the old one is ours to change."""
 
 from __future__ import annotations
 
 import ast
 import keyword
 
-from surehand.semantic.fixtures import fixture_name
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Occurrence, Symbol
 from surehand.syntax.words import normal
 from surehand.workspace.document import is_python
-from surehand.workspace.layout import is_test_file
+from surehand.workspace.neighbours import require_no_outside_users
 from surehand.workspace.outcome import Refusal, counted
-
-_PYTEST_NAMES = (
-    "pytestmark", "collect_ignore", "collect_ignore_glob", "setUpModule", "tearDownModule",
-    "load_tests", *(f"{when}_{what}" for when in ("setup", "teardown")
-    for what in ("module", "function", "class", "method")),
-)  # fmt: skip
 
 
 def require_name(new: str) -> None:
@@ -42,7 +35,8 @@ def require_free(selection: Selection, new: str) -> None:
     if not any(each.defines for each in selection.occurrences):
         raise Refusal(f"No definition of `{word}` at {here} is found in the project.")
     _require_in_scope(selection)
-    _require_same_tests(selection, new)
+    for framework in selection.model.frameworks:
+        framework.require_renamable(selection, new)
     _require_one_mangling(selection, new)
     for symbol in selection.globals:
         if symbol.module and (found := selection.model.resolver.submodule(symbol.module, new)):
@@ -77,32 +71,13 @@ def _outside(selection: Selection, symbol: Symbol) -> str:
 
 def _require_in_scope(selection: Selection) -> None:
     snapshot = selection.model.snapshot
+    if not selection.is_local:
+        require_no_outside_users(snapshot, [selection.word])
     if snapshot.scope != snapshot.root and not selection.is_local:
         if hidden := list(filter(is_python, snapshot.hidden_files())):
             raise Refusal(
                 f"The scope hides {counted(len(hidden), 'Python file')} that may use "
                 f"`{selection.word}`, such as {hidden[0]}. Rename with no scope."
-            )
-
-
-def _require_same_tests(selection: Selection, new: str) -> None:
-    """Test runners find tests and hooks by name, and say nothing of those that they miss."""
-    for symbol, binding in selection.bindings:
-        if not symbol.module or not is_test_file(symbol.module.path) or fixture_name(binding.node):
-            continue
-        is_plain_class = isinstance(binding.node, ast.ClassDef) and not binding.node.bases
-        prefix = "test" if binding.kind == "function" else "Test" if is_plain_class else None
-        roles = [
-            name
-            if name in _PYTEST_NAMES or name.startswith("pytest_")
-            else bool(prefix and name.startswith(prefix))
-            for name in (selection.word, new)
-        ]
-        if roles[0] != roles[1] and (symbol.is_global or symbol.owner):
-            line = symbol.module.line_of(binding.scope.block, binding.node)
-            raise Refusal(
-                f"Test runners go by the name at {symbol.module.path}:{line}, so `{new}` would "
-                "change which tests run, or how."
             )
 
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
-from surehand.semantic.fixtures import direct_mark, parametrized_values
-from surehand.semantic.import_graph import ImportGraph
 from surehand.semantic.references.keywords import Reach, methods, parameter, taker
+from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.scopes import Binding
@@ -25,7 +24,7 @@ class Callees:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._index, self._model, self._word = selection.index, selection.model, selection.word
-        self._graph: dict[str, ImportGraph] = {}
+        self._libraries: dict[str, LibraryText] = {}
 
     def decide(self, occurrence: Occurrence) -> Decision:
         if occurrence.role == "key" and self._may_be_in_row(occurrence):
@@ -116,7 +115,7 @@ class Callees:
     def _of_methods(self, site: Site, name: str) -> list[bool]:
         """For each method of that name that could take the keyword, whether it is ours."""
         model, keywords = self._model, self._index.keywords
-        graph = self._graph.setdefault(name, ImportGraph(model, name))
+        libraries = self._libraries.setdefault(name, LibraryText(model, name))
         own = [
             method
             for module in model.modules(model.texts.sources_holding(name))
@@ -131,7 +130,7 @@ class Callees:
                 found.append(self._reaches_us(reach))
         if own and not any(found):
             return [False]
-        for cls in graph.library_owners(site.module.path):
+        for cls in libraries.owners_near(site.module.path):
             if cls is None or any(parameter(each, self._word) for each in methods(cls, name)):
                 found.append(False)
         return found
@@ -220,20 +219,20 @@ class Callees:
         nodes: list[ast.AST | None] = [site.node]
         if isinstance(site.node, ast.Name):
             found = self._model.inference.namespaces.lookup(site.module, site.scope, site.node.id)
-            nodes = [v for b in found.bindings for v in _values(site, b)] if found else [None]
+            nodes = [v for b in found.bindings for v in self._values(site, b)] if found else [None]
         return all(
             (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
             or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)
             for each in nodes
         )
 
-
-def _values(site: Site, binding: Binding) -> list[ast.expr | None]:
-    if binding.kind != "parameter":
-        return [None if binding.steps else binding.value]
-    is_function = isinstance(binding.scope.node, FunctionNode)
-    mark = direct_mark(Function(site.module, binding.scope), binding.name) if is_function else None
-    return parametrized_values(mark, binding.name) if mark else [None]
+    def _values(self, site: Site, binding: Binding) -> list[ast.expr | None]:
+        if binding.kind != "parameter":
+            return [None if binding.steps else binding.value]
+        function = Function(site.module, binding.scope)
+        frameworks = self._model.frameworks if isinstance(binding.scope.node, FunctionNode) else ()
+        given = (each.arguments(function, binding.name) for each in frameworks)
+        return next(filter(None, given), [None])
 
 
 def _is_written(occurrence: Occurrence) -> bool:

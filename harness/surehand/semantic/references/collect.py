@@ -140,6 +140,6 @@ def _read_entry_point(index: WordIndex, page: Document, span: Span) -> bool:
     path = path_before(tight, len(tight))
     if not path or "#" in line or not (":" in path or _ATTRIBUTE_DIRECTIVE.search(line)):
         return False
-    values = follow(index, Module(Document(page.path, "")), path)
+    values = follow(index.model.inference, Module(Document(page.path, "")), path)
     symbols = meaning(index.model.inference, values, index.word).symbols
     return bool(symbols and index.add(page.path, span, "name", *symbols))

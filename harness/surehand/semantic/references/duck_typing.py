@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from surehand.semantic.heuristics import UNSEEN, is_library_function
+from surehand.semantic.heuristics import is_library_function
 from surehand.semantic.module import Module
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
-from surehand.semantic.values import Class, Instance, Values, class_of
+from surehand.semantic.values import UNSEEN, Class, Instance, Values, class_of
 from surehand.syntax.nodes import last_name
 
 # What the standard library calls on files, mappings, locks and generators that it is given.
@@ -46,7 +46,7 @@ class DuckTyping:
         model = self._model
         made = (use.at(use.call) for use in model.uses(other.name) if use.call)
         for site in (site for site in made if Instance(other) in model.inference.at(site)):
-            values = (*model.inference.expected(site), *self._overwritten(site))
+            values = (*model.callers.expected(site), *self._overwritten(site))
             expected = {cls.itself for cls in map(class_of, values) if cls}
             if expected.isdisjoint(model.ancestors(other)):
                 if found := next((c for c in self._selection.owners if c in expected), None):

@@ -44,7 +44,7 @@ class Embedded:
         return False
 
     def _leads_to_us(self, importer: Module, path: str) -> bool:
-        values = follow(self._index, importer, path)
+        values = follow(self._model.inference, importer, path)
         symbols = meaning(self._model.inference, values, self._word).symbols
         return any(each in self._selection for each in symbols)
 

@@ -6,13 +6,14 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from surehand.semantic.fixtures import parametrized_by
-from surehand.semantic.heuristics import UNSEEN, HeuristicInference, is_library_function
+from surehand.semantic.heuristics import is_library_function
 from surehand.semantic.hierarchy import is_record
+from surehand.semantic.inference import Inference
 from surehand.semantic.namespaces import Found
-from surehand.semantic.site import Site, matched_arguments
+from surehand.semantic.signatures import bind_arguments
+from surehand.semantic.site import Site
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import Class, Function, Instance, Value, class_of
+from surehand.semantic.values import UNSEEN, Class, Function, Instance, Value, class_of
 from surehand.syntax.nodes import dotted, last_name
 
 KEY_METHODS = ("get", "pop", "setdefault")
@@ -56,7 +57,7 @@ def methods(cls: Class, name: str) -> list[Function]:
 
 
 class Keywords:
-    def __init__(self, inference: HeuristicInference, word: str, functions: list[Function]) -> None:
+    def __init__(self, inference: Inference, word: str, functions: list[Function]) -> None:
         """`functions` are those of the project that have the word as a parameter."""
         self._inference = inference
         self._word = word
@@ -67,6 +68,8 @@ class Keywords:
         assert isinstance(call, ast.Call)
         callees, name = self._inference.at(site.at(call.func)), last_name(call.func)
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+        for framework in self._inference.libraries.installed:
+            callees = framework.forwards(self._inference, site) or callees
         if dotted(call.func) == "dict":
             return self.of_dict(site, reach)
         if name == "update" and owner and not any(map(_is_own, callees)):
@@ -200,7 +203,9 @@ class Keywords:
             case ast.Call() if last_name(parent) in _ONLY_READ:
                 pass
             case _:
-                receivers = [*parametrized_by(site), *self._parameters_given(site)]
+                frameworks = self._inference.libraries.installed
+                receivers = [found for each in frameworks for found in each.receivers(site)]
+                receivers += self._parameters_given(site)
                 for found in receivers:
                     self._of_variable(found, reach)
                 reach.escapes |= not receivers
@@ -212,7 +217,7 @@ class Keywords:
         for callee in self._inference.at(site.at(call.func)) if call else ():
             if call and isinstance(callee, Function) and _is_own(callee):
                 callee.scope.block.expand()
-                for name, argument in matched_arguments(call, callee).items():
+                for name, argument in bind_arguments(call, callee).items():
                     if argument is site.node and name in callee.scope.bindings:
                         yield Found(callee.module, callee.scope, name, ())
 

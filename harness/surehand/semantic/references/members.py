@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from surehand.semantic.heuristics import UNSEEN, HeuristicInference
+from surehand.semantic.inference import Inference
 from surehand.semantic.model import defines
 from surehand.semantic.module import Module
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import Class, Function, Instance, Super, Value, Values, class_of
+from surehand.semantic.values import (
+    UNSEEN,
+    Class,
+    Function,
+    Instance,
+    Super,
+    Value,
+    Values,
+    class_of,
+)
 
 _BAGS = ("Namespace", "SimpleNamespace", "Values")  # library classes that hold any attribute
 
@@ -18,7 +27,7 @@ class Meaning(NamedTuple):
     is_open: bool = True  # some value of the receiver is unknown
 
 
-def meaning(inference: HeuristicInference, values: Values, name: str) -> Meaning:
+def meaning(inference: Inference, values: Values, name: str) -> Meaning:
     """If no class has the member, each stands for the subclasses that may have it."""
     found = [_member(inference, value, name) for value in values]
     symbols = [each for each in found if each]
@@ -34,7 +43,7 @@ def meaning(inference: HeuristicInference, values: Values, name: str) -> Meaning
     return Meaning(tuple(dict.fromkeys(symbols)), is_open)
 
 
-def global_symbol(inference: HeuristicInference, module: Module, name: str) -> Symbol:
+def global_symbol(inference: Inference, module: Module, name: str) -> Symbol:
     found = inference.namespaces.global_name(module, name)
     if found and not _imports_own_submodule(inference, module, name):
         return Symbol.of(found)
@@ -47,7 +56,7 @@ def module_symbol(name: str) -> Symbol:
     return Symbol(None, None, f"module {name}")
 
 
-def _imports_own_submodule(inference: HeuristicInference, module: Module, name: str) -> bool:
+def _imports_own_submodule(inference: Inference, module: Module, name: str) -> bool:
     """As `from . import name` does in a package."""
     imports = (each.imported for each in module.globals.get(name, ()) if module.is_package)
     return any(
@@ -56,7 +65,7 @@ def _imports_own_submodule(inference: HeuristicInference, module: Module, name: 
     )
 
 
-def _member(inference: HeuristicInference, value: Value, name: str) -> Symbol | None:
+def _member(inference: Inference, value: Value, name: str) -> Symbol | None:
     if isinstance(value, Module):
         return global_symbol(inference, value, name)
     if value == UNSEEN:

@@ -13,8 +13,8 @@ from surehand.semantic.scopes import Binding, Block, Scope, Use
 from surehand.semantic.site import Site
 from surehand.semantic.spans import binding_span, in_code, name_span
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import Class, Form, Function, instances
-from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.semantic.values import Class, Form, Function, Values, class_of, instances
+from surehand.syntax.nodes import FunctionNode, last_name
 from surehand.syntax.words import Span
 
 
@@ -102,19 +102,24 @@ def _first(index: WordIndex, block: Block, node: ast.AST) -> Span:
 def _read_keyword(index: WordIndex, site: Site, keyword: ast.keyword) -> None:
     call, span = site.node, _first(index, site.block, keyword)
     assert isinstance(call, ast.Call)
-    callee = dotted(call.func)
     if index.is_partial:
         index.add_at(site, span, "keyword")
-    elif callee.endswith("patch.multiple") and call.args:
-        index.add_attribute(site.at(keyword), span, call.args[0])
-    elif callee.endswith(("Mock", "configure_mock", "create_autospec")) and index.word != "name":
-        if not index.keywords.of_call(site).is_taken:
-            index.add_attribute(site.at(keyword), span, None)
-    else:
+    elif not any(each.read_keyword(index, site, span) for each in index.model.frameworks):
+        is_bag = last_name(call) == "SimpleNamespace"
+        if is_bag and (replaced := standing_in_for(index, site)):
+            index.add_attribute(site.at(keyword), span, None, replaced)
+            return
         reach = index.keywords.of_call(site)
         if not reach.is_taken and (filled := _decorated_parameter(index, site)):
             reach = Reach({filled: None})
         index.add_reach(site, span, "keyword", reach)
+
+
+def standing_in_for(index: WordIndex, made: Site) -> Values:
+    """Return the types that have the word and are declared for where this object goes."""
+    member = index.model.inference.hierarchy.member
+    expected = index.model.callers.expected(made)
+    return tuple(v for v in expected if (cls := class_of(v)) and member(cls, index.word))
 
 
 def _decorated_parameter(index: WordIndex, site: Site) -> Symbol | None:

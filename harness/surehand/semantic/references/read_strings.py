@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 import re
+from itertools import chain
 
-from surehand.semantic.fixtures import direct_mark, fixture_name, marks_on, parametrized_names
-from surehand.semantic.heuristics import UNSEEN, tuple_fields
+from surehand.semantic.heuristics import tuple_fields
+from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.members import global_symbol, module_symbol
@@ -14,14 +15,14 @@ from surehand.semantic.references.read_code import name_symbol
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import Class, Function, Instance, Values, class_of, union
+from surehand.semantic.values import UNSEEN, Class, Instance, Values, class_of, union
 from surehand.syntax.nodes import dotted, last_name, string_value
 from surehand.syntax.words import Span
 
 REFLECTION = ("getattr", "hasattr", "setattr", "delattr")
 # These take an object and then the name of one of its attributes.
-_BY_NAME = (*REFLECTION, "object", "spy", "getattr_static", "__setattr__", "__getattribute__")
-_BY_PATH = ("patch", "setattr", "delattr", "dict", "multiple", "resolve_name", "import_string")
+_BY_NAME = (*REFLECTION, "getattr_static", "__setattr__", "__getattribute__")
+_BY_PATH = ("resolve_name", "import_string")
 _SELF_NAMING = (
     "TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "NamedTuple", "TypedDict", "namedtuple",
 )  # fmt: skip
@@ -35,7 +36,7 @@ def read_string(index: WordIndex, site: Site, span: Span) -> None:
     is_whole = string_value(site.node) == index.word
     is_reference = (
         _in_list(index, site, span)
-        or _for_pytest(index, site, span)
+        or any(each.read_string(index, site, span) for each in index.model.frameworks)
         or (is_whole and (_as_argument(index, site, span) or _as_key(index, site, span)))
         or _in_path(index, site, span)
         or _in_format(index, site, span)
@@ -44,7 +45,7 @@ def read_string(index: WordIndex, site: Site, span: Span) -> None:
         index.add_at(site, span, "prose" if isinstance(site.parent, ast.Expr) else "text")
 
 
-def _call_around(site: Site) -> ast.Call | None:
+def call_around(site: Site) -> ast.Call | None:
     """The call of which the string is an argument, perhaps within a list."""
     for _, parent in site.ancestry():
         if not isinstance(parent, ast.List | ast.Tuple | ast.keyword | ast.JoinedStr | ast.BinOp):
@@ -65,7 +66,7 @@ def _assigned_name(site: Site) -> str:
 def _in_list(index: WordIndex, site: Site, span: Span) -> bool:
     """`__all__`, `__slots__`, `__match_args__`, and the fields of a named tuple."""
     module, word, inference = site.module, index.word, index.model.inference
-    name, call = _assigned_name(site), _call_around(site)
+    name, call = _assigned_name(site), call_around(site)
     is_listed = string_value(site.node) == word or last_name(site.parent) == "split"
     if name == "__all__" and is_listed:
         index.add_at(site, span, "name", global_symbol(inference, module, word))
@@ -82,44 +83,14 @@ def _in_list(index: WordIndex, site: Site, span: Span) -> bool:
     return True
 
 
-def fixture_symbol(fixture: Function, word: str) -> Symbol:
-    """The function's own name, unless the decorator gives it another."""
-    assert fixture.scope.outer
-    if fixture.node.name != word:
-        return Symbol(fixture.module, fixture.scope, f"fixture {word}")
-    return Symbol(fixture.module, fixture.module.whole(fixture.scope.outer), word)
-
-
-def _for_pytest(index: WordIndex, site: Site, span: Span) -> bool:
-    call, word = _call_around(site), index.word
-    name, symbols = last_name(call), []
-    if call and site.node in parametrized_names(call):
-        tests = [f for f in index.functions if f.module is site.module and call in marks_on(f)]
-        symbols = [Symbol(each.module, each.scope, word) for each in tests]
-        if tests and all(direct_mark(each, word) for each in tests):
-            return bool(index.add_at(site, span, "name", *symbols))
-    elif string_value(site.node) != word:
-        return False
-    elif name == "fixture" and call and fixture_name(site.at(call).parent) == word:
-        fixtures = index.model.fixtures.named(word)
-        own = (fixture_symbol(f, word) for f in fixtures if call in f.node.decorator_list)
-        index.add_at(site, span, "name", *own).defines = True
-        return True
-    elif name not in ("usefixtures", "getfixturevalue", "lazy_fixture", "lf"):
-        return False
-    decorated = site.at(call).parent if call else None
-    scope = next((each for each in site.block.scopes if decorated is each.node), site.scope)
-    visible = index.model.fixtures.visible(site.module, scope, word)
-    index.add_at(site, span, "name", *symbols, *(fixture_symbol(each, word) for each in visible))
-    return True
-
-
 def _as_argument(index: WordIndex, site: Site, span: Span) -> bool:
     call = site.parent
     if not isinstance(call, ast.Call):
         return False
     name, position = last_name(call.func), ([*call.args, site.node]).index(site.node)
-    if name in _BY_NAME and position == 1 and not dotted(call.func).startswith("self.__"):
+    theirs = (each.takes_attribute_name for each in index.model.frameworks)
+    is_by_name = any(name in names for names in (_BY_NAME, *theirs))
+    if is_by_name and position == 1 and not dotted(call.func).startswith("self.__"):
         occurrence = index.add_attribute(site, span, call.args[0])
         occurrence.defines = name.strip("_") == "setattr" and not occurrence.is_open
     elif name in _BY_NAME and name.startswith("__") and isinstance(call.func, ast.Attribute):
@@ -134,7 +105,7 @@ def _as_argument(index: WordIndex, site: Site, span: Span) -> bool:
 def _as_key(index: WordIndex, site: Site, span: Span) -> bool:
     match parent := site.parent:
         case ast.Dict(keys) if site.node in keys:
-            expected = index.model.inference.expected(site.at(parent))
+            expected = index.model.callers.expected(site.at(parent))
             if rows := tuple(
                 v for v in expected if (cls := class_of(v)) and is_typed_dict(index, cls)
             ):
@@ -184,9 +155,8 @@ def path_before(text: str, start: int) -> str | None:
     return match[1] if match else None
 
 
-def follow(index: WordIndex, module: Module, path: str) -> Values:
+def follow(inference: Inference, module: Module, path: str) -> Values:
     """What `package.module.Class.` or `package.module:` leads to."""
-    inference = index.model.inference
     first, *rest = re.split("[.:]", path)[:-1]
     values: Values = (inference.resolver.find(first, module) or UNSEEN,)
     modules_left = path.partition(":")[0].count(".") if ":" in path else 0
@@ -208,10 +178,11 @@ def _is_class(values: Values) -> bool:
 
 def _in_path(index: WordIndex, site: Site, span: Span) -> bool:
     """`patch("package.module.word")`, and an entry point in `setup.py`."""
-    text, call = site.block.text, _call_around(site)
+    text, call = site.block.text, call_around(site)
     path, after = path_before(text, span[0]), text[span[1] : span[1] + 1]
     is_entry = ":" in (path or "") and site.module.path.endswith("setup.py")
-    is_target = call and last_name(call) in _BY_PATH and dotted(call.func) != "dict"
+    loaders = chain(_BY_PATH, *(each.takes_dotted_path for each in index.model.frameworks))
+    is_target = call and last_name(call) in loaders and dotted(call.func) != "dict"
     if not is_entry:
         if not (call and is_target and call.args and site.node in ast.walk(call.args[0])):
             return False
@@ -222,8 +193,10 @@ def _in_path(index: WordIndex, site: Site, span: Span) -> bool:
             return bool(index.add_attribute(site, span, None))
     if not path:
         return after == "." and bool(index.add_at(site, span, "name", module_symbol(index.word)))
-    values = follow(index, site.module, path)
-    if after == "." and (submodule := follow(index, site.module, f"{path}{index.word}.")):
+    values = follow(index.model.inference, site.module, path)
+    if after == "." and (
+        submodule := follow(index.model.inference, site.module, f"{path}{index.word}.")
+    ):
         if any(isinstance(v, Module) and v.path.count(index.word) for v in submodule):
             if not isinstance(values[0], Module) or not _is_alias(values[0], index.word):
                 return bool(index.add_at(site, span, "name", module_symbol(index.word)))

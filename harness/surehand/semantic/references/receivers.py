@@ -8,15 +8,14 @@ from functools import cached_property
 
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.doctests import Examples
-from surehand.semantic.heuristics import UNSEEN_RESULT, is_known
 from surehand.semantic.hierarchy import own_member
-from surehand.semantic.import_graph import ImportGraph
 from surehand.semantic.inference import PROPERTIES
+from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.signatures import count_fault, signatures
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
-from surehand.semantic.values import Class, Function, Instance
+from surehand.semantic.values import UNSEEN_RESULT, Class, Function, Instance, is_known
 from surehand.syntax.nodes import decorator_names, dotted, last_name, strings_in
 from surehand.workspace.layout import module_name
 
@@ -28,7 +27,7 @@ class Receivers:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._model, self._word = selection.model, selection.word
-        self._graph = ImportGraph(self._model, self._word)
+        self._libraries = LibraryText(self._model, self._word)
 
     def decide(self, occurrence: Occurrence) -> Decision:
         selection, site = self._selection, occurrence.site
@@ -83,7 +82,7 @@ class Receivers:
     def _rivals(self, path: str) -> list[Class | None]:
         """None stands for an object that gets the attribute at run time."""
         is_private = self._word.startswith("_")
-        return [*self._own_rivals, *(() if is_private else self._graph.library_owners(path))]
+        return [*self._own_rivals, *(() if is_private else self._libraries.owners_near(path))]
 
     @cached_property
     def _own_rivals(self) -> list[Class | None]:
@@ -125,7 +124,9 @@ class Receivers:
         if isinstance(cls.module, Examples):
             return cls.module.path == path
         is_page = path not in self._model.texts.sources
-        return cls.module.is_library or is_page or self._graph.can_meet(cls.module.path, path)
+        return (
+            cls.module.is_library or is_page or self._model.imports.can_meet(cls.module.path, path)
+        )
 
     def _fits(self, cls: Class, site: Site) -> bool:
         """Whether the class's member can be used in the way that it is used here."""

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import ast
 import posixpath
 import re
 
 from surehand.semantic.doctests import Examples
-from surehand.semantic.fixtures import direct_mark, is_called_by_pytest, takes_mocks
 from surehand.semantic.model import SemanticModel, defines
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import methods, taker
-from surehand.semantic.references.read_strings import fixture_symbol
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.symbols import Symbol
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import FunctionNode, defaults_of
+from surehand.syntax.nodes import FunctionNode
 
 _CONSTRUCTORS = ("__init__", "__new__")
 
@@ -26,7 +23,8 @@ def relate_all(index: WordIndex) -> None:
     _tie_protocols(index)
     for function in index.functions:
         _tie_overrides(index, function)
-        _tie_fixtures(index, function)
+    for framework in index.model.frameworks:
+        framework.relate(index)
     for symbol in list(index.symbols):
         # An override that reads `kwargs["word"]` takes the keyword as much as one that names it.
         if symbol.module and symbol.scope and symbol.scope.owner and "[" in symbol.name:
@@ -127,25 +125,6 @@ def _tie_overrides(index: WordIndex, function: Function) -> None:
     for other in others:
         if name != "_":  # as for `singledispatch`, where the name means nothing
             _tie_takers(index, function, other)
-
-
-def _tie_fixtures(index: WordIndex, function: Function) -> None:
-    word, arguments = index.word, function.node.args
-    if not is_called_by_pytest(function) or function.scope.bindings[word][0].is_receiver:
-        return
-    symbol = Symbol(function.module, function.scope, word)
-    if word in defaults_of(arguments) or direct_mark(function, word) or not taker(function, word):
-        return
-    fixtures = index.model.fixtures.visible(function.module, function.scope, word)
-    if fixtures:
-        index.tie(symbol, *(fixture_symbol(each, word) for each in fixtures))
-    elif not takes_mocks(function) and not _is_named_in_string(index, symbol):
-        index.tie(symbol, Symbol(None, None, f"fixture {word}"))
-
-
-def _is_named_in_string(index: WordIndex, symbol: Symbol) -> bool:
-    sites = (each.site for each in index.occurrences if symbol in each.symbols)
-    return any(site and isinstance(site.node, ast.Constant) for site in sites)
 
 
 def _reopen_undefined(index: WordIndex) -> None:

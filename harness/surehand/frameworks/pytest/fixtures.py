@@ -6,12 +6,12 @@ import ast
 import posixpath
 from collections.abc import Iterator
 
+from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
-from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.scopes import Scope
 from surehand.semantic.site import Site, keyword_value
-from surehand.semantic.texts import Texts
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import (
     FunctionNode,
@@ -23,7 +23,6 @@ from surehand.syntax.nodes import (
 )
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
-from surehand.workspace.snapshot import Unreadable
 
 
 def fixture_name(node: ast.AST | None) -> str | None:
@@ -116,10 +115,8 @@ def parametrized_by(site: Site) -> Iterator[Found]:
 
 
 class Fixtures:
-    def __init__(self, resolver: ModuleResolver, texts: Texts) -> None:
-        self._finder = resolver
-        self._texts = texts
-        self._named: dict[str, list[Function]] = {}
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
 
     def requested(self, function: Function, name: str) -> list[Function]:
         """The fixtures that a parameter asks for, nearest first."""
@@ -156,19 +153,19 @@ class Fixtures:
         return every
 
     def named(self, name: str) -> list[Function]:
-        if name not in self._named:
-            self._named[name] = list(self._defining(name))
-        return self._named[name]
+        return self._inference.once(("fixtures", name), lambda: list(self._defining(name)))
 
     def _defining(self, name: str) -> Iterator[Function]:
-        for path in self._texts.sources_holding(name):
-            if "fixture" not in self._texts.sources[path].content:
-                continue
-            try:
-                module = self._finder.module(path)
-            except Unreadable:
-                continue
+        for module in self._inference.search(name, "fixture") or ():
             for block in (each for each in module.blocks if name in each.text):
-                for scope in block.scopes:
-                    if scope.kind == "function" and fixture_name(scope.node) == name:
+                for scope in (each for each in block.scopes if each.kind == "function"):
+                    if fixture_name(scope.node) == name and _is_pytests(Function(module, scope)):
                         yield Function(module, scope)
+
+
+def _is_pytests(fixture: Function) -> bool:
+    """Return False if the file imports its `fixture` decorator from another library."""
+    assert fixture.scope.outer
+    marks = (d for d in fixture.node.decorator_list if last_name(d).endswith("fixture"))
+    name = imported_name(Site(fixture.module, fixture.scope.outer, next(marks)))
+    return not name or "pytest" in name or name.startswith((".", "test"))

@@ -1,0 +1,42 @@
+"""Names in strings and keywords that their library would reject, such as a misspelt ORM field."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from surehand.lint.spelling import suggest
+from surehand.lint.suspects import Suspect
+from surehand.semantic.inference import Inference
+from surehand.semantic.module import Module
+from surehand.semantic.scopes import Block
+from surehand.semantic.site import Site
+from surehand.semantic.values import class_of
+
+_EXPECT_ERRORS = ("raises", "assertRaises")  # a test may get a name wrong on purpose
+
+
+def check_mentions(inference: Inference, module: Module, block: Block) -> Iterator[Suspect]:
+    top = Site(module, block.scopes[0], ast.Pass())
+    for framework in inference.libraries.of_applications:
+        for each in framework.mentions(inference, top):
+            if each.accepted is None or each.name in each.accepted or _is_expected(each.site):
+                continue
+            cls = class_of(each.owners[0]) if each.owners else None
+            is_keyword = isinstance(each.site.node, ast.keyword)
+            yield Suspect(
+                "undefined-keyword" if is_keyword else "undefined-attribute",
+                each.name,
+                each.span,
+                f"`{cls.name}` has no field `{each.name}`."
+                if cls
+                else f"There is no `{each.name}`.",
+                suggest(each.name, sorted(each.accepted)),
+            )
+
+
+def _is_expected(site: Site) -> bool:
+    managers = (p for _, p in site.ancestry() if isinstance(p, ast.With))
+    return any(
+        any(word in ast.unparse(each.items[0]) for word in _EXPECT_ERRORS) for each in managers
+    )

@@ -1,0 +1,111 @@
+"""What a library does with names that its source does not show.
+
+`surehand.frameworks` has one subclass of `Framework` for each library. Every method has a default
+that claims nothing, so knowing a library only ever turns a doubt into an answer.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from surehand.semantic.namespaces import Found
+from surehand.semantic.scopes import Binding
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Symbol
+from surehand.semantic.values import Class, Function, Instance, Values
+from surehand.syntax.words import Span
+
+if TYPE_CHECKING:
+    from surehand.semantic.inference import Inference
+    from surehand.semantic.references.selection import Selection
+    from surehand.semantic.references.word_index import WordIndex
+
+
+@dataclass(frozen=True)
+class Members:
+    """The attributes that a library gives to a class."""
+
+    names: frozenset[str]
+    is_complete: bool  # the class has no others, apart from those that its source defines
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A name that a library reads from a string or a keyword, as in `order_by("-weight")`.
+
+    With neither owners nor symbols, the name is known to mean nothing in Python code.
+    """
+
+    site: Site
+    span: Span  # in the site's block
+    name: str
+    owners: Values = ()  # it is an attribute of these
+    symbols: tuple[Symbol, ...] = ()  # or else it means these
+    accepted: Collection[str] | None = None  # the library rejects every other name
+
+
+class Framework:
+    packages: tuple[str, ...] = ()  # the top-level packages that it describes
+    takes_attribute_name: tuple[str, ...] = ()  # functions that are called as `getattr` is
+    takes_dotted_path: tuple[str, ...] = ()  # functions that load their first argument
+
+    # Types. None leaves the answer to ordinary inference.
+
+    def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
+        """Return an attribute of a class that derives from the library, or of its instance."""
+        return None
+
+    def call(
+        self, inference: Inference, callee: Function | Class, at: Site | None
+    ) -> Values | None:
+        """Return the result of calling one of the library's functions or classes."""
+        return None
+
+    def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
+        """Return what the library passes to a parameter with no annotation. Heuristic mode only."""
+        return None
+
+    def members(self, inference: Inference, cls: Class) -> Members | None:
+        """Return what the library adds to a class that derives from it."""
+        return None
+
+    # Names
+
+    def mentions(self, inference: Inference, top: Site) -> Iterable[Mention]:
+        """Yield the names that the library reads in one block. Keystrokes call this."""
+        return ()
+
+    def read_string(self, index: WordIndex, site: Site, span: Span) -> bool:
+        """Add the word within a string to the index, and return True, if it is the library's."""
+        return False
+
+    def read_keyword(self, index: WordIndex, call: Site, span: Span) -> bool:
+        """Add the word as a keyword of this call, and return True, if it is the library's."""
+        return False
+
+    def forwards(self, inference: Inference, call: Site) -> Values:
+        """Return the functions that get this call's keywords, if they are not what it calls."""
+        return ()
+
+    def relate(self, index: WordIndex) -> None:
+        """Tie together the symbols that the library matches by name."""
+
+    def arguments(self, function: Function, name: str) -> list[ast.expr | None] | None:
+        """Return the expressions that the library passes to a parameter, if the source has them."""
+        return None
+
+    def receivers(self, value: Site) -> Iterable[Found]:
+        """Yield the parameters to which the library passes this expression."""
+        return ()
+
+    # Rename
+
+    def require_renamable(self, selection: Selection, new: str) -> None:
+        """Raise Refusal if no answer from the user could make this rename safe."""
+
+
+# For each package, what makes its framework. A project pays only for the libraries that it has.
+Frameworks = Mapping[str, Callable[[], Framework]]
