@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import math
 import re
-import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,7 +22,8 @@ from surehand.semantic.module import Module
 from surehand.semantic.resolver import ModuleCache, ModuleResolver
 from surehand.semantic.scopes import Block
 from surehand.syntax.nodes import FunctionNode, is_docstring, last_name
-from surehand.syntax.parsing import TOO_DEEP, compile_error
+from surehand.syntax.parsing import NEWEST, TOO_DEEP, compile_error
+from surehand.syntax.versions import too_new
 from surehand.workspace.interpreter import Interpreter, find_interpreter
 from surehand.workspace.outcome import Finding
 from surehand.workspace.snapshot import FileVersion, Snapshot, folder_stamp
@@ -138,7 +138,7 @@ class Analyzer:
             each for each in others if not (snapshot.honours_ignores and _is_suppressed(each))
         )
         document, parses = module.document, not any(block.fault for block in module.blocks)
-        if parses and (error := compile_error(document.text)):
+        if parses and (error := compile_error(document)):
             at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
             found.append(document.finding(at, at, "syntax-error", f"{error.msg}."))
         return sorted(found)
@@ -180,6 +180,9 @@ class Analyzer:
         return suspects
 
     def _is_excused(self, snapshot: Snapshot, module: Module, suspect: Suspect) -> bool:
+        interactive = module.document.interactive
+        if interactive and suspect.code == "undefined-name" and interactive.supplies(suspect.word):
+            return True
         if not suspect.excuses and not suspect.is_doubtful:
             return False
         index = self.indexed(snapshot)
@@ -190,7 +193,7 @@ class Analyzer:
         return any(all(index.has(snapshot, *mark) for mark in each) for each in suspect.excuses)
 
     def _faults(self, snapshot: Snapshot, module: Module) -> Iterator[Finding]:
-        version = self._project(snapshot).interpreter.version or (3, 0)
+        version = self.inference(snapshot).resolver.python_version(module) or NEWEST
         for block in module.blocks:
             if fault := block.fault:
                 at = block.document.offset(fault.lineno or 1, max(fault.offset or 1, 1))
@@ -200,20 +203,22 @@ class Analyzer:
                         "This statement is nested too deeply to analyse, so it is not checked."
                     )
                     yield replace(finding, severity="note", code="too-deep", message=message)
-                elif version > sys.version_info[:2]:
+                elif version > NEWEST:
                     yield replace(
-                        finding, severity="note", code="unparsed", message=_too_new(version)
+                        finding, severity="note", code="unparsed", message=_unreadable(version)
                     )
                     return
                 else:
                     yield finding
+            for at, message in too_new(block.text, block.nodes, version):
+                yield _finding(module, block, (at, at), "syntax-error", message)
 
 
-def _too_new(version: tuple[int, int]) -> str:
-    ours, theirs = f"3.{sys.version_info.minor}", f"3.{version[1]}"
+def _unreadable(version: tuple[int, int]) -> str:
+    ours, theirs = f"3.{NEWEST[1]}", f"3.{version[1]}"
     return (
-        f"Surehand runs on Python {ours} and cannot parse this, which may be valid in the "
-        f"project's Python {theirs}. Install Surehand with Python {theirs} to have it checked."
+        f"Surehand reads syntax up to Python {ours} and cannot parse this, which may be valid in "
+        f"the project's Python {theirs}. Install Surehand with Python {theirs} to have it checked."
     )
 
 
@@ -292,6 +297,8 @@ def _finding(
     module: Module, block: Block, span: tuple[int, int], code: str, message: str
 ) -> Finding:
     finding, above = block.document.finding(*span, code, message), module.starts[block][1] - 1
+    if module.document.interactive:  # a block's text has its magics masked
+        finding = replace(finding, source_line=module.document.line(finding.line + above))
     return replace(
         finding, path=module.path, line=finding.line + above, end_line=finding.end_line + above
     )

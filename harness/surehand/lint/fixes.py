@@ -17,6 +17,7 @@ from surehand.semantic.scopes import Binding
 from surehand.semantic.spans import binding_span, in_code, name_span
 from surehand.syntax.imports import Import, add_import
 from surehand.syntax.parsing import parse_text
+from surehand.workspace.document import is_importable
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file, module_name
 from surehand.workspace.outcome import Finding
@@ -101,7 +102,7 @@ def _import_edits(module: Module, wanted: Import) -> tuple[Edit, ...]:
         end += len(block.text)
         if not all(isinstance(n, ast.Import | ast.ImportFrom | ast.Expr) for n in block.nodes):
             break
-    return tuple(add_import(module.document, parse_text(module.document.text[:end]), wanted))
+    return tuple(add_import(module.document, parse_text(module.document.code[:end]), wanted))
 
 
 def _imports(
@@ -121,7 +122,8 @@ def _imports(
         if other is not module and (is_test_file(module.path) or not is_test_file(path)):
             for binding in other.globals.get(word, [])[:1]:
                 if not binding.imported:
-                    defined.append(Import(module_name(resolver.snapshot, path), word))
+                    if is_importable(path):
+                        defined.append(Import(module_name(resolver.snapshot, path), word))
                 elif habit := _as_written(inference, other, binding):
                     habits[habit] += 1
     attribute = _attribute_read(suspect)

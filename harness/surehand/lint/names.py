@@ -96,7 +96,7 @@ def _may_be_computed(inference: Inference, module: Module, word: str) -> bool:
 
 def _without_value(inference: Inference, module: Module, use: Use, found: Found) -> str | None:
     """Why a name that is bound somewhere in its scope has no value at this use."""
-    version = inference.resolver.interpreter.version or (3, 0)
+    version = inference.resolver.python_version(module) or (3, 0)
     is_lazy = module.is_lazy(use) or (ANNOTATION in use.guards and version >= (3, 14))
     if is_lazy or use.guards & {TYPING, PLATFORM} or found.module is not module:
         return None

@@ -24,7 +24,7 @@ class Module:
         self.is_library = is_library
         self.is_stub = self.path.endswith(".pyi")
         self.inherits: Module | None = None  # a doctest sees the names of its module
-        self.blocks = split(document.text, previous)
+        self.blocks = split(document.code, previous)
         self.starts: dict[Block, tuple[int, int]] = {}  # offset and line
         self._parts: dict[Scope, list[Scope]] = {}  # of each split class, from any of its parts
         self._names: dict[Scope, Names] = {}
@@ -62,7 +62,9 @@ class Module:
 
     @cached_property
     def writes_globals(self) -> bool:
-        return any(block.writes_globals for block in self.blocks)
+        interactive = self.document.interactive
+        runs_others = interactive is not None and interactive.binds_anything
+        return runs_others or any(block.writes_globals for block in self.blocks)
 
     @property
     def is_package(self) -> bool:

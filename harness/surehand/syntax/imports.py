@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
+from surehand.syntax.nodes import first_line
 from surehand.syntax.parsing import parse
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange
@@ -109,6 +110,8 @@ def _first(document: Document, module: ast.Module, wanted: Import) -> Edit:
     line = 1
     while document.line(line).startswith("#"):  # a shebang, a coding line, a licence
         line += 1
+    if document.interactive and module.body:  # below a cell's marker and its magics
+        line = first_line(module.body[0])
     defines = bool(module.body) and hasattr(module.body[0], "decorator_list")
     start = document.line_start(line)
     return Edit(start, start, document.styled(f"{wanted}\n" + ("\n\n" if defines else "\n")))

@@ -17,7 +17,7 @@ def python_files(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
     for path in map(snapshot.locate, paths or [str(snapshot.scope)]):
         if snapshot.exists(path):
             if not is_python(path):
-                raise Failure(f"{path} is not a Python file. Notebooks are not supported.")
+                raise Failure(f"{path} is not a Python file or a notebook.")
             files.append(path)
         elif (snapshot.root / path).is_dir():
             prefix = "" if path == "." else f"{path}/"
