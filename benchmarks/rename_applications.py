@@ -7,9 +7,9 @@ right    the definition was renamed, and the application works as before
 stopped  a refusal or a question, and nothing changed
 BROKEN   files changed, and the application no longer works
 
-An application works if its tests pass, and no template reads a name that is gone. For Django,
-`check`, `makemigrations --check`, importing each module and loading each template must also pass
-where they did, and each of Django's own settings must keep its value.
+An application works if its tests pass, and nothing reads a setting or a template attribute that is
+gone. For Django, `check`, `makemigrations --check`, importing each module and loading each template
+must also pass where they did, and each of Django's own settings must keep its value.
 
 A name is drawn only if renaming its definition alone breaks the application, so "right" is never
 for want of coverage. A view under a route decorator is excepted, since nothing else need name it.

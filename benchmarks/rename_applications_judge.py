@@ -14,7 +14,7 @@ from pathlib import Path
 import corpus
 import rename_applications_probe as probe
 from lspclient import read_text
-from rename_applications_draw import template_attributes
+from rename_applications_draw import source_files, template_attributes
 from rename_sample import Symbol, parse, python_files, restore
 
 Edit = dict[str, bytes | None]  # each changed file's new content; None if it is gone
@@ -71,6 +71,7 @@ class Judge:
         with self.applied(edit):
             return (
                 self.template_fault(symbol)
+                or self.setting_fault(symbol)
                 or self.site_fault(before["site"])
                 or self.test_fault(symbol, before)
             )
@@ -104,6 +105,16 @@ class Judge:
             return f"a template still reads .{symbol.name}, which the project no longer defines"
         return None
 
+    def setting_fault(self, symbol: Symbol) -> str | None:
+        """Tests often set a setting themselves, and so miss that the site's value is lost."""
+        if symbol.kind != "setting":
+            return None
+        for file in source_files(self.application):
+            for node in ast.walk(parse(self.root / file)):
+                if symbol.name in (getattr(node, "attr", None), getattr(node, "value", None)):
+                    return f"{file}:{node.lineno} still reads {symbol.name}"
+        return None
+
     def inspect_site(self) -> dict[str, str]:
         if not self.application.manage:
             return {}
@@ -134,7 +145,7 @@ class Judge:
             return " | ".join([*tests["failed"][:1], *tests["errors"]])[:300] or "the tests fail"
         if tests["passed"] != base["passed"]:
             return f"{tests['passed']} tests pass, not {base['passed']}"
-        for name in tests["missed"]:
+        for name in (missed for missed in tests["missed"] if symbol.name in missed):
             if name.replace(symbol.new_name, symbol.name) not in base["missed"]:
                 return f"a template now looks for {name} in vain"
         return None
