@@ -101,12 +101,18 @@ class FileChange:
 
     def new_offset(self, offset: int) -> int:
         """Where a place in the old text is afterwards. Replaced text maps to its replacement."""
+        return self.new_range(offset)[0]
+
+    def new_range(self, offset: int) -> tuple[int, int]:
+        """The span of the text that replaces a character, or an empty one where it is kept."""
         shift = 0
         for edit in self.edits:
-            if edit.end > offset:
-                return min(offset, edit.start) + shift
+            if edit.start <= offset < edit.end:
+                return edit.start + shift, edit.start + shift + len(edit.text)
+            if edit.start > offset:
+                break
             shift += len(edit.text) - (edit.end - edit.start)
-        return offset + shift
+        return offset + shift, offset + shift
 
     def diff(self) -> str:
         """Made from the edits, since comparing whole texts takes quadratic time."""
