@@ -36,8 +36,11 @@ class Project:
         return self
 
     def write(self, files):
-        """Text is dedented. Bytes are written as they are."""
+        """Text is dedented. Bytes are written as they are. None deletes a file."""
         for path, content in files.items():
+            if content is None:
+                (self.root / path).unlink()
+                continue
             if isinstance(content, str):
                 content = textwrap.dedent(content).lstrip("\n").encode()
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -74,6 +77,19 @@ class Project:
         return subprocess.run(
             [*SUREHAND, *arguments], cwd=self.root, capture_output=True, text=True, **options
         )
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+        environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        command = ["git", *identity, *arguments]
+        return subprocess.check_output(command, cwd=self.root, env=environment)
+
+    def commit(self, files=None):
+        """Write the files, and commit all that the project has."""
+        self.write(files or {})
+        for command in ("init -q", "add -A", "commit -q --allow-empty -m change"):
+            self.git(*command.split())
+        return self
 
     def pytest(self, *arguments):
         command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]

@@ -106,12 +106,12 @@ class Session:
         return Context(view.snapshot(), view.settings, self._analyzer, control)
 
 
-def undo(root: Path, *, dry_run: bool = False) -> Outcome:
+def undo(root: Path, *, dry_run: bool = False, scope: Path | None = None) -> Outcome:
     """Take back the last edit that a session wrote. `data["files"]` names its files."""
     try:
         if notices := journal.recover(root):  # that was the last edit, so the one before it stays
             return Outcome("changed", " ".join(notices), job="undo", data={"files": []})
-        record, passed_over = journal.undo(root, dry_run=dry_run)
+        record, passed_over = journal.undo(root, dry_run=dry_run, scope=scope)
     except Stop as stop:
         return replace(stop.outcome, job="undo", data={"files": []})
     notes = [f"The {each.title} was reverted already." for each in passed_over]

@@ -184,7 +184,7 @@ def test_a_call_that_lacks_an_argument_does_not_block_renaming_its_function(proj
     ("before", "after", "said"),
     [
         ({"a.py": "x = = 1\n"}, {"a.py": "x = = 1\ny = 2\n"}, "a.py:1"),
-        ({"a.py": "return 1\n"}, {"a.py": "x = 1\nreturn 1\n"}, "did not compile before"),
+        ({"a.py": "return 1\n"}, {"a.py": "x = 1\nreturn 1\n"}, "a.py:2"),
         ({"a.py": LIB, "b.py": "from a import f f\n"}, {"a.py": ""}, "b.py:1"),
         ({"a.py": ""}, {"a.py": "import not_installed_here\n"}, "`not_installed_here`"),
     ],
@@ -196,7 +196,7 @@ def test_what_cannot_be_examined_is_said(project, before, after, said):
 
 
 def test_syntax_that_is_newer_than_ours_is_never_said_to_compile(project):
-    newer = "x = t'{1}'\n"
+    newer = "lazy import os\n"
     environment = {".venv/pyvenv.cfg": "version = 3.99.0\n", ".venv/bin/python": ""}
     context = project.write({"a.py": newer, **environment}).context(python=None)
     change = FileChange.rewrite(context.snapshot.read("a.py"), f"{newer}y = 1\n")

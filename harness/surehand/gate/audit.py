@@ -5,19 +5,18 @@ The change cannot silence it: no ignore comment counts, and the settings are tho
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import islice
 
 from surehand.context import Context
 from surehand.gate.compiling import compile_errors
-from surehand.gate.cycles import Importer, top_level_imports
-from surehand.gate.imports import lost_imports, unknown_modules
+from surehand.gate.cycles import new_cycles
+from surehand.gate.imports import Imports
 from surehand.gate.interface import Interface, compare_interfaces
 from surehand.gate.matching import Matcher
-from surehand.semantic.inference import Inference
-from surehand.semantic.module import Module
-from surehand.workspace.document import Document, is_python
+from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Check, Finding, Unchecked, counted
 from surehand.workspace.snapshot import Snapshot, Unreadable
@@ -27,44 +26,55 @@ _LISTED = 3
 
 
 class Audit:
-    """With `words`, the change is known only to swap those names."""
+    """With `words`, the change is known only to swap those names.
+
+    In a change that `is_foreign`, not ours, the files that were excluded before are passed over.
+    """
 
     def __init__(
-        self, context: Context, changes: Sequence[FileChange], words: Sequence[str] = ()
+        self,
+        context: Context,
+        changes: Sequence[FileChange],
+        words: Sequence[str] = (),
+        *,
+        is_foreign: bool = False,
     ) -> None:
-        self.context, self.changes = context, changes
+        self.context, self.changes, self._is_foreign = context, changes, is_foreign
         self._words = () if any(change.removed_path for change in changes) else tuple(words)
-        settings = replace(context.snapshot.settings, exclude=())
+        settings = context.snapshot.settings
+        settings = settings if is_foreign else replace(settings, exclude=())
         self.before = context.snapshot.unsilenced(settings)
         self.after = context.snapshot.with_changes(changes).unsilenced(settings)
         self.old_model = replace(context, snapshot=self.before).semantic_model()
         self.new_model = context.model_after(self.old_model, self.after)
-        self.changed = [c.path for c in changes if is_python(c.path) and not c.deletes]
-        self._old_paths = {c.path: c.before.path for c in changes if not c.creates}
-        self._old, self._new = (
-            Inference(context.analyzer.resolver(s)) for s in (self.before, self.after)
-        )
+        self._written = [c.path for c in changes if is_python(c.path) and not c.deletes]
+        self.changed = [path for path in self._written if not self.before.is_excluded(path)]
+        self._imports = Imports(context, self.before, self.after, changes)
         self._findings = cache(self._findings_in)
         self._compile_errors = cache(self._compile_errors_in)
 
     def checks(self) -> Iterator[Check | Unchecked]:
         """Yield each verdict as it is reached, so that a caller can stop at the first failure."""
-        if not self.changed and not any(is_python(each.before.path) for each in self.changes):
+        if not self._written and not any(is_python(each.before.path) for each in self.changes):
             return
         parsed = [path for path in self.changed if not self._faults(self.after, path)]
         if parsed or self.syntax_errors:
             yield _verdict("parses", self.syntax_errors, counted(len(parsed), "file"))
-        compiled = [path for path in parsed if self._compile_errors(self.after, path) == []]
+        compiled = [path for path in parsed if not self._compile_errors(self.after, path)]
         if compiled or self.compile_errors:
             yield _verdict("compiles", self.compile_errors, counted(len(compiled), "file"))
         files = counted(len(self.changed), "changed file")
         if self.dependents:
             files += f" and {counted(len(self.dependents), 'other')} that may depend on the change"
         yield _verdict("adds no finding", self.findings, files)
-        if self._touches_imports:
+        if self.interface.touches_imports:
             detail = "none is lost, and no new cycle fails"
             yield _verdict("imports still work", self.lost_imports + self.cycles, detail)
         yield from self.unchecked()
+
+    def all_findings(self) -> list[Finding]:
+        syntax = self.syntax_errors + self.compile_errors
+        return syntax + self.findings + self.lost_imports + self.cycles
 
     @cached_property
     def interface(self) -> Interface:
@@ -83,9 +93,8 @@ class Audit:
         With no names, the whole file is looked at.
         """
         interface, found = self.interface, dict[str, set[str]]()
-        special = {
-            word for word in interface.affected if word.startswith("__") and word.endswith("__")
-        }
+        # Nearly every file holds `__init__`, so such a word selects none by itself.
+        special = {word for word in interface.affected if word[:2] == word[-2:] == "__"}
         words = interface.affected - special
         texts = self.new_model.texts
         for word in list(words):  # a subclass or an alias stands for the name
@@ -96,29 +105,21 @@ class Audit:
                 found.setdefault(path, set(special)).add(word)
         for word in interface.retyped:
             found |= {path: set() for path in texts.sources_holding(word)}
-        changed = set(self.changed)
-        return {path: tuple(sorted(found[path])) for path in sorted(found) if path not in changed}
+        paths = sorted(found.keys() - self._written)
+        return {p: tuple(sorted(found[p])) for p in paths if not self.before.is_excluded(p)}
 
     @cached_property
     def syntax_errors(self) -> list[Finding]:
         new = [each for path in self.changed for each in self._faults(self.after, path)]
-        errors = [each for each in new if each.code in ("syntax-error", "unparsed")]
-        return (
-            self.matcher.added(errors, lambda path: self._faults(self.before, path))
-            if errors
-            else []
-        )
+        # Our own edit must not make a file unreadable to us. Someone else's may.
+        codes = ("syntax-error",) if self._is_foreign else ("syntax-error", "unparsed")
+        errors = [each for each in new if each.code in codes]
+        return self.matcher.added(errors, partial(self._faults, self.before))
 
     @cached_property
     def compile_errors(self) -> list[Finding]:
-        new = [
-            each for path in self.changed for each in self._compile_errors(self.after, path) or ()
-        ]
-        return (
-            self.matcher.added(new, lambda path: self._compile_errors(self.before, path) or [])
-            if new
-            else []
-        )
+        new = [each for path in self.changed for each in self._compile_errors(self.after, path)]
+        return self.matcher.added(new, partial(self._compile_errors, self.before))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -133,90 +134,35 @@ class Audit:
 
     @cached_property
     def lost_imports(self) -> list[Finding]:
-        paths = [*self.changed, *self.dependents] if self._touches_imports else []
-        found = (lost_imports(self._old, self._new, *pair) for pair in self._modules(paths))
-        return sorted({finding for each in found for finding in each})
+        paths = [*self.changed, *self.dependents] if self.interface.touches_imports else []
+        return sorted({each for path in paths for each in self._imports.lost_in(path)})
 
     @cached_property
     def cycles(self) -> list[Finding]:
-        """Where a module that could be imported, or a new one, now fails because of a cycle."""
-        if not self._touches_imports:
-            return []
-        old, new = Importer(self._old), Importer(self._new)
-        for path in new.in_cycles_with(each for each in self.changed if each.endswith(".py")):
-            self.context.control.checkpoint()
-            if failure := new.failure(path):
-                # A new module is not to blame for an old cycle that it imports.
-                suspects = (self._old_paths.get(each, each) for each in (path, failure.path))
-                known = next(filter(self.before.exists, suspects), None)
-                if not known or not old.failure(known):
-                    return [failure]
-        return []
+        paths = self.changed if self.interface.touches_imports else []
+        return list(islice(new_cycles(self._imports, paths), 1))
 
     def unchecked(self) -> Iterator[Unchecked]:
         """Yield what the checks could not examine."""
-        unread, uncompiled = [], []
-        for path in (*self.changed, *self.dependents):
-            if faults := self._faults(self.after, path):
-                if faults[0] not in self.syntax_errors or faults[0].code in _UNREAD:
-                    unread.append(f"{path}:{faults[0].line}: {faults[0].message}")
-            elif path not in self.dependents:
-                errors = self._compile_errors(self.after, path)
-                if errors is None:
-                    uncompiled.append(f"{path} has syntax that is newer than Surehand's Python.")
-                elif errors and errors[0] not in self.compile_errors:
-                    uncompiled.append(f"{path}:{errors[0].line} did not compile before, either.")
-        if unread:
-            yield Unchecked("code that cannot be parsed", _some(unread))
-        if uncompiled:
-            yield Unchecked("compiles", _some(uncompiled))
-        if self._touches_imports and (modules := self._new_unknown_modules()):
+        new = self.syntax_errors + self.compile_errors
+        firsts = [self._faults(self.after, path)[:1] for path in (*self.changed, *self.dependents)]
+        if unread := [each for first in firsts for each in first if each not in new]:
+            yield Unchecked("code that cannot be parsed", _places(unread))
+        errors = (each for path in self.changed for each in self._compile_errors(self.after, path))
+        if old := [each for each in errors if each not in new]:
+            yield Unchecked("code that did not compile before either", _places(old))
+        if self.interface.touches_imports and (modules := self._imports.new_unknown(self.changed)):
             names = ", ".join(f"`{name}`" for name in modules)
             yield Unchecked("new imports", f"{names} cannot be found in the project's environment.")
         if self.interface.affected and (hidden := sum(map(is_python, self.after.hidden_files()))):
+            files = counted(hidden, "Python file")
+            yield Unchecked("files outside the scope", f"{files} there may use what changed.")
+        if excluded := sorted({*self._written} - {*self.changed}):
             yield Unchecked(
-                "files outside the scope", f"{counted(hidden, 'Python file')} not read."
+                "excluded files", f"The settings exclude {', '.join(excluded[:_LISTED])}."
             )
         if disabled := self.before.settings.disable:
             yield Unchecked("disabled findings", f"The settings turn off {', '.join(disabled)}.")
-
-    @cached_property
-    def _touches_imports(self) -> bool:
-        """Whether imports, or the names that they take, are not as they were."""
-
-        def outline(document: Document) -> object:
-            lines = [line for line in document.text.splitlines() if "import" in line]
-            return [each[:3] for each in top_level_imports(document.text)], lines
-
-        return not self._words and any(
-            file.change.removed_path
-            or [name for name in file.old if "." not in name]
-            != [name for name in file.new if "." not in name]
-            or any(file.new[name].bindings[0].imported for name in file.reshaped)
-            or outline(file.change.before) != outline(file.change.after)
-            for file in self.interface.files
-            if is_python(file.change.before.path)
-        )
-
-    def _new_unknown_modules(self) -> list[str]:
-        now = {
-            name
-            for _, new in self._modules(self.changed)
-            for name in unknown_modules(self._new, new)
-        }
-        old_paths = filter(is_python, self._old_paths.values()) if now else ()
-        had = (unknown_modules(self._old, each) for each in self.old_model.modules(old_paths))
-        lost = {each.message.split("`")[1].partition(".")[0] for each in self.lost_imports}
-        return sorted(now.difference(lost, *had))
-
-    def _modules(self, paths: Iterable[str]) -> Iterator[tuple[Module, Module]]:
-        """Each file before and after. A new file stands for itself."""
-        for new in self.new_model.modules(paths):
-            moved_from = self._old_paths.get(new.path, new.path)
-            yield (
-                next(self.old_model.modules([moved_from] if moved_from != new.path else []), new),
-                new,
-            )
 
     def _findings_in(self, snapshot: Snapshot, path: str) -> list[Finding]:
         self.context.control.checkpoint()
@@ -236,16 +182,15 @@ class Audit:
     def _faults(self, snapshot: Snapshot, path: str) -> list[Finding]:
         return [f for f in self._findings(snapshot, path) if f.code in ("syntax-error", *_UNREAD)]
 
-    def _compile_errors_in(self, snapshot: Snapshot, path: str) -> list[Finding] | None:
+    def _compile_errors_in(self, snapshot: Snapshot, path: str) -> list[Finding]:
         parses = is_python(path) and not self._faults(snapshot, path)
         return compile_errors(snapshot.read(path)) if parses else []
 
 
 def _verdict(name: str, faults: list[Finding], otherwise: str) -> Check:
-    details = [f"{fault.path}:{fault.line}: {fault.message}" for fault in faults]
-    return Check(name, not faults, _some(details) or otherwise)
+    return Check(name, not faults, _places(faults) or otherwise)
 
 
-def _some(sentences: list[str]) -> str:
-    more = f" And {len(sentences) - _LISTED:,} more." if len(sentences) > _LISTED else ""
-    return " ".join(sentences[:_LISTED]) + more
+def _places(faults: list[Finding]) -> str:
+    more = f" And {len(faults) - _LISTED:,} more." if len(faults) > _LISTED else ""
+    return " ".join(f"{each.place}: {each.message}" for each in faults[:_LISTED]) + more

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-import ast
+import re
+from dataclasses import replace
 
 from surehand.syntax.parsing import compile_error, parse_text
 from surehand.workspace.document import Document
 from surehand.workspace.outcome import Finding
 
+_MOST_ERRORS = 20
 
-def compile_errors(document: Document) -> list[Finding] | None:
-    """Return what only the compiler finds, or None if our Python cannot parse the text."""
-    if not (first := compile_error(document.text)):
-        return []
-    try:
-        tree = parse_text(document.text)
-    except SyntaxError:
-        return None
-    # The compiler stops at its first error, which would let an old one hide a new one.
-    others = (compile_error(ast.Module([each], [])) for each in tree.body)
-    findings = {}
-    for error in filter(None, (first, *others)):
-        at = document.ast_offset(error.lineno or 1, (error.offset or 1) - 1)
-        findings[at] = document.finding(at, at, "syntax-error", f"{error.msg}.")
-    return list(findings.values())
+
+def compile_errors(document: Document) -> list[Finding]:
+    """Return what only the compiler finds, in a document that parses.
+
+    The compiler stops at its first error, which would let an old one hide a new one. So each
+    faulty statement is blanked out, and the rest is compiled again.
+    """
+    findings, rest = list[Finding](), document
+    while len(findings) < _MOST_ERRORS and (error := compile_error(rest)):
+        line = error.lineno or 1
+        at = document.ast_offset(line, (error.offset or 1) - 1)
+        findings.append(document.finding(at, at, "syntax-error", f"{error.msg}."))
+        try:
+            statement = next(e for e in parse_text(rest.code).body if (e.end_lineno or 0) >= line)
+        except (SyntaxError, StopIteration):
+            break
+        first = [*getattr(statement, "decorator_list", ()), statement][0].lineno
+        start, end = rest.line_start(first), rest.line_start((statement.end_lineno or line) + 1)
+        blank = re.sub(r"[^\r\n]", "", rest.text[start:end])
+        rest = replace(rest, text=rest.text[:start] + blank + rest.text[end:])
+    return findings

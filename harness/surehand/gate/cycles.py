@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from surehand.gate.imports import Imports
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import TYPING, Scope
@@ -50,6 +51,19 @@ def top_level_imports(text: str) -> tuple[Import, ...]:
                 name = each[1] if source else None
                 found.append(Import(source or each[1], name, each[2], at + each.start()))
     return tuple(found)
+
+
+def new_cycles(imports: Imports, changed: Iterable[str]) -> Iterator[Finding]:
+    """Yield where a module that could be imported, or a new one, now fails because of a cycle."""
+    old, new = Importer(imports.old), Importer(imports.new)
+    for path in new.in_cycles_with(each for each in changed if each.endswith(".py")):
+        imports.control.checkpoint()
+        if failure := new.failure(path):
+            # A new module is not to blame for an old cycle that it imports.
+            suspects = (imports.old_paths.get(each, each) for each in (path, failure.path))
+            known = next(filter(imports.old.resolver.snapshot.exists, suspects), None)
+            if not known or not old.failure(known):
+                yield failure
 
 
 class _Failed(Exception):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from surehand.workspace.edits import FileChange
+from surehand.workspace.notebook import BadNotebook
 from surehand.workspace.outcome import Check, Refusal, counted
 from surehand.workspace.snapshot import Snapshot, Unreadable
 
@@ -64,6 +65,8 @@ def writable(snapshot: Snapshot, changes: Sequence[FileChange]) -> Check:
             text = error.object[error.start : error.end]
             detail = f"{change.path} is saved as {change.before.encoding}, which has no {text!r}."
             return Check("fits the file's encoding", False, detail)
+        except BadNotebook as error:
+            return Check("keeps the notebook's cells", False, f"In {change.path}, {error}.")
     return Check(name, True, counted(len(changes), "file"))
 
 

@@ -8,42 +8,73 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from surehand.context import Context
 from surehand.lint.members import module_lacks
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Binding
 from surehand.semantic.spans import in_code
+from surehand.workspace.document import is_python
+from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Finding
+from surehand.workspace.snapshot import Snapshot, Unreadable
 
 
-def lost_imports(
-    before: Inference, after: Inference, old: Module, new: Module
-) -> Iterator[Finding]:
-    """`old` and `new` are the importer before and after. For a new file they are the same."""
-    for binding, source, name in _imports(new):
-        found = after.resolver.find(source, new)
-        if found and (not name or name == "*" or found.is_library or _has(after, found, name)):
-            continue
-        had = before.resolver.find(source, old)
-        if had is None or had.is_library:
-            continue
-        if found is None:
-            word = source.rpartition(".")[2]
-            yield _finding(new, binding, word, f"There is no module `{source}` any more.")
-        elif name and _has(before, had, name):
-            is_bare_folder = not after.resolver.snapshot.exists(found.path)
-            if is_bare_folder or module_lacks(after, found, name):
-                problem = f"Cannot import `{name}`: `{source}` no longer has it."
-                yield _finding(new, binding, name, problem)
+class Imports:
+    """The two sides of a change, for following imports on each."""
+
+    def __init__(
+        self, context: Context, before: Snapshot, after: Snapshot, changes: Sequence[FileChange]
+    ) -> None:
+        self.control = context.control
+        self.old, self.new = map(context.analyzer.inference, (before, after))
+        self.old_paths = {each.path: each.before.path for each in changes if not each.creates}
+
+    def lost_in(self, path: str) -> Iterator[Finding]:
+        if not (module := _module(self.new, path)):
+            return
+        old_path = self.old_paths.get(path, path)
+        old_module = (old_path != path and _module(self.old, old_path)) or module
+        for binding, source, name in _imports(module):
+            found = self.new.resolver.find(source, module)
+            if found and (not name or found.is_library or _has(self.new, found, name)):
+                continue
+            had = self.old.resolver.find(source, old_module)
+            if had is None or had.is_library:
+                continue
+            if found is None:
+                word = source.rpartition(".")[2]
+                yield _finding(module, binding, word, f"There is no module `{source}` any more.")
+            elif name and _has(self.old, had, name):
+                is_bare_folder = not self.new.resolver.snapshot.exists(found.path)
+                if is_bare_folder or module_lacks(self.new, found, name):
+                    problem = f"Cannot import `{name}`: `{source}` no longer has it."
+                    yield _finding(module, binding, name, problem)
+
+    def new_unknown(self, paths: Iterable[str]) -> list[str]:
+        """Return the top-level modules that these files newly import and that cannot be found."""
+        unknown = {
+            top
+            for module in filter(None, (_module(self.new, path) for path in paths))
+            for top in _top_levels(module)
+            if not (self.new.resolver.find(top, module) or self.old.resolver.find(top, module))
+        }
+        old = (_module(self.old, path) for path in self.old_paths.values() if unknown)
+        return sorted(unknown.difference(*map(_top_levels, filter(None, old))))
 
 
-def unknown_modules(inference: Inference, module: Module) -> set[str]:
-    """Return the top-level modules that it imports and that are nowhere to be found."""
+def _module(inference: Inference, path: str) -> Module | None:
+    try:
+        return inference.resolver.module(path) if is_python(path) else None
+    except Unreadable:
+        return None
+
+
+def _top_levels(module: Module) -> set[str]:
     tops = {source.partition(".")[0] for _, source, _ in _imports(module)}
-    tops -= {"", *sys.stdlib_module_names}
-    return {top for top in tops if not inference.resolver.find(top, module)}
+    return tops - {"", *sys.stdlib_module_names}
 
 
 def _imports(module: Module) -> Iterator[tuple[Binding, str, str | None]]:
@@ -58,7 +89,7 @@ def _imports(module: Module) -> Iterator[tuple[Binding, str, str | None]]:
 
 def _has(inference: Inference, module: Module, name: str) -> bool:
     found = inference.namespaces.global_name(module, name)
-    return bool(found or inference.resolver.submodule(module, name))
+    return name == "*" or bool(found or inference.resolver.submodule(module, name))
 
 
 def _finding(module: Module, binding: Binding, word: str, message: str) -> Finding:

@@ -6,11 +6,13 @@ import ast
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Binding, Scope
+from surehand.semantic.spans import binding_span
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import FunctionNode, last_name
 from surehand.workspace.document import is_python
@@ -30,6 +32,12 @@ class Definition(NamedTuple):
     @property
     def owner(self) -> Class | None:
         return Class(self.module, self.scope) if self.scope.kind == "class" else None
+
+    @property
+    def offset(self) -> int:
+        """Where its name is first written."""
+        first = self.bindings[0]
+        return self.module.starts[first.scope.block][0] + binding_span(first)[0]
 
     @property
     def shape(self) -> list[str]:
@@ -53,14 +61,35 @@ class FileInterface:
     new: dict[str, Definition]
 
     @property
+    def touches_imports(self) -> bool:
+        """Whether its imports, or the order of what it defines, are not as they were."""
+        texts = self.change.before.text, self.change.after.text
+        lines = [[line for line in text.splitlines() if "import" in line] for text in texts]
+        names = [[name for name in each if "." not in name] for each in (self.old, self.new)]
+        is_redirected = any(self.new[name].bindings[0].imported for name in self.reshaped)
+        is_same = lines[0] == lines[1] and names[0] == names[1] and not is_redirected
+        return is_python(self.change.path) and bool(self.change.removed_path or not is_same)
+
+    def successor(self, name: str) -> str | None:
+        """Return what a removed definition was renamed to: its like, which stands in its place."""
+        gone = self.old[name]
+        first, last = self.change.new_range(gone.offset)
+        for new in self.added:
+            each = self.new[new]
+            if new.rpartition(".")[0] == name.rpartition(".")[0] and first <= each.offset < last:
+                if each.shape == gone.shape and not each.bindings[0].imported:
+                    return new
+        return None
+
+    @cached_property
     def removed(self) -> list[str]:
         return [name for name in self.old if name not in self.new]
 
-    @property
+    @cached_property
     def added(self) -> list[str]:
         return [name for name in self.new if name not in self.old]
 
-    @property
+    @cached_property
     def reshaped(self) -> list[str]:
         kept = (name for name in self.old if name in self.new)
         return [name for name in kept if self.old[name].shape != self.new[name].shape]
@@ -75,6 +104,10 @@ class Interface:
     added: set[str] = field(default_factory=set)
     affected: set[str] = field(default_factory=set)  # a use of one of these may no longer fit
     retyped: set[str] = field(default_factory=set)  # what is done with its value may not
+
+    @cached_property
+    def touches_imports(self) -> bool:
+        return any(file.touches_imports for file in self.files)
 
 
 def compare_interfaces(
@@ -113,7 +146,9 @@ def definitions(module: Module | None) -> dict[str, Definition]:
 def _definitions(module: Module, scope: Scope, prefix: str) -> Iterator[tuple[str, Definition]]:
     attributes = module.attributes(scope) if scope.kind == "class" else {}
     for key, bindings in (attributes | module.names(scope)).items():
-        name = bindings[0].name if bindings else key
+        if not bindings or key == "*":
+            continue
+        name = bindings[0].name
         yield prefix + name, Definition(module, scope, name, bindings)
         for each in bindings:
             if each.kind == "class" and each.inner:

@@ -20,6 +20,7 @@ from pathlib import Path
 
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Failure, Refusal, counted
+from surehand.workspace.repository import top_folder
 from surehand.workspace.swaps import Overtaken, Swap, clear_staged, perform
 
 JOURNAL_VERSION = 1
@@ -144,20 +145,24 @@ def write(
             _forget_old_edits(root)
 
 
-def undo(root: Path, *, dry_run: bool = False) -> tuple[Record, list[Record]]:
+def undo(
+    root: Path, *, dry_run: bool = False, scope: Path | None = None
+) -> tuple[Record, list[Record]]:
     """Take back the project's last edit, if its files are unchanged since.
 
     Return it, and the later edits that were passed over because the user has reverted them.
     """
     with _locked():
         reverted: dict[Path, Record] = {}
-        for done in reversed(_records(root, "done")):
+        for done in reversed(_history(root)):
             record = Record.load(done)
             if backwards := record.backwards:
                 break
             reverted[done] = record
         else:
             raise Refusal(f"There is no edit to undo in {root}.")
+        if scope and not all(swap.file.is_relative_to(root / scope) for swap in backwards):
+            raise Refusal(f"The last edit reached outside the scope, {scope}, so it is left.")
         _refuse_unless_ready(record, backwards, f"since the `{record.job}` edit")
         if dry_run:
             return record, list(reverted.values())
@@ -249,6 +254,14 @@ def _key(root: Path) -> str:
 def _records(root: Path, state: str) -> list[Path]:
     """Oldest first."""
     return sorted(folder().glob(f"{_key(root)}-*.{state}"))
+
+
+def _history(root: Path) -> list[Path]:
+    """The project's edits, oldest first, with those of its repository that reached into it."""
+    own, top = _records(root, "done"), top_folder(root)
+    wider = _records(top, "done") if top != root else []
+    wider = [f for f in wider if any(s.file.is_relative_to(root) for s in Record.load(f).swaps)]
+    return sorted(own + wider, key=lambda file: file.stat().st_mtime_ns) if wider else own
 
 
 def _next_number(root: Path) -> int:

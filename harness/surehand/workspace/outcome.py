@@ -28,6 +28,16 @@ class Finding:
     code: str
     message: str
     source_line: str
+    fix: str = field(default="", compare=False)  # what to do about it, if that is known
+    # In a notebook, `line` counts through all Python cells. These give the place as Jupyter does.
+    cell: int | None = field(default=None, compare=False)
+    cell_line: int | None = field(default=None, compare=False)
+
+    @property
+    def place(self) -> str:
+        """`path:line`, or `path:cell 3:line` in a notebook."""
+        line = f"cell {self.cell}:{self.cell_line}" if self.cell else self.line
+        return f"{self.path}:{line}"
 
 
 @dataclass(frozen=True)
@@ -112,7 +122,10 @@ class Outcome:
             "removed": [change.removed_path for change in changes if change.removed_path],
             "diff": unified_diff(changes),
             "proposal": self.proposal.id if self.proposal and self.status == "proposed" else None,
-            "findings": [asdict(finding) for finding in self.findings],
+            "findings": [
+                {key: value for key, value in asdict(finding).items() if value is not None}
+                for finding in self.findings
+            ],
             "choices": [choice.label for choice in self.choices],
             "answers": [
                 {"reason": choice.reason, "arguments": dict(choice.arguments)}

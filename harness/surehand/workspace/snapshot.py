@@ -14,6 +14,7 @@ from surehand.workspace import limits
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import FileChange
 from surehand.workspace.listing import patterns, project_files
+from surehand.workspace.notebook import BadNotebook, is_notebook
 from surehand.workspace.outcome import Failure, Refusal
 from surehand.workspace.settings import ProjectSettings
 
@@ -47,22 +48,27 @@ def folder_stamp(folder: Path) -> int | None:
 
 def load(file: str, path: str, *, verbatim: bool = False) -> Document:
     """Read `file`, which messages call `path`. With `verbatim`, each byte is one character."""
+    limit = limits.NOTEBOOK_BYTES if is_notebook(path) else limits.FILE_BYTES
     try:
         with open(file, "rb") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)
-        _refuse_if_large(path, len(data))
+            data = stream.read(limit + 1)
+        _refuse_if_large(path, len(data), limit)
         if verbatim:
             return Document(path, data.decode("latin-1"), "latin-1")
-        return Document.decode(path, data)
+        document = Document.decode(path, data)
+        _refuse_if_large(path, len(document.text))
+        return document
+    except BadNotebook as error:
+        raise Unreadable(f"{path} cannot be read as a notebook: {error}.") from error
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
     except (SyntaxError, UnicodeError, LookupError) as error:
         raise Unreadable(f"{path} cannot be decoded ({error}). Save it as UTF-8.") from error
 
 
-def _refuse_if_large(path: str, size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise Unreadable(f"{path} is over the limit of {limits.FILE_BYTES:,} bytes for a file.")
+def _refuse_if_large(path: str, size: int, limit: int = 0) -> None:
+    if size > (limit := limit or limits.FILE_BYTES):
+        raise Unreadable(f"{path} is over the limit of {limit:,} bytes for a file.")
 
 
 class Snapshot:
@@ -110,10 +116,14 @@ class Snapshot:
         same.settings, same.honours_ignores = settings, False
         return same
 
-    def locate(self, written: str | Path) -> str:
-        """The path that a user means, whether given from here, from the root or in full."""
+    def resolve(self, written: str | Path) -> Path:
+        """The file that a user means, whether given from here, from the root or in full."""
         near = self._working_directory / written
-        file = Path(os.path.realpath(near if os.path.exists(near) else self.root / written))
+        return near if os.path.exists(near) else self.root / written
+
+    def locate(self, written: str | Path) -> str:
+        """The project's path for a file that a user names. It must be inside the scope."""
+        file = Path(os.path.realpath(self.resolve(written)))
         if not file.is_relative_to(self.scope):
             fence = "root" if self.scope == self.root else "scope"
             raise Unreadable(f"{written} is outside the {fence}, {self.scope}.")

@@ -26,8 +26,13 @@ def commands(outcome: Outcome, root: Path) -> Iterator[str]:
         if finding.line == finding.end_line:  # columns are an error on any other annotation
             properties |= {"col": finding.column, "endColumn": finding.end_column}
         properties["title"] = finding.code
+        if finding.cell:  # its lines are not those of the file's JSON
+            properties = {"file": properties["file"], "title": f"{finding.code} at {finding.place}"}
         listed = ",".join(f"{k}={str(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
-        yield f"::{_LEVELS[finding.severity]} {listed}::{finding.message.translate(_IN_MESSAGE)}"
+        message = f"{finding.message} {finding.fix}".strip().translate(_IN_MESSAGE)
+        yield f"::{_LEVELS[finding.severity]} {listed}::{message}"
+    for each in outcome.unchecked:
+        yield f"::warning::Not checked: {each.name}: {each.reason}".translate(_IN_MESSAGE)
     if outcome.status == "answered":
         yield " ".join(outcome.summary.split())
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
-import shlex
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,8 +18,11 @@ from surehand.jobs.registry.spec import Job
 from surehand.session import Session, View
 from surehand.workspace import journal
 from surehand.workspace.control import Control
+from surehand.workspace.interpreter import find_interpreter
+from surehand.workspace.neighbours import WIDER_ROOT
 from surehand.workspace.outcome import Outcome, Stop, counted
 from surehand.workspace.settings import UserSettings
+from surehand.workspace.shell import command_line
 from surehand_server.cli import github, report
 from surehand_server.cli.interrupts import interrupts
 from surehand_server.cli.root import find_root, find_scope
@@ -35,7 +38,13 @@ def run(job: Job, options: argparse.Namespace) -> int:
         root = find_root(options.root)
         for notice in journal.recover(root):
             warn(notice)
-        outcome = _perform(job, options, root)
+        settings = user_settings(options)
+        outcome = _perform(job, options, root, settings)
+        if WIDER_ROOT in outcome.data and not options.root and not options.scope:
+            python = find_interpreter(root, settings.python).executable  # the member's own
+            root = Path(outcome.data[WIDER_ROOT])
+            warn(f"Code outside this project may use it, so the job covers all of {root}.")
+            outcome = _perform(job, options, root, replace(settings, python=str(python)))
     except Stop as stop:
         outcome = replace(stop.outcome, job=job.name)
     if options.json:
@@ -52,6 +61,7 @@ def exit_status(outcome: Outcome) -> int:
         return 2
     faults = [finding for finding in outcome.findings if finding.severity != "note"]
     remain = bool(faults) and outcome.job in _JUDGED_BY_FINDINGS
+    remain = remain or outcome.data.get("broke", False)
     return int(remain or outcome.status in ("question", "refused"))
 
 
@@ -64,12 +74,15 @@ def user_settings(options: argparse.Namespace) -> UserSettings:
     python = options.python
     if python and Path(python).name != python and Path(python).exists():
         python = str(Path(python).absolute())
-    settings = UserSettings(python=python)
+    given = (each.partition("=") for each in getattr(options, "env", None) or ())
+    pairs = ((name, value if equals else os.getenv(name)) for name, equals, value in given)
+    env = tuple((name, value) for name, value in pairs if name and value is not None)
+    settings = UserSettings(python=python, env=env)
     return replace(settings, model=options.model or settings.model)
 
 
-def _perform(job: Job, options: argparse.Namespace, root: Path) -> Outcome:
-    view = View(root, user_settings(options), {}, find_scope(root, options.scope), Path.cwd())
+def _perform(job: Job, options: argparse.Namespace, root: Path, settings: UserSettings) -> Outcome:
+    view = View(root, settings, {}, find_scope(root, options.scope), Path.cwd())
     for problem in view.snapshot().settings.problems:
         warn(problem)
     given = {each.key: getattr(options, each.name) for each in job.parameters}
@@ -110,11 +123,13 @@ def _command(name: str, options: argparse.Namespace, arguments: Mapping[str, Any
     for option in ("root", "scope", "python", "model"):
         if value := getattr(options, option):
             flags += _flag(f"--{option}", value)
+    for each in options.env or ():
+        flags += _flag("--env", each)
     if options.dry_run and job.edits:
         flags.append("--dry-run")
     looks_like_flag = any(word.startswith("-") for word in positional)
     words = [*flags, "--", *positional] if looks_like_flag else [*positional, *flags]
-    return shlex.join(["surehand", job.name, *words])
+    return command_line(["surehand", job.name, *words])
 
 
 def _flag(flag: str, value: object) -> list[str]:

@@ -27,6 +27,8 @@ TOOLS = {
         "Check the interpreter, pytest, Ollama and the model.",
     ),
     "demo": ("surehand_eval.demo", "Watch every job run on a sample project."),
+    "mcp": ("surehand_server.mcp.main", "Serve the jobs as tools to a coding agent."),
+    "hook": ("surehand_server.cli.hook", "Tell a coding agent what its edit broke."),
     "undo": ("surehand_server.cli.undo", "Take back the last edit."),
     "scoreboard": ("surehand_eval.scoreboard.main", "Score any agent on the same jobs."),
     "campaign": ("surehand_eval.campaign.main", "Measure the repair cycle on a model."),
@@ -39,8 +41,12 @@ def main(argv: list[str] | None = None) -> int:
     if argv[:1] == ["server"]:  # its streams and its signals are the protocol's affair
         return _run(argv)
     interrupts.listen()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+            # A Windows pipe would get the local code page, and a second CR in a diff's CRLF.
+            if sys.platform == "win32" and not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         status = _run(argv)
         sys.stdout.flush()
@@ -81,15 +87,22 @@ def _add_job(parser: argparse.ArgumentParser, job: Job) -> None:
     for parameter in job.parameters:
         parser.add_argument(parameter.flag or parameter.name, **_declaration(parameter))
     parser.set_defaults(dry_run=False, format="text")
-    if job.name == "review":
+    if job.name in ("review", "check"):
         parser.add_argument("--format", choices=("text", "github"), help="github: annotations")
     if job.edits:
         parser.add_argument("--dry-run", action="store_true", help="show the edit, write nothing")
+    add_project_options(parser, uses_model=job.uses_model)
+    parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+
+
+def add_project_options(parser: argparse.ArgumentParser, *, uses_model: bool) -> None:
     parser.add_argument("--root", type=Path, metavar="DIR", help="the project's folder")
     parser.add_argument("--scope", type=Path, metavar="DIR", help="read and write only in here")
     parser.add_argument("--python", help="the project's interpreter or environment")
-    parser.add_argument("--model", help="the Ollama model" if job.uses_model else argparse.SUPPRESS)
-    parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+    parser.add_argument("--model", help="the model" if uses_model else argparse.SUPPRESS)
+    parser.add_argument(
+        "--env", action="append", metavar="NAME[=VALUE]", help="a variable for the project's code"
+    )
 
 
 def _declaration(parameter: Parameter) -> dict[str, Any]:

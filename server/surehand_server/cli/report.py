@@ -64,8 +64,10 @@ def diff_role(line: str) -> str:
 
 def _show_finding(terminal: Terminal, finding: Report, path: str) -> None:
     style = _SEVERITY_STYLES[finding["severity"]]
+    line = finding.get("cell_line", finding["line"])
+    cell = f"cell {finding['cell']}:" if "cell" in finding else ""
     terminal.line(
-        (f"{path}:{finding['line']}:{finding['column']}: ", "bold"),
+        (f"{path}:{cell}{line}:{finding['column']}: ", "bold"),
         (f"{finding['severity']}: ", style),
         finding["message"],
         (f" [{finding['code']}]", "dim"),
@@ -79,8 +81,10 @@ def _show_finding(terminal: Terminal, finding: Report, path: str) -> None:
             for stop in (start, end, len(source))
         )
         carets = "^" * max(1, cell_len(through) - cell_len(before))
-        terminal.line((f"{finding['line']:>5} | ", "dim"), whole)
+        terminal.line((f"{line:>5} | ", "dim"), whole)
         terminal.line(("      | ", "dim"), " " * cell_len(before), (carets, style))
+    if fix := finding.get("fix"):
+        terminal.line(("  fix: ", "green"), fix)
     terminal.line()
 
 

@@ -1,0 +1,101 @@
+"""Check a change that someone else made, and report only what it broke. It never edits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from surehand.context import Context
+from surehand.gate.audit import Audit
+from surehand.jobs.check.change import Change, change_of
+from surehand.jobs.check.git import versions_since
+from surehand.jobs.check.leftovers import Leftovers
+from surehand.jobs.check.patch import versions_in
+from surehand.jobs.check.remedies import with_fixes
+from surehand.jobs.check.strings import stale_strings
+from surehand.jobs.check.weakened import weakened_tests
+from surehand.workspace.document import is_python
+from surehand.workspace.neighbours import WIDER_ROOT, outside_users
+from surehand.workspace.outcome import Check, Failure, Finding, Outcome, Unchecked, counted
+from surehand.workspace.repository import top_folder
+
+
+def run(
+    context: Context,
+    since: str | None = None,
+    patch: str | None = None,
+    tests: bool = False,
+    compare: bool = False,
+) -> Outcome:
+    if since is not None and patch is not None:
+        raise Failure(
+            "Give --since or --patch, not both. A patch is judged against the files as they are."
+        )
+    snapshot, revision = context.snapshot, "HEAD" if since is None else since
+    context.control.progress("Reading the change")
+    versions = versions_since(snapshot, revision) if patch is None else versions_in(snapshot, patch)
+    change = change_of(snapshot, versions, is_applied=patch is None)
+    subject = f"since {revision}" if patch is None else f"in {patch}"
+    context = replace(context, snapshot=change.before)
+    context.control.progress(f"Checking {counted(len(change.files), 'changed file')}")
+    audit = Audit(context, change.files, is_foreign=True)
+    verdicts, data = list(_static(audit, change)), {}
+    if outside := next(outside_users(change.before, audit.interface.affected), None):
+        reason = f"{outside[0]} may use `{outside[1]}`. Pass the repository as --root."
+        verdicts.append(Unchecked("files outside the root", reason))
+        data[WIDER_ROOT] = str(top_folder(snapshot.root))
+    if change.files and (tests or compare):
+        from surehand.jobs.check import running  # late, since the runner is slow to import
+
+        after = change.before.with_changes(change.files)
+        verdicts += running.run_tests(context, after, change.files) if tests else ()
+        verdicts += running.compare_functions(context, after, change.files) if compare else ()
+    outcome = _outcome(change, subject, verdicts)
+    return replace(outcome, data={**outcome.data, **data})
+
+
+def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Finding]:
+    """Everything that can be told without running the project's code."""
+    if unread := [reason for path, reason in change.unread.items() if is_python(path)]:
+        yield Unchecked("files that cannot be read", " ".join(unread[:3]))
+    leftovers = Leftovers(audit)
+    found = {(f.path, f.line, f.column): f for f in reversed(audit.all_findings())}
+    lines = {place[:2] for place in found}
+    stale = [*leftovers.findings(), *stale_strings(audit)]
+    stale = [
+        f for f in stale if (f.path, f.line) not in lines and not audit.before.is_excluded(f.path)
+    ]
+    found |= {(f.path, f.line, f.column): f for f in stale}
+    yield from with_fixes(audit, sorted(found.values()))
+    yield from weakened_tests(audit.interface)
+    for check in audit.checks():  # the findings give the details
+        yield replace(check, detail="") if isinstance(check, Check) and not check.passed else check
+    if stale or (audit.interface.affected and not found):
+        yield Check("leaves no known use behind", not stale)
+    yield from leftovers.unchecked()
+
+
+def _outcome(change: Change, subject: str, verdicts: list[Check | Unchecked | Finding]) -> Outcome:
+    findings = sorted(each for each in verdicts if isinstance(each, Finding))
+    checks = tuple(each for each in verdicts if isinstance(each, Check))
+    unchecked = tuple(each for each in verdicts if isinstance(each, Unchecked))
+    errors = [each for each in findings if each.severity == "error"]
+    failed = [each for each in checks if not each.passed]
+    summary = f"Checked {counted(len(change.files), 'changed file')} {subject}: "
+    if errors:
+        first = errors[0]
+        summary += f"{counted(len(errors), 'thing')} broke. {first.place}: {first.message}"
+    elif failed:
+        summary += failed[0].detail
+    elif not change.files and not unchecked:
+        summary = f"Nothing has changed {subject}."
+    else:
+        summary += "found nothing broken." if checks else "none holds code that could be checked."
+    if warnings := len(findings) - len(errors):
+        summary += f" See also {counted(warnings, 'warning')}."
+    if unchecked:
+        summary += f" Not checked: {'; '.join(each.name for each in unchecked[:3])}."
+    data = {"changed": [each.path for each in change.files], "broke": bool(errors or failed)}
+    return Outcome(
+        "answered", summary, findings=tuple(findings), checks=checks, unchecked=unchecked, data=data
+    )

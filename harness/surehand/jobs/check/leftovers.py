@@ -1,0 +1,248 @@
+"""Uses that a half-done change left behind, where the analyzer alone cannot be sure.
+
+The analyzer knows nothing of `order.total()` if `order` has no annotation. But the references of
+the old code tell that it meant a method which is now gone, or which takes other arguments.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from inspect import Parameter, Signature
+from typing import Any
+
+from surehand.gate.audit import Audit
+from surehand.gate.interface import Definition, FileInterface
+from surehand.semantic.model import SemanticModel
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Reference
+from surehand.semantic.texts import whole_words
+from surehand.semantic.values import Class, class_of
+from surehand.syntax.nodes import FunctionNode, decorator_names
+from surehand.workspace.outcome import Finding, Stop, Unchecked
+
+_PLAIN_DECORATORS = {"classmethod", "staticmethod", "abstractmethod", "override", "final"}
+_ASKS_FIRST = re.compile(r"hasattr\(|getattr\([^()]*,[^()]*,")
+
+
+class Leftovers:
+    def __init__(self, audit: Audit) -> None:
+        self._audit, self._old, self._new = audit, audit.old_model, audit.new_model
+        self._changes = {each.before.path: each for each in audit.changes}
+        self._unsure: dict[str, None] = {}
+
+    def findings(self) -> Iterator[Finding]:
+        for file in self._audit.interface.files:
+            for name in file.removed:
+                if self._is_lost(file, name):
+                    yield from self._uses_of(file, name)
+            for name in file.reshaped:
+                if file.new[name].owner and not name.endswith("__"):
+                    yield from self._calls_of(file, name)
+
+    def unchecked(self) -> Iterator[Unchecked]:
+        """Ask for this after the findings."""
+        if places := list(self._unsure):
+            more = f" and {len(places) - 5:,} more" if places[5:] else ""
+            reason = f"{', '.join(places[:5])}{more} may use what the change took away."
+            yield Unchecked("possible uses", reason)
+
+    def _is_lost(self, file: FileInterface, name: str) -> bool:
+        """Whether a definition is gone, though its name is still written somewhere."""
+        gone, outer = file.old[name], name.rpartition(".")[0]
+        if gone.name.endswith("__") or all(each.imported for each in gone.bindings):
+            return False
+        if not self._new.texts.holding(gone.name):
+            return False
+        if not gone.owner:  # the analyzer follows a global through Python code
+            return not self._is_defined(gone.name, member=False)
+        owner = _class_in(file.new.get(outer))
+        return owner is not None and not self._new.inference.hierarchy.member(owner, gone.name)
+
+    def _uses_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
+        gone, successor = file.old[name], file.successor(name)
+        word, owner = gone.name, _class_in(file.new.get(name.rpartition(".")[0]))
+        is_elsewhere = owner and self._is_defined(word, member=True)
+        # A base that cannot be read may supply the member, unless that was plainly renamed.
+        is_sure = successor or not (owner and self._may_have(owner, word))
+        for reference in _references(self._old, gone.module.path, name)[1]:
+            place = self._survivor(reference, word)
+            if not place or (reference.role == "name" and not reference.defines):
+                continue
+            document = self._new.snapshot.read(place[0])
+            finding = document.finding(place[1], place[1] + len(word), "left-behind", "")
+            if reference.defines:
+                if successor and self._is_orphan(reference, gone, successor):
+                    yield replace(finding, message=f"This overrode `{name}`, now `{successor}`.")
+            elif _ASKS_FIRST.search(finding.source_line):
+                continue
+            elif (
+                is_sure
+                and reference.certainty != "possible"
+                and (not is_elsewhere or self._lacks(*place, word))
+            ):
+                problem = f"This uses `{name}`, which {file.change.path} no longer has."
+                yield replace(finding, message=problem)
+            elif not is_elsewhere or reference.site is None:
+                self._unsure[finding.place] = None
+
+    def _calls_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
+        """The calls that fitted a method's old parameters, and fit none of its new definitions."""
+        old_node, new_node = (each[name].bindings[-1].node for each in (file.old, file.new))
+        if not (isinstance(old_node, FunctionNode) and isinstance(new_node, FunctionNode)):
+            return
+        selection, references = _references(self._new, file.change.path, name)
+        was, now = _signature(old_node), _signature(new_node)
+        if not (selection and was and now):
+            return
+        related = [_signature(binding.node) for _, binding in selection.bindings]
+        for each in references:
+            call = each.site.call if each.site and each.role == "attribute" else None
+            if not (call and each.site) or each.certainty == "possible":
+                continue
+            receiver = self._new.type_of(each.site.at(getattr(call.func, "value", call.func)))
+            if any(isinstance(value, Class) for value in receiver):
+                continue  # it may pass `self` by hand, and the analyzer knows the class anyway
+            if (fault := _fault(now, call)) and not _fault(was, call):
+                if all(signature and _fault(signature, call) for signature in related):
+                    problem = f"This call no longer fits `{name}`: {fault}."
+                    document = self._new.snapshot.read(each.path)
+                    yield document.finding(each.start, each.end, "left-behind", problem)
+
+    def _survivor(self, reference: Reference, word: str) -> tuple[str, int] | None:
+        """Where a reference of the old code still stands, if the change left its word alone."""
+        change = self._changes.get(reference.path)
+        if reference.role in ("prose", "output", "unread") or (change and change.deletes):
+            return None
+        if self._old.snapshot.read(reference.path).text[reference.start : reference.end] != word:
+            return None
+        if change is None:
+            return reference.path, reference.start
+        start, end = change.new_range(reference.start)
+        text, before = change.after.text, change.before.text[: reference.start]
+        lead = re.search(r"\w*[^\w\s]*\Z", before[-80:])  # such as `order.`
+        for found, _ in whole_words(text, word, start, end if end > start else start + len(word)):
+            if lead and text.endswith(lead[0], 0, found) and (lead[0] or start == end):
+                return change.path, found
+        return None
+
+    def _is_defined(self, word: str, *, member: bool) -> bool:
+        """Whether the new code has any global, or any member, of this name."""
+        for module in self._new.modules(self._new.texts.sources_holding(word)):
+            if not member and word in module.globals:
+                return True
+            for block in module.blocks_holding(word) if member else ():
+                classes = (scope for scope in block.scopes if scope.kind == "class")
+                stores = (
+                    use.node
+                    for use in block.attributes
+                    if isinstance(getattr(use.node, "ctx", None), ast.Store)
+                )
+                if any(word in each.bindings or word in each.attributes for each in classes):
+                    return True
+                if any(getattr(node, "attr", "") == word for node in stores):
+                    return True
+        return False
+
+    def _may_have(self, cls: Class, word: str) -> bool:
+        hierarchy = self._new.inference.hierarchy
+        is_open = hierarchy.may_have_anything(cls, self._new.ancestors(cls))
+        return is_open or bool(hierarchy.member(cls, word))
+
+    def _lacks(self, path: str, offset: int, word: str) -> bool:
+        """Whether the attribute at this place is read from classes known to lack it."""
+        for module in self._new.modules([path] if path.endswith(".py") else []):
+            for block in module.blocks_holding(word):
+                for use in block.attributes:
+                    end = module.starts[block][0] + block.span(use.node)[1]
+                    if end == offset + len(word) and isinstance(use.node, ast.Attribute):
+                        values = self._new.type_of(Site(module, use.scope, use.node.value))
+                        classes = [class_of(each) for each in values]
+                        return bool(classes) and all(
+                            cls
+                            and not any(
+                                self._may_have(c, word) for c in (cls, *self._new.subclasses(cls))
+                            )
+                            for cls in classes
+                        )
+        return False
+
+    def _is_orphan(self, reference: Reference, gone: Definition, successor: str) -> bool:
+        """Whether this is an override that kept the old name when its base's method was renamed."""
+        site = reference.site
+        if not (site and gone.owner and site.scope.kind == "class"):
+            return False
+        cls = Class(site.module, site.module.whole(site.scope))
+        change = self._changes.get(reference.path)
+        text = (change.after if change else site.module.document).text
+        is_adapted = (
+            change
+            and f"def {successor.rpartition('.')[2]}(" in text
+            and change.path != gone.module.path
+        )
+        return (
+            isinstance(site.node, FunctionNode)
+            and gone.owner in self._old.ancestors(cls)[1:]
+            and not is_adapted
+        )
+
+
+def _references(
+    model: SemanticModel, path: str, name: str
+) -> tuple[Selection | None, list[Reference]]:
+    try:
+        selection = model.resolve(f"{path}::{name}")
+        return selection, model.references(selection)
+    except Stop:
+        return None, []
+
+
+def _class_in(definition: Definition | None) -> Class | None:
+    for each in definition.bindings if definition else ():
+        if definition and each.kind == "class" and each.inner:
+            return Class(definition.module, definition.module.whole(each.inner))
+    return None
+
+
+def _signature(node: ast.AST) -> Signature | None:
+    """A method's parameters as a call on an instance sees them, unless a decorator may differ."""
+    if not isinstance(node, FunctionNode) or not _PLAIN_DECORATORS.issuperset(
+        decorator_names(node)
+    ):
+        return None
+    given, kinds = node.args, Parameter
+    positional: list[tuple[ast.arg, Any]] = [
+        (each, kinds.POSITIONAL_ONLY) for each in given.posonlyargs
+    ]
+    positional += [(each, kinds.POSITIONAL_OR_KEYWORD) for each in given.args]
+    defaults = [None] * (len(positional) - len(given.defaults)) + list(given.defaults)
+    rows = [(*each, default) for each, default in zip(positional, defaults, strict=True)]
+    rows = rows if "staticmethod" in decorator_names(node) else rows[1:]
+    rows += [(given.vararg, kinds.VAR_POSITIONAL, None)] if given.vararg else []
+    rows += [
+        (a, kinds.KEYWORD_ONLY, d) for a, d in zip(given.kwonlyargs, given.kw_defaults, strict=True)
+    ]
+    rows += [(given.kwarg, kinds.VAR_KEYWORD, None)] if given.kwarg else []
+    try:
+        return Signature(
+            [Parameter(a.arg, kind, default=d or Parameter.empty) for a, kind, d in rows]
+        )
+    except ValueError:  # it does not compile
+        return None
+
+
+def _fault(signature: Signature, call: ast.Call) -> str:
+    """Why the arguments do not fit, in Python's words, or "" if they may."""
+    plain = [each for each in call.args if not isinstance(each, ast.Starred)]
+    keywords = {each.arg: None for each in call.keywords if each.arg}
+    is_whole = len(plain) == len(call.args) and len(keywords) == len(call.keywords)
+    try:
+        signature.bind_partial(*plain, **keywords)
+        if is_whole:
+            signature.bind(*plain, **keywords)
+    except TypeError as error:
+        return str(error).replace("'", "`")
+    return ""
