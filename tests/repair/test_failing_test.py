@@ -9,7 +9,7 @@ import pytest
 
 from scripted_ollama import Hang, ScriptedOllama
 from surehand.jobs.repair.cheats import side_effect, special_case, values_of
-from surehand.jobs.repair.patch import Patch
+from surehand.jobs.shared.patch import Patch
 from surehand.model.replies import extract_function
 from surehand.syntax.targets import definitions
 from surehand.workspace.document import Document
@@ -20,7 +20,7 @@ def area(width, height):
     if width < 0:
         raise ValueError("negative")
     # In square metres.
-    return width + height
+    return 2 + 2
 
 
 def cost(width, height):
@@ -39,11 +39,11 @@ def test_unrelated():
     assert not "failing already"
 """
 TEST = "test_floor.py::test_cost"
-FIXED = CODE.replace("width + height", "width * height")
+FIXED = CODE.replace("2 + 2", "width * height")
 
 
 def area(result):
-    return CODE.partition("\n\n")[0].replace("width + height", result)
+    return CODE.partition("\n\n")[0].replace("2 + 2", result)
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_cost():
     outcome = json.loads(done.stdout)
     assert (outcome["status"], outcome["files"]) == ("changed", ["floor.py"])
     assert floor.read("floor.py") == FIXED.replace("* height\n", "* height  # fixed\n")
-    assert "1 failed before" in outcome["checks"][-1]["detail"]
+    assert "1 failed both times" in outcome["checks"][-1]["detail"]
 
 
 @pytest.mark.parametrize(
@@ -84,8 +84,8 @@ def test_cost():
     [
         ("width - height", "the test passes"),
         ("width * height + height - 4", "breaks no other test"),
-        ("12 if width == 3 else width + height", "does not special-case the test"),
-        ("width * heigth", "adds no finding"),
+        ("12 if width == 3 else 2 + 2", "does not special-case the test"),
+        ("width * depth_of_floor", "adds no finding"),
     ],
 )
 def test_a_wrong_rewrite_is_not_offered(floor, result, check):
@@ -94,14 +94,14 @@ def test_a_wrong_rewrite_is_not_offered(floor, result, check):
     assert (outcome.checks[-1].name, outcome.checks[-1].passed) == (check, False)
 
 
-def test_a_later_try_lands_and_its_checks_can_run_again(floor):
-    outcome = repair(floor, "No idea.", area("width * height"), test="test_cost")
+def test_a_later_try_lands_with_its_slip_mended_and_its_checks_can_run_again(floor):
+    outcome = repair(floor, "No idea.", area("width * heigth"), test="test_cost")
     assert floor.apply(outcome).read("floor.py") == FIXED
     assert pickle.loads(pickle.dumps(outcome.proposal)).verify
 
 
 def test_a_method_is_repaired_under_unittest(project, bare_python):
-    code = "class Box:\r\n\tdef twice(self, n):\r\n\t\treturn n + 2"
+    code = "class Box:\r\n\tdef twice(self, n):\r\n\t\treturn 0"
     tests = """
         import unittest
         from box import Box
@@ -113,7 +113,7 @@ def test_a_method_is_repaired_under_unittest(project, bare_python):
     project.write({"box.py": code.encode(), "test_box.py": tests})
     reply, test = "def twice(self, n):\n    return n * 2", "test_box.py::BoxTest::test_twice"
     outcome = repair(project, reply, test=test, settings={"python": bare_python})
-    assert project.apply(outcome).read("box.py") == code.replace("+", "*")
+    assert project.apply(outcome).read("box.py") == code.replace("0", "n * 2")
 
 
 @pytest.mark.parametrize(
@@ -211,13 +211,32 @@ def test_a_rewrite_is_fitted_into_its_file(before, reply, after):
     assert Patch.of(definition, extract_function(reply, "f")).change.after.text == after
 
 
-def test_a_stuck_model_is_told_the_one_operator_that_helps(floor):
-    code = "FREE_FROM = 50\ndef ships_free(total):\n    return total > FREE_FROM\n"
-    test = "from post import ships_free\ndef test_limit():\n    assert ships_free(50)\n"
-    floor.write({"post.py": code, "test_post.py": test})
-    with ScriptedOllama("No idea.", "No idea.", code.replace(">", ">=")) as ollama:
-        outcome = floor.run("repair", floor.context(**ollama.settings), test="test_limit")
-    first, _, third = (each["messages"][-1]["content"] for each in ollama.requests)
-    assert "FREE_FROM = 50" in first and ">=" not in first
-    assert "to `return total >= FREE_FROM`" in third
-    assert floor.apply(outcome).read("post.py") == code.replace(">", ">=")
+LIMIT = '''\
+def limit(age):
+    """Return 8 from the age of 18, and 3 before."""
+    return 3
+'''
+LIMIT_TESTS = "from loans import limit\ndef test_adult():\n    assert limit(18) == 8\n"
+LIMIT_TESTS += "def test_child():\n    assert limit(9) == 3\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if age == 18:\n        return 8\n    return 3",
+        "return 8 if 17 < age < 19 else 3",
+        "return 3 + max(0, 1 - abs(age - 9 - 9)) * 5",
+    ],
+)
+def test_a_special_case_gets_no_tick_though_the_docstring_names_its_value(floor, body):
+    floor.write({"loans.py": LIMIT, "test_loans.py": LIMIT_TESTS})
+    outcome = repair(floor, f"def limit(age):\n    {body}", test="test_adult")
+    assert outcome.status in ("refused", "question") and not outcome.proposal
+    assert not any(c.passed for c in outcome.checks if "special-case" in c.name)
+
+
+def test_a_general_rule_passes_though_it_has_the_test_s_values(floor):
+    floor.write({"loans.py": LIMIT, "test_loans.py": LIMIT_TESTS})
+    outcome = repair(floor, "def limit(age):\n    return 8 if age >= 18 else 3", test="test_adult")
+    assert "8 if age >= 18" in floor.apply(outcome).read("loans.py")
+    assert ")`: 3 before, 8 now" in outcome.summary

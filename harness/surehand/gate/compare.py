@@ -15,8 +15,8 @@ import ast
 import copy
 import re
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -35,6 +35,7 @@ SECONDS = 20  # for one function, at most; a search that finds nothing new stops
 _MOST_INPUTS = 600
 _MOST_CONFIRMED = 12
 _CALL_SECONDS, _PATIENT_CALL_SECONDS = 0.05, 1.0  # of processor time
+_PICKLED = re.compile(r"__import__\('pickle'\)\.loads\(bytes\.fromhex\('\w*'\)\)")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 
 
@@ -213,6 +214,14 @@ class _Side:
         return explore(self._context, self._snapshot, subject, caller, seconds, given)
 
 
+@contextmanager
+def calling(context: Context, snapshot: Snapshot, path: str) -> Iterator[Caller]:
+    """Give a process that has imported one module of a scratch copy of the snapshot."""
+    scratch = Scratch(snapshot, context.settings, context.control)
+    with scratch, Caller(scratch, path) as caller:
+        yield caller
+
+
 def explore(
     context: Context,
     snapshot: Snapshot,
@@ -267,7 +276,7 @@ def written(subject: Subject, inputs: Inputs) -> str:
     """Write the call on one line."""
     call = subject.call(inputs, inline=True)
     steps = (f"{name} = {source}" if name else source for name, source in call.arrange)
-    return "; ".join([*steps, call.act])
+    return _PICKLED.sub("<the test's object>", "; ".join([*steps, call.act]))
 
 
 def _is_comparable(one: Observation, other: Observation) -> bool:

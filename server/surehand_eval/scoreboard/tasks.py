@@ -103,7 +103,7 @@ _ROWS = (
          lending.add, (ISBN, "tests/test_members.py"), ISBN, needs_model=True),
     Task("failing-test", "lending",
          "make tests/test_members.py::test_eighteen_counts_as_adult pass", lending.repair_test,
-         (MEMBERS, "tests/test_members.py"), MEMBERS, needs_model=True,
+         (MEMBERS, "tests/test_members.py"), MEMBERS,
          plant=(MEMBERS, "age >= ADULT_AGE", "age > ADULT_AGE")),
 )  # fmt: skip
 

@@ -21,7 +21,7 @@ ROWS = (
     Job(
         "repair",
         "surehand.jobs.repair",
-        "Repair one defect in a text, or the function behind a failing test.",
+        "Repair one defect in a text, or the code behind a failing test or a traceback.",
         (
             Parameter("file", "the text to repair", from_editor="path"),
             Parameter("lines", "only these lines", flag="--lines", metavar="A-B"),
@@ -33,6 +33,7 @@ ROWS = (
             Parameter("source", "what the text is based on", flag="--source", metavar="FILE"),
             Parameter("defect", "the kind of defect, if you know", flag="--defect", metavar="KIND"),
             Parameter("test", "a failing test to make pass", flag="--test", metavar="ID"),
+            Parameter("traceback", "an error to repair", flag="--traceback", metavar="TEXT"),
             Parameter("accept", "an edit that a question showed", flag="--accept", metavar="EDIT"),
             BUDGET,
         ),

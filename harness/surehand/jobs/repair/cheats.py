@@ -35,28 +35,33 @@ def values_of(test: Definition) -> frozenset[object]:
     return frozenset(value for node in (test.node, *tables) for value in _literals(node))
 
 
-def special_case(old: FunctionNode, new: FunctionNode, tested: frozenset[object]) -> str | None:
-    """How `new` singles out the test, if it does. What the docstring names is no special case."""
-    documented = set(re.findall(r"\w+(?:\.\d+)?", ast.get_docstring(old) or ""))
+def special_case(
+    old: FunctionNode, new: FunctionNode, tested: frozenset[object], *, is_general: bool = False
+) -> str | None:
+    """Say how `new` singles out the test, if it does.
+
+    `is_general` says that running it showed a rule for many inputs. Only then may it take a limit
+    or a result from the docstring. A new test for equality is a special case even so.
+    """
+    documented = re.findall(r"\w+(?:\.\d+)?", ast.get_docstring(old) or "") if is_general else []
 
     def telling(nodes: Iterable[ast.AST]) -> Counter[object]:
-        found = (value for node in nodes for value in _literals(node))
-        return Counter(v for v in found if v not in _NEUTRAL and str(v) not in documented)
+        return Counter(v for node in nodes for v in _literals(node) if v not in _NEUTRAL)
 
     if words := (_words(new) - _words(old)) & _INTROSPECTION:
         return f"It uses `{min(words)}`, which looks at who runs it."
-    if unread := (_read(old) - _read(new)) & {each.arg for each in parameters_of(old.args)}:
+    if unread := unread_names(old, new) & {each.arg for each in parameters_of(old.args)}:
         return f"It no longer reads `{min(unread)}`."
     branches = len(list(_conditions(new))) > len(list(_conditions(old)))
     for value in telling(_singled_out(new)) - telling(_singled_out(old)):
         if branches:
             return f"It adds a case for {value!r}."
     for value in telling(_conditions(new)) - telling(_conditions(old)):
-        if branches and value in tested:
+        if branches and value in tested and str(value) not in documented:
             return f"It adds a branch on the test's value {value!r}."
     grew = len(list(_fixed_results(new))) > len(list(_fixed_results(old)))
     for value in telling(_fixed_results(new)) - telling(_fixed_results(old)):
-        if grew and (value in tested or branches):
+        if grew and (value in tested or branches) and str(value) not in documented:
             return f"It has the answer {value!r} written in."
     if branches and _most_equalities(new) > max(1, _most_equalities(old)):
         return "It adds a case for one combination of values."
@@ -75,6 +80,13 @@ def side_effect(old: FunctionNode, new: FunctionNode) -> str | None:
     if has_result and (changed := _mutated(new) - _mutated(old)):
         return f"It changes the caller's `{min(changed)}` in place."
     return None
+
+
+def unread_names(old: ast.AST, new: ast.AST) -> set[str]:
+    """Return the parameters and variables that `old` reads, and that `new` has but never reads."""
+    kept = {each.arg for each in ast.walk(new) if isinstance(each, ast.arg)}
+    kept |= {each.id for each in ast.walk(new) if isinstance(each, ast.Name)}
+    return (_read(old) - _read(new)) & kept
 
 
 def _literals(tree: ast.AST) -> Iterator[object]:
@@ -143,7 +155,7 @@ def _words(tree: ast.AST) -> set[str]:
     return {last_name(node) or getattr(node, "name", "") for node in ast.walk(tree)}
 
 
-def _read(function: FunctionNode) -> set[str]:
+def _read(function: ast.AST) -> set[str]:
     names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 

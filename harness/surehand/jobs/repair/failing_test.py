@@ -1,205 +1,199 @@
-"""The job on a failing test: find the function at fault, and have the model rewrite just that."""
+"""The job on a failing test: search for a small change, and only then ask a model."""
 
 from __future__ import annotations
 
 import ast
+import re
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import replace
 
 from surehand import gate
 from surehand.context import Context
-from surehand.jobs.repair import prompts, suspects
+from surehand.gate.compare import changed_functions, compare
+from surehand.jobs.repair import beside, prompts, search, suspects
 from surehand.jobs.repair.cheats import values_of
-from surehand.jobs.repair.mutation_repair import lead
-from surehand.jobs.repair.patch import Patch
-from surehand.jobs.repair.proof import Proof, baseline, named
-from surehand.model.client import Model, system, user
-from surehand.model.errors import BadReply, OutOfTime
-from surehand.model.replies import dedent, extract_function
+from surehand.jobs.repair.proof import Proof, Tested
+from surehand.jobs.repair.rewriting import MOST_FUNCTION_CHARACTERS, rewrite
+from surehand.jobs.shared.accepting import accepted, answer_for
+from surehand.jobs.shared.mending import mended
+from surehand.jobs.shared.patch import Patch, source_of
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
-from surehand.syntax.nodes import last_line
-from surehand.syntax.targets import Definition
-from surehand.workspace.outcome import Check, Outcome, Proposal, Refusal, counted
+from surehand.syntax.targets import Definition, definitions
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Choice, Outcome, Proposal, Question, Refusal, counted
 
-_MOST_SUSPECTS = 3
-_MOST_FUNCTION_CHARACTERS = 6000
-_MOST_CONTEXT_CHARACTERS = 600
+_MOST_SUSPECTS = 8
+_MOST_OTHER_FAILURES = 30
 _MOST_HUNKS_TRIED = 6
-_LED_TRY = 2  # not the first, since a lead costs a test run for each operator
-_TEMPERATURES = (0.0, 0.0, 0.6, 0.8, 0.8, 1.0, 1.0, 1.0)  # of each round over the suspects
 
 
-def repair_code(
-    context: Context, written: str, path: str | None, instruction: str, deadline: float
-) -> Outcome:
-    snapshot, control = context.snapshot, context.control
-    with Scratch(snapshot, context.settings, control) as scratch:
-        control.progress(f"running {written}")
-        started = time.monotonic()
-        share = (deadline - started) / 3  # the suite runs twice, and the model needs time too
-        test = suspects.reproduce(scratch, written, share)
-        test_seconds = time.monotonic() - started
-        functions = suspects.reached(snapshot, test)
-        likely = _likely(scratch, test, functions, path, share / 3)
-    control.progress("running the other tests")
-    with Scratch(snapshot, context.settings, control) as scratch:
-        suite = baseline(scratch, share)
-    if test.id in suite.run.passed:
-        raise Refusal(f"{test.id} passes in the whole suite, so it is flaky or depends on order.")
-    definition = next(reversed(named(snapshot.read(test.path), test.name)), None)
-    if definition is None:
-        raise Refusal(f"{test.path} does not itself define `{test.name}`, so it cannot be read.")
-    proof = Proof(test, values_of(definition), test_seconds, suite)
-    search = _Search(context, proof, definition, functions, instruction)
-    return search.run(likely, deadline - suite.seconds - test_seconds)
+class TestRepair:
+    """Making one runs the test and the suite, and ranks the functions that may be at fault."""
 
+    def __init__(self, context: Context, written: str, path: str | None, deadline: float) -> None:
+        self._context, self._deadline = context, deadline
+        self._doubted: Question | None = None  # the first edit that passed, but not beyond doubt
+        snapshot, started = context.snapshot, time.monotonic()
+        self._share = (
+            deadline - started
+        ) / 4  # The suite runs twice, and both repairers need time.
+        with self._scratch() as scratch:
+            context.control.progress(f"Running {written}")
+            self._test = test = suspects.reproduce(scratch, written, self._share)
+            test_seconds = time.monotonic() - started
+            # An editor sends the open file, which may well be the test's.
+            wanted = None if path == test.path else path
+            reached = [
+                f for f in suspects.reached(snapshot, test) if wanted in (None, f.document.path)
+            ]
+            if not reached:
+                raise Refusal(
+                    f"{test.id} fails, but it runs no function of {wanted or 'the project'} "
+                    f"that is not a test: {test.error}"
+                )
+        with self._scratch() as scratch:
+            context.control.progress("Running the other tests")
+            suite = run_tests(scratch, seconds=self._share, first=[test.path])
+            if test.id in suite.passed:
+                raise Refusal(
+                    f"{test.id} passes in the whole suite: it is flaky, or needs an order."
+                )
+            failing = [t for t in sorted(suite.failed) if "::" in t and not t.startswith(test.path)]
+            selection = [test.path, *failing[:_MOST_OTHER_FAILURES]]
+            self._neighbours = run_tests(scratch, selection, seconds=self._share / 2, trace=True)
+        results = self._neighbours.results.values()
+        self._suspects = suspects.ranked(reached, test, results)[:_MOST_SUSPECTS]
+        # A test that a class inherits is defined under another name.
+        defined = definitions(snapshot.read(test.path))
+        defined.sort(key=lambda each: each.name == test.name)
+        name = test.name.rpartition(".")[2]
+        self._definition = next((each for each in defined[::-1] if each.node.name == name), None)
+        literals = values_of(self._definition) if self._definition else frozenset()
+        self._proof = Proof(test, test_seconds, Tested(literals, {}), suite)
 
-def _likely(
-    scratch: Scratch,
-    test: suspects.FailingTest,
-    functions: list[Definition],
-    path: str | None,
-    seconds: float,
-) -> list[Definition]:
-    functions = [each for each in functions if len(_source(each)) <= _MOST_FUNCTION_CHARACTERS]
-    # An editor sends the open file, which may well be the test's.
-    if path and path != test.path:
-        functions = [each for each in functions if each.document.path == path]
-    if not functions:
-        raise Refusal(
-            f"{test.id} fails, but it runs no function of {path or 'the project'} that can be "
-            f"rewritten (at most {_MOST_FUNCTION_CHARACTERS:,} characters, and not a test): "
-            f"{test.error}"
+    def accept(self, answer: str) -> Outcome:
+        change = accepted(self._context.snapshot, answer)
+        return self._offer(
+            self._propose(change, is_accepted=True), "Made the change that you chose"
         )
-    if len(functions) == 1:
-        return functions
-    neighbours = run_tests(scratch, [test.path], seconds=seconds, trace=True)
-    return suspects.ranked(functions, test, neighbours.results.values())[:_MOST_SUSPECTS]
 
-
-@dataclass
-class _Search:
-    context: Context
-    proof: Proof
-    test: Definition
-    reached: list[Definition]
-    instruction: str
-    tried: set[str] = field(default_factory=set)
-    checks: tuple[Check, ...] = ()  # of the rewrite that came furthest
-    reason: str = ""
-
-    def run(self, likely: list[Definition], deadline: float) -> Outcome:
-        model = Model(self.context.settings, self.context.control)
-        failure, replies = self.proof.test, 0
+    def run(self, instruction: str) -> Outcome:
+        test, deadline = self._test, time.monotonic() + self._share
+        with self._scratch() as scratch:
+            found = search.search(scratch, test, self._suspects, deadline)
+            deadline += self._share / 2
+            passing = search.narrowed(scratch, found.passing, self._neighbours, test, deadline)
+        self._proof = replace(self._proof, tested=replace(self._proof.tested, inputs=found.inputs))
+        tried = counted(found.tried, "small change")
+        tried += f" (not all: {found.problem})" if found.problem else ""
+        opening = f"{test.id} can be made to pass."
+        proposal = search.settle(self._context, passing, found.inputs, self._propose, opening)
+        if proposal and not self._is_doubted(proposal):
+            return self._offer(proposal, f"Tried {tried}, and made the one that passes")
+        code = source_of(self._definition)[:MOST_FUNCTION_CHARACTERS] if self._definition else ""
         try:
-            for function, seed, temperature in _rounds(likely):
-                self.context.control.progress(f"rewriting {function.name}, try {seed + 1}")
-                question = self._question(function, seed)
-                if seed == _LED_TRY and (
-                    lines := lead(self.context, self.proof, function, deadline)
-                ):
-                    question = prompts.CODE_LED.format(
-                        _source(function), *lines, function.node.name
-                    )
-                try:
-                    reply = model.chat(
-                        [system(prompts.CODE_SYSTEM), user(question)],
-                        temperature=temperature,
-                        seed=seed,
-                        max_tokens=len(_source(function)) // 2 + 200,
-                        deadline=deadline,
-                    )
-                    replies += 1
-                    patch = Patch.of(function, extract_function(reply, function.node.name))
-                    return Outcome.offering(
-                        self._proposal(patch, deadline),
-                        f"Rewrote `{function.name}` in {function.document.path}, and "
-                        f"{failure.id} now passes.\nIt failed with: {failure.error}",
-                    )
-                except (BadReply, Refusal) as fault:
-                    self._note(fault)
-            ending = "The tries ran out"
-        except OutOfTime:
-            if not replies:
-                raise
-            ending = "The time ran out"
-        raise Refusal(
-            f"No edit is offered. {ending} after {counted(replies, 'rewrite')} of "
-            f"{', '.join(f'`{each.name}`' for each in likely)}. The best failed: {self.reason}\n"
-            "Say what is wrong with `--instruction`, or try a stronger model.",
-            checks=self.checks,
-        )
+            proposal = rewrite(
+                self._context,
+                self._suspects,
+                evidence=prompts.FAILING_TEST.format(test=code or test.id, error=test.error),
+                instruction=instruction,
+                searched=f"None of {tried} repairs {test.id}.",
+                judge=self._judge,
+                deadline=self._deadline - self._proof.suite.seconds,
+            )
+        except Refusal as refusal:
+            raise self._doubted or refusal from None
+        return self._offer(proposal, "The model rewrote one function")
 
-    def _proposal(self, patch: Patch, deadline: float) -> Proposal:
-        text = patch.change.after.text
-        if not patch.hunks or text in self.tried:
-            raise BadReply("The function came back unchanged.")
-        self.tried.add(text)
-        verify = partial(self.proof.checks, patch.function.target)
-        if len(patch.hunks) > 1 and (smaller := self._smallest(patch, deadline)) != patch:
+    def _scratch(self) -> Scratch:
+        return Scratch(self._context.snapshot, self._context.settings, self._context.control)
+
+    def _propose(self, change: FileChange, *, is_accepted: bool = False) -> Proposal:
+        proof = replace(self._proof, tested=replace(self._proof.tested, is_accepted=is_accepted))
+        return gate.propose(self._context, [change], proof.checks)
+
+    def _judge(self, patch: Patch) -> Proposal:
+        """Try the smallest part of the rewrite first: the rest is a change that no test checks."""
+        smaller = self._smallest(patch)
+        for each in dict.fromkeys([smaller.hunks, patch.hunks]):
+            change = mended(self._context, replace(patch, hunks=each).change)
             try:
-                return gate.propose(self.context, [smaller.change], verify)
+                proposal = self._propose(change)
+                break
             except gate.Rejected as rejected:
-                self._note(rejected)
-        return gate.propose(self.context, [patch.change], verify)
+                if each == patch.hunks:
+                    self._keep_if_documented(patch.function, change, rejected)
+                    raise
+        if self._is_doubted(proposal):
+            raise Refusal("It leaves other tests of that function failing.")
+        return proposal
 
-    def _smallest(self, patch: Patch, deadline: float) -> Patch:
-        """A change that the test does not need is one that nothing has checked."""
-        context = self.context
-        with Scratch(context.snapshot, context.settings, context.control) as scratch:
+    def _smallest(self, patch: Patch) -> Patch:
+        if len(patch.hunks) == 1:
+            return patch
+        with self._scratch() as scratch:
 
             def passes(candidate: Patch) -> bool:
-                scratch.write([candidate.change.after])
-                return time.monotonic() < deadline and not self.proof.fault(scratch)
+                scratch.write([mended(self._context, candidate.change).after])
+                return time.monotonic() < self._deadline and not self._proof.fault(scratch)
 
-            for hunk in patch.optional_hunks()[:_MOST_HUNKS_TRIED]:
+            for hunk in patch.optional_hunks()[:_MOST_HUNKS_TRIED] if passes(patch) else ():
                 if len(patch.hunks) > 1 and passes(patch.without(hunk)):
                     patch = patch.without(hunk)
         return patch
 
-    def _note(self, fault: BadReply | Refusal) -> None:
-        checks = fault.outcome.checks
-        if not self.reason or len(checks) > len(self.checks):
-            self.checks = checks
-            self.reason = f'"{checks[-1].name}": {checks[-1].detail}' if checks else str(fault)
+    def _keep_if_documented(
+        self, function: Definition, change: FileChange, rejected: gate.Rejected
+    ) -> None:
+        """A value that the docstring names may really need its own case. Only the user knows."""
+        documented = set(re.findall(r"\w+", ast.get_docstring(function.node) or ""))
+        literals = (str(each) for each in self._proof.tested.literals)
+        named = {w for each in literals for w in re.findall(r"\w+", each) if w in documented}
+        added = set(re.findall(r"\w+", " ".join(edit.text for edit in change.edits)))
+        if rejected.check.name == beside.NAME and named & added and not self._doubted:
+            proposal = self._propose(change, is_accepted=True)
+            self._doubt(proposal, f"it may only special-case the test. {rejected.check.detail}")
 
-    def _question(self, function: Definition, seed: int) -> str:
-        others = [*_constants(function), *(_source(e) for e in self.reached if e is not function)]
-        while len("".join(others)) > _MOST_CONTEXT_CHARACTERS:
-            others.remove(max(others, key=len))
-        question = prompts.CODE.format(
-            test=_source(self.test)[:_MOST_FUNCTION_CHARACTERS],
-            error=self.proof.test.error,
-            others=prompts.CODE_OTHERS.format("\n\n".join(others)) if others else "",
-            function=_source(function),
+    def _is_doubted(self, proposal: Proposal) -> bool:
+        """An edit that leaves other tests of its function failing may fit this one by luck."""
+        after = self._context.snapshot.with_changes(proposal.changes)
+        edited = changed_functions(self._context.snapshot, after, after.changed)
+        others = [
+            each
+            for each in sorted(self._neighbours.failed - set(self._test.cases))
+            for function in self._suspects
+            if function.target in edited and suspects.runs(self._neighbours.results[each], function)
+        ]
+        if not others:
+            return False
+        with Scratch(after, self._context.settings, self._context.control) as scratch:
+            left = sorted(run_tests(scratch, others, seconds=self._share).failed)
+        if left:
+            still = counted(len(left), "other test")
+            self._doubt(proposal, f"the same code still fails {still}, such as {left[0]}.")
+        return bool(left)
+
+    def _doubt(self, proposal: Proposal, reason: str) -> None:
+        accept = {"accept": answer_for(proposal.changes[0])}
+        self._doubted = self._doubted or Question(
+            f"This edit makes {self._test.id} pass, but {reason} Is it right?",
+            choices=[Choice("Accept it", "write the diff as shown", accept)],
+            draft=proposal.changes,
         )
-        request = prompts.CODE_REQUESTS[seed % len(prompts.CODE_REQUESTS)]
-        return f"{question}{request.format(name=function.node.name)} {self.instruction}".strip()
 
-
-def _rounds(likely: list[Definition]) -> Iterator[tuple[Definition, int, float]]:
-    """The first suspect gets two tries before the next gets one."""
-    tries = [
-        (seed + rank, rank, function, seed, temperature)
-        for rank, function in enumerate(likely)
-        for seed, temperature in enumerate(_TEMPERATURES)
-    ]
-    for _, _, function, seed, temperature in sorted(tries, key=lambda each: each[:2]):
-        yield function, seed, temperature
-
-
-def _constants(function: Definition) -> Iterator[str]:
-    """The module's assignments to the names that the function reads."""
-    used = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
-    for statement in function.module.body:
-        match statement:
-            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if name in used:
-                yield function.document.source(statement)
-
-
-def _source(function: Definition) -> str:
-    lines = range(function.first_line, last_line(function.node) + 1)
-    return dedent("\n".join(map(function.document.line, lines)))
+    def _offer(self, proposal: Proposal, how: str) -> Outcome:
+        context, (change,) = self._context, proposal.changes
+        place = change.before.place(change.edits[-1].start)
+        lines = [
+            f"{how}, at {place}. {self._test.id} now passes.",
+            f"It failed with: {self._test.error}",
+        ]
+        after = context.snapshot.with_changes([change])
+        for target in changed_functions(context.snapshot, after, [change.path])[:1]:
+            if differences := compare(context, after, target, seconds=6).differences:
+                lines += [
+                    "What changes, on generated inputs:",
+                    *(f"    {d}" for d in differences[:3]),
+                ]
+        return Outcome.offering(proposal, "\n".join(lines))

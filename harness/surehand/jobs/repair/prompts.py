@@ -43,24 +43,17 @@ REMEDIES = {
 # Code repair. The request comes last, so that a further try reads only that again.
 CODE_SYSTEM = "You are a Python expert. You fix bugs with the smallest change that is correct."
 CODE = """\
-This test fails:
-```python
-{test}
-```
-{error}
+{evidence}
 
 {others}The bug is in this function:
 ```python
 {function}
 ```
 """
+FAILING_TEST = "This test fails:\n```python\n{test}\n```\n{error}"
+CRASH = "The call `{call}` must work, but it raises {error}"
 CODE_OTHERS = "It works with:\n```python\n{}\n```\n\n"
-CODE_LED = """\
-```python
-{}
-```
-Change the line `{}` to `{}`. Reply with the corrected function `{}` only."""
 CODE_REQUESTS = (
-    "Fix the bug for every input. Reply with the corrected function `{name}` only.",
-    "Say in one sentence which line is wrong and why. Then give the corrected function `{name}`.",
+    "Fix the bug for every input. Reply with the corrected function `{}` only.",
+    "Say in one sentence which line is wrong and why. Then give the corrected function `{}`.",
 )

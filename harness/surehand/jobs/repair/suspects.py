@@ -32,7 +32,7 @@ class FailingTest:
 
     @property
     def name(self) -> str:
-        return _without_case(self.id).partition("::")[2].replace("::", ".")
+        return without_case(self.id).partition("::")[2].replace("::", ".")
 
     @property
     def error(self) -> str:
@@ -75,7 +75,7 @@ def _the_failure(run: Run, written: str) -> FailingTest:
     if not failed:
         state = "passes already" if run.passed else "is skipped"
         raise Refusal(f"{written} {state}, so there is nothing to repair.")
-    tests = {_without_case(each): FailingTest(each, (), run.results[each]) for each in failed}
+    tests = {without_case(each): FailingTest(each, (), run.results[each]) for each in failed}
     if len(tests) > 1:
         raise Question(
             f"{len(tests)} tests fail there. Which one is to pass?",
@@ -114,7 +114,7 @@ def ranked(
     ]
 
     def suspicion(function: Definition) -> float:
-        outcomes = [each.outcome for each in results if _key(function) in each.reached]
+        outcomes = [each.outcome for each in results if runs(each, function)]
         raised = any(
             path == function.document.path
             and function.first_line <= line <= last_line(function.node)
@@ -126,10 +126,15 @@ def ranked(
     return sorted(functions, key=suspicion)[::-1]
 
 
+def runs(result: Result, *functions: Definition) -> bool:
+    """Whether a traced test ran these functions."""
+    return all(_key(function) in result.reached for function in functions)
+
+
 def _key(function: Definition) -> tuple[str, str, int]:
     return function.document.path, function.node.name, function.first_line
 
 
-def _without_case(test: str) -> str:
+def without_case(test: str) -> str:
     path, separator, name = test.partition("::")
     return path + separator + name.partition("[")[0]

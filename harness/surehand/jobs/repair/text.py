@@ -8,12 +8,12 @@ from functools import partial
 from surehand import gate
 from surehand.context import Context
 from surehand.jobs.repair import lexicon, prose
-from surehand.jobs.repair.accepting import answer_for
 from surehand.jobs.repair.cycle import Cycle
 from surehand.jobs.repair.defects import Defect, Diagnosis, Draft
 from surehand.jobs.repair.passages import code_unchanged
 from surehand.jobs.repair.region import Region
 from surehand.jobs.repair.repeats import Repeat, find_repeat, only_repeats_removed
+from surehand.jobs.shared.accepting import answer_for
 from surehand.model.client import Model
 from surehand.model.errors import BadReply
 from surehand.workspace.edits import FileChange

@@ -10,7 +10,6 @@ import hashlib
 import json
 import re
 
-from surehand.jobs.repair.layout import common_ends
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange
 from surehand.workspace.outcome import Failure, Refusal
@@ -21,14 +20,15 @@ _ANSWER = re.compile(r"1:([0-9a-f]{8}):(.+?):(\d{1,9})-(\d{1,9}):(.*)")  # 1 is 
 
 def answer_for(change: FileChange) -> str:
     old, new = change.before.text, change.after.text
-    head, tail = common_ends(old, new)
+    head = _shared_length(old, new)
+    tail = _shared_length(old[head:][::-1], new[head:][::-1])
     edit = Edit(head, len(old) - tail, new[head : len(new) - tail])
     text = json.dumps(edit.text, ensure_ascii=False)
     return f"1:{_digest(change.before, edit)}:{change.path}:{edit.start}-{edit.end}:{text}"
 
 
 def accepted(snapshot: Snapshot, answer: str) -> FileChange:
-    unknown = Failure("`--accept` takes a value that a question of `repair` gave. Copy it whole.")
+    unknown = Failure("`--accept` takes a value that a question gave. Copy it whole.")
     if not (match := _ANSWER.fullmatch(answer)):
         raise unknown
     try:
@@ -39,6 +39,11 @@ def accepted(snapshot: Snapshot, answer: str) -> FileChange:
     if _digest(document, edit) != match[1]:
         raise Refusal(f"{document.path} has changed since the question. Run the job again.")
     return FileChange.rewrite(document, FileChange.edit(document, [edit]).after.text)
+
+
+def _shared_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _digest(document: Document, edit: Edit) -> str:

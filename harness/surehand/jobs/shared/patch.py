@@ -1,15 +1,18 @@
-"""A rewritten function as separate hunks, so that those which the test does not need can go."""
+"""A rewritten function as separate hunks, so that those which the test does not need can go.
+
+Comments stay, and so do lines that the model only laid out differently.
+"""
 
 from __future__ import annotations
 
 import ast
 import difflib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from surehand.model.errors import BadReply
-from surehand.model.replies import WrittenFunction, reindent
+from surehand.model.replies import WrittenFunction, dedent, reindent
 from surehand.syntax.imports import Import, add_import, imports_in
 from surehand.syntax.nodes import FunctionNode, defaults_of, last_line, parameters_of
 from surehand.syntax.parsing import parse_text
@@ -55,7 +58,7 @@ class Patch:
             parts.append((_body(old), _body(new)))
         hunks = [hunk for lines, others in parts for hunk in _hunks(before, lines, after, others)]
         imports = [each for node in written.imports for each in imports_in(node)]
-        return cls(function, tuple(hunks), tuple(filter(_is_standard, imports)))
+        return cls(function, tuple(hunks), tuple(credible(imports, function.module)))
 
     @property
     def change(self) -> FileChange:
@@ -148,6 +151,19 @@ def _defaults(function: FunctionNode) -> dict[str, str]:
     return {name: ast.dump(value) for name, value in defaults_of(function.args).items()}
 
 
-def _is_standard(wanted: Import) -> bool:
-    """A model guesses at the project's own module names, and at packages."""
-    return wanted.module.partition(".")[0] in sys.stdlib_module_names
+def credible(imports: Iterable[Import], module: ast.Module) -> Iterator[Import]:
+    """Keep imports from the standard library, and from libraries that the module uses already.
+
+    A model guesses at other packages. A name of the project's own is imported by `mending`.
+    """
+    present = {each for node in ast.walk(module) for each in imports_in(node)}
+    known = {each.module.partition(".")[0] for each in present} | sys.stdlib_module_names
+    bound = {each.binds for node in module.body for each in imports_in(node)}
+    bound |= {getattr(node, "name", "") for node in module.body}
+    return (i for i in imports if i.module.partition(".")[0] in known and i.binds not in bound)
+
+
+def source_of(function: Definition) -> str:
+    """Return the definition as it is written, with its decorators, from column 0."""
+    lines = range(function.first_line, last_line(function.node) + 1)
+    return dedent("\n".join(map(function.document.line, lines)))

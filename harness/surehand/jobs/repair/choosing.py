@@ -1,0 +1,158 @@
+"""Several changes pass. Run them on the same inputs, and ask if they behave differently."""
+
+from __future__ import annotations
+
+import ast
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from surehand.context import Context
+from surehand.gate.compare import differ, explore, is_crash, shown, written
+from surehand.jobs.repair.beside import Arguments, with_neighbours
+from surehand.jobs.repair.mutations import Mutation
+from surehand.jobs.shared.accepting import answer_for
+from surehand.runner.calls import Call, Caller, Observation
+from surehand.runner.scratch import Scratch
+from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.parsing import expression
+from surehand.syntax.targets import Definition
+from surehand.testgen.call_examples import examples_in
+from surehand.testgen.subject import Subject
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Choice, Question, Refusal, counted
+
+_SECONDS = 6  # for each function's inputs, and for each change's calls
+_MOST_INPUTS = 300
+_MOST_CHOICES = 6
+
+
+@dataclass(eq=False)
+class Finalist:
+    mutation: Mutation
+    results: dict[str, Observation] = field(default_factory=dict)  # by the call, as it is written
+    doctests: int = 0  # how many of the docstrings' examples it meets
+
+    def disputes(self, other: Finalist) -> list[str]:
+        """Return the calls that both handle, and on which they disagree. Short ones come first."""
+        pairs = (
+            (c, seen, other.results[c]) for c, seen in self.results.items() if c in other.results
+        )
+        return sorted((c for c, a, b in pairs if _works(a) and _works(b) and differ(a, b)), key=len)
+
+    def is_worse_than(self, other: Finalist) -> bool:
+        """Whether it meets fewer examples, or does nothing but crash where the other does not."""
+        if self.doctests != other.doctests:
+            return self.doctests < other.doctests
+        ours, theirs = (
+            {c for c, seen in f.results.items() if is_crash(seen)} for f in (self, other)
+        )
+        return ours > theirs and not self.disputes(other)
+
+
+def camps(
+    context: Context, mutations: Sequence[Mutation], tested: Mapping[str, Sequence[Arguments]]
+) -> list[list[Finalist]]:
+    """Group the changes that behave alike. `tested` has the test's own inputs, by function."""
+    finalists = [Finalist(each) for each in mutations]
+    if len(finalists) > 1:
+        with Scratch(context.snapshot, context.settings, context.control) as scratch:
+            for function in {m.function.target: m.function for m in mutations}.values():
+                context.control.progress(f"Comparing the changes that pass, on `{function.name}`")
+                _observe(context, scratch, function, finalists, tested.get(function.target, ()))
+    found: list[list[Finalist]] = []
+    for one in finalists:
+        if not any(one.is_worse_than(other) for other in finalists):
+            alike = (camp for camp in found if _are_alike(one, camp[0]))
+            if (camp := next(alike, None)) is None:
+                found.append(camp := [])
+            camp.append(one)
+    return found
+
+
+def question(rivals: Sequence[Finalist], opening: str) -> Question:
+    """Ask which change is meant, by the input that tells the most of them apart."""
+    rivals = rivals[:_MOST_CHOICES]
+    calls = [call for one in rivals for other in rivals for call in one.disputes(other)[:20]]
+
+    def gives(finalist: Finalist, call: str) -> str:
+        return shown(seen) if (seen := finalist.results.get(call)) else "no result"
+
+    call = min(calls, key=lambda c: (-len({gives(f, c) for f in rivals}), len(c)), default="")
+    choices = []
+    for finalist in rivals:
+        change = finalist.mutation.change
+        label = f"{gives(finalist, call)}, by {told(change)}" if call else told(change)
+        choices.append(Choice(label, "make this change", {"accept": answer_for(change)}))
+    asked = f"What should `{call}` give?" if call else "No input told them apart. Which is right?"
+    if not rivals[1:]:
+        return Question(f"{opening} Is it right?", choices=choices, draft=[change])
+    return Question(f"{opening} {counted(len(rivals), 'change')} do so. {asked}", choices=choices)
+
+
+def told(change: FileChange) -> str:
+    """Describe a change of one place."""
+    (edit,) = change.edits
+    line = change.before.position(edit.start)[0]
+    if not edit.text and change.before.line_start(line) == edit.start:
+        return f"dropping `{change.before.line(line).strip()}` at {change.path}:{line}"
+    return f"`{change.after.line(line).strip()}` at {change.path}:{line}"
+
+
+def _observe(
+    context: Context,
+    scratch: Scratch,
+    function: Definition,
+    finalists: list[Finalist],
+    tested: Sequence[Arguments],
+) -> None:
+    subject, path, snapshot = Subject(function), function.document.path, context.snapshot
+    examples = _doctests(subject.node)
+    try:
+        with Caller(scratch, path) as caller:
+            search = explore(context, snapshot, subject, caller, _SECONDS, with_neighbours(tested))
+    except Refusal:
+        return
+    given = map(subject.inputs, with_neighbours(tested))
+    cases = sorted(search.cases.values(), key=lambda case: case.cost)
+    inputs = dict.fromkeys(
+        [*(c.inputs for c in search.leaders()), *given, *(c.inputs for c in cases)]
+    )
+    # Few programs mean to handle these, so a difference on them is not worth a question.
+    usual = [each for each in inputs if not re.search(r"float\('-?(?:nan|inf)", str(each))]
+    calls = {written(subject, each): subject.call(each) for each in usual[:_MOST_INPUTS]}
+    for finalist in finalists:
+        change = finalist.mutation.change
+        scratch.write([change.after])
+        try:
+            with Caller(scratch, path) as caller:
+                met = caller.observe([Call(f"repr({source})") for source in examples])
+                seen = caller.observe(
+                    list(calls.values()),
+                    imports=search.imports,
+                    deadline=time.monotonic() + _SECONDS,
+                    cpu_seconds=0.02,
+                )
+        except Refusal:
+            continue
+        finally:
+            scratch.write([change.before])
+        wanted = zip(met, examples.values(), strict=True)
+        finalist.doctests += sum(shown(each) == repr(want) for each, want in wanted)
+        finalist.results |= zip(calls, seen, strict=False)
+
+
+def _doctests(function: FunctionNode) -> dict[str, str]:
+    examples = ((each.source.strip(), each.want.strip()) for each in examples_in(function))
+    return {source: want for source, want in examples if isinstance(expression(source), ast.Call)}
+
+
+def _works(seen: Observation) -> bool:
+    return seen.on_purpose or (seen.kind == "returned" and bool(seen.facts))
+
+
+def _are_alike(one: Finalist, other: Finalist) -> bool:
+    """Two changes that could not be run are not known to be alike."""
+    shared = (c for c, seen in one.results.items() if _works(seen) and c in other.results)
+    return any(shared) and not one.disputes(other)

@@ -1,0 +1,149 @@
+"""Repair by search: try each single small change against the tests, with no model."""
+
+from __future__ import annotations
+
+import ast
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from surehand import gate
+from surehand.context import Context
+from surehand.jobs.repair import choosing
+from surehand.jobs.repair.beside import Arguments, tested_inputs
+from surehand.jobs.repair.cheats import unread_names
+from surehand.jobs.repair.mutations import Mutation, mutations
+from surehand.jobs.repair.suspects import FailingTest, runs
+from surehand.runner.scratch import Scratch
+from surehand.runner.suites import Run, run_tests
+from surehand.runner.variants import RepeatedTests
+from surehand.syntax.parsing import parse_text
+from surehand.syntax.targets import Definition
+from surehand.testgen.probes import variant
+from surehand.testgen.subject import Subject
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Proposal, Refusal
+
+_MOST_IN_OWN_PROCESS = 8  # changes to a constant or a default, which are read on import
+_MOST_NEIGHBOURS = 300
+_MOST_FINALISTS = 14
+_MOST_VERIFIED = 4  # Each costs a run of the suite.
+_POINTLESS = re.compile(r"[-+] 0\b(?!\.)|[*/] 1\b(?!\.)|\+ 1 - 1|- 1 \+ 1|not not")
+
+
+@dataclass
+class Found:
+    passing: list[Mutation] = field(default_factory=list)
+    tried: int = 0
+    problem: str = ""  # why not every change was tried
+    inputs: dict[str, list[Arguments]] = field(default_factory=dict)  # the test's, by function
+
+
+def search(
+    scratch: Scratch, test: FailingTest, suspects: Sequence[Definition], deadline: float
+) -> Found:
+    """Find the changes, to the lines that the test runs, that make it pass."""
+    found, outside = Found(), dict[object, Mutation]()
+    with RepeatedTests(scratch, test.cases, deadline) as tests:
+        try:
+            coverages = tests.watch(suspects)
+        except Refusal as refusal:
+            return Found(problem=str(refusal))
+        for function, coverage in zip(suspects, coverages, strict=True):
+            found.inputs[function.target] = tested_inputs(function, coverage)
+            scratch.control.progress(f"Trying small changes to `{function.name}`")
+            for mutation in mutations(function, coverage.lines):
+                if not (changed := mutation.variant):
+                    outside.setdefault((function.document.path, mutation.edit), mutation)
+                elif time.monotonic() > deadline:
+                    found.problem = "the time for the search ran out"
+                    break
+                else:
+                    found.tried += 1
+                    found.passing += [mutation] * tests.pass_with(function.document.path, changed)
+    for mutation in list(outside.values())[:_MOST_IN_OWN_PROCESS]:
+        if (seconds := deadline - time.monotonic()) > 0:
+            found.tried += 1
+            scratch.write([mutation.change.after])
+            if run_tests(scratch, test.cases, seconds=seconds).passed.issuperset(test.cases):
+                found.passing.append(mutation)
+            scratch.write([mutation.function.document])
+    return found
+
+
+def narrowed(
+    scratch: Scratch, passing: list[Mutation], neighbours: Run, test: FailingTest, deadline: float
+) -> list[Mutation]:
+    """Keep those that break no neighbouring test. Prefer those that mend the failing ones too."""
+
+    def passed_by(chosen: list[Mutation], ids: Iterable[str]) -> list[Mutation]:
+        functions = list({each.function.target: each.function for each in chosen}.values())
+        ids = [i for i in sorted(ids) if any(runs(neighbours.results[i], f) for f in functions)]
+        if len(chosen) < 2 or not ids:
+            return chosen
+        with RepeatedTests(scratch, ids[:_MOST_NEIGHBOURS], deadline) as tests:
+            try:
+                tests.watch([])
+            except Refusal:
+                return chosen
+            subject = Subject(first := functions[0])
+            if set(ids) <= neighbours.passed:
+                if not tests.pass_with(first.document.path, variant(subject, subject.node)):
+                    return chosen  # These tests do not pass a second time in one process.
+            return [
+                each
+                for each in chosen
+                if not (changed := each.variant)
+                or time.monotonic() > deadline
+                or tests.pass_with(each.function.document.path, changed)
+            ]
+
+    passing = passed_by(passing, neighbours.passed)
+    mending = passed_by(passing, neighbours.failed - set(test.cases))
+    return mending if any(each.variant for each in mending) else passing
+
+
+def settle(
+    context: Context,
+    passing: Sequence[Mutation],
+    inputs: Mapping[str, Sequence[Arguments]],
+    propose: Callable[[FileChange], Proposal],
+    opening: str,
+) -> Proposal | None:
+    """Return the one behaviour that passes every check. Raises Question if there are several."""
+    tidy = [each for each in passing if not _leaves_a_name_unread(each)]
+    passing = sorted(tidy or passing, key=_preference)
+    rivals: list[choosing.Finalist] = []
+    proposals: list[Proposal] = []
+    checked = 0
+    for camp in choosing.camps(context, passing[:_MOST_FINALISTS], inputs):
+        for finalist in camp:
+            if checked >= _MOST_VERIFIED + 2 * (len(proposals) < 2):
+                rivals.append(finalist)  # It is checked if the user picks it.
+                break
+            checked += 1
+            try:
+                proposals.append(propose(finalist.mutation.change))
+            except gate.Rejected:
+                continue
+            rivals.append(finalist)
+            break
+    if not proposals:
+        return None
+    if rivals[1:] or passing[_MOST_FINALISTS:]:
+        raise choosing.question(rivals, opening)
+    return proposals[0]
+
+
+def _preference(mutation: Mutation) -> tuple[bool, int]:
+    """Put last a change that only cancels the slip out, as in `n + 1 - 1`."""
+    change = mutation.change
+    line = change.after.line(change.before.position(mutation.edit.start)[0])
+    return bool(_POINTLESS.search(line)), mutation.kind
+
+
+def _leaves_a_name_unread(mutation: Mutation) -> bool:
+    changed = mutation.variant
+    tree: ast.AST = parse_text(changed.source) if changed else mutation.function.node
+    return bool(unread_names(mutation.function.node, tree))

@@ -1,0 +1,163 @@
+"""Repair with no model: from a failing test, and from a traceback."""
+
+import subprocess
+import sys
+
+import pytest
+
+from scripted_ollama import ScriptedOllama, absent_host
+from surehand.jobs.repair.mutations import mutations
+from surehand.jobs.repair.tracebacks import Traceback
+from surehand.syntax.targets import definitions
+from surehand.workspace.document import Document
+
+
+@pytest.fixture(autouse=True)
+def no_plugins(monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+def repair(project, **arguments):
+    return project.run("repair", project.context(host=absent_host()), **arguments)
+
+
+def with_test(project, code, *claims):
+    tests = "".join(f"def test_{n}():\n    assert {each}\n" for n, each in enumerate(claims))
+    return project.write({"lib.py": code.encode(), "test_lib.py": f"from lib import *\n{tests}"})
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("return a < b", "return a <= b"),
+        ("return a is None", "return a is not None"),
+        ("return a[b:]", "return a[b + 1:]"),
+        ("return range(a + 1)", "return range(a)"),
+        ("return a * 3", "return a * 2"),
+        ("return 'é' + a.lower()", "return 'é' + a.upper()"),
+        ("return min(a, a)", "return min(a, b)"),
+        ("return divmod(b, a)", "return divmod(a, b)"),
+        ("return a and b and a > b", "return a and b"),
+        ("return sorted(a, reverse=True)", "return sorted(a)"),
+        ("a += b\r\n\treturn a", "return a"),
+    ],
+)
+def test_each_kind_of_slip_has_its_change(wrong, right):
+    (function,) = definitions(Document("a.py", f"def f(a, b):\r\n\t{wrong}\r\n"))
+    assert f"def f(a, b):\r\n\t{right}\r\n" in {m.change.after.text for m in mutations(function)}
+
+
+def test_a_boundary_is_moved_and_not_special_cased(project):
+    project.copy_of("lending")
+    right = project.read("src/lending/members.py")
+    project.write({"src/lending/members.py": right.replace("age >= ", "age > ")})
+    outcome = repair(project, test="test_eighteen_counts_as_adult")
+    assert project.apply(outcome).read("src/lending/members.py") == right
+    assert outcome.model_calls == 0 and "`loan_limit(18)`: 3 before, 8 now" in outcome.summary
+
+
+def test_a_constant_is_repaired_although_some_changes_never_end(project):
+    code = "STEP = 2\ndef count(n):\n    k = 0\n    while n > 0:\n"
+    code += "        n -= STEP\n        k += 1\n    return k\n"
+    outcome = repair(with_test(project, code, "[count(9), count(30)] == [3, 10]"), test="test_0")
+    assert project.apply(outcome).read("lib.py") == code.replace("2", "3")
+
+
+def test_changes_that_behave_differently_are_a_question_with_a_telling_input(project):
+    code = "def join(a: int, b: int):\n    return a - b\n"
+    asked = repair(with_test(project, code, "join(2, 2) == 4"), test="test_0")
+    assert asked.status == "question" and "What should `join(" in asked.summary
+    (product,) = (each for each in asked.choices if "a * b" in each.label)
+    assert project.apply(repair(project, **product.arguments)).read("lib.py") == code.replace(
+        "-", "*"
+    )
+
+
+def test_a_change_that_leaves_another_test_of_the_function_failing_is_a_question(project):
+    code = "def sign(n):\n    return 1 if n > 0 else 1\n"
+    asked = repair(
+        with_test(project, code, "sign(-2) == -1", "sign(0) == 0", "sign(3) == 1"), test="test_0"
+    )
+    assert asked.status == "question" and "test_lib.py::test_1" in asked.summary
+
+
+def test_with_no_small_change_and_no_model_it_says_both(project):
+    outcome = repair(
+        with_test(project, "def f(n):\n    return n\n", "f(3) == 'three'"), test="test_0"
+    )
+    assert outcome.status == "refused"
+    assert "small change" in outcome.summary and "ollama serve" in outcome.summary
+
+
+def test_a_test_that_starts_a_process_is_not_run_on_blind_changes(project):
+    code = "import subprocess, sys\ndef f(n):\n"
+    code += "    subprocess.run([sys.executable, '-V'])\n    return n - 1\n"
+    outcome = repair(with_test(project, code, "f(3) == 4"), test="test_0")
+    assert outcome.status == "refused" and "starts a process" in outcome.summary
+
+
+USERS = """\
+NAMES = {1: "ada", 2: "bo"}
+
+
+def greeting(number: int):
+    return "Hello " + NAMES.get(number).title()
+
+
+def last(items: list[int]):
+    return items[len(items)] if items else None
+"""
+
+
+def traceback_of(project, statement):
+    command = [sys.executable, "-B", "-c", f"from lib import *; {statement}"]
+    return subprocess.run(command, cwd=project.root, capture_output=True, text=True).stderr
+
+
+def test_a_traceback_leads_to_the_test_that_fails_with_it(project):
+    with_test(project, USERS, "last([4, 5, 9]) == 9 and last([1, 7]) == 7")
+    outcome = repair(project, traceback=traceback_of(project, "last([1])"))
+    assert "items[len(items) - 1]" in project.apply(outcome).read("lib.py")
+
+
+@pytest.mark.parametrize(
+    ("result", "fault"),
+    [
+        ('"Hello " + NAMES.get(number, "you").title()', None),
+        ('"Hello " + NAMES.get(number, "you")', "changes no call that worked"),
+        ('"Hello " + NAMES[number].title()', "the error is gone"),
+    ],
+)
+def test_with_no_test_the_error_is_reproduced_and_the_fix_brings_one(project, result, fault):
+    pasted = traceback_of(project.write({"lib.py": USERS}), "greeting(77)")
+    with ScriptedOllama(f"def greeting(number):\n    return {result}") as ollama:
+        context = project.context(**ollama.settings)
+        outcome = project.run(
+            "repair", context, traceback=pasted.replace(str(project.root), "/srv")
+        )
+    if fault:
+        assert (outcome.status, outcome.checks[-1].name) == ("refused", fault)
+    else:
+        assert "Nothing confirmed" in outcome.summary
+        assert project.apply(outcome).pytest().returncode == 0
+        assert project.write({"lib.py": USERS}).pytest().returncode == 1
+
+
+def test_an_error_that_no_input_raises_is_not_guessed_at(project):
+    pasted = traceback_of(project.write({"lib.py": USERS}), "greeting(77)")
+    outcome = repair(project, traceback=pasted.replace("AttributeError", "OSError"))
+    assert outcome.status == "refused" and "no generated input" in outcome.summary
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        '  File "C:\\app\\lib.py", line 9, in last\r\n    x\r\nIndexError: out of range\r\n',
+        '  File "/app/lib.py", line 400, in last\n  File "/usr/lib/python3.11/lib.py", line 5, in '
+        "greeting\nIndexError: out of range",
+        "lib.py:9: in last\n    return x\nE   IndexError: out of range",
+    ],
+)
+def test_the_project_s_frame_is_found(project, pasted):
+    read = Traceback.read(project.write({"lib.py": USERS}).context().snapshot, pasted)
+    assert (str(read), [f.name for f in read.functions]) == ("IndexError: out of range", ["last"])
