@@ -140,7 +140,11 @@ class ModuleResolver:
     def submodule(self, package: Module, name: str) -> Module | None:
         if not package.is_package:
             return None
-        return self._first([posixpath.join(folder, name) for folder in self._folders_of(package)])
+        locations = [posixpath.join(folder, name) for folder in self._folders_of(package)]
+        found = self._first(locations)
+        if not found and self._is_file(f"{locations[0]}.ipynb"):  # an import hook may serve it
+            return _opaque(f"{locations[0]}.py")
+        return found
 
     def submodule_names(self, package: Module) -> set[str]:
         folders = self._folders_of(package) if package.is_package else []
@@ -241,10 +245,6 @@ class ModuleResolver:
         if importer.is_library:
             return [typeshed(), *paths.installed]
         return [*paths.own(importer), typeshed(), *paths.members, *paths.installed]
-
-    @property
-    def _roots(self) -> tuple[list[str], list[str]]:
-        return [], self._paths.installed
 
     def _folders_of(self, package: Module) -> list[str]:
         return self._portions.get(package) or [posixpath.dirname(package.path)]

@@ -162,9 +162,9 @@ class Document:
         self, start: int, end: int, code: str, message: str, severity: Severity = "error"
     ) -> Finding:
         line, column = self.position(start)
-        return Finding(
-            self.path, line, column, *self.position(end), severity, code, message, self.line(line)
-        )
+        place = (line, column, *self.position(end))
+        cell = self.cell_at(line) or ()
+        return Finding(self.path, *place, severity, code, message, self.line(line), *cell)
 
     def line_finding(self, number: int, code: str, message: str) -> Finding:
         """A warning about a whole line."""

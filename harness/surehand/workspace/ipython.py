@@ -24,7 +24,8 @@ _TOKEN = re.compile(
 _REST = r"(?:\\\r?\n|[^\r\n])*"
 _ESCAPE = re.compile(
     r"(?P<margin>[ \t]*)(?:"
-    rf"(?P<target>[\w.,()\[\]*'\" ]+?=[ \t]*)?(?P<magic>%[ \t]*(?P<name>\w+){_REST}|!{_REST})"
+    r"(?P<target>(?:[\w.,()* ]|\[[^\]\r\n]*\])+=[ \t]*)?"
+    rf"(?P<magic>%[ \t]*(?P<name>[^\W\d]\w*){_REST}|!{_REST})"
     r"|(?P<help>\?[^\r\n]*|[%\w.*\[\]]+[ \t]*\?\??[ \t]*(?![^\r\n])))"
 )
 _CELL_MAGIC = re.compile(rf"\s*(?P<magic>%%(?P<name>\w+){_REST})")
@@ -137,7 +138,9 @@ class _Masker:
         start, end = magic.span("magic")
         options = _OPTIONS.match(self._text, start, end) if magic["name"] in _RUN_PYTHON else None
         lead = "" if stand_in == "__" else "0;"
-        if options and _parses(f"{lead or '_='}{self._text[options.end() : end]}"):
+        if options and options.end() == end:
+            self._put(start, end, stand_in)
+        elif options and _parses(f"{lead or '_='}{self._text[options.end() : end]}"):
             self._put(start, options.end(), lead)
         else:
             self._hide(start, end, stand_in, magic["name"] or "")
