@@ -48,7 +48,7 @@ def run(context: Context) -> Outcome:
         *(_line(each) for each in sorted(largest, key=lambda each: each.path)),
         "",
         f"Findings{extent}: {len(findings) or 'none'}",
-        *(f"  {f.path}:{f.line}: {f.message}" for f in findings[:_MOST_FINDINGS]),
+        *(f"  {f.place}: {f.message}" for f in findings[:_MOST_FINDINGS]),
     ]
     return Outcome("answered", "\n".join(lines), findings=tuple(findings[:_MOST_FINDINGS]))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from surehand import gate
@@ -28,23 +29,21 @@ def run(
     context: Context, paths: Sequence[str] = (), name: str | None = None, pick: str | None = None
 ) -> Outcome:
     files = python_files(context.snapshot, paths)
-    unread = list(_unread(context, files))
-    readable = [
-        path for path in files if not any(f.path == path and f.code == "unreadable" for f in unread)
-    ]
-    faults = [f for path in readable for f in faults_in(context, path) if name in (None, f.word)]
-    chosen = clear_fixes(context, faults, pick)
-    settled = {fault.finding for fault, _ in chosen}
-    left = [fault for fault in faults if fault.finding not in settled]
-    remaining = [*(fault.finding for fault in left), *unread]
-    if chosen:
+    left, remaining = _survey(context, files, name)
+    if chosen := clear_fixes(context, left, pick):
+        proposal = propose(context, chosen)
+        # One fix can settle several findings, and an added line moves those below it.
+        changed = [each.path for each in proposal.changes]
+        after = replace(context, snapshot=context.snapshot.with_changes(proposal.changes))
+        remaining = [each for each in remaining if each.path not in changed]
+        remaining = sorted(remaining + _survey(after, changed, name)[1])
         done = dict.fromkeys(_told(fault, fix) for fault, fix in chosen)
-        rest = f" {counted(len(remaining), 'finding')} with no clear fix left." if remaining else ""
-        return Outcome.offering(propose(context, chosen), f"{' '.join(done)}{rest}", remaining)
+        rest = f" {counted(len(remaining), 'finding')} left." if remaining else ""
+        return Outcome.offering(proposal, f"{' '.join(done)}{rest}", remaining)
     if tie := next((fault for fault in left if fault.fixes), None):
         arguments = {"paths": [tie.finding.path], "name": tie.word}
         raise Question(
-            f"{tie.finding.path}:{tie.finding.line}: no fix for `{tie.word}` is clearly the right "
+            f"{tie.finding.place}: no fix for `{tie.word}` is clearly the right "
             "one. Which do you mean?",
             findings=remaining,
             choices=[
@@ -54,11 +53,22 @@ def run(
     if remaining:
         first = remaining[0]
         raise Refusal(
-            f"{first.path}:{first.line}: {first.message} No fix is known: edit it by hand.",
+            f"{first.place}: {first.message} No fix is known: edit it by hand.",
             findings=remaining,
         )
     subject = f"`{name}` is not undefined" if name else "No name is undefined"
     return Outcome("answered", f"{subject} in {counted(len(files), 'file')}: nothing to fix.")
+
+
+def _survey(
+    context: Context, files: Sequence[str], name: str | None
+) -> tuple[list[Fault], list[Finding]]:
+    """Return the faults in these files, and their findings with those of what cannot be read."""
+    unread = list(_unread(context, files))
+    skipped = {each.path for each in unread if each.code == "unreadable"}
+    found = (fault for path in files if path not in skipped for fault in faults_in(context, path))
+    faults = [each for each in found if name in (None, each.word)]
+    return faults, [*(each.finding for each in faults), *unread]
 
 
 def clear_fixes(

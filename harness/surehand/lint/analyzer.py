@@ -11,9 +11,11 @@ from pathlib import Path
 
 from surehand.frameworks import FRAMEWORKS
 from surehand.lint.calls import check_call
-from surehand.lint.members import check_attribute, check_import
+from surehand.lint.imports import check_import
+from surehand.lint.members import check_attribute
 from surehand.lint.mentions import check_mentions
 from surehand.lint.names import check_exports, check_name
+from surehand.lint.open_classes import is_filled_in, is_mixed_in
 from surehand.lint.search import IndexSearch, Searches
 from surehand.lint.suspects import Suspect
 from surehand.semantic.index import ProjectIndex
@@ -29,7 +31,8 @@ from surehand.workspace.outcome import Finding
 from surehand.workspace.snapshot import FileVersion, Snapshot, folder_stamp
 
 _SUPPRESSION = re.compile(
-    r"#.*?(?:\bnoqa\b(?::\s*(?P<codes>.*))?|\b(?:surehand|type):\s*ignore\b)", re.IGNORECASE
+    r"#.*?(?:\bnoqa\b(?::\s*(?P<codes>.*))?|\b(?:surehand|type|pyright|ty|pyrefly):\s*ignore\b)",
+    re.IGNORECASE,
 )
 _FLAKE8_CODES = {
     "duplicate-key": "F60[12]",
@@ -123,7 +126,7 @@ class Analyzer:
                 if suspect.code in snapshot.settings.disable:
                     continue
                 finding = _finding(module, block, suspect.span, suspect.code, suspect.message)
-                is_hidden = snapshot.honours_ignores and _is_suppressed(finding)
+                is_hidden = snapshot.honours_ignores and _is_suppressed(block, suspect)
                 if not is_hidden and not self._is_excused(snapshot, module, suspect):
                     yield finding, suspect
 
@@ -133,9 +136,10 @@ class Analyzer:
 
         found = self.findings(snapshot, path)
         module = self.inference(snapshot).resolver.module(path)
-        others = (_finding(module, b, s.span, s.code, s.message) for b, s in other_faults(module))
         found += (
-            each for each in others if not (snapshot.honours_ignores and _is_suppressed(each))
+            _finding(module, block, each.span, each.code, each.message)
+            for block, each in other_faults(module)
+            if not (snapshot.honours_ignores and _is_suppressed(block, each))
         )
         document, parses = module.document, not any(block.fault for block in module.blocks)
         if parses and (error := compile_error(document)):
@@ -188,9 +192,14 @@ class Analyzer:
         index = self.indexed(snapshot)
         if not index.is_complete and (suspect.is_doubtful or suspect.code != "undefined-name"):
             return True
-        if suspect.is_doubtful and index.repeats(snapshot, module.document, suspect.word):
+        if any(all(index.has(snapshot, *mark) for mark in each) for each in suspect.excuses):
             return True
-        return any(all(index.has(snapshot, *mark) for mark in each) for each in suspect.excuses)
+        inference, cls = self.inference(snapshot), suspect.owner
+        if suspect.is_doubtful or (cls and not cls.exact and is_mixed_in(inference, cls)):
+            is_repeated = index.repeats(snapshot, module.document, suspect.word)
+            if is_repeated or not suspect.suggestions.is_slip:
+                return True
+        return cls is not None and is_filled_in(inference, cls)
 
     def _faults(self, snapshot: Snapshot, module: Module) -> Iterator[Finding]:
         version = self.inference(snapshot).resolver.python_version(module) or NEWEST
@@ -296,15 +305,18 @@ def _outline(block: Block) -> object:
 def _finding(
     module: Module, block: Block, span: tuple[int, int], code: str, message: str
 ) -> Finding:
+    if module.document.interactive:  # a block knows neither its cell nor what its masks hide
+        start = module.starts[block][0]
+        return module.document.finding(start + span[0], start + span[1], code, message)
     finding, above = block.document.finding(*span, code, message), module.starts[block][1] - 1
-    if module.document.interactive:  # a block's text has its magics masked
-        finding = replace(finding, source_line=module.document.line(finding.line + above))
     return replace(
         finding, path=module.path, line=finding.line + above, end_line=finding.end_line + above
     )
 
 
-def _is_suppressed(finding: Finding) -> bool:
-    match = _SUPPRESSION.search(finding.source_line, finding.end_column - 1)
-    codes = rf"\b(?:{finding.code}|{_FLAKE8_CODES.get(finding.code, 'F82[123]|F405')})"
-    return bool(match and (not match["codes"] or re.search(codes, match["codes"])))
+def _is_suppressed(block: Block, suspect: Suspect) -> bool:
+    codes = rf"\b(?:{suspect.code}|{_FLAKE8_CODES.get(suspect.code, 'F82[123]|F405')})"
+    starts = [suspect.span[1], *([] if suspect.opening is None else [suspect.opening])]
+    places = map(block.document.position, starts)
+    matches = (_SUPPRESSION.search(block.document.line(line), at - 1) for line, at in places)
+    return any(each and (not each["codes"] or re.search(codes, each["codes"])) for each in matches)

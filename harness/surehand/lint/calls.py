@@ -98,4 +98,5 @@ def _unknown_keywords(
             suggestions,
             () if suggestions.is_close else excuses,
             is_doubtful=is_doubtful,
+            opening=use.scope.block.span(call)[0],
         )

@@ -2,35 +2,19 @@
 
 from __future__ import annotations
 
-import ast
-from collections import Counter
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass
 
 from surehand.lint.analyzer import Analyzer
-from surehand.lint.members import module_lacks
+from surehand.lint.import_choice import Claim, choose_imports
+from surehand.lint.import_place import import_edits
 from surehand.lint.suspects import Suspect
-from surehand.semantic.inference import Inference
+from surehand.lint.usage import Fit
 from surehand.semantic.module import Module
-from surehand.semantic.resolver import standard_words
-from surehand.semantic.scopes import Binding
 from surehand.semantic.spans import binding_span, in_code, name_span
-from surehand.syntax.imports import Import, add_import
-from surehand.syntax.parsing import parse_text
-from surehand.workspace.document import is_importable
 from surehand.workspace.edits import Edit
-from surehand.workspace.layout import is_test_file, module_name
 from surehand.workspace.outcome import Finding
-from surehand.workspace.snapshot import Snapshot, Unreadable
-
-# Where an everyday name comes from. The first module that has a name wins.
-_EVERYDAY_MODULES = (
-    "pathlib", "dataclasses", "collections", "collections.abc", "typing", "functools", "itertools",
-    "datetime", "decimal", "fractions", "enum", "abc", "contextlib", "copy", "textwrap", "io",
-    "math", "statistics", "tempfile", "uuid", "urllib.parse", "unittest.mock", "http", "pprint",
-    "operator", "threading", "concurrent.futures", "argparse", "time", "random", "heapq",
-)  # fmt: skip
-_MOST_FILES = 12
+from surehand.workspace.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -57,16 +41,24 @@ def fixes(analyzer: Analyzer, snapshot: Snapshot, finding: Finding, suspect: Sus
     if suspect.receiver:
         near = [change(name, False) for name in suspect.suggestions.names]
         return [change(f"{suspect.receiver}.{suspect.word}", True), *near]
-    imports, is_sure = (
-        _imports(analyzer, inference, module, suspect) if suspect.use else ([], False)
+    suggestions, use = suspect.suggestions, suspect.use
+    is_near_miss = suggestions.is_close and len(suspect.word) > 3
+    imports, best = (
+        choose_imports(inference, analyzer.indexed(snapshot), module, use, is_near_miss)
+        if use
+        else ([], None)
     )
-    is_clear = suspect.suggestions.is_clear and not imports
-    near = [change(name, is_clear and not i) for i, name in enumerate(suspect.suggestions.names)]
-    has_rival = suspect.suggestions.is_close and len(suspect.word) > 3 and not is_sure
+    is_clear = suggestions.is_clear and not imports
+    if is_clear and suspect.owner:
+        is_clear = not _is_written_as_text(analyzer, snapshot, suspect.word)
+    near = [change(name, is_clear and not i) for i, name in enumerate(suggestions.names)]
+    is_sure = best and best.claim >= Claim.MODULE and best.fit is Fit.CONFIRMED
+    has_rival = is_near_miss and not is_sure
+    preferred = best.wanted if best and not has_rival else None
     added = [
-        Fix(str(each), f"Add `{each}`", edits, len(imports) == 1 and not has_rival)
+        Fix(str(each), f"Add `{each}`", edits, each == preferred)
         for each in imports
-        if (edits := _import_edits(module, each))
+        if use and (edits := import_edits(inference.resolver, module, use, each))
     ]
     return near + added if has_rival else added + near
 
@@ -93,81 +85,8 @@ def _same_name(module: Module, suspect: Suspect, start: int) -> list[tuple[int, 
     return spans
 
 
-def _import_edits(module: Module, wanted: Import) -> tuple[Edit, ...]:
-    """Only the blocks at the top are parsed, so that a half-typed function is no obstacle."""
-    end = 0
-    for block in module.blocks:
-        if block.fault:
-            break
-        end += len(block.text)
-        if not all(isinstance(n, ast.Import | ast.ImportFrom | ast.Expr) for n in block.nodes):
-            break
-    return tuple(add_import(module.document, parse_text(module.document.code[:end]), wanted))
-
-
-def _imports(
-    analyzer: Analyzer, inference: Inference, module: Module, suspect: Suspect
-) -> tuple[list[Import], bool]:
-    """Imports that would define the name, and whether its use here confirms the one."""
-    word, resolver = suspect.word, inference.resolver
-    habits: Counter[Import] = Counter()
-    defined = []
-    for path in analyzer.indexed(resolver.snapshot).files(resolver.snapshot, "global", word)[
-        :_MOST_FILES
-    ]:
-        try:
-            other = resolver.module(path)
-        except Unreadable:
-            continue
-        if other is not module and (is_test_file(module.path) or not is_test_file(path)):
-            for binding in other.globals.get(word, [])[:1]:
-                if not binding.imported:
-                    if is_importable(path):
-                        defined.append(Import(module_name(resolver.snapshot, path), word))
-                elif habit := _as_written(inference, other, binding):
-                    habits[habit] += 1
-    attribute = _attribute_read(suspect)
-    whole = resolver.find(word, module)
-    is_module = whole and whole is not module and attribute
-    if whole and is_module and not module_lacks(inference, whole, attribute) and not habits:
-        if whole.document.text or not defined:
-            return [Import(word)], True
-    found = [each for each, _ in habits.most_common()] or defined
-    return found or list(_everyday(inference, word))[:1], bool(habits and attribute)
-
-
-def _as_written(inference: Inference, importer: Module, binding: Binding) -> Import | None:
-    alias, imported = binding.node, binding.imported
-    assert isinstance(alias, ast.alias) and imported
-    if not imported.name:
-        return Import(alias.name, None, alias.asname)
-    source = inference.resolver.find(imported.module, importer)
-    if imported.module.startswith("."):
-        if source is None:
-            return None
-        return Import(
-            module_name(inference.resolver.snapshot, source.path), alias.name, alias.asname
-        )
-    return Import(imported.module, alias.name, alias.asname)
-
-
-def _attribute_read(suspect: Suspect) -> str:
-    """The `b` of `a.b`, where the suspect is `a`."""
-    assert suspect.use
-    nodes = (use.node for use in suspect.use.scope.block.attributes)
-    return next(
-        (n.attr for n in nodes if isinstance(n, ast.Attribute) and n.value is suspect.use.node), ""
-    )
-
-
-def _everyday(inference: Inference, word: str) -> Iterator[Import]:
-    for name in _EVERYDAY_MODULES:
-        if name != "collections.abc" and word not in standard_words(name):
-            continue
-        source = inference.resolver.standard(name)
-        found = source and inference.namespaces.global_name(source, word)
-        if source and found and not word.startswith("_"):
-            is_own = found.module is not source or not found.bindings[0].imported
-            if word in source.exports if source.exports is not None else is_own:
-                yield Import(name, word)
-                return
+def _is_written_as_text(analyzer: Analyzer, snapshot: Snapshot, word: str) -> bool:
+    """Return whether a string has the word, so that code may set the attribute by name."""
+    paths = analyzer.indexed(snapshot).files(snapshot, "word", word)
+    quoted = re.compile(rf"""["']-*{word}["']""")
+    return any(quoted.search(each.text) for each in snapshot.readable(paths))

@@ -1,29 +1,34 @@
-"""Attributes and imports that what they are looked up in does not have."""
+"""Attributes that an object, a class or a module does not have."""
 
 from __future__ import annotations
 
 import ast
 import re
-import sys
 import types
 from enum import IntEnum
 
-from surehand.lint.spelling import Suggestions, suggest
+from surehand.lint.spelling import suggest
 from surehand.lint.suspects import Excuse, Suspect
 from surehand.semantic.guards import expects
 from surehand.semantic.hierarchy import is_record, slots
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
-from surehand.semantic.scopes import PLATFORM, Binding, Use
-from surehand.semantic.spans import in_code, name_span
+from surehand.semantic.narrowing import narrowed
+from surehand.semantic.resolver import standard_words
+from surehand.semantic.scopes import PLATFORM, Use
+from surehand.semantic.site import Site
+from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class, Instance, Super, Value, class_of
 from surehand.syntax.nodes import dotted
-from surehand.syntax.words import count_of, spans_of
+from surehand.syntax.words import count_of
 
 _OF_EVERY_CLASS = frozenset(dir(type))
 _MEANT_FOR_SUBCLASSING = re.compile("Mixin|Base|Abstract|Protocol")
-_GENERATED = re.compile(r"_.*|.*version.*|.*_pb2.*")
-_REQUIREMENT_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
+_SELDOM_EXTENDED = (
+    "str", "int", "list", "set", "Path", "datetime", "timedelta", "Decimal", "UUID", "Pattern",
+    "Match",
+)  # fmt: skip
+_STAR_IMPORT = re.compile(r"\nfrom (\w+) import \*")
 
 
 class Absence(IntEnum):
@@ -43,14 +48,14 @@ def check_attribute(inference: Inference, module: Module, use: Use) -> Suspect |
     values = inference.infer(module, use.scope, node.value)
     owners = [each for each in values if each is not None]
     is_store = isinstance(node.ctx, ast.Store)
-    judge = _absence_of_slot if is_store else _absence
+    judge = _absence_of_slot if is_store else absence_of
     absence = min((judge(inference, each, name) for each in owners), default=Absence.UNPROVEN)
-    if not absence:
+    if not absence or not narrowed(inference, Site(module, use.scope, node.value), values):
         return None
     receiver = dotted(node.value)
     is_opened = receiver and any(receiver in scope.opened for scope in (*module.tops, use.scope))
     classes = [each.after if isinstance(each, Super) else class_of(each) for each in owners]
-    names = {each for owner in owners for each in _member_names(inference, owner)}
+    names = {each for owner in owners for each in member_names(inference, owner)}
     suggestions = suggest(word, sorted(names))
     is_mixin = any(cls and "Mixin" in cls.name and not cls.exact for cls in classes)
     is_unsure = None in values or is_opened or is_mixin or "AttributeError" in use.guards
@@ -65,20 +70,29 @@ def check_attribute(inference: Inference, module: Module, use: Use) -> Suspect |
     subject = f"`{classes[0].name}`" if classes[0] else f"Module `{receiver}`"
     span = name_span(use.scope.block, node, word)
     problem = f"{subject} has no attribute `{word}`."
-    code = "undefined-attribute"
-    return Suspect(code, word, span, problem, suggestions, tuple(excuses), is_doubtful=is_doubtful)
+    return Suspect(
+        "undefined-attribute",
+        word,
+        span,
+        problem,
+        suggestions,
+        tuple(excuses),
+        is_doubtful=is_doubtful,
+        owner=classes[0],
+        opening=use.scope.block.span(node)[0],
+    )
 
 
 def is_partial(cls: Class | None) -> bool:
     """Whether the real object is likely to be of a subclass that we cannot see."""
     if cls is None:
         return False
-    is_final = cls.name in ("str", "int", "list", "set") and cls.module.is_stub
+    is_final = cls.name in _SELDOM_EXTENDED and cls.module.is_stub
     is_foreign = cls.module.is_library and not cls.exact and not is_final
     return is_foreign or bool(_MEANT_FOR_SUBCLASSING.search(cls.name))
 
 
-def _absence(inference: Inference, owner: Value, name: str) -> Absence:
+def absence_of(inference: Inference, owner: Value, name: str) -> Absence:
     if isinstance(owner, Module):
         return _absence_from_module(inference, owner, name)
     hierarchy = inference.hierarchy
@@ -130,6 +144,10 @@ def _absence_from_module(inference: Inference, module: Module, name: str) -> Abs
         or count_of(inference.resolver.twin_text(module), name)
     ):
         return Absence.UNPROVEN
+    # A stub leaves out what its source gets by a star import, as `tty` does from `termios`.
+    starred = _STAR_IMPORT.findall(inference.resolver.twin_text(module))
+    if any(name in standard_words(each) for each in starred):
+        return Absence.UNPROVEN
     if namespaces.may_supply(module, name):
         is_visible = namespaces.only_writes_globals(module) and not module.is_library
         return Absence.LIKELY if is_visible else Absence.UNPROVEN
@@ -146,7 +164,7 @@ def absence_from_library(inference: Inference, module: Module, name: str) -> Abs
     return Absence.LIKELY if module.is_stub and name.startswith("_") else Absence.SURE
 
 
-def _member_names(inference: Inference, owner: Value) -> set[str]:
+def member_names(inference: Inference, owner: Value) -> set[str]:
     if isinstance(owner, Module):
         return inference.namespaces.global_names(owner) | inference.resolver.submodule_names(owner)
     cls = owner.after if isinstance(owner, Super) else class_of(owner)
@@ -155,75 +173,3 @@ def _member_names(inference: Inference, owner: Value) -> set[str]:
     added, _ = inference.libraries.added_to(inference, cls)
     names = inference.hierarchy.member_names(cls) | (added.names if added else set())
     return {re.sub(f"^{prefix}", "__", name) for name in names}
-
-
-def check_import(inference: Inference, module: Module, binding: Binding) -> Suspect | None:
-    alias, imported, block = binding.node, binding.imported, binding.scope.block
-    assert isinstance(alias, ast.alias) and imported
-    is_guarded = "ImportError" in binding.guards
-    path = imported.module if imported.name else alias.name
-    source = inference.resolver.find(path, module)
-    if source is None:
-        return None if is_guarded else _check_module(inference, module, binding, path)
-    word = imported.name
-    # Another version of a library may have the name. The project itself has only one version.
-    if not word or word == "*" or (is_guarded and source.is_library):
-        return None
-    if not (absence := _absence_from_module(inference, source, word)):
-        return None
-    suggestions = suggest(word, sorted(_member_names(inference, source)))
-    if PLATFORM in binding.guards and not suggestions.is_close:
-        return None
-    span = in_code(block, word, *block.span(alias))[0]
-    problem = f"Cannot import `{word}`: `{path}` has no such name."
-    excuses: tuple[Excuse, ...] = ((("stored", word),),)
-    is_doubtful = is_guarded or absence is Absence.LIKELY
-    code = "undefined-import"
-    return Suspect(code, word, span, problem, suggestions, excuses, is_doubtful=is_doubtful)
-
-
-def _check_module(
-    inference: Inference, module: Module, binding: Binding, path: str
-) -> Suspect | None:
-    """The first part of a dotted name that is missing, if it cannot be just not installed."""
-    resolver, known = inference.resolver, "." * (len(path) - len(path.lstrip(".")))
-    parent = resolver.find(known, module) if known else None
-    word = ""
-    for word in path.lstrip(".").split("."):
-        known += word
-        if not (found := resolver.find(known, module)):
-            break
-        parent, known = found, f"{known}."
-    if parent:
-        suggestions = suggest(word, sorted(resolver.submodule_names(parent)))
-        is_tricky = parent.writes_globals or re.search(
-            r"sys\.modules|__path__", parent.document.text
-        )
-        is_unsure = _GENERATED.fullmatch(word) or parent.is_library or PLATFORM in binding.guards
-        if is_tricky or not parent.is_package or (is_unsure and not suggestions.is_close):
-            return None
-    else:
-        suggestions = suggest(word, sorted(resolver.top_level_names(module)))
-        if path.startswith(".") or not _is_misspelt_package(inference, word, suggestions):
-            return None
-    block = binding.scope.block
-    start, end = block.span(binding.node)
-    if binding.imported and binding.imported.name:
-        start, end = block.text.rfind("from", 0, block.text.rfind(path, 0, start)), start
-    spans = in_code(block, word, max(start, 0), end)
-    problem = f"There is no module `{known}`."
-    return Suspect("undefined-import", word, spans[0], problem, suggestions) if spans else None
-
-
-def _is_misspelt_package(inference: Inference, word: str, suggestions: Suggestions) -> bool:
-    if not suggestions.is_close or len(word) < 3 or word in sys.stdlib_module_names:
-        return False
-    meant = suggestions.names[0]
-    # `ujson`, `httpx` and `Queue` are real, though one letter from a module that is here.
-    is_doubled = word[-1] == word[-2] or word[0] == word[1]
-    if word.lower() == meant.lower() or (meant in word and not is_doubled):
-        return False
-    if len(word) <= 4 and sorted(word) != sorted(meant):
-        return False
-    declared = inference.resolver.snapshot.readable(_REQUIREMENT_FILES)
-    return not any(any(spans_of(each.text.lower(), word.lower())) for each in declared)

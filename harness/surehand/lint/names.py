@@ -13,7 +13,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.namespaces import BUILTINS, Found
 from surehand.semantic.scopes import ANNOTATION, PLATFORM, TYPING, Block, Scope, Use
 from surehand.semantic.spans import name_span
-from surehand.semantic.values import Class, Form
+from surehand.semantic.values import Class, Form, Value
 
 CODE = "undefined-name"
 
@@ -26,11 +26,21 @@ def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None
         return None
     if not found and word in BUILTINS:
         return None
-    if expects(use.guards, "NameError") or not is_type_position(inference, module, use):
+    heads = [
+        (v, at) for head, at in use.subscripts for v in inference.infer(module, use.scope, head)
+    ]
+    if expects(use.guards, "NameError") or not all(_takes_type(inference, *h) for h in heads):
+        return None
+    # A library may look the name up by itself, as SQLAlchemy does with `Mapped["Order"]`.
+    is_libraries = any(
+        isinstance(head, Class) and inference.libraries.is_third_party(head.module)
+        for head, _ in heads
+    )
+    if is_libraries and not word[0].isupper():
         return None
     is_global = not found or found.scope.kind == "module"
     is_supplied = is_global and _is_supplied(inference, module, word)
-    is_doubtful = is_supplied or "NameError" in use.guards
+    is_doubtful = is_supplied or is_libraries or "NameError" in use.guards
     if word in module.unparsed_words or (found and is_doubtful):
         return None
     if is_supplied and not _may_be_computed(inference, module, word):
@@ -66,12 +76,13 @@ def check_exports(inference: Inference, module: Module, block: Block) -> Iterato
             yield Suspect(CODE, word, span, problem, suggest(word, sorted(names)))
 
 
-def is_type_position(inference: Inference, module: Module, use: Use) -> bool:
-    """False for a quoted word that may be a value, as in an alias of `Literal`."""
-    if use.under is None:
-        return True
-    heads = inference.infer(module, use.scope, use.under)
-    return all(isinstance(each, Class | Form) and each != Form("Literal") for each in heads)
+def _takes_type(inference: Inference, head: Value, position: int) -> bool:
+    """Return False where a quoted word in `head[...]` may be a value, as for `Literal`."""
+    if isinstance(head, Class):
+        found = inference.hierarchy.member(head, "__class_getitem__")
+        return not found or found.module.is_library
+    is_metadata = head == Form("Annotated") and position > 0
+    return isinstance(head, Form) and head != Form("Literal") and not is_metadata
 
 
 def _has_run_time_value(found: Found) -> bool:

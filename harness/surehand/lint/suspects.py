@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from surehand.lint.spelling import Suggestions
 from surehand.semantic.scopes import Use
 from surehand.semantic.summary import Mark
+from surehand.semantic.values import Class
 from surehand.syntax.words import Span
 
 # It is excused if the project has all of these marks somewhere.
@@ -27,6 +28,8 @@ class Suspect:
     use: Use | None = None  # of a bare name that is nowhere to be found
     receiver: str = ""  # the `self` that has an attribute of this name
     is_doubtful: bool = False
+    owner: Class | None = None  # the class that lacks the attribute
+    opening: int | None = None  # where its import or expression starts; a comment there counts too
 
     @property
     def message(self) -> str:

@@ -19,6 +19,7 @@ from surehand.semantic.scopes import (
     Scope,
     ScopeKind,
     Step,
+    Subscripts,
     Use,
 )
 from surehand.syntax.nodes import (
@@ -133,20 +134,20 @@ class ExpressionWalker:
             scope = scope.parent
         return None
 
-    def annotation(self, node: ast.expr | None, under: ast.expr | None = None) -> None:
+    def annotation(self, node: ast.expr | None, under: Subscripts = ()) -> None:
         """Like `visit`, but a string here is a type."""
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             first = len(self.block.names)
             with self.guarded(frozenset({LAZY})):
                 self.annotation(quoted_type(self.block, node))
             for use in self.block.names[first:]:
-                use.under = use.under or under
+                use.subscripts = (*under, *use.subscripts)
         elif isinstance(node, ast.Subscript):
             self.visit(node.value)
             items = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             types = {"Literal": 0, "Annotated": 1}.get(last_name(node), len(items))
-            for item in items[:types]:
-                self.annotation(item, node.value)
+            for position, item in enumerate(items[:types]):
+                self.annotation(item, (*under, (node.value, position)))
             self.visit(*items[types:])
         elif isinstance(node, ast.List | ast.Tuple | ast.BinOp):
             for item in [node.left, node.right] if isinstance(node, ast.BinOp) else node.elts:
@@ -207,7 +208,7 @@ class ExpressionWalker:
             for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
                 is_bound = name == "TypeVar" and argument not in node.args
                 if argument in types or is_bound:
-                    self.annotation(argument, node.func)
+                    self.annotation(argument, ((node.func, 0),))
                 else:
                     self.visit(argument)
         if name in ("isinstance", "assertIsInstance"):

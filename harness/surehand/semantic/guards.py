@@ -14,6 +14,7 @@ _PLATFORM_WORD = re.compile(
     r"|_?(?:IS_)?(?:PY\d\w*|WIN(?:DOWS|32)?|MAC(?:OS)?|LINUX|POSIX)|\w*_VERSION|VERSION"
 )
 _EXPECTING = ("suppress", "raises", "assertRaises", "assertRaisesRegex", "assertRaisesMessage")
+_LOOKS_FOR_FILE = ("exists", "isfile", "is_file", "find_spec")
 _READING_METHODS = ("get", "keys", "items", "values", "copy")
 _READING_CALLS = ("eval", "sorted", "list", "set", "dict", "len", "format_map", "get_type_hints")
 MAY_WRITE_GLOBALS = ("globals(", "locals(", "vars(", "exec(", "sys.modules", "_convert_", "_enum")
@@ -25,8 +26,13 @@ def of_condition(test: ast.expr) -> tuple[Guards, Guards]:
     if last_name(test.operand if isinstance(test, ast.UnaryOp) else test) == "TYPE_CHECKING":
         typing = frozenset({TYPING})
         return (frozenset(), typing) if negated else (typing, frozenset())
-    guards = frozenset({PLATFORM}) if any(map(_asks_platform, ast.walk(test))) else frozenset()
-    return guards, guards
+    nodes = list(ast.walk(test))
+    guards = frozenset({PLATFORM}) if any(map(_asks_platform, nodes)) else frozenset()
+    # An import under `if path.exists():` is as optional as one under `try`.
+    is_optional = not negated and any(
+        isinstance(each, ast.Call) and last_name(each) in _LOOKS_FOR_FILE for each in nodes
+    )
+    return guards | {"ImportError"} if is_optional else guards, guards
 
 
 def _asks_platform(node: ast.AST) -> bool:

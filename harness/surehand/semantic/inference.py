@@ -128,6 +128,8 @@ class Inference:
         match node:
             case ast.Name(name):
                 found = self.namespaces.lookup(module, scope, name)
+                if found and scope.kind == found.scope.kind == "class" and _is_field(found):
+                    return UNKNOWN
                 return self.value_of(reaching(found, scope, node)) if found else self.builtin(name)
             case ast.Attribute(owner, name):
                 return union(self.attribute(each, scope.mangled(name)) for each in of(owner))
@@ -214,9 +216,11 @@ class Inference:
         if binding.is_receiver and owner and isinstance(function, FunctionNode):
             cls = Class(module, module.whole(owner), exact=False)
             implicit = function.name in ("__new__", "__init_subclass__", "__class_getitem__")
-            is_class = (
-                implicit or "classmethod" in decorator_names(function) or binding.name == "cls"
-            )
+            is_class = implicit or "classmethod" in decorator_names(function)
+            if binding.name == "cls" and not is_class:
+                # In a metaclass, `cls` is the instance. Elsewhere something else binds the class.
+                mro = self.hierarchy.mro(cls)
+                is_class = not mro.has("type") and (mro.complete or bool(function.decorator_list))
             return (cls,) if is_class else (Instance(cls),)
         assert binding.scope.parent
         values = self.annotations.read(module, binding.scope.parent, binding.annotation)
@@ -278,16 +282,25 @@ class Inference:
                 Function(v.module, v.scope, receiver) if isinstance(v, Function) else v
                 for v in values
             )
+        # A metaclass, or a base that we cannot see, may put something else in a field's place.
+        is_replaced = not self.heuristics and not self.hierarchy.is_plain(cls)
         if any(each.annotation or each.kind == "class" for each in found.bindings):
+            if isinstance(receiver, Class) and not self.heuristics and found.bindings[0].annotation:
+                is_shared = last_name(found.bindings[0].annotation) in ("ClassVar", "Final")
+                if not is_shared and (is_replaced or _is_field(found)):
+                    return UNKNOWN
             return union(self._described(each) for each in values)
         in_body = any(each.scope.kind == "class" for each in found.bindings)
         if in_body and self.hierarchy.mro(cls).has("Enum"):
             return (Instance(cls),)
-        return self.unannotated(union(self._described(each) for each in values))
+        doubt = UNKNOWN if in_body and is_replaced else ()
+        return self.unannotated(union([*map(self._described, values), doubt]))
 
     def _described(self, value: Value) -> Values:
         """A descriptor gives something other than itself, and so may a stored function."""
-        is_descriptor = isinstance(value, Instance) and self.hierarchy.member(value.of, "__get__")
+        is_descriptor = isinstance(value, Instance) and any(
+            self.hierarchy.member(value.of, name) for name in ("__get__", "__set__")
+        )
         is_stored_function = isinstance(value, Function) and not self.heuristics
         return UNKNOWN if is_descriptor or is_stored_function else (value,)
 
@@ -356,6 +369,11 @@ class Inference:
         assert function.scope.parent
         scope, annotation = function.scope.parent, function.node.returns
         return self.annotations.read(function.module, scope, annotation, function.receiver)
+
+
+def _is_field(found: Found) -> bool:
+    """Return whether it is written like `size: int = field()`, which puts no `int` in the class."""
+    return any(each.annotation and isinstance(each.value, ast.Call) for each in found.bindings)
 
 
 def reaching(found: Found, scope: Scope, use: ast.Name) -> Found:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from surehand.semantic.blocks import split
-from surehand.semantic.scopes import ANNOTATION, LAZY, Binding, Block, Scope, Use
+from surehand.semantic.scopes import ANNOTATION, LAZY, Binding, Block, Imported, Scope, Use
 from surehand.syntax.nodes import dotted, string_value, strings_in
 from surehand.syntax.words import holds
 from surehand.workspace.document import Document
@@ -72,8 +72,9 @@ class Module:
 
     @cached_property
     def defers_annotations(self) -> bool:
-        imports = (each.imported for each in self.globals.get("annotations", ()))
-        return self.is_stub or any(each and each.module == "__future__" for each in imports)
+        blocks = (block for block in self.blocks if "__future__" in block.text)
+        imports = (each.imported for block in blocks for each in block.imports)
+        return self.is_stub or Imported("__future__", "annotations") in imports
 
     def whole(self, scope: Scope) -> Scope:
         """The one scope that stands for all parts of the module, or of a split class."""

@@ -98,6 +98,9 @@ def _tested(test: ast.expr, subject: str, outcome: bool) -> Iterator[_Fact]:
         case ast.BoolOp(operator, operands) if isinstance(operator, ast.And) == outcome:
             for operand in operands:
                 yield from _tested(operand, subject, outcome)
+        case ast.Compare(ast.Call(ast.Name("type"), [first]), [operator], [kinds]):
+            if dotted(first) == subject:
+                yield kinds, outcome == isinstance(operator, ast.Is | ast.Eq | ast.In)
         case ast.Call(args=[first, kinds, *_]) if dotted(first) == subject:
             if last_name(test) in ("isinstance", "assertIsInstance"):
                 yield kinds, outcome

@@ -18,6 +18,8 @@ Step = int | Literal["each", "enter", "caught", "unknown"]
 Guards = frozenset[str]
 PLATFORM, TYPING, ANNOTATION, LAZY = "platform", "typing", "annotation", "lazy"
 BARE_EXCEPT = "BareExcept"  # it catches every error, but seldom expects a missing name
+# The `X` of each `X[...]` around a node, with the position of the item that holds the node.
+Subscripts = tuple[tuple[ast.expr, int], ...]
 
 
 @dataclass(eq=False, slots=True)
@@ -82,7 +84,12 @@ class Use:
     scope: Scope
     guards: Guards
     early: bool = False  # no path through the block has bound the name by now
-    under: ast.expr | None = None  # for a quoted type, the `X` of the `X[...]` around it
+    subscripts: Subscripts = ()  # around a quoted type, outermost first
+
+    @property
+    def under(self) -> ast.expr | None:
+        """The `X` of the nearest `X[...]` around a quoted type."""
+        return self.subscripts[-1][0] if self.subscripts else None
 
 
 @dataclass(eq=False)

@@ -29,7 +29,8 @@ class Signature:
 def signatures(inference: Inference, callee: Value) -> list[Signature] | None:
     """One for each overload. None if there is no telling."""
     if isinstance(callee, Function):
-        return [_of_function(callee, callee.node.name)]
+        is_sure = not _may_omit_self(inference, callee)
+        return [_of_function(callee, callee.node.name)] if is_sure else None
     if isinstance(callee, Instance):
         return _of_method(inference, callee, "__call__", callee.of.name)
     if not isinstance(callee, Class):
@@ -48,6 +49,15 @@ def signatures(inference: Inference, callee: Value) -> list[Signature] | None:
     return None
 
 
+def _may_omit_self(inference: Inference, function: Function) -> bool:
+    """Return whether it may only describe a method, as those of a zope interface do."""
+    cls, arguments = class_of(function.receiver), function.node.args
+    first = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][:1]
+    if not cls or first in (["self"], ["cls"]) or function.node.decorator_list:
+        return False
+    return not inference.hierarchy.is_plain(cls)
+
+
 def _declines_init(cls: Class) -> bool:
     """`@dataclass(init=False)` leaves the constructor to a base."""
     calls = (each for each in cls.node.decorator_list if isinstance(each, ast.Call))
@@ -58,7 +68,8 @@ def _of_method(
     inference: Inference, receiver: Instance, method: str, name: str
 ) -> list[Signature] | None:
     values = inference.attribute(receiver, method)
-    found = [_of_function(each, name) for each in values if isinstance(each, Function)]
+    functions = (each for each in values if isinstance(each, Function))
+    found = [_of_function(each, name) for each in functions if not _may_omit_self(inference, each)]
     return found if len(found) == len(values) else None
 
 
