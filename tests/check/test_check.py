@@ -145,6 +145,15 @@ def test_a_weakened_test_is_pointed_out(project, text, codes):
     assert ([each.code for each in outcome.findings], outcome.data["broke"]) == (codes, False)
 
 
+def test_an_attribute_that_the_old_code_read_in_the_same_way_is_only_a_warning(project):
+    use = "from a import proxy\nproxy.unwrap()  # type: ignore\n"
+    before = {"a.py": "class App: pass\nproxy: App = eval('0')\n", "b.py": use}
+
+    outcome = check(project, before, {"c.py": use})
+
+    assert ([each.severity for each in outcome.findings], outcome.data["broke"]) == (["warning"], False)
+
+
 def test_without_flags_no_code_runs(project, tmp_path):
     mark = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
     project.commit({"conftest.py": mark, "a.py": mark, ".gitattributes": "* filter=mark\n"})

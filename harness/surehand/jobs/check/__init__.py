@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from surehand.context import Context
 from surehand.gate.audit import Audit
+from surehand.gate.matching import word_of
 from surehand.jobs.check.change import Change, change_of
 from surehand.jobs.check.git import versions_since
 from surehand.jobs.check.leftovers import Leftovers
@@ -18,6 +19,8 @@ from surehand.workspace.document import is_python
 from surehand.workspace.neighbours import WIDER_ROOT, outside_users
 from surehand.workspace.outcome import Check, Failure, Finding, Outcome, Unchecked, counted
 from surehand.workspace.repository import top_folder
+
+_MOST_PRECEDENTS = 20  # files to look in
 
 
 def run(
@@ -66,13 +69,32 @@ def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Findin
         f for f in stale if (f.path, f.line) not in lines and not audit.before.is_excluded(f.path)
     ]
     found |= {(f.path, f.line, f.column): f for f in stale}
-    yield from with_fixes(audit, sorted(found.values()))
+    findings = [
+        replace(each, severity="warning" if _has_precedent(audit, each) else "error")
+        for each in with_fixes(audit, sorted(found.values()))
+    ]
+    is_broken = any(each.severity == "error" for each in findings)
+    yield from findings
     yield from weakened_tests(audit.interface)
-    for check in audit.checks():  # the findings give the details
-        yield replace(check, detail="") if isinstance(check, Check) and not check.passed else check
+    for check in audit.checks():
+        if isinstance(check, Unchecked) or check.passed:
+            yield check
+        elif is_broken:
+            yield replace(check, detail="")  # the findings give the details
     if stale or (audit.interface.affected and not found):
         yield Check("leaves no known use behind", not stale)
     yield from leftovers.unchecked()
+
+
+def _has_precedent(audit: Audit, finding: Finding) -> bool:
+    """Whether the old code read this attribute in the same way, as code does through a proxy."""
+    word, analyzer = word_of(finding), audit.context.analyzer
+    if finding.code != "undefined-attribute" or word in audit.interface.affected:
+        return False
+    paths = audit.old_model.texts.sources_holding(word)[:_MOST_PRECEDENTS]
+    modules = audit.old_model.modules(paths)
+    old = (each for m in modules for each in analyzer.findings(audit.before, m.path, [word]))
+    return any(each.message == finding.message for each in old)
 
 
 def _outcome(change: Change, subject: str, verdicts: list[Check | Unchecked | Finding]) -> Outcome:
