@@ -151,7 +151,10 @@ def test_an_attribute_that_the_old_code_read_in_the_same_way_is_only_a_warning(p
 
     outcome = check(project, before, {"c.py": use})
 
-    assert ([each.severity for each in outcome.findings], outcome.data["broke"]) == (["warning"], False)
+    assert ([each.severity for each in outcome.findings], outcome.data["broke"]) == (
+        ["warning"],
+        False,
+    )
 
 
 def test_without_flags_no_code_runs(project, tmp_path):
