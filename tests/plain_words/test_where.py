@@ -1,5 +1,13 @@
 import pytest
 
+SITE = {
+    "shop/urls.py": "urlpatterns = ['orders/overdue/', 'customer/orders/', 'overdue']\n",
+    "shop/models.py": "class Order(models.Model):\n    customer = due = None\n",
+    "shop/views.py": "def overdue_orders_page(request, customer):\n    return Order\n",
+    "shop/admin.py": "def mark_overdue(orders, customer):\n    return orders\n",
+    "shop/migrations/0001_initial.py": "def overdue_orders(customer):\n    return Order\n",
+}
+
 
 def best(project, request):
     return project.run("where", request=request).choices[0].label
@@ -37,3 +45,18 @@ def test_a_request_that_fits_nowhere_gets_a_new_module(orders):
 )
 def test_a_path_helper_goes_to_the_paths_module(project, files, expected):
     assert best(project.write(files), "add a pathlib helper for the config file") == expected
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        ("a function overdue_orders(customer) that queries the overdue orders", "shop/models.py"),
+        ("a view that shows the overdue orders of a customer", "shop/views.py"),
+        ("an admin action that cancels orders", "shop/admin.py"),
+    ],
+)
+def test_a_request_goes_to_its_part_of_an_application(project, request_, expected):
+    choices = [each.label for each in project.write(SITE).run("where", request=request_).choices]
+
+    assert choices[0] == expected
+    assert not {"shop/urls.py", "shop/migrations/0001_initial.py"} & set(choices)

@@ -9,6 +9,8 @@ from surehand import gate
 from surehand.workspace.edits import FileChange
 
 PATH = ".github/workflows/tests.yml"
+MANAGE = 'import django, os\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "site.settings")\n'
+DJANGO_TEST = "from django.test import TestCase\n"
 PROJECTS = {
     "pip": (
         {"requirements.txt": "rich\n", "tests/test_a.py": "def test_a(): ...\n"},
@@ -20,7 +22,60 @@ PROJECTS = {
     ),
     "poetry": (
         {"poetry.lock": ""},
-        ["pipx install poetry", "poetry install", "poetry run python -m pytest"],
+        [
+            "pipx install poetry",
+            "poetry install",
+            "poetry run python -m pip install pytest",
+            "poetry run python -m pytest",
+        ],
+    ),
+    "poetry with an optional group": (
+        {
+            "pyproject.toml": """
+                [tool.poetry.group.qa]
+                optional = true
+                dependencies = { pytest = "*" }
+                [tool.poetry.group.docs]
+                optional = true
+                dependencies = { sphinx = "*" }
+            """
+        },
+        ["pipx install poetry", "poetry install --with qa", "poetry run python -m pytest"],
+    ),
+    "pdm": (
+        {"pdm.lock": ""},
+        [
+            "pipx install pdm",
+            "pdm install",
+            "pdm run python -m ensurepip",
+            "pdm run python -m pip install pytest",
+            "pdm run python -m pytest",
+        ],
+    ),
+    "groups": (
+        {
+            "pyproject.toml": """
+                [dependency-groups]
+                test = ["pytest", { include-group = "Cover_Age" }]
+                cover-age = ["coverage", { include-group = "test" }]
+                fakes = ["factory-boy"]
+                docs = ["sphinx"]
+            """,
+            "tests/test_a.py": "import factory\n",
+        },
+        ["python -m pip install pytest coverage factory-boy", "python -m pytest"],
+    ),
+    "django": (
+        {"manage.py": MANAGE, "requirements.txt": "django\npytest\n", "shop/tests.py": DJANGO_TEST},
+        ["python -m pip install -r requirements.txt", "python manage.py test"],
+    ),
+    "django in a folder": (
+        {"web/manage.py": MANAGE, "web/shop/tests.py": DJANGO_TEST},
+        ["python web/manage.py test web"],
+    ),
+    "django with pytest": (
+        {"manage.py": MANAGE, "tests/test_a.py": "def test_a(db): ...\n"},
+        ["python -m pip install pytest pytest-django", "python -m pytest --ds=site.settings"],
     ),
     "unittest": (
         {"tests/test_a.py": "from unittest import TestCase\n"},

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import ast
 import posixpath
+import re
 import textwrap
 from collections import Counter
 
 from surehand.context import Context
 from surehand.jobs.shared.findings import findings_within
+from surehand.placement.parts import is_generated
 from surehand.syntax.nodes import FunctionNode
 from surehand.syntax.parsing import parse
 from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Outcome, Refusal, counted
 from surehand.workspace.settings import table
+from surehand.workspace.snapshot import Snapshot
 from surehand.workspace.toolchain import Toolchain
 
 _MOST_FOLDERS, _MOST_MODULES, _MOST_FINDINGS = 8, 14, 5
+_PARTS = {"models": "models", "routes": "urls|routes|routers", "settings": "settings|config"}
 _WIDTH = 100
 _REVIEW_SECONDS = 5
 
@@ -27,7 +31,7 @@ def run(context: Context) -> Outcome:
     files = [p for p in snapshot.python_files() if not snapshot.is_excluded(p)]
     project = table(snapshot.settings.pyproject, "project")
     title = ": ".join(map(str, filter(None, map(project.get, ("name", "description")))))
-    sources = snapshot.readable(path for path in files if not is_test_file(path))
+    sources = snapshot.readable(p for p in files if not (is_test_file(p) or is_generated(p)))
     modules = [each for each in sources if "def " in each.text or "class " in each.text]
     largest = sorted(modules, key=lambda each: -len(each.text))[:_MOST_MODULES]
     findings, reviewed = findings_within(context, files, _REVIEW_SECONDS)
@@ -43,6 +47,7 @@ def run(context: Context) -> Outcome:
         f"Tests: {counted(tests, 'file')}, run with `{Toolchain.of(snapshot).test}`"
         if tests
         else "Tests: none",
+        *_application(snapshot, files),
         "",
         f"Modules{some}:",
         *(_line(each) for each in sorted(largest, key=lambda each: each.path)),
@@ -51,6 +56,26 @@ def run(context: Context) -> Outcome:
         *(f"  {f.place}: {f.message}" for f in findings[:_MOST_FINDINGS]),
     ]
     return Outcome("answered", "\n".join(lines), findings=tuple(findings[:_MOST_FINDINGS]))
+
+
+def _application(snapshot: Snapshot, files: list[str]) -> list[str]:
+    """Return a line on where a web application keeps its parts, if the project is one."""
+    places = {
+        part: [p for p in files if re.search(rf"(?:^|/)(?:{names})(?:/__init__)?\.py$", p)]
+        for part, names in _PARTS.items()
+    }
+    migrations = sum(map(is_generated, (path for path in files if "_pb2" not in path)))
+    if not migrations and not (places["models"] and places["routes"]):
+        return []
+    shown = [
+        f"{part} in {own[0]}" + (f" and {len(own) - 1} more" if own[1:] else "")
+        for part, paths in places.items()
+        if (own := sorted((each for each in paths if not is_test_file(each)), key=len))
+    ]
+    shown += [counted(migrations, "migration file")] if migrations else []
+    templates = sum("templates" in path.split("/") for path in snapshot.files())
+    shown += [counted(templates, "template")] if templates else []
+    return [f"Application: {'; '.join(shown)}"]
 
 
 def _folders(files: list[str]) -> str:

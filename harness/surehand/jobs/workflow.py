@@ -11,6 +11,7 @@ from surehand.workspace.outcome import Outcome, Refusal
 from surehand.workspace.toolchain import Toolchain
 
 PATH = ".github/workflows/tests.yml"
+_SETUP_UV = "astral-sh/setup-uv@v10.3.2"  # it has no tag for a major version
 _TEMPLATE = """\
 name: Tests
 
@@ -27,7 +28,7 @@ jobs:
       matrix:
         python-version: [{versions}]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: {setup}
         with:
           python-version: ${{{{ matrix.python-version }}}}
@@ -44,7 +45,7 @@ def run(context: Context) -> Outcome:
         raise Refusal(f"GitHub would run the `${{{{` in `{expanded}` as code. Remove it first.")
     text = _TEMPLATE.format(
         versions=", ".join(f'"{version}"' for version in tools.versions),
-        setup="astral-sh/setup-uv@v6" if tools.installer == "uv" else "actions/setup-python@v6",
+        setup=_SETUP_UV if tools.installer == "uv" else "actions/setup-python@v7",
     )
     text += "".join(f"      - {yaml.safe_dump({'run': each}, width=10_000)}" for each in commands)
     return Outcome.offering(

@@ -8,7 +8,8 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 
-from surehand.placement.ranking import Rank, is_held_back, ranked
+from surehand.placement.parts import is_generated
+from surehand.placement.ranking import Rank, ranked
 from surehand.placement.request import FunctionRequest
 from surehand.placement.terms import terms
 from surehand.workspace.layout import import_root, is_package, is_test_file
@@ -36,7 +37,8 @@ def places(snapshot: Snapshot, wanted: FunctionRequest) -> list[Place]:
     paths = [p for p in snapshot.python_files() if p.endswith(".py") and not is_test_file(p)]
     paths = [path for path in paths if not snapshot.is_excluded(path)]
     ranks = [rank for rank in ranked(wanted, snapshot.readable(paths)) if rank.score][:_SHOWN]
-    if open_to_it := [rank for rank in ranks if not is_held_back(rank.path)][:1]:
+    paths = [path for path in paths if not is_generated(path)]
+    if open_to_it := [rank for rank in ranks if not rank.is_held_back][:1]:
         ranks = list(dict.fromkeys([*open_to_it, *ranks]))
     found = [Place(r.path, _reason(r, wanted), r.neighbour, r.score) for r in ranks]
     if wanted.is_path_helper and not (ranks and "path" in ranks[0].path):
@@ -54,7 +56,8 @@ def _fits(rank: Rank, wanted: FunctionRequest) -> bool:
         2, len(asked) / 2
     )
     is_whole_package = rank.path.endswith("__init__.py") and rank.neighbour is not None
-    return bool(telling) and is_related and (is_whole_package or not is_held_back(rank.path))
+    is_open = is_whole_package or not rank.is_held_back
+    return bool(telling) and (is_related or rank.is_its_part) and is_open
 
 
 def _reason(rank: Rank, wanted: FunctionRequest) -> str:
@@ -65,7 +68,8 @@ def _reason(rank: Rank, wanted: FunctionRequest) -> str:
     }
     shared = ", ".join(dict.fromkeys(f"`{spelt.get(term, term)}`" for term in rank.shared[:4]))
     beside = f", and has `{rank.neighbour}`" if rank.neighbour else ""
-    return f"it shares {shared}{beside}" + (", but is held back" if is_held_back(rank.path) else "")
+    part = "it is the application's part for this; " if rank.is_its_part else ""
+    return f"{part}it shares {shared}{beside}" + (", but is held back" if rank.is_held_back else "")
 
 
 def _paths_module(snapshot: Snapshot, paths: list[str]) -> Place:

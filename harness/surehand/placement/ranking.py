@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from surehand.placement.parts import is_application, is_meant_for, is_wiring
 from surehand.placement.request import FunctionRequest
 from surehand.placement.terms import terms
 from surehand.workspace.document import Document
@@ -18,6 +19,7 @@ _NAME_EMPHASIS = 2.0  # a word of the new function's name, against one of its de
 _WEIGHTS = {"text": 1.0, "names": 0.4, "path": 0.5, "neighbour": 0.6}
 _CLASSES_ONLY = 0.6  # a module with no public function is a less likely home for one
 _HELD_BACK = 0.25
+_ITS_PART = 2.0  # of an application, as `models.py` is for a query
 _ADAPTER = re.compile(
     r"(?:^|[/_])(?:controller|service|view|route|router|handler|endpoint|adapter)s?(?:\.py$|/)"
     r"|(?:^|/)(?:__init__|__main__|setup|manage|conf|noxfile)\.py$|(?:^|/)(?:migrations|docs)/"
@@ -32,6 +34,8 @@ class Rank:
     score: float
     shared: tuple[str, ...]  # terms, the most telling first
     neighbour: str | None  # the function that is most like the new one
+    is_held_back: bool
+    is_its_part: bool
 
 
 def is_held_back(path: str) -> bool:
@@ -47,12 +51,17 @@ class _Module:
         self.functions = dict(_FUNCTION.findall(document.text))
         self.names = set(terms(" ".join([*self.functions, *_CLASS.findall(document.text)])))
         self.stem = document.path.rpartition("/")[2].removesuffix(".py")
+        self.is_meant: bool | None = None
 
 
 def ranked(wanted: FunctionRequest, documents: Iterable[Document]) -> list[Rank]:
     emphasis = dict.fromkeys(terms(wanted.text), 1.0)
     emphasis |= dict.fromkeys(terms(wanted.name or ""), _NAME_EMPHASIS)
-    modules = [_Module(document, set(emphasis)) for document in documents]
+    documents = list(documents)
+    modules = [_Module(each, set(emphasis)) for each in documents if not is_wiring(each)]
+    if is_application(documents):
+        for module in modules:
+            module.is_meant = is_meant_for(module.path, wanted.text)
     holders = Counter(term for module in modules for term in module.counts)
     worth = {
         term: weight * math.log(1 + (len(modules) - holders[term] + 0.5) / (holders[term] + 0.5))
@@ -81,8 +90,12 @@ def _rank(module: _Module, worth: dict[str, float], average_length: float) -> Ra
         "neighbour": max(likeness.values(), default=0),
     }
     score = sum(_WEIGHTS[part] * value for part, value in parts.items())
-    score *= _HELD_BACK if is_held_back(module.path) else 1
-    score *= 1 if any(name[0] != "_" for name in module.functions) else _CLASSES_ONLY
+    is_held = is_held_back(module.path) if module.is_meant is None else not module.is_meant
+    if module.is_meant:
+        score *= _ITS_PART
+    else:
+        score *= _HELD_BACK if is_held else 1
+        score *= 1 if any(name[0] != "_" for name in module.functions) else _CLASSES_ONLY
     shared = sorted({*gains, *in_path}, key=lambda term: (-gains.get(term, math.inf), term))
     neighbour = max(likeness, key=lambda name: likeness[name]) if parts["neighbour"] else None
-    return Rank(module.path, score, tuple(shared), neighbour)
+    return Rank(module.path, score, tuple(shared), neighbour, is_held, bool(module.is_meant))
