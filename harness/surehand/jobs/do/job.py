@@ -19,7 +19,7 @@ from surehand.placement.ranking import is_held_back
 from surehand.syntax.targets import Target, definitions
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Check, Choice, Outcome, Refusal, counted
+from surehand.workspace.outcome import Check, Choice, Outcome, Refusal, Unchecked, counted
 from surehand.workspace.snapshot import Snapshot
 
 _SHOWN, _REVIEW_SECONDS = 5, 3
@@ -81,7 +81,7 @@ def _with_tidying(context: Context, outcome: Outcome, tidying: FileChange) -> Ou
 
 def _once_tidy(
     verify: gate.Verify, tidying: FileChange, context: Context, after: Snapshot
-) -> Iterable[Check]:
+) -> Iterable[Check | Unchecked]:
     """The job saw the file without the comment, and so must its checks."""
     return verify(replace(context, snapshot=context.snapshot.with_changes([tidying])), after)
 

@@ -1,0 +1,450 @@
+"""Move top-level statements to another module, with the imports that they need."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from dataclasses import replace
+
+from surehand.jobs.move.text import transplant
+from surehand.jobs.move.users import Users
+from surehand.refactor.cycles import Need, leads_to
+from surehand.refactor.draft import Draft, Plan
+from surehand.refactor.imports import (
+    ImportNode,
+    Imports,
+    header,
+    import_of,
+    is_typing_block,
+    is_typing_only,
+)
+from surehand.refactor.locations import location_of
+from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
+from surehand.refactor.registration import is_registered
+from surehand.refactor.source import Source, walk
+from surehand.refactor.uses import drop_export
+from surehand.syntax.imports import Import
+from surehand.syntax.nodes import is_docstring, last_name, strings_in
+from surehand.workspace.document import Document
+from surehand.workspace.edits import Edit
+from surehand.workspace.layout import is_package, is_test_file, module_name
+from surehand.workspace.outcome import Check, Choice, Refusal
+
+_LOGGER = re.compile(r"\w+ = (?:\w+\.)?get_?[lL]ogger\(__name__\)")
+
+
+class Move:
+    """With no `names`, all of the module's code moves."""
+
+    def __init__(
+        self, draft: Draft, path: str, names: list[str] | None, to: str, *, keep_alias: bool
+    ) -> None:
+        self.draft, self.to, self.keep_alias, self.is_merge = draft, to, keep_alias, names is None
+        self.source = source = draft.source(path)
+        self.is_new = not draft.snapshot.exists(to)
+        if self.is_new:
+            require_module_name(to)
+            draft.rewrite(Document(to, ""))
+        self.destination = draft.source(to)
+        self.imports = Imports(draft, path)
+        if names is None:
+            self.statements = [s for s in source.tree.body if not self._is_preamble(s)]
+        else:
+            tops = {
+                source.top(n)
+                for name in names
+                for n in source.globals[name]
+                if not isinstance(n, ast.Global)
+            }
+            self.statements = [each for each in source.tree.body if each in tops]
+        self.rest = [each for each in source.tree.body if each not in self.statements]
+        self.names = [
+            n
+            for n, nodes in source.globals.items()
+            if any(source.top(e) in self.statements for e in nodes)
+        ]
+        self.twins = [s for s in self.statements if self.is_merge and self._has_twin(s)]
+
+    def plan(self, *, docs: bool) -> Plan:
+        draft, source, to = self.draft, self.source, self.to
+        if self.is_new:
+            require_unshadowed(draft, to, location_of(to))
+        self._require_movable()
+        kept = {name for name in self.names if self._stays_exported(name)}
+        needs = {n: need for n in self.names if (need := Need(source, self.rest, n)) or n in kept}
+        users = Users(draft, self.imports, source, to, self.statements)
+        for name in self.names:
+            users.follow(name, is_kept=name in needs, docs=docs)
+        self._connect(needs, kept, users)
+        stub = None
+        if draft.snapshot.exists(f"{source.path}i") and (
+            self.is_new or draft.snapshot.exists(f"{to}i")
+        ):
+            if names := [n for n in self.names if n in draft.source(f"{source.path}i").globals]:
+                stub = Move(draft, f"{source.path}i", names, f"{to}i", keep_alias=self.keep_alias)
+                stub.imports = self.imports
+                needs = {
+                    n: need for n in names if (need := Need(stub.source, stub.rest, n)) or n in kept
+                }
+                stub._connect(needs, kept, users)
+        self.imports.write_changes()
+        for each in filter(None, [self, stub]):
+            each._transplant()
+        self.imports.finish()
+        make_packages(draft, to, like=source.path)
+        listed = ", ".join(f"`{each}`" for each in self.names)
+        return draft.plan(
+            f"Merge {source.path} into {to}."
+            if self.is_merge
+            else f"Move {listed} from {source.path} to {to}.",
+            Check("every name keeps its meaning", True, "in the moved code, and where it is used"),
+            moves_tests=is_test_file(source.path),
+        )
+
+    def _is_preamble(self, statement: ast.stmt) -> bool:
+        inner = vars(statement)["body"] if is_typing_block(statement) else [statement]
+        is_export = self.source.text(statement).startswith("__all__")
+        return is_export or is_docstring(statement) or all(isinstance(s, ImportNode) for s in inner)
+
+    def _has_twin(self, statement: ast.stmt) -> bool:
+        """Tell whether the destination makes the same logger, or the same simple constant."""
+        text, there = self.source.text(statement), self.destination
+        value = getattr(statement, "value", None)
+        is_shareable = (
+            _LOGGER.fullmatch(text)
+            or isinstance(value, ast.Constant)
+            or last_name(value) == "TypeVar"
+        )
+        return bool(is_shareable) and any(
+            there.text(s) == text for s in there.tree.body if isinstance(s, ast.Assign)
+        )
+
+    def _require_movable(self) -> None:
+        source, there = self.source, self.destination
+        inside = set(walk(self.statements))
+        for name in self.names:
+            for node in source.globals[name]:
+                if node not in inside:
+                    raise source.refusal(
+                        node, f"`{name}` is also bound here, which would stay behind."
+                    )
+            is_ours = self.imports.meaning(there, name) <= {(location_of(source.path), name)}
+            is_builtin = (
+                name not in there.globals
+                and "*" not in there.globals
+                and there.names(name, there.tree)
+            )
+            if (not is_ours or is_builtin) and source.top(
+                source.globals[name][0]
+            ) not in self.twins:
+                node = (there.globals.get(name) or there.names(name, there.tree))[0]
+                raise there.refusal(node, f"{self.to} has a `{name}` of its own.")
+        for statement in self.statements:
+            if not source.stands_alone(statement):
+                raise source.refusal(statement, "Put this statement on a line of its own first.")
+        for node in ast.walk(source.tree) if "global " in source.document.text else ():
+            for name in node.names if isinstance(node, ast.Global) else ():
+                is_shared = name in self.names and Need(source, self.rest, name)
+                if is_shared or (
+                    (node in inside) != (name in self.names)
+                    and (node in inside or name in self.names)
+                ):
+                    raise source.refusal(
+                        node,
+                        f"This rebinds `{name}`, and the two modules would each have their own.",
+                    )
+        is_near = posixpath.dirname(source.path) == posixpath.dirname(self.to)
+        for node in (each for each in inside if isinstance(each, ast.Name)):
+            is_label = (
+                last_name(source.parent(node)) in ("getLogger", "get_logger") and self.is_merge
+            )
+            is_folder = is_near and re.search(
+                r"dirname\((?:\S*\()?__file__|__file__\)(?:\.\w+\(\))?\.(?:parent|with_name)",
+                source.document.line(node.lineno),
+            )
+            if (
+                node.id in ("globals", "__spec__", "__doc__", "__path__", "__all__")
+                or (node.id == "__name__" and not is_label)
+                or (node.id == "__file__" and not is_folder)
+                or (node.id == "__package__" and not is_near)
+            ):
+                self.draft.doubt_at(source, node, f"`{node.id}` would be that of {self.to}.")
+        for statement in (
+            s for s in self.statements if isinstance(s, ast.ClassDef) and not is_near
+        ):
+            is_model = any(last_name(each).endswith("Model") for each in statement.bases)
+            if (
+                is_model
+                and "django" in source.document.text
+                and not self.to.startswith(f"{posixpath.dirname(source.path)}/")
+            ):
+                self.draft.doubt_at(
+                    source, statement, "A Django model in another app has another table."
+                )
+
+    def _exports(self, source: Source) -> list[ast.Constant]:
+        tops = (
+            (s for s in source.tree.body if source.text(s).startswith("__all__"))
+            if "__all__" in source.globals
+            else ()
+        )
+        return [each for top in tops for each in strings_in(top)]
+
+    def _stays_exported(self, name: str) -> bool:
+        """Tell whether the old module must import the name even if its own code does not use it."""
+        source, texts = self.source, self.draft.model.texts
+        if self.is_merge or self.keep_alias:
+            return not self.is_merge
+        if any(each.value == name for each in self._exports(source)):
+            stem = posixpath.basename(location_of(source.path))
+            borrows = re.compile(rf"\b{stem}(?:\.| import .*)__all__")
+            if source.path.endswith("__init__.py") or any(
+                borrows.search(texts.of(p).content) for p in texts.sources_holding(stem)
+            ):
+                return True
+        is_test = is_test_file(source.path) and name.lower().startswith("test")
+        return not is_test and any(
+            is_registered(self.draft, source, n) for n in source.globals[name]
+        )
+
+    def _connect(self, needs: dict[str, Need], kept: set[str], users: Users) -> None:
+        """Give each of the two modules what it needs from the other, and from elsewhere."""
+        draft, source, imports, to = self.draft, self.source, self.imports, self.to
+        like, is_stub = imports.style(source), to.endswith(".pyi")
+        wants = self._wants(like)
+        here = imports.locations.spell(location_of(to), source.path, like)
+        stays = [(w, need) for w, need, _ in wants if self._file(w) == source.path]
+        blocks = [need for _, need in stays if need.eager and not is_stub]
+        is_back_late = bool(blocks) or (
+            not self.is_new
+            and not is_stub
+            and leads_to(draft, imports, to, [source.path])
+            and not users.was_only_link
+        )
+        goals = {to, *users.importers}
+        for name, need in needs.items():
+            if is_back_late and not need.eager and name not in kept and name not in users.patched:
+                need.defer(
+                    draft,
+                    imports,
+                    Import(here, name),
+                    source.path,
+                    quotes=not source.defers_annotations,
+                )
+                continue
+            if blocks:
+                raise self._deadlock(blocks, name)
+            imports.need(
+                source.path, Import(here, name, name if is_stub and name in kept else None)
+            )
+            goals.add(source.path)
+            if not need and not any(each.value == name for each in self._exports(source)):
+                imports.mark_unused(source.path, name)
+        for name in self.names:
+            if source.path not in goals or name not in needs:
+                Need(source, self.rest, name).serve_doctests(
+                    draft, Import(module_name(draft.snapshot, to), name)
+                )
+        defers = source.defers_annotations and (
+            self.is_new or self.destination.defers_annotations or self._has_hints
+        )
+        if defers:
+            imports.need(to, Import("__future__", "annotations"))
+        for wanted, need, is_typing in wants:
+            file = self._file(wanted)
+            is_cyclic = bool(file) and not is_stub and leads_to(draft, imports, file or "", goals)
+            is_live = users.rebound(need.name) and not need.eager
+            if is_live and not is_typing:
+                wanted = Import(
+                    imports.locations.spell(location_of(source.path), to, like), need.name
+                )
+            else:
+                imports.drop_if_unused(source.path, [need.name])
+            if not need or (is_cyclic and not need.eager) or is_live:
+                need.serve_doctests(draft, self._absolute(wanted))
+            if is_typing and need:
+                imports.need(to, wanted, typing_only=True)
+            elif (is_cyclic or is_live) and not need.eager:
+                need.defer(draft, imports, wanted, to, quotes=not defers)
+            elif need:
+                imports.need(to, wanted)
+        if stays and not is_stub:
+            self._require_importable(stays[0][1])
+        self._follow_exports(kept)
+        for alias in (each for each in walk(self.statements) if isinstance(each, ast.alias)):
+            old = import_of(source, alias)
+            if (new := imports.carried(old, source.path, to)) != old:
+                imports.change(source, alias, new)
+
+    @property
+    def _has_hints(self) -> bool:
+        return any(
+            getattr(n, "annotation", None) or getattr(n, "returns", None)
+            for n in walk(self.statements)
+        )
+
+    def _file(self, wanted: Import) -> str | None:
+        locations = self.imports.locations
+        location = locations.find(wanted.module, self.to)
+        if location is None:
+            return None
+        return (
+            wanted.name and locations.file(posixpath.join(location, wanted.name))
+        ) or locations.file(location)
+
+    def _absolute(self, wanted: Import) -> Import:
+        location = self.imports.locations.find(wanted.module, self.to)
+        return (
+            replace(wanted, module=module_name(self.draft.snapshot, f"{location}.py"))
+            if wanted.module[0] == "."
+            else wanted
+        )
+
+    def _wants(self, like: str) -> list[tuple[Import, Need, bool]]:
+        """Return each import that the moved code needs, and whether only type checkers need it."""
+        source, there, imports, model = (
+            self.source,
+            self.destination,
+            self.imports,
+            self.draft.model,
+        )
+        words = dict.fromkeys(
+            re.findall(
+                r"[^\W\d]\w*", "\n".join(source.lines(*source.extent(s)) for s in self.statements)
+            )
+        )
+        module, found = model.resolver.module(source.path), []
+        home = imports.locations.spell(location_of(source.path), self.to, like)
+        for name in (each for each in words if each not in self.names):
+            bound = source.globals.get(name, [])
+            starred = (
+                not bound
+                and "*" in source.globals
+                and model.inference.namespaces.global_name(module, name)
+            )
+            if not (bound or starred or name in there.globals):
+                continue
+            need = Need(source, self.statements, name)
+            ours, theirs = imports.meaning(source, name), imports.meaning(there, name)
+            if not need and not (need.doctests and bound and not theirs):
+                continue
+            if isinstance(bound[0] if bound else None, ast.alias) and ours == {
+                (location_of(self.to), name)
+            }:
+                imports.drop_if_unused(source.path, [name])
+                continue
+            is_same = theirs and (theirs == ours or theirs == {(location_of(source.path), name)})
+            if theirs and not is_same:
+                if bound and self._has_twin(source.top(bound[0])):
+                    continue
+                raise there.refusal(
+                    there.globals[name][0],
+                    f"The moved code uses `{name}`, which means something else here.",
+                )
+            aliases = [
+                each for each in bound
+                if isinstance(each, ast.alias)
+                if source.statement(each) in source.tree.body or is_typing_only(source, each)
+            ]  # fmt: skip
+            is_there = is_same and not any(
+                is_typing_only(there, each) for each in there.globals[name]
+            )
+            if not aliases or aliases != bound:
+                is_typing = bool(bound) and all(is_typing_only(source, each) for each in bound)
+                found += [] if is_there else [(Import(home, name), need, is_typing)]
+                continue
+            imports.drop_if_unused(source.path, [name])
+            for alias in aliases:
+                wanted = imports.carried(import_of(source, alias), source.path, self.to)
+                is_dotted = not wanted.name and not wanted.alias and "." in wanted.module
+                text = "\n".join(source.text(each) for each in self.statements)
+                is_spare = (
+                    is_dotted
+                    and len(aliases) > 1
+                    and wanted.module not in text
+                    and any(a.name in text for a in aliases if "." in a.name)
+                )
+                if (not is_there or is_dotted) and not is_spare:
+                    if (
+                        wanted.name
+                        and imports.locations.find(wanted.module, self.to) == location_of(self.to)
+                        and not self.to.endswith("__init__.py")
+                    ):
+                        raise source.refusal(
+                            alias,
+                            f"The moved code knows `{wanted.name}` of {self.to} by another name.",
+                        )
+                    found.append((wanted, need, is_typing_only(source, alias)))
+        if "*" in source.globals and model.inference.namespaces.is_open(module):
+            self.draft.doubt_at(
+                source, source.globals["*"][0], "The moved code may need what this imports."
+            )
+        return found
+
+    def _deadlock(self, blocks: list[Need], name: str) -> Refusal:
+        source, first = self.source, blocks[0]
+        targets = [f"{source.path}::{each}" for each in (*self.names, *(b.name for b in blocks))]
+        return Refusal(
+            f"{source.place(first.eager[0])}: The moved code needs `{first.name}` on import, and "
+            f"{source.path} needs `{name}` on import, so each module would wait for the other.",
+            choices=[
+                Choice("Move these together", f"`{first.name}` goes too", {"targets": targets})
+            ],
+        )
+
+    def _require_importable(self, need: Need) -> None:
+        """A script that is imported by the module it calls runs twice, with two of each global."""
+        source, folder = self.source, posixpath.dirname(self.source.path)
+        if is_package(self.draft.snapshot, folder or "/") and not source.path.endswith(
+            "__main__.py"
+        ):
+            return
+        is_state = any(
+            isinstance(n, ast.ClassDef)
+            or not isinstance(getattr(source.parent(n), "value", ast.Constant(0)), ast.Constant)
+            for n in source.globals.get(need.name, ())
+        )
+        for statement in self.rest:
+            runs = isinstance(statement, ast.For | ast.While | ast.With) or (
+                isinstance(getattr(statement, "value", None), ast.Call)
+                and isinstance(statement, ast.Expr)
+            )
+            is_guard = isinstance(statement, ast.If) and "__main__" in source.text(statement.test)
+            stem = posixpath.basename(location_of(source.path))
+            is_imported = any(
+                stem in text.imports for text in self.draft.model.texts.sources.values()
+            )
+            if (runs and not is_imported) or (is_guard and is_state):
+                self.draft.doubt_at(
+                    source,
+                    statement,
+                    f"{self.to} would import this script for `{need.name}`, and so run it again.",
+                )
+                return
+
+    def _follow_exports(self, kept: set[str]) -> None:
+        source, there = self.source, self.destination
+        listed = [each for each in self._exports(source) if each.value in self.names]
+        for string in (each for each in listed if each.value not in kept):
+            drop_export(self.draft, source, string)
+        present = self._exports(there)
+        texts = [source.text(e) for e in listed if e.value not in [p.value for p in present]]
+        if texts and present:
+            line, end = there.document.line(present[-1].lineno), there.span(present[-1])[1]
+            gap = (
+                f"\n{line[: present[-1].col_offset]}"
+                if line.strip(" ,") == there.text(present[-1])
+                else " "
+            )
+            self.draft.edit(there, Edit(end, end, "".join(f",{gap}{each}" for each in texts)))
+
+    def _transplant(self) -> None:
+        source = self.source
+        transplant(self.draft, source, self.statements, self.twins, self.to, self.names)
+        for statement in header(source.tree) if self.is_merge else ():
+            for alias in vars(statement)["names"]:
+                wanted = self.imports.carried(import_of(source, alias), source.path, self.to)
+                if self.imports.is_taken_from(source.path, wanted.binds):
+                    if self._file(wanted) != self.to:
+                        self.imports.need(self.to, wanted)

@@ -1,0 +1,241 @@
+"""Make the other files take a moved name from its new module."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from dataclasses import replace
+
+from surehand.refactor.cycles import Need
+from surehand.refactor.draft import Draft
+from surehand.refactor.imports import Imports, bound_imports, header, import_of
+from surehand.refactor.locations import location_of
+from surehand.refactor.mentions import is_whole_string, mentions, require_no_pickles, rewrite_prose
+from surehand.refactor.source import Source, name_bound_by
+from surehand.refactor.uses import Use, uses_of
+from surehand.semantic.module import Module
+from surehand.syntax.imports import Import
+from surehand.syntax.nodes import dotted
+from surehand.workspace.edits import Edit
+from surehand.workspace.layout import is_test_file, module_name
+
+
+class Users:
+    def __init__(
+        self, draft: Draft, imports: Imports, source: Source, to: str, statements: list[ast.stmt]
+    ) -> None:
+        self.draft, self.imports, self.source, self.to = draft, imports, source, to
+        self.statements, self.old, self.new = statements, location_of(source.path), location_of(to)
+        self.old_name, self.new_name = (module_name(draft.snapshot, p) for p in (source.path, to))
+        self.stem = posixpath.basename(self.old)
+        self.importers: set[str] = set()  # the files that will import the new module at their top
+        self.patched: set[str] = set()  # the moved names that are still replaced in the old module
+        self._unlinked: set[ast.AST] = set()
+
+    @property
+    def was_only_link(self) -> bool:
+        """Whether the destination imports the old module for the moved names alone."""
+        there = self.draft.source(self.to)
+        links = [
+            alias
+            for statement in header(there.tree)
+            for alias in vars(statement)["names"]
+            if self.imports.locations.find(import_of(there, alias).module, self.to) == self.old
+        ]
+        return bool(links) and self._unlinked.issuperset(links)
+
+    def rebound(self, name: str) -> bool:
+        """Tell whether a function or a test replaces a global of the old module."""
+        stem, texts = re.escape(self.stem), self.draft.model.texts
+        pattern = re.compile(
+            rf"[\"']{re.escape(self.old_name)}\.{name}[\"']"
+            rf"|\b{stem}\w*,\s*[\"']{name}[\"']|\b{stem}\.{name} *= "
+        )
+        is_declared = re.search(rf"\bglobal [\w, ]*\b{name}\b", self.source.document.text)
+        return bool(is_declared) or any(
+            name in text and pattern.search(text)
+            for text in (texts.of(path).content for path in texts.sources_holding(self.stem))
+        )
+
+    def follow(self, name: str, *, is_kept: bool, docs: bool) -> None:
+        draft, source = self.draft, self.source
+        uses, rest = uses_of(draft, draft.model.resolve(f"{source.path}::{name}"), aliases=False)
+        uses = [each for each in uses if each.source is not source]
+        # A patch of the old module must go on reaching the callers that stay there.
+        stays_patched = is_kept and self.rebound(name)
+        if stays_patched:
+            self.patched.add(name)
+            others = [s for s in self.statements if getattr(s, "name", "") != name]
+            for node in Need(source, others, name).uses:
+                draft.doubt_at(
+                    source, node, f"A patch of `{self.old_name}.{name}` would no longer reach this."
+                )
+        followed = self._follow_text(name, docs=docs, leaves_strings=stays_patched)
+        for use in uses:
+            if isinstance(use.node, ast.alias):
+                self._import(use, use.node)
+            elif not stays_patched:
+                self._through_module(use, name)
+        self._star_importers(name)
+        if is_kept:
+            return
+        require_no_pickles(draft, self.old_name, name)
+        for each in rest:
+            text = draft.model.texts.of(each.path).content
+            is_lookup = each.role in ("attribute", "unread") or re.search(
+                r"getattr|import_module|globals\(",
+                draft.snapshot.read(each.path).line(
+                    draft.snapshot.read(each.path).position(each.start)[0]
+                ),
+            )
+            is_near = each.path == source.path or re.search(
+                rf"import .*\b{self.stem}\b|[\"'.]{self.stem}[\"']", text
+            )
+            if (
+                (each.path, each.end) not in followed
+                and each.certainty == "possible"
+                and is_lookup
+                and is_near
+            ):
+                draft.doubt_about(each, f"This may look for `{name}` in {source.path}.")
+
+    def _follow_text(self, name: str, *, docs: bool, leaves_strings: bool) -> set[tuple[str, int]]:
+        """Follow `package.module.name` and `package.module:name`. Return where each ends."""
+        pattern = rf"(?<![\w.]){re.escape(self.old_name)}(?=(?:\.|: ?| import ){name}\b(?!,))"
+        prose, found = [], set()
+        for mention in mentions(self.draft, name, pattern):
+            path = mention.document.path
+            found.add((path, mention.end + mention.after.index(name) + len(name)))
+            is_sentence = mention.string and not is_whole_string(mention) and not is_test_file(path)
+            if mention.kind == "prose":
+                prose += [(mention, self.new_name)] * docs
+            elif not (mention.string and leaves_strings) and (
+                not is_sentence or "import" in mention.after
+            ):
+                self.draft.edit(path, Edit(mention.start, mention.end, self.new_name))
+        rewrite_prose(self.draft, prose)
+        return found
+
+    def _import(self, use: Use, alias: ast.alias) -> None:
+        there, old = use.source, import_of(use.source, alias)
+        if (
+            self.imports.locations.find(old.module, there.path) != self.old
+            and there.path != self.to
+        ):
+            return
+        if there.path == self.to and not there.examples:
+            self._unlinked.add(alias)
+            self.imports.change(there, alias)
+            for node in there.names(old.alias, there.home(old.alias, alias)) if old.alias else ():
+                self.draft.replace(there, node, alias.name)
+            return
+        module = self.imports.locations.spell(self.new, there.path, old.module)
+        self.imports.change(there, alias, replace(old, module=module))
+        if not there.examples and not there.is_deferred(alias):
+            self.importers.add(there.path)
+
+    def _through_module(self, use: Use, name: str) -> None:
+        """Follow `module.name` and `patch.object(module, "name")`."""
+        there, node, parent = use.source, use.node, use.source.parent(use.node)
+        if isinstance(node, ast.Attribute):
+            receiver = node.value
+        elif (
+            isinstance(parent, ast.Call)
+            and parent.args[1:2] == [node]
+            and isinstance(node, ast.Constant)
+        ):
+            receiver = parent.args[0]
+        elif (
+            isinstance(node, ast.Constant)
+            and there.is_annotation(node)
+            and f"{self.stem}.{name}" in str(node.value)
+        ):
+            self.draft.doubt_at(there, node, "This quoted type names the old module.")
+            return
+        else:
+            return
+        values = self.draft.type_of(there, receiver)
+        if not any(isinstance(v, Module) and location_of(v.path) == self.old for v in values):
+            return
+        first = dotted(receiver).partition(".")[0]
+        aliases = bound_imports(there, first, receiver) if first else []
+        if not aliases or (there.path == self.to and receiver is not getattr(node, "value", None)):
+            self.draft.doubt_at(there, node, f"This takes `{name}` from the old module.")
+            return
+        self.imports.drop_if_unused(there.path, [first])
+        if there.path == self.to and not there.examples:
+            self._unlinked.update(aliases)
+            self.draft.replace(there, node, name)
+            return
+        alias = next((a for a in aliases if a.name == dotted(receiver)), aliases[0])
+        old = import_of(there, alias)
+        new = self._module_import(there, old)
+        self.draft.replace(there, receiver, new.binds if new.name or new.alias else new.module)
+        if (
+            alias in [a for s in header(there.tree) for a in vars(s)["names"]]
+            and not there.examples
+        ):
+            self.imports.need(there.path, new)
+            self.importers.add(there.path)
+        else:
+            self.imports.change(there, alias, old, new)
+
+    def _module_import(self, there: Source, old: Import) -> Import:
+        """Return an import of the new module in the form of `old`, under a name that is free."""
+        spelled = self.imports.locations.spell(self.new, there.path, old.module)
+        last = spelled.rpartition(".")[2]
+        package = spelled[: -len(last)] if last else ""
+        package = package[:-1] if package.strip(".") else package
+        if not last:
+            spelled = self.new_name
+        new = Import(package, last) if package and (old.name or old.alias) else Import(spelled)
+        taken = [
+            n
+            for n in ast.walk(there.tree)
+            if new.binds in (name_bound_by(n), getattr(n, "id", None))
+        ]
+        binders = [n for n in taken if name_bound_by(n)]
+        is_same = binders and all(
+            isinstance(n, ast.alias)
+            and (
+                import_of(there, n) == new or not (new.name or n.asname or import_of(there, n).name)
+            )
+            for n in binders
+        )
+        return new if is_same or not taken else replace(new, alias=f"{last}_module")
+
+    def _star_importers(self, name: str) -> None:
+        """A file that got the name by `import *` gets it by name, if it uses it or hands it on."""
+        draft, texts = self.draft, self.draft.model.texts
+        exports = draft.model.resolver.module(self.source.path).exports
+        if name not in exports if exports is not None else name.startswith("_"):
+            return
+        for path in texts.sources_holding(self.stem):
+            if path == self.to or not re.search(
+                rf"\b{self.stem} import \*", texts.of(path).content
+            ):
+                continue
+            there = draft.source(path)
+            for alias in there.globals.get("*", ()) if name not in there.globals else ():
+                assert isinstance(alias, ast.alias)
+                old = import_of(there, alias)
+                is_wanted = (
+                    "__init__." in path
+                    or there.names(name, there.tree)
+                    or self.imports.is_taken_from(path, name)
+                )
+                if self.imports.locations.find(old.module, path) == self.old and is_wanted:
+                    module = self.imports.locations.spell(self.new, path, old.module)
+                    statement = there.statement(alias)
+                    unused = (
+                        ""
+                        if there.names(name, there.tree)
+                        or "noqa" not in there.document.line(alias.lineno)
+                        else "  # noqa: F401"
+                    )
+                    new = Import(module, name, name if path.endswith("i") else None)
+                    draft.insert(
+                        there, statement.lineno + 1, f"{there.margin(statement)}{new}{unused}\n"
+                    )
+                    self.importers.add(path)

@@ -1,0 +1,86 @@
+"""From the dotted name in an import to a place in the project, and back, without parsing.
+
+A location is a module's path without its suffix, or a package's folder.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import sys
+from functools import cache
+
+from surehand.workspace.layout import import_root, is_package
+from surehand.workspace.snapshot import Snapshot
+
+
+def location_of(path: str) -> str:
+    return re.sub(r"(?:(?:^|/)__init__)?\.pyi?$", "", path)
+
+
+def is_under(location: str, folder: str) -> bool:
+    return not folder or f"{location}/".startswith(f"{folder}/")
+
+
+class Locations:
+    def __init__(self, snapshot: Snapshot, *known: str) -> None:
+        """`known` files are also found where only a change to `sys.path` would find them."""
+        self._snapshot = snapshot
+        folders = (posixpath.dirname(location_of(path)) for path in known)
+        self._extra = [
+            *(import_root(snapshot, path) for path in known),
+            *(folder for folder in folders if not is_package(snapshot, folder)),
+        ]
+        self.root_for = cache(self._root_for)
+
+    def file(self, location: str) -> str | None:
+        forms = (f"{location}{form}" for form in ("/__init__.py", ".py", "/__init__.pyi", ".pyi"))
+        return next(filter(self._snapshot.exists, (each.lstrip("/") for each in forms)), None)
+
+    def find(self, dotted: str, importer: str) -> str | None:
+        """Return where a name leads, if it starts in the project. The end of it may not exist."""
+        rest = dotted.lstrip(".")
+        if dots := len(dotted) - len(rest):
+            found = posixpath.normpath(posixpath.join(importer, *[".."] * dots, *rest.split(".")))
+            return "" if found == "." else found
+        root = self.root_for(rest.partition(".")[0], posixpath.dirname(importer))
+        return None if root is None else posixpath.join(root, *rest.split("."))
+
+    def _root_for(self, first: str, folder: str) -> str | None:
+        snapshot = self._snapshot
+        beside = [] if is_package(snapshot, folder) else [folder]
+        roots = [*beside, import_root(snapshot, posixpath.join(folder, "_.py")), "", "src"]
+        is_standard = first in sys.stdlib_module_names
+        roots += [] if is_standard else self._extra
+        modules = (root for root in roots if self.file(posixpath.join(root, first)))
+        folders = (
+            r for r in roots if not is_standard and snapshot.entries(posixpath.join(r, first))
+        )
+        return next(modules, next(folders, None))
+
+    def spell(self, location: str, importer: str, like: str = "", now_at: str = "") -> str:
+        """Return the name by which a file imports a location, in the style of the name `like`.
+
+        `now_at` is where the importer will be, if it moves.
+        """
+        here = now_at or importer
+        root, folder = import_root(self._snapshot, f"{location}/_.py"), posixpath.dirname(here)
+        if like.startswith("."):
+            shared = posixpath.commonpath([folder, location])
+            if shared and (
+                shared != root or is_package(self._snapshot, shared) or shared == folder
+            ):
+                up = folder[len(shared) :].count("/")
+                return "." * (up + 1) + location[len(shared) + 1 :].replace("/", ".")
+        elif like:
+            used = self.root_for(like.partition(".")[0], posixpath.dirname(importer))
+            is_beside = used == posixpath.dirname(importer) != folder and used not in ("", "src")
+            if used is not None and is_under(location, used) and not is_beside:
+                root = used if len(used) >= len(root) or self._is_rooted(like, used) else root
+        elif posixpath.dirname(location) == folder and not is_package(self._snapshot, folder):
+            root = root if is_package(self._snapshot, posixpath.dirname(folder) or "/") else folder
+        return location[len(root) :].lstrip("/").replace("/", ".")
+
+    def _is_rooted(self, like: str, root: str) -> bool:
+        """Tell whether the name starts at a namespace package, above the usual root."""
+        return not self.file(posixpath.join(root, like.partition(".")[0]))

@@ -1,0 +1,128 @@
+"""Names in text: dotted paths in strings and settings, and mentions in comments and documents."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from surehand.refactor.draft import Draft
+from surehand.refactor.source import Source
+from surehand.workspace.document import Document, is_python
+from surehand.workspace.edits import Edit
+
+_PAGES = (".md", ".rst", ".txt", ".markdown", ".adoc", ".doctest")
+_HISTORY = re.compile(r"(?:^|/)(?:change(?:s|log)|history|news)\b[^/]*(?:$|/)", re.IGNORECASE)
+_SETTINGS = (
+    ".json", ".conf", ".env", ".service", ".xml", ".in", ".bat", ".ps1", ".mk", ".properties",
+    ".coveragerc", ".flaskenv", ".flake8", ".pylintrc", ".zcml", ".spec", ".wsgi", ".example",
+    ".markdown", ".adoc",
+)  # fmt: skip
+_UNDERLINE = re.compile(r"([=\-~^\"'`#*+.:_])\1{2,}")
+_QUOTES_OR_COMMENT = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1|(#)""")
+
+
+class Mention(NamedTuple):
+    document: Document
+    start: int
+    end: int
+    kind: Literal["prose", "output", "string", "setting"]  # `output` is in a doctest
+    string: tuple[Source, ast.AST] | None = None
+
+    @property
+    def before(self) -> str:
+        """The text of its line up to it."""
+        return self.document.text[self.document.text.rfind("\n", 0, self.start) + 1 : self.start]
+
+    @property
+    def after(self) -> str:
+        return self.document.text[self.end : self.end + 200].partition("\n")[0]
+
+    @property
+    def looks_like_code(self) -> bool:
+        text, start = self.document.text, self.start
+        is_fenced = text.count("```", 0, start) % 2 or self.before.count("`") % 2
+        return bool(
+            is_fenced
+            or re.search(r"_|\w[./]\w|[a-z][A-Z]", text[start : self.end])
+            or re.search(r"(?:`|\w\.|::\s+|@|\bimport (?:\w+, )*)$", self.before)
+            or re.match(r"\(|\.\w|`| import ", self.after)
+        )
+
+
+def mentions(draft: Draft, word: str, pattern: str) -> Iterator[Mention]:
+    """Yield the matches that are not code, in the files that hold the word."""
+    settings = (each for each in draft.snapshot.files() if each.endswith(_SETTINGS))
+    paths = dict.fromkeys([*draft.model.texts.holding(word), *settings])
+    for document in draft.snapshot.readable(paths):
+        for match in re.finditer(pattern, document.text) if word in document.text else ():
+            found = Mention(document, *match.span(), "setting")
+            if mention := _classified(draft, found):
+                yield mention
+
+
+def _classified(draft: Draft, found: Mention) -> Mention | None:
+    path, text = found.document.path, found.document.text
+    is_page = path.endswith(_PAGES) and not re.search(r"requirements|entry_points", path)
+    if is_python(path):
+        if re.fullmatch(r"(?:from|import) [\w., ]*", found.before) and not re.search(
+            "'''|\"\"\"", text[max(found.start - 3, 0) :]
+        ):
+            return None
+        source = draft.source(path)
+        node = source.node_at(found.start)
+        if not isinstance(node, ast.Constant | ast.JoinedStr):
+            is_comment = any(each[2] for each in _QUOTES_OR_COMMENT.finditer(found.before))
+            return found._replace(kind="prose") if is_comment else None
+        if not isinstance(source.parent(node), ast.Expr):
+            return found._replace(kind="string", string=(source, node))
+    elif not is_page:
+        return found._replace(kind="prose") if found.before.lstrip().startswith("#") else found
+    paragraph = re.split(r"\n\s*\n|'''|\"\"\"", text[max(found.start - 1000, 0) : found.start])[-1]
+    if ">>> " in paragraph:
+        is_code = found.before.lstrip().startswith((">>> ", "... "))
+        is_quoted = is_code and (found.before.count('"') + found.before.count("'")) % 2
+        return found._replace(kind="output") if is_quoted or not is_code else None
+    return found._replace(kind="prose")
+
+
+def rewrite_prose(draft: Draft, found: list[tuple[Mention, str]]) -> int:
+    """Rewrite mentions, and the underlines of headings. A changelog tells the past, and stays."""
+    growth: dict[tuple[Document, int], int] = {}
+    for mention, new in found:
+        document = mention.document
+        if not _HISTORY.search(document.path) or is_python(document.path):
+            draft.edit(document.path, Edit(mention.start, mention.end, new))
+            key = document, document.position(mention.start)[0]
+            growth[key] = growth.get(key, 0) + len(new) - (mention.end - mention.start)
+    for (document, number), change in growth.items():
+        title = document.line(number).strip()
+        for line in (number + 1, number - 1):
+            rule = document.line(line).strip() if line else ""
+            if not _UNDERLINE.fullmatch(rule) or rule in ('"""', "'''", "```", "~~~"):
+                break
+            if len(rule) == len(title) or len(title) <= len(rule) < len(title) + change:
+                start = document.text.index(rule, document.line_start(line))
+                draft.edit(
+                    document.path, Edit(start, start + len(rule), rule[0] * (len(title) + change))
+                )
+    return len(growth)
+
+
+def require_no_pickles(draft: Draft, module: str, name: str = "") -> None:
+    """A pickle holds the names of its classes' modules, and cannot be edited."""
+    for path in draft.snapshot.files():
+        if posixpath.splitext(path)[1] in (".pkl", ".pickle", ".joblib"):
+            data = draft.snapshot.read_any(path).encode()
+            if module.encode() in data and name.encode() in data:
+                draft.doubt(path, 0, 0, f"This pickle names `{module}`, and would no longer load.")
+
+
+def is_whole_string(mention: Mention) -> bool:
+    """Tell whether the string holds just a dotted name or a path, and no sentence."""
+    return bool(
+        re.search(r"[\"'](?:\./)?$|\w ?= ?$", mention.before)
+        and re.match(r"[\w.:/{}%*]*[\"']", mention.after)
+    )

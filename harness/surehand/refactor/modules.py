@@ -1,0 +1,345 @@
+"""Rename, move or delete a module or a package."""
+
+from __future__ import annotations
+
+import ast
+import keyword
+import posixpath
+import re
+import sys
+
+from surehand.refactor.draft import Draft, Plan
+from surehand.refactor.importers import Importers
+from surehand.refactor.locations import is_under, location_of
+from surehand.refactor.mentions import (
+    Mention,
+    is_whole_string,
+    mentions,
+    require_no_pickles,
+    rewrite_prose,
+)
+from surehand.workspace.document import Document, is_python
+from surehand.workspace.edits import Edit
+from surehand.workspace.layout import is_package, is_test_file, module_name
+from surehand.workspace.outcome import Check, Refusal, counted
+
+_FOUND_BY_NAME = re.compile(
+    r"(?:^|/)(?:__init__|__main__|conftest|setup|sitecustomize|noxfile)\.py$"
+)
+_DJANGO = re.compile(
+    r"(?:^|/)(?:models|admin|apps|tasks|migrations(?:/.*)?|templatetags(?:/.*)?|management(?:/.*)?)$"
+)
+_SUFFIXES = "pyi?|txt|json|ya?ml|toml|cfg|ini|md|rst|html|log|db|csv|com|org"
+_TAKES_MODULE = re.compile(
+    r"import_module|__import__|importorskip|run_module|find_spec|reload|sys\.modules|patch|"
+    r"getLogger|INSTALLED_APPS|pytest_plugins|py_modules|packages|include\(|_MODULE\b|URLCONF"
+)
+_MODULE_SETTING = re.compile(
+    r"(?:-m|--cov[= ]|-A|--app[= ]|-p|import|from|_APP=|_MODULE ?=)\s*[\"']?$|"
+    r"^\s*(?:py[-_]modules|packages|modules?|source\w*|include|known[-_]first[-_]party|files)\s*="
+)
+_LOADS_BY_NAME = re.compile(r"(?:import_module|__import__)\(\s*(?![\"'][\w.]+[\"']\s*[,)])")
+
+
+def module_target(draft: Draft, target: str) -> str | None:
+    """Return the file or the folder that a target names, if it names one."""
+    if re.search(r"::|:\d+(?::\d+)?$", target):
+        return None
+    is_path = is_python(target) or "/" in target or "\\" in target
+    snapshot = draft.snapshot
+    path = snapshot.locate(target if is_path else target.replace(".", "/"))
+    if is_python(path):
+        return snapshot.read(path).path
+    if any(is_under(each, path) for each in snapshot.python_files()):
+        texts = draft.model.texts
+        defined = re.compile(
+            rf"^\s*(?:def|class) {re.escape(target)}\b|^{re.escape(target)} =", re.M
+        )
+        holders = texts.sources_holding(target) if target.isidentifier() else []
+        return None if any(defined.search(texts.of(each).content) for each in holders) else path
+    if is_path:
+        raise Refusal(f"There is no module or package at {target}.")
+    return None
+
+
+def files_of(draft: Draft, path: str) -> list[str]:
+    """Return a module's file with its stub, or all that a package's folder holds."""
+    if is_python(path):
+        stem = posixpath.splitext(path)[0]
+        return [each for each in (f"{stem}.py", f"{stem}.pyi") if draft.snapshot.exists(each)]
+    return [each for each in draft.snapshot.files() if is_under(each, path)]
+
+
+def move_module(
+    draft: Draft, path: str, to: str, *, docs: bool, keep_alias: bool, merges: bool = False
+) -> Plan:
+    """With `merges`, the module's code is at `to` already, and only its name is left to follow."""
+    snapshot, old, new = draft.snapshot, location_of(path), location_of(to)
+    files, stem = files_of(draft, path), posixpath.basename(location_of(path))
+    _require_free_to_go(draft, path, files, stem, to)
+    if not merges:
+        _require_free_place(draft, path, old, new)
+    importers = Importers(draft, files, old, new)
+    names = module_name(snapshot, f"{old}.py"), module_name(snapshot, f"{new}.py")
+    count = _follow_text(draft, path, to, *names, docs=docs)
+    importers.rewrite()
+    require_no_pickles(draft, names[0])
+    for each in files:
+        if old.count("/") != new.count("/") or (
+            is_python(path) and posixpath.dirname(old) != posixpath.dirname(new)
+        ):
+            for node in (
+                draft.source(each).names("__file__", draft.source(each).tree)
+                if is_python(each) and "__file__" in draft.document(each).text
+                else ()
+            ):
+                draft.doubt_at(draft.source(each), node, "`__file__` will be in another folder.")
+        if merges:
+            draft.deleted.add(each)
+        else:
+            draft.moves[each] = to + each[len(path) :] if is_python(to) == is_python(path) else to
+    importers.imports.finish()
+    make_packages(draft, to, like=path)
+    if keep_alias:
+        _leave_alias(draft, path, to, names[1])
+    verb = "Rename" if posixpath.dirname(old) == posixpath.dirname(new) else "Move"
+    return draft.plan(
+        "" if merges else f"{verb} {path} to {to}.",
+        Check(
+            "every import follows",
+            True,
+            f"{counted(importers.count, 'import')}, {counted(count, 'string')}",
+        ),
+        moves_tests=any(map(is_test_file, files)),
+    )
+
+
+def make_packages(draft: Draft, path: str, like: str) -> None:
+    """Give each new folder an `__init__.py`, if the code comes from a package or goes into one."""
+    snapshot, folder = draft.snapshot, posixpath.dirname(location_of(path))
+    while folder and not snapshot.entries(folder):
+        above = posixpath.dirname(folder)
+        if is_package(snapshot, posixpath.dirname(like) or "/") or is_package(
+            snapshot, above or "/"
+        ):
+            if f"{folder}/__init__.py" not in draft.moves.values():
+                draft.rewrite(Document(f"{folder}/__init__.py", ""))
+        folder = above
+
+
+def delete_module(draft: Draft, path: str) -> Plan:
+    old, files = location_of(path), files_of(draft, path)
+    stem = posixpath.basename(old)
+    _require_free_to_go(draft, path, files, stem, "")
+    for source, node in Importers(draft, files, old, old).outside():
+        raise source.refusal(node, f"{path} is still imported here.")
+    name = module_name(draft.snapshot, f"{old}.py")
+    for mention in _names_in_text(draft, path, name):
+        if mention.kind != "prose" and mention.document.path not in files:
+            draft.doubt(mention.document.path, mention.start, mention.end, f"This names {path}.")
+    draft.deleted.update(files)
+    check = Check("nothing uses it", True, "no import, string or setting in this project")
+    return draft.plan(f"Delete {path}.", check, moves_tests=any(map(is_test_file, files)))
+
+
+def require_module_name(to: str) -> None:
+    name = posixpath.basename(location_of(to))
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise Refusal(f"`{name}` cannot be imported. Use letters, digits and underscores.")
+
+
+def require_unshadowed(draft: Draft, path: str, new: str) -> None:
+    """Refuse a new module whose name an import, or the package around it, already has."""
+    folder, name = posixpath.split(new)
+    if is_package(draft.snapshot, folder or "/"):
+        init = f"{folder}/__init__.py"
+        for node in draft.source(init).globals.get(name, ()) if draft.snapshot.exists(init) else ():
+            if not isinstance(node, ast.alias):
+                raise draft.source(init).refusal(
+                    node, f"The module `{name}` would clash with this."
+                )
+        return
+    texts = draft.model.texts
+    users = [
+        p
+        for p in texts.sources_holding(name)
+        if any(i.split(".")[0] == name for i in texts.of(p).imports)
+    ]
+    if users or (name in sys.stdlib_module_names and folder in ("", "src")):
+        user = f", which {users[0]} imports" if users else " of the standard library"
+        raise Refusal(
+            f"{path} cannot be called `{name}`: it would hide the module of that name{user}."
+        )
+
+
+def _require_free_place(draft: Draft, path: str, old: str, new: str) -> None:
+    require_module_name(new)
+    if is_under(new, old) and not (is_python(path) and new == old):
+        raise Refusal(f"{path} cannot move into itself.")
+    taken = [each for each in draft.snapshot.files() if is_under(location_of(each), new)]
+    if taken := [each for each in taken if each not in files_of(draft, path)]:
+        raise Refusal(f"{taken[0]} exists already.")
+    if new != old:
+        require_unshadowed(draft, path, new)
+
+
+def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to: str) -> None:
+    """Some files are found by their name alone, and no import shows it."""
+    if not stem or path.endswith("__init__.py"):
+        raise Refusal("Name the package's folder, not its `__init__.py`.")
+    draft.require_whole_project(stem)
+    texts, first = draft.model.texts, next(filter(is_python, files))
+
+    def is_collected(file: str) -> bool:
+        return bool(re.search(r"(?:^|/)(?:test\w*|\w+_test)\.py$", file))
+
+    if _FOUND_BY_NAME.search(path) or (to and is_collected(path) and not is_collected(to)):
+        draft.doubt(first, 0, 0, "Tools find this file by its name.")
+    is_app = any(re.search(r"/(?:migrations/.*|apps\.py|models\.py)$", each) for each in files)
+    if (is_app and not is_python(path)) or _DJANGO.search(location_of(path)):
+        near = [each for each in texts.sources if is_under(each, posixpath.dirname(first))]
+        if any(
+            re.search(r"^from (?:django|celery)\b", texts.of(each).content, re.M) for each in near
+        ):
+            draft.doubt(
+                first, 0, 0, "Django finds this by its name, and may have stored that name."
+            )
+
+
+def _names_in_text(draft: Draft, path: str, name: str) -> list[Mention]:
+    """Return where text gives the module's dotted name or its path."""
+    stem = name.rpartition(".")[2]
+    by_name = rf"(?<![\w./\\-]){re.escape(name)}(?![\w/\\-]|\.(?:{_SUFFIXES})\b(?![.:]\w))"
+    tail = path if is_python(path) else f"{path}/"
+    by_path = rf"(?:(?<![\w/.-])|(?<=\./)){re.escape(tail)}" + r"(?!\w)" * is_python(path)
+    return list(mentions(draft, stem, f"{by_path}|{by_name}"))
+
+
+def _follow_text(draft: Draft, path: str, to: str, old: str, new: str, *, docs: bool) -> int:
+    prose, count, stem = [], 0, old.rpartition(".")[2]
+    members = {posixpath.basename(location_of(each)) for each in files_of(draft, path)}
+    for each in filter(is_python, files_of(draft, path)):
+        if location_of(each) == location_of(path):
+            members |= draft.source(each).globals.keys()
+    for mention in _names_in_text(draft, path, old):
+        written = mention.document.text[mention.start : mention.end]
+        is_path = written != old
+        text = (to if is_python(path) else f"{to}/") if is_path else new
+        member = re.match(r"[.:](\w+)", mention.after)
+        is_sure = is_path or "." in old or bool(member and member[1] in members)
+        if mention.kind == "prose":
+            if docs and (is_sure or (mention.looks_like_code and not member)):
+                prose.append((mention, text))
+        elif _is_reference(draft, mention, is_sure=is_sure, is_path=is_path):
+            draft.edit(mention.document.path, Edit(mention.start, mention.end, text))
+            count += 1
+    if "." in old:
+        _doubt_computed_names(draft, path, old, new)
+        pattern = rf"(?<![\w./-]){stem}(?=\.py\b)|(?<=`){stem}(?=`)"
+        is_unique = (
+            sum(posixpath.basename(location_of(p)) == stem for p in draft.snapshot.python_files())
+            == 1
+        )
+        for mention in mentions(draft, stem, pattern) if docs and is_unique else ():
+            if mention.kind == "prose" and (
+                stem not in members - {stem} or mention.after[:1] == "."
+            ):
+                prose.append((mention, new.rpartition(".")[2]))
+    rewrite_prose(draft, prose)
+    return count
+
+
+def _is_reference(draft: Draft, mention: Mention, *, is_sure: bool, is_path: bool) -> bool:
+    """A sentence that is printed stays, unless a test expects Python to print the name in it."""
+    path, is_command = mention.document.path, _MODULE_SETTING.search(mention.before)
+    if not mention.string:
+        is_listed = not mention.before.strip(" \t\"'") and not mention.after.strip(" \r\"',")
+        if is_listed and not is_sure and mention.kind == "setting":
+            draft.doubt(path, mention.start, mention.end, "This may name the module.")
+        return is_sure or bool(is_command)
+    source, node = mention.string
+    if is_sure:
+        runs = is_path and re.search(r"python\S* $", mention.before)
+        return bool(is_whole_string(mention) or is_command or runs or is_test_file(path))
+    if is_command and re.match(r"$| import |[\"';\\]", mention.after):
+        return True
+    if not is_whole_string(mention) or mention.after[:1] not in "\"'.":
+        return False
+    holder = next((p for p in source.around(node) if not isinstance(p, ast.List | ast.Tuple)), node)
+    head = (
+        getattr(holder, "arg", None)
+        or source.text(holder if hasattr(holder, "lineno") else node)[
+            : mention.start - source.span(source.statement(node))[0] + 1
+        ]
+    )
+    is_second = isinstance(holder, ast.Call) and node in holder.args[1:]
+    if (_TAKES_MODULE.search(head) and not is_second) or re.search(
+        r"-m[\"'], *[\"']$", mention.before
+    ):
+        return True
+    if mention.after[:1] != "." and _loads_by_name(draft):
+        draft.doubt(
+            path,
+            mention.start,
+            mention.end,
+            "The project imports by name, and this may be the module's.",
+        )
+    return False
+
+
+def _loads_by_name(draft: Draft) -> list[str]:
+    texts = draft.model.texts
+    paths = {*texts.sources_holding("import_module"), *texts.sources_holding("__import__")}
+    return sorted(each for each in paths if _LOADS_BY_NAME.search(texts.of(each).content))
+
+
+def _doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
+    """`import_module(f"package.{name}")` may be given the module's last name from anywhere."""
+    package, _, stem = old.rpartition(".")
+    folder, texts = posixpath.dirname(location_of(path)), draft.model.texts
+    prefix = re.compile(rf"[\"']{re.escape(package)}\.?(?:[\"']|\{{|%)")
+    is_computed = any(
+        posixpath.dirname(each) == folder or prefix.search(texts.of(each).content)
+        for each in _loads_by_name(draft)
+    )
+    for mention in mentions(draft, stem, rf"(?<=[\"'.]){stem}(?=[\"'.:])"):
+        file = mention.document.path
+        if mention.string and re.search(r"(?:[\"']|__(?:name|package)__\}|%s)\.$", mention.before):
+            if posixpath.dirname(file) == folder and re.search(
+                r"import|__name__|__package__", mention.before + mention.after
+            ):
+                if package == new.rpartition(".")[0]:
+                    draft.edit(file, Edit(mention.start, mention.end, new.rpartition(".")[2]))
+                    continue
+                draft.doubt(
+                    file, mention.start, mention.end, "This names the module from its package."
+                )
+        if (
+            is_computed
+            and mention.kind in ("string", "setting")
+            and re.search(r"[\"']\.?$", mention.before)
+        ):
+            is_export = mention.string and mention.string[0].text(
+                mention.string[0].statement(mention.string[1])
+            ).startswith("__all__")
+            if mention.after[:1] in "\"'" and not is_export:
+                draft.doubt(
+                    file,
+                    mention.start,
+                    mention.end,
+                    "A module of this package is imported by a computed name, which may be this.",
+                )
+
+
+def _leave_alias(draft: Draft, path: str, to: str, name: str) -> None:
+    if not path.endswith(".py") or location_of(to) == location_of(path):
+        raise Refusal("--keep-alias works for a module, but not for a package.")
+    old = draft.document(path)
+    if draft.moves.pop(path, None):
+        draft.rewrite(Document(to, old.text, old.encoding))
+    draft.deleted.discard(path)
+    text = (
+        f'"""The old name of `{name}`."""\n\nimport sys\n\nimport {name}\n'
+        f"from {name} import *  # noqa: F403\n\nsys.modules[__name__] = {name}\n"
+    )
+    draft.rewrite(Document(path, old.styled(text), old.encoding))

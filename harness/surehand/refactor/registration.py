@@ -1,0 +1,55 @@
+"""Definitions that are in use without being named, because running them registers them."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from surehand.refactor.draft import Draft
+from surehand.refactor.effects import unknown_decorators
+from surehand.refactor.source import DefinitionNode, Source
+from surehand.semantic.site import classes_in
+from surehand.semantic.values import Function
+from surehand.syntax.nodes import last_name
+
+
+def opaque_decorators(draft: Draft, source: Source, node: DefinitionNode) -> list[ast.expr]:
+    """Return the decorators that may do more than wrap the definition and forward its arguments."""
+
+    def only_forwards(value: object) -> bool:
+        text = ast.unparse(value.node) if isinstance(value, Function) else ""
+        spreads = len(re.findall(r"\*args(?:: [\w.]+)?, \*\*kwargs", text))
+        keeps = re.search(r"\] = |\.(?:append|add|register|setdefault|connect)\(", text)
+        return len(re.findall(r"\b(?:args|kwargs)\b", text)) == 2 * spreads >= 4 and not keeps
+
+    return [
+        each
+        for each in unknown_decorators(node)
+        if not all(map(only_forwards, draft.type_of(source, getattr(each, "func", each)) or [None]))
+    ]
+
+
+def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
+    """Tell whether a decorator, a base class or a metaclass may take note of a definition."""
+    if isinstance(node, DefinitionNode) and opaque_decorators(draft, source, node):
+        return True
+    if not isinstance(node, ast.ClassDef) or not (node.bases or node.keywords):
+        return False
+    model = draft.model
+    classes = (
+        c for c in classes_in(model.resolver.module(source.path), node.name) if c.name == node.name
+    )
+    for base in (each for cls in classes for each in model.ancestors(cls)):
+        if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
+            metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}
+            is_listed = (
+                f"{base.name}.__subclasses__" in base.module.document.text
+                or "cls.__subclasses__" in base.module.document.text
+            )
+            if (
+                metaclasses - {"ABCMeta"}
+                or is_listed
+                or "__init_subclass__" in base.module.names(base.scope)
+            ):
+                return True
+    return any(last_name(each) in ("Model", "Base") for each in node.bases)
