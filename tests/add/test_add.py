@@ -1,6 +1,8 @@
 import pytest
 
 from scripted_ollama import Reply, ScriptedOllama, absent_host
+from surehand.jobs.add.methods import method_request
+from surehand.placement.request import FunctionRequest
 
 REQUEST = "add a function total_lines(prices) that counts the lines of an order"
 EXAMPLE = "total_lines([250, 100]) == 2"
@@ -146,12 +148,69 @@ def test_a_real_model_gives_a_checked_edit_or_a_true_refusal(orders, real_model)
         assert outcome.status in ("refused", "question") or "time ran out" in outcome.summary
 
 
-def test_a_path_helper_invents_no_suffix(orders):
-    plain = "def config_file(name):\n    return Path.home() / '.orders' / name"
-    suffixed = plain.replace("/ name", "/ f'{name}.txt'")
-    request = "add a pathlib helper config_file(name) for that file in .orders in the home folder"
+CART = """\
+from pricing import Price
 
-    outcome, prompts = add(orders, suffixed, plain, request=request, examples=[])
 
-    assert "no `.txt` suffix" in prompts[1]
-    assert ".txt" not in orders.apply(outcome).read("pkg/paths.py")
+class Cart:
+    def __init__(self, prices):
+        self.prices = prices
+
+    def count(self):
+        return len(self.prices)
+        # Free items count too.
+
+
+class Basket(Cart):
+    def weight(self):
+        return 0
+"""
+PRICING = "class Price:\n    cents: int\n\n\ndef with_tax(cents):\n    return cents * 2\n"
+
+
+@pytest.mark.parametrize(
+    ("request_", "in_file", "found"),
+    [
+        ("add a method gross to Cart that sums the prices", None, ("Cart", "gross")),
+        ("add Basket.gross, which sums the prices", None, ("Basket", "gross")),
+        ("a gross(price: Price) method on Cart", None, ("Cart", "gross")),
+        ("gross", "cart.py::Basket", ("Basket", "gross")),
+        ("a function that calls the count method of a Cart", None, None),
+    ],
+)
+def test_a_request_for_a_method_is_told_apart(project, request_, in_file, found):
+    snapshot = project.write({"cart.py": CART, "pricing.py": PRICING}).context().snapshot
+    read = method_request(snapshot, FunctionRequest.read(request_), in_file)
+    assert (read and (read[0].name, read[1].name)) == found
+
+
+def test_a_method_uses_the_project_s_helpers_and_its_slips_are_mended(project):
+    arguments = {"request": "add a method gross to Cart that sums the prices, each by with_tax"}
+    project.write({"cart.py": CART, "pricing.py": PRICING})
+    reply = "from app.tax import with_tax\nclass Cart:\n  def gross(self):\n"
+    reply += "    return sum(with_tax(p) for p in self.pricess)"
+
+    outcome, prompts = add(project, reply, examples=["Cart([1, 2]).gross() == 6"], **arguments)
+
+    method = "\n    def gross(self):\n        return sum(with_tax(p) for p in self.prices)\n"
+    expected = CART.replace("too.\n", f"too.\n{method}").replace("Price\n", "Price, with_tax\n")
+    assert (
+        project.apply(outcome).read("cart.py").replace("((", "(").replace("s))", "s)") == expected
+    )
+    assert "def with_tax(cents): ..." in prompts[0] and "def count(self): ..." in prompts[0]
+    assert not any("was wrong" in prompt for prompt in prompts)
+
+
+def test_a_method_that_a_subclass_would_hide_is_refused(project):
+    project.write({"cart.py": CART, "pricing.py": PRICING})
+    outcome, prompts = add(project, GOOD, request="add a method weight to Cart", examples=[])
+    assert (outcome.status, prompts) == ("refused", []) and "`Basket`" in outcome.summary
+
+
+def test_candidates_are_compared_at_the_numbers_in_their_code(project):
+    short, full = (
+        f"def leap(y):\n    return y % 4 == 0{more}" for more in ("", " and y % 100 != 0")
+    )
+    arguments = {"request": "leap(y)", "examples": ["leap(2024)"], "in": "days.py"}
+    question, _ = add(project, *[short, full] * 7, **arguments)
+    assert question.status == "question" and "00)" in question.summary

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from surehand.model.errors import BadReply
+from surehand.syntax.parsing import parse_text
 
 _Def = ast.FunctionDef | ast.AsyncFunctionDef
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>\s*?(?:\n+|(?=\S))|\Z)", re.DOTALL)
@@ -87,9 +87,8 @@ def _tidy(reply: str) -> str:
 
 def _parse(text: str) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return parse_text(text)
+    except SyntaxError:
         return None
 
 

@@ -4,41 +4,40 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from surehand.context import Context
-from surehand.jobs.shared.faults import faults_in
-from surehand.model.replies import WrittenFunction
+from surehand.jobs.shared.mending import mended
+from surehand.jobs.shared.patch import credible
+from surehand.model.errors import BadReply
+from surehand.model.replies import WrittenFunction, reindent
 from surehand.placement.request import FunctionRequest
 from surehand.syntax.imports import imports_in, with_imports
-from surehand.syntax.nodes import FunctionNode, first_line, last_line
+from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, last_line
 from surehand.syntax.parsing import parse, parse_text
+from surehand.syntax.targets import definitions, definitions_named
 from surehand.testgen.testfile.formatting import formatted
 from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange
+from surehand.workspace.layout import is_test_file
+from surehand.workspace.outcome import Refusal
 
 _PURPOSE = re.compile(r"\b(?:that|which) ([a-z]+?)(?:(?<=[sxh])e)?s ([^\"\\]+?)\.?$")
 
 
-@dataclass(frozen=True)
-class Draft:
-    function: FunctionNode
-    change: FileChange
-
-    @property
-    def code(self) -> str:
-        return ast.unparse(self.function)
-
-
 class Insertion:
-    """The module that gets the function, which may not exist yet."""
+    """Where the function goes: a module, which may not exist yet, and for a method its class."""
 
-    def __init__(self, context: Context, path: str, neighbour: str | None) -> None:
+    def __init__(
+        self, context: Context, path: str, neighbour: str | None, owner: str | None = None
+    ) -> None:
         self._context, self.is_new = context, not context.snapshot.exists(path)
         self.document = Document(path, "") if self.is_new else context.snapshot.read(path)
-        self.tree = parse(self.document)
-        functions = [each for each in self.tree.body if isinstance(each, FunctionNode)]
+        self.tree, self._prefix = parse(self.document), f"{owner}." if owner else ""
+        named = (each.node for each in definitions(self.document)[::-1] if each.name == owner)
+        self.owner = next((each for each in named if isinstance(each, ast.ClassDef)), None)
+        functions = [n for n in (self.owner or self.tree).body if isinstance(n, FunctionNode)]
         relatives = [each for each in functions if each.name == neighbour] or functions
         self.neighbour = relatives[-1] if relatives else None
         self.names: set[str] = set()
@@ -46,20 +45,62 @@ class Insertion:
             vocabulary = Vocabulary(context.analyzer.resolver(context.snapshot))
             self.names = set(Namespace(vocabulary, path).bound)
 
-    def draft(self, written: WrittenFunction, wanted: FunctionRequest) -> Draft:
+    def qualified(self, name: str) -> str:
+        return self._prefix + name
+
+    def draft(
+        self, written: WrittenFunction, wanted: FunctionRequest
+    ) -> tuple[FunctionNode, FileChange]:
         function = parse_text(written.source).body[0]
         assert isinstance(function, FunctionNode)
         self._document(function, wanted)
         helpers = [each for text in written.helpers for each in parse_text(text).body]
-        helpers = [each for each in helpers if not _defined_by(each) & self.names]
+        helpers = [each for each in helpers if not self.owner and not self._exists(each)]
         code = ast.Module([*helpers, function], [])
-        text = self._with_code(formatted(ast.unparse(code), self._context.snapshot, self.document))
-        document = _with_export(replace(self.document, text=text), function.name)
+        text = formatted(ast.unparse(code), self._context.snapshot, self.document)
+        if self.owner:
+            document = replace(self.document, text=self._with_method(function, text))
+        else:
+            document = replace(self.document, text=self._with_code(text))
+            document = _with_export(document, function.name)
         used = free_names(code) - self.names
         imports = [i for node in written.imports for i in imports_in(node) if i.binds in used]
         own = self.document.path.removeprefix("src/").split("/")[:1]
-        document = self._with_forgotten_imports(with_imports(document, imports, own), used)
-        return Draft(function, self._change(document))
+        # A model guesses at the names of the project's modules, so those are found by `mended`.
+        foreign = [each for each in imports if not self._is_in_project(each.binds)]
+        document = with_imports(
+            document, dict.fromkeys([*credible(imports, self.tree), *foreign]), own
+        )
+        return function, mended(self._context, self._change(document))
+
+    def _exists(self, helper: ast.stmt) -> bool:
+        """A model often copies out a class or a helper that it was told about."""
+        return any(name in self.names or self._is_in_project(name) for name in _defined_by(helper))
+
+    def _is_in_project(self, name: str) -> bool:
+        found = definitions_named(self._context.snapshot, name)
+        return any(not each.owners and not is_test_file(each.document.path) for each in found)
+
+    def _with_method(self, method: FunctionNode, code: str) -> str:
+        document, owner = self.document, self.owner
+        assert owner
+        receivers = [each.arg for each in method.args.args[:1]]
+        if receivers not in (["self"], ["cls"]) and "staticmethod" not in decorator_names(method):
+            raise BadReply(f"it must be a method of `{owner.name}`, which takes `self` first.")
+        margin = document.line(owner.body[0].lineno)[: owner.body[0].col_offset]
+        if margin.strip():
+            raise Refusal(f"The body of `{owner.name}` is on the line of its header. Move it down.")
+        at = self._after(self.neighbour or owner.body[-1], len(margin) + bool(self.neighbour))
+        head, tail = document.text[:at], document.text[at:]
+        gap = "\n" if head.endswith(("\n", "\r")) else "\n\n"
+        return head + document.styled(gap + reindent(code, document.indent, margin)) + tail
+
+    def _after(self, anchor: ast.stmt, depth: int) -> int:
+        """Return the offset below a statement, and below the comments that end its body."""
+        line = last_line(anchor)
+        while (text := self.document.line(line + 1)).strip() and not text[:depth].strip():
+            line += 1
+        return self.document.line_start(line + 1)
 
     def _change(self, after: Document) -> FileChange:
         if self.is_new:
@@ -84,23 +125,10 @@ class Insertion:
         if anchor is None and guard:
             at = document.line_start(first_line(guard))
             return document.text[:at] + document.styled(f"{code}\n\n") + document.text[at:]
-        line = last_line(anchor) if anchor else len(document.line_starts)
-        while document.line(line + 1)[:1] in (" ", "\t") and document.line(line + 1).strip():
-            line += 1  # a comment that ends the neighbour's body
-        at = document.line_start(line + 1)
+        at = self._after(anchor, 1) if anchor else len(document.text)
         head, tail = document.text[:at], document.text[at:]
         gap = "" if not head else "\n\n" if head.endswith(("\n", "\r")) else "\n\n\n"
         return head + document.styled(gap + code) + tail
-
-    def _with_forgotten_imports(self, document: Document, used: set[str]) -> Document:
-        for _ in used:
-            snapshot = self._context.snapshot.with_changes([self._change(document)])
-            faults = faults_in(replace(self._context, snapshot=snapshot), document.path)
-            fixes = (fix for fault in faults if fault.word in used for fix in fault.fixes)
-            if not (fix := next((f for f in fixes if f.preferred and " " in f.label), None)):
-                break
-            document = FileChange.edit(document, fix.edits).after
-        return document
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:

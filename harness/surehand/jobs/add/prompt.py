@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 import re
 
+from surehand.jobs.add.drafting import Insertion
 from surehand.model.client import Message, system, user
+from surehand.model.replies import dedent
 from surehand.placement.request import FunctionRequest
-from surehand.syntax.nodes import FunctionNode
-from surehand.workspace.document import Document
 
 _RULES = "You write one short Python function. Reply with the code only: no docstring, no tests."
 _PATH_RULE = "Use pathlib (`Path.home() / ...`). Write no separator or `~` into any string."
@@ -16,19 +15,18 @@ _ASKING = re.compile(r"^.{0,30}?\b(?:add|write|create|implement|make|need|want|n
 _LONGEST_NEIGHBOUR = 300
 
 
-def messages(
-    wanted: FunctionRequest, document: Document, neighbour: ast.stmt | None, fault: str
-) -> list[Message]:
+def messages(wanted: FunctionRequest, site: Insertion, usable: str, fault: str) -> list[Message]:
     """The fault comes last, so that the server can reuse what it made of the rest."""
-    parts = []
-    if (
-        isinstance(neighbour, FunctionNode)
-        and len(code := document.source(neighbour)) < _LONGEST_NEIGHBOUR
-    ):
-        parts.append(f"The module already has:\n```python\n{code}\n```")
+    parts = [usable] if usable else []
+    if site.neighbour and len(code := site.document.source(site.neighbour)) < _LONGEST_NEIGHBOUR:
+        code = dedent(" " * site.neighbour.col_offset + code) if site.owner else code
+        parts.append(
+            f"The {'class' if site.owner else 'module'} already has:\n```python\n{code}\n```"
+        )
     task = _ASKING.sub("", wanted.text)
     named = f" Name it `{wanted.name}`." if wanted.name and wanted.name not in task else ""
-    parts.append(f"Write this in Python: {task}.{named}")
+    kind = f"as a method of `{site.owner.name}`, with `self`" if site.owner else "in Python"
+    parts.append(f"Write this {kind}: {task}.{named}")
     parts += [_PATH_RULE] if wanted.is_path_helper else []
     if wanted.examples:
         parts.append("It must pass:\n" + "\n".join(f"assert {each}" for each in wanted.examples))

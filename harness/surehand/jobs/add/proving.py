@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surehand.context import Context
-from surehand.jobs.add.examining import Candidate
-from surehand.jobs.add.further import call_in
+from surehand.gate.tests import compare_tests
+from surehand.jobs.shared.examining import Candidate, Exam
+from surehand.jobs.shared.examples import call_in
 from surehand.placement.request import FunctionRequest
 from surehand.runner.calls import Call, Fact, Observation
-from surehand.runner.scratch import Scratch
-from surehand.runner.suites import run_tests
-from surehand.testgen.subject import bind
+from surehand.testgen.subject import RECEIVER, Subject, bind
 from surehand.testgen.testfile.addition import NewTests
-from surehand.testgen.testfile.location import collected_files
 from surehand.testgen.testfile.rendering import Example, Story
-from surehand.workspace.layout import module_name
-from surehand.workspace.outcome import Check, counted
+from surehand.workspace.outcome import Check, Unchecked
 from surehand.workspace.snapshot import Snapshot
 
 _SAMPLES = 2
@@ -31,22 +28,35 @@ def stories(wanted: FunctionRequest, candidate: Candidate) -> list[Story]:
     def arranged(call: ast.Call) -> Call:
         given = {key: ast.unparse(value) for key, value in bind(subject.signature, call).items()}
         is_whole = len(given) == len(call.args) + len(call.keywords)
+        if subject.has_receiver and isinstance(call.func, ast.Attribute):
+            given[RECEIVER] = ast.unparse(call.func.value)
         return subject.call(subject.inputs(given)) if is_whole else Call(ast.unparse(call))
 
     examples = []
     for tree, call in (call_in(example, name) for example in wanted.examples):
         assert call
-        examples.append(
-            Example(arranged(call), Observation("returned", facts=(_fact(tree, call),)))
-        )
+        if any(isinstance(node, ast.NamedExpr) for node in ast.walk(tree)):  # Its order matters.
+            whole = Observation("returned", facts=(Fact("result", "==", ""),))
+            examples.append(Example(Call(ast.unparse(tree)), whole))
+        else:
+            seen = Observation("returned", facts=(_fact(tree, call),))
+            examples.append(Example(arranged(call), seen))
     for trial, seen in candidate.results.items() if not wanted.examples else ():
         if seen.facts and len(examples) < _SAMPLES and (call := call_in(str(trial), name)[1]):
-            examples.append(Example(arranged(call), seen))
+            examples.append(Example(arranged(call), _as_tested(seen, subject)))
     title = f"test_{name.strip('_')}_{'matches_example' if wanted.examples else 'on_sample_input'}"
     return [
         Story(title + (f"_{number}" if examples[1:] else ""), (example,))
         for number, example in enumerate(examples, 1)
     ]
+
+
+def _as_tested(seen: Observation, subject: Subject) -> Observation:
+    """Keep what happened to the object, under the name that the test gives it."""
+    variable = subject.variable(RECEIVER) if subject.has_receiver else ""
+    own = (fact for fact in seen.changes if variable and "receiver" in fact.subject)
+    changes = (replace(f, subject=f.subject.replace("receiver", variable, 1)) for f in own)
+    return replace(seen, changes=tuple(changes))
 
 
 def _fact(example: ast.expr, call: ast.Call) -> Fact:
@@ -69,37 +79,12 @@ class _Result(ast.NodeTransformer):
 @dataclass(frozen=True)
 class TestEvidence:
     tests: NewTests
-    earlier: tuple[Check, ...]  # of the function alone, which no other file can change
+    exam: Exam
     seconds: float
 
-    def checks(self, context: Context, after: Snapshot) -> Iterator[Check]:
-        yield from self.earlier
+    def checks(self, context: Context, after: Snapshot) -> Iterator[Check | Unchecked]:
+        yield from self.exam.checks(context, after)
         yield from self.tests.passing(context, after)
-        if collected_files(context.snapshot):
-            yield self._others(context, after)
-
-    def _others(self, context: Context, after: Snapshot) -> Check:
-        name, source = "breaks no test", self.tests.source
-        context.control.progress("Running the project's tests")
-        word = module_name(after, source).rpartition(".")[2]
-        related = [
-            each.path for each in after.readable(collected_files(after)) if word in each.text
-        ]
-        with Scratch(after, context.settings, context.control) as scratch:
-            now = run_tests(scratch, seconds=self.seconds, first=related, sources=[source])
-        broken = now.failed
-        if broken:
-            files = {test.partition("::")[0] for test in broken} & {*context.snapshot.files()}
-            with Scratch(context.snapshot, context.settings, context.control) as scratch:
-                broken -= run_tests(scratch, sorted(files), seconds=self.seconds).failed
-        if broken:
-            return Check(
-                name, False, f"it breaks {min(broken)}: {now.results[min(broken)].message}"
-            )
-        if not now.results:
-            return Check(name, False, f"the project's tests did not run: {now.problem}")
-        detail = f"{counted(len(now.passed), 'test')} passed"
-        detail += f", and {len(now.failed)} failed before too" if now.failed else ""
-        if now.problem:
-            detail += f"; only {len(now.results)} of {now.collected} ran, as {now.problem}"
-        return Check(name, True, detail)
+        name, tests = "breaks no test", compare_tests(context, after, seconds=self.seconds)
+        reason = tests.proves_nothing
+        yield Unchecked(name, f"Before the edit, {reason}.") if reason else tests.check(name)

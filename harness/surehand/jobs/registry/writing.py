@@ -1,22 +1,34 @@
 """The jobs that have a model write or repair something."""
 
-from surehand.jobs.registry.spec import BUDGET, REQUEST, Action, Job, Parameter
+from surehand.jobs.registry.spec import BUDGET, REQUEST, TARGET, Action, Job, Parameter
+
+_EXAMPLES = Parameter("examples", "must hold, as in 'f(2) == 4'", "texts", "--example", "EXPR")
+_ACCEPT = Parameter("accept", "an edit that a question showed", flag="--accept", metavar="EDIT")
 
 ROWS = (
     Job(
         "add",
         "surehand.jobs.add",
-        "Add a function and its test, in the module where it belongs.",
+        "Add a function or a method, and its test, where it belongs.",
         (
             REQUEST,
-            Parameter("examples", "must hold, as in 'f(2) == 4'", "texts", "--example", "EXPR"),
-            Parameter("in_file", "the module to add to", flag="--in", metavar="FILE", key="in"),
+            _EXAMPLES,
+            Parameter("in_file", "a module, or PATH::Class", flag="--in", metavar="FILE", key="in"),
             BUDGET,
         ),
         edits=True,
         uses_model=True,
         action=Action("Add a function", "refactor.addFeature.surehand", "python"),
         lsp_name="addFeature",
+    ),
+    Job(
+        "edit",
+        "surehand.jobs.edit",
+        "Change one function as you ask, and show where its behaviour differs.",
+        (TARGET, REQUEST, _EXAMPLES, _ACCEPT, BUDGET),
+        edits=True,
+        uses_model=True,
+        action=Action("Change this function", "refactor.rewrite.edit.surehand", "definition"),
     ),
     Job(
         "repair",
@@ -34,7 +46,7 @@ ROWS = (
             Parameter("defect", "the kind of defect, if you know", flag="--defect", metavar="KIND"),
             Parameter("test", "a failing test to make pass", flag="--test", metavar="ID"),
             Parameter("traceback", "an error to repair", flag="--traceback", metavar="TEXT"),
-            Parameter("accept", "an edit that a question showed", flag="--accept", metavar="EDIT"),
+            _ACCEPT,
             BUDGET,
         ),
         edits=True,

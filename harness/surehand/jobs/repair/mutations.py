@@ -179,10 +179,16 @@ class _Mutator:
                 yield from (
                     (CONSTANT, span, f"({each})") for each in others if each != repr(number)
                 )
-            case ast.Constant(str()):
-                texts = (self._text(each) for each in self._literals if type(each.value) is str)
-                for text in [*dict.fromkeys([*texts, '""', '" "'])][:_MOST_PEERS]:
-                    yield CONSTANT, span, text
+            case ast.Constant(str(own)):
+                # A separator gets mistaken for a separator, and a word for a word.
+                alike = (
+                    each
+                    for each in self._literals
+                    if isinstance(each.value, str) and (len(each.value) < 3) == (len(own) < 3)
+                    if len(own) < 3 or (own.isidentifier() and each.value.isidentifier())
+                )
+                texts = [*map(self._text, alike), *['""', '" "'] * (len(own) < 3)]
+                yield from ((CONSTANT, span, t) for t in [*dict.fromkeys(texts)][:_MOST_PEERS])
             case ast.Name(name, ast.Load()):
                 group = self._locals if name in self._locals else self._globals * name.isupper()
                 names = _peers(name, _NAMES) if is_called and not group else group

@@ -6,6 +6,7 @@ Comments stay, and so do lines that the model only laid out differently.
 from __future__ import annotations
 
 import ast
+import copy
 import difflib
 import sys
 from collections.abc import Iterable, Iterator
@@ -34,7 +35,9 @@ class Patch:
     imports: tuple[Import, ...]
 
     @classmethod
-    def of(cls, function: Definition, written: WrittenFunction) -> Patch:
+    def of(
+        cls, function: Definition, written: WrittenFunction, *, may_add_parameters: bool = False
+    ) -> Patch:
         """The author's decorators, annotations, docstring and comments stay. Raises BadReply."""
         document, old = function.document, function.node
         margin = document.line(old.lineno)[: old.col_offset]
@@ -46,7 +49,10 @@ class Patch:
             raise BadReply(f"The reply does not parse: {error.msg}.") from error
         new = new.body[0] if isinstance(new, ast.If) else new
         assert isinstance(old, FunctionNode) and isinstance(new, FunctionNode)
-        if _names(old) != _names(new) or type(old) is not type(new):
+        kept = [n for n in _names(new) if n in _names(old) or n not in defaults_of(new.args)]
+        if _names(old) != (kept if may_add_parameters else _names(new)) or type(old) is not type(
+            new
+        ):
             raise BadReply("The reply changes the function's parameters.")
 
         before = dict(enumerate(map(document.line, range(1, last_line(old) + 1)), 1))
@@ -54,9 +60,10 @@ class Patch:
         if any(each.body[0].lineno == each.lineno for each in (old, new)):
             parts = [(_all_of(old), _all_of(new))]
         else:
-            parts = [(_header(old), _header(new))] if _defaults(old) != _defaults(new) else []
-            parts.append((_body(old), _body(new)))
+            parts = [(_body(old), _body(new))]
         hunks = [hunk for lines, others in parts for hunk in _hunks(before, lines, after, others)]
+        if _defaults(old) != _defaults(new) and parts[0][0] != _all_of(old):
+            hunks.insert(0, _new_header(function, new, before))
         imports = [each for node in written.imports for each in imports_in(node)]
         return cls(function, tuple(hunks), tuple(credible(imports, function.module)))
 
@@ -112,6 +119,21 @@ def _hunks(
         if tag != "equal":
             at = numbers[i1] if i1 < i2 else numbers[i1 - 1] + 1 if i1 else old_lines.start
             yield Hunk(tuple(numbers[i1:i2]), at, tuple(new[j1:j2]))
+
+
+def _new_header(function: Definition, new: FunctionNode, before: dict[int, str]) -> Hunk:
+    """Take the reply's parameters and defaults, and keep the author's annotations."""
+    old, header = function.node, copy.deepcopy(new)
+    assert isinstance(old, FunctionNode)
+    hints = {each.arg: each.annotation for each in parameters_of(old.args)}
+    for each in parameters_of(header.args):
+        each.annotation = hints.get(each.arg, each.annotation)
+    header.returns, header.decorator_list, header.body = old.returns, [], [ast.Pass()]
+    line = ast.unparse(header).rpartition("\n")[0]
+    for each in (each for each in parameters_of(header.args) if each.annotation):
+        line = line.replace(f"{ast.unparse(each)}=", f"{ast.unparse(each)} = ", 1)
+    lines = tuple(number for number in _header(old) if _is_code(before[number]))
+    return Hunk(lines, old.lineno, (before[old.lineno][: old.col_offset] + line,))
 
 
 def _is_code(line: str) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from surehand.jobs.add.examining import Candidate, shown
-from surehand.jobs.add.further import ExtraInput
+from surehand.gate.compare import shown
+from surehand.jobs.shared.examining import Candidate
+from surehand.jobs.shared.examples import ExtraInput
 from surehand.runner.calls import Observation
 from surehand.testgen.input_mutation import literal
 from surehand.workspace.outcome import Choice, Question
@@ -33,14 +34,19 @@ def winners(split: list[list[Candidate]], examples: Sequence[str]) -> list[Candi
     if not _has_clear_lead(split):
         trial = _dispute(split[0][0], split[1][0])
         assert trial
-        results = dict.fromkeys(shown(camp[0].results[trial]) for camp in split)
+        return_values = (camp[0].results[trial].facts for camp in split)
+        plain = (
+            facts[0].expected for facts in return_values if facts and facts[0].subject == "result"
+        )
+        choices = [
+            Choice(example, "add this example", {"examples": [*examples, example]})
+            for example in dict.fromkeys(f"{trial} == {result}" for result in plain)
+        ]
+        given = " or ".join(dict.fromkeys(shown(camp[0].results[trial]) for camp in split))
         raise Question(
-            f"The candidates meet every example, but disagree on `{trial}`. What should it give?",
-            choices=[
-                Choice(example, "add this example", {"examples": [*examples, example]})
-                for result in results
-                if not result.startswith("raises") and (example := f"{trial} == {result}")
-            ],
+            f"The candidates pass every check, but disagree on `{trial}`: {given}. "
+            "What should it give? Say so with `--example`.",
+            choices=choices,
         )
 
     def support(candidate: Candidate) -> int:
@@ -50,7 +56,7 @@ def winners(split: list[list[Candidate]], examples: Sequence[str]) -> list[Candi
             for trial, seen in candidate.results.items()
         )
 
-    return sorted(split[0], key=lambda each: (-support(each), len(each.draft.code)))
+    return sorted(split[0], key=lambda each: (-support(each), len(each.change.after.text)))
 
 
 def _has_clear_lead(split: list[list[Candidate]]) -> bool:
@@ -68,4 +74,6 @@ def _same(one: Observation, other: Observation) -> bool:
     ours, theirs = literal(shown(one)), literal(shown(other))
     if isinstance(ours, int | float) and isinstance(theirs, int | float):
         return abs(ours - theirs) <= 1e-9 * max(abs(ours), 1)
-    return one.facts == other.facts or (ours is not ... and ours == theirs)
+    return (one.facts, one.changes) == (other.facts, other.changes) or (
+        ours is not ... and ours == theirs
+    )

@@ -1,0 +1,186 @@
+"""`edit`, with a scripted model and real runs of the old and the new code."""
+
+import pickle
+
+import pytest
+
+from scripted_ollama import ScriptedOllama
+from surehand.jobs.edit.fitting import fitted
+from surehand.jobs.edit.request import Wish
+from surehand.model.replies import extract_function
+from surehand.syntax.targets import definitions
+from surehand.workspace.document import Document
+
+CODE = '''\
+def mean(values: list[int]):
+    """Return the average.
+
+    >>> mean([1, 2])
+    1.5
+    """
+    # Not rounded.
+    return sum(values) / len(values)
+'''
+GUARD = "    if not values:\n        return None\n"
+GOOD = f"def mean(values):\n{GUARD}    return sum(values)/len(values)"
+
+
+@pytest.fixture
+def stats(project, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    tests = "from stats import mean\ndef test_negative():\n    assert mean([-4]) == -4\n"
+    return project.write({"stats.py": CODE, "test_stats.py": tests})
+
+
+def edit(project, *replies, target="mean", request="return None when empty", **arguments):
+    with ScriptedOllama(*replies) as ollama:
+        context = project.context(**ollama.settings)
+        outcome = project.run("edit", context, target=target, request=request, **arguments)
+    return outcome, ollama.prompts
+
+
+def test_only_the_new_lines_land_and_the_difference_is_shown(stats):
+    outcome, _ = edit(stats, GOOD)
+    assert stats.apply(outcome).read("stats.py") == CODE.replace("    # Not", f"{GUARD}    # Not")
+    assert "`mean([])`: raises ZeroDivisionError before, None now" in outcome.summary
+    assert "nothing confirmed the meaning" in outcome.summary
+    assert pickle.loads(pickle.dumps(outcome.proposal)).verify
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check"),
+    [
+        ("None", "0", "meets every example"),
+        (")/len", ")//len", "meets its doctests"),
+        ("sum(values)", "abs(sum(values))", "breaks no related test"),
+        ("/len(values)", "/len(values) + 0 / values[0]", "adds no crash"),
+    ],
+)
+def test_a_wrong_reply_is_refused_and_the_model_is_told_why(stats, old, new, check):
+    outcome, prompts = edit(stats, GOOD.replace(old, new), examples=["mean([]) is None"])
+    assert (outcome.status, outcome.checks[-1].name) == ("refused", check)
+    assert outcome.checks[-1].detail in prompts[1]
+
+
+def test_a_refactoring_must_not_change_behaviour(stats):
+    outcome, _ = edit(stats, GOOD, request="simplify it")
+    assert (outcome.status, outcome.checks[-1].name) == ("refused", "changes no behaviour")
+
+
+def test_a_lone_passing_attempt_is_a_question_that_one_step_accepts(stats):
+    asked, _ = edit(stats, GOOD, "No idea.")
+    assert asked.status == "question" and "+    if not values:" in asked.to_json()["diff"]
+    outcome = stats.run("edit", **asked.choices[0].arguments)
+    assert GUARD in stats.apply(outcome).read("stats.py") and not outcome.model_calls
+
+
+def test_a_false_hint_is_retried_and_a_hint_changes_no_code(stats):
+    wrong, right = (GOOD.replace("s):", f"s) -> {kind}:", 1) for kind in ("int", "float"))
+    outcome, prompts = edit(stats, wrong, right, request="add type hints")
+    assert stats.apply(outcome).read("stats.py") == CODE.replace("]):", "]) -> float:")
+    assert "which the hint leaves out" in prompts[1]
+
+
+def test_hints_under_a_decorator_that_may_read_them_are_a_question(project):
+    project.write({"api.py": "def route(f):\n    return f\n@route\ndef get(n):\n    return n\n"})
+    outcome, _ = edit(project, "def get(n: int): ...", target="get", request="add type hints")
+    assert outcome.status == "question" and "`@route`" in outcome.summary
+
+
+def test_a_method_that_calls_out_is_told_its_members_and_claims_no_run(project):
+    code = """
+        import socket
+
+        class Client:
+            def __init__(self):
+                self.wait = 3
+
+            def fetch(self):
+                return socket.create_connection(("127.0.0.1", 0), self.wait)
+    """
+    reply = (
+        "def fetch(self):\n  try:\n    return socket.create_connection(('127.0.0.1', 0), self.wait)"
+    )
+    reply += "\n  except TimeoutError:\n    return None"
+    project.write({"client.py": code})
+    outcome, prompts = edit(project, reply, target="Client.fetch", request="handle a timeout")
+    assert "\n        except TimeoutError:\n" in project.apply(outcome).read("client.py")
+    assert "wait = 3" in prompts[0]
+    assert "adds no crash" in {each.name for each in outcome.unchecked}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "told"),
+    [
+        ({"target": "absent"}, "refused", "no function"),
+        ({"examples": ["mean(("]}, "failed", "no expression"),
+        ({"examples": ["1 == 1"]}, "failed", "does not use `mean`"),
+    ],
+)
+def test_bad_input_is_told_before_any_call(stats, arguments, status, told):
+    outcome, prompts = edit(stats, GOOD, **arguments)
+    assert (outcome.status, prompts) == (status, []) and told in outcome.summary
+
+
+@pytest.mark.parametrize(
+    ("request_", "parts"),
+    [
+        ("add a docstring", "docstring"),
+        ("Add a docstring that says what it does, and return values", "docstring"),
+        ("add type hints and a docstring", "docstring hints"),
+        ("annotate it", "hints"),
+        ("handle None, and update the docstring", "docstring body"),
+        ("write the body, as its docstring says", "body"),
+        ("raise on the wrong type", "body"),
+    ],
+)
+def test_a_request_says_which_parts_may_change(request_, parts):
+    wish = Wish.read(request_)
+    assert [part for part in ("docstring", "hints", "body") if getattr(wish, part)] == parts.split()
+
+
+@pytest.mark.parametrize(
+    ("request_", "before", "reply", "after"),
+    [
+        (
+            "add a docstring",
+            "def f(x):\r\n\t# Why.\r\n\treturn x\r\n",
+            'def f(x):\n    \'Say \\\\n or """é"\'\n    return -x',
+            'def f(x):\r\n\t"""Say \\\\n or \\"\\"\\"é\\""""\r\n\t# Why.\r\n\treturn x\r\n',
+        ),
+        (
+            "add a docstring",
+            "def f(x): return x\n",
+            'def f(x):\n  """One.\n\n  Two."""',
+            'def f(x):\n    """One.\n\n    Two.\n    """\n    return x\n',
+        ),
+        (
+            "add type hints",
+            "class A:\n    def f(self, x=(1), *y):  # Hm.\n        pass\n",
+            "def f(self: A, x: int = 2, *y: str) -> A:\n    pass",
+            'class A:\n    def f(self, x: int = (1), *y: str) -> "A":  # Hm.\n        pass\n',
+        ),
+        (
+            "take a timeout",
+            "def f(x: int = 1) -> int:\n    return x\n",
+            "def f(x=1, timeout=5):\n    return x + timeout",
+            "def f(x: int = 1, timeout=5) -> int:\n    return x + timeout\n",
+        ),
+    ],
+)
+def test_only_what_was_asked_for_is_taken(request_, before, reply, after):
+    function = definitions(Document("a.py", before))[-1]
+    assert fitted(function, extract_function(reply, "f"), Wish.read(request_)).after.text == after
+
+
+@pytest.mark.model
+def test_a_real_model_gives_a_checked_edit_or_none(stats, real_model):
+    arguments = {"target": "mean", "request": "return None if the list is empty", "budget": 90}
+    context = stats.context(model=real_model)
+    outcome = stats.run("edit", context, examples=["mean([]) is None"], **arguments)
+    assert outcome.model_calls
+    if outcome.status == "proposed":
+        stats.apply(outcome).write({"test_new.py": "from stats import *\nassert mean([]) is None"})
+        assert stats.pytest().returncode == 0
+    else:
+        assert outcome.status in ("refused", "question") or "time ran out" in outcome.summary
