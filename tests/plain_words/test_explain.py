@@ -11,7 +11,7 @@ def test_the_answer_has_the_formula_the_rounding_and_a_true_example(orders):
     assert "def apply_discount(total: int, percent: int) -> int:" in summary
     assert "total - (total * percent) // 100" in summary
     assert "rounds down" in summary
-    assert "`percent` is a whole number" in summary
+    assert "`percent` is divided by 100: 10 means 10%" in summary
     assert "apply_discount(1999, 15) -> 1700" in summary
 
 
@@ -49,7 +49,14 @@ def test_an_untrusted_project_is_explained_but_not_run(project):
     assert "No example was run" in summary
 
 
-def test_a_function_that_reads_the_clock_gets_no_example(project):
+def test_a_function_that_reads_the_clock_shows_the_time_that_was_pinned(project):
     summary = explained(project, "import time\n\ndef job():\n    return time.time()\n")
 
-    assert "There is no example" in summary
+    assert "return_value=1_710_495_000.0); job() -> 1710495000.0" in summary
+
+
+def test_a_percentage_is_explained_only_by_what_the_code_divides_by(project):
+    source = "def job(total: int, pct_basis_points: int):\n    return total * pct_basis_points{}\n"
+
+    assert "10 means 0.1%" in explained(project, source.format(" // 10_000"))
+    assert "means" not in explained(project, source.format(""))

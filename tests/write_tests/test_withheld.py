@@ -5,13 +5,9 @@ import pytest
 OUTSIDE = {
     "deletes": "os.remove({outside!r})",
     "writes": "open({outside!r}, 'w').write('lost')",
-    "spawns": "subprocess.run([sys.executable, '-V'])",
-    "database": "sqlite3.connect({outside!r} + '.db')",
     "socket": "socket.socket().bind(('127.0.0.1', 0))",
     "exits": "sys.exit(3)",
     "never ends": "while True: pass",
-    "random": "return random.random()",
-    "time": "return int(time.time()) // 86400",
     "machine": "return __import__('platform').python_version()",
 }
 
@@ -61,8 +57,9 @@ def test_a_module_that_cannot_be_imported_names_the_cause(project):
 
 
 def test_one_function_whose_test_fails_does_not_cost_the_others_theirs(project):
-    source = "STEP = 1\ndef double(n: int): return n * 2\ndef advance(n: int): return n + STEP\n"
-    project.write({"lib.py": source, "conftest.py": "import lib\nlib.STEP = 2\n"})
+    source = "def double(n: int): return n * 2\ndef advance(n: int): return n + 1\n"
+    spoiler = "import lib\ndef test_old():\n    lib.advance.__code__ = (lambda n: 0).__code__\n"
+    project.write({"lib.py": source, "test_old.py": spoiler})
 
     outcome = project.run("write-tests", target="lib.py")
 

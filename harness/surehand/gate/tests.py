@@ -11,7 +11,6 @@ from surehand.context import Context
 from surehand.runner.launch import collected_files
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
-from surehand.semantic.import_graph import ImportGraph
 from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Check, counted
 from surehand.workspace.snapshot import Snapshot
@@ -60,7 +59,8 @@ class Comparison:
         """Return the verdict. It fails if no test passed before, since that proves nothing."""
         before, after = self.before, self.after
         if reason := self.proves_nothing:
-            return Check(name, False, f"Before the edit, {reason}, so the tests prove nothing.")
+            detail = f"Before the edit, {reason}, so the tests prove nothing.{before.advice}"
+            return Check(name, False, detail)
         if broken := self.broken:
             error = after.results[broken[0]].error if broken[0] in after.failed else ""
             listed = f"{counted(len(broken), 'test')} would stop passing: {', '.join(broken[:3])}."
@@ -117,9 +117,9 @@ def compare_tests(
 
 def related_tests(context: Context, paths: Iterable[str]) -> list[str]:
     """Return the test files that import one of these files, however indirectly."""
-    graph, code = ImportGraph(context.semantic_model(), ""), list(filter(is_python, paths))
-    tests = collected_files(context.snapshot)
-    return [test for test in tests if any(graph.can_meet(test, path) for path in code)]
+    model, code = context.semantic_model(), set(filter(is_python, paths))
+    reached = code.union(*map(model.dependents, code))
+    return [test for test in collected_files(context.snapshot) if test in reached]
 
 
 def _run(

@@ -30,6 +30,7 @@ _NAMES_SETTINGS = ("manage.py", "runtests.py", "tox.ini", "noxfile.py", "Makefil
 _SETTINGS = re.compile(
     r"""(?:DJANGO_SETTINGS_MODULE["'\]]*\s*[,=]|--ds|--settings)[\s="']*([\w.]+)"""
 )
+_SETS_UP = re.compile(r"DJANGO|--ds|(?m:^env)|\W-p |pythonpath *=(?! *\[?\W*(?:src)?\W*\n)")
 _TEST_FUNCTION = re.compile(r"^(?:async )?def test|^class Test\w*(?:\(\))?:", re.MULTILINE)
 
 
@@ -39,6 +40,7 @@ class Launch:
     folder: str = ""  # the working directory, from the root
     script: str = ""  # what starts Django's runner, in that folder, if `django-admin` does not
     settings: str = ""  # Django's settings module, where the runner would not find it by itself
+    site: str = ""  # the folder of a `manage.py` further down, which the settings need on the path
 
 
 def collected_files(snapshot: Snapshot) -> list[str]:
@@ -76,6 +78,23 @@ class Launcher:
         tests = [] if "testpaths" in self._pytest_settings("") else collected_files(self._snapshot)
         return list(dict.fromkeys(map(self.launch_for, tests or ["."])))
 
+    def package_of(self, path: str) -> str:
+        """Return the folder of the nearest package or site that holds a file."""
+        above = folders_above(path)
+        return next((f for f in above if any(self._has(f, name) for name in _PACKAGE_FILES)), "")
+
+    def has_set_up(self, path: str) -> bool:
+        """Whether a test in this file gets anything that a plain import would not."""
+        launch = self.launch_for(path)
+        if launch.runner != "pytest":
+            return launch.runner == "django"
+        return bool(
+            launch.settings
+            or any(self._has(folder, "conftest.py") for folder in folders_above(path))
+            or _SETS_UP.search(self._pytest_settings(launch.folder))
+            or "fixture" in self._text("", path)
+        )
+
     def _home(self, path: str) -> str:
         """Return the nearest folder that sets tests up, or else the nearest package's."""
         above = list(folders_above(path))
@@ -84,15 +103,17 @@ class Launcher:
                 return folder
             if self._has(folder, "manage.py") and not any(map(self._pytest_knows_django, above)):
                 return folder
-        packages = (f for f in above if any(self._has(f, name) for name in _PACKAGE_FILES))
-        return next(packages, "")
+        return self.package_of(path)
 
     def _launch_in(self, folder: str) -> Launch:
         has_pytest = has_package(self._interpreter, "pytest")
         if has_pytest and self._pytest_knows_django(folder):
             is_named = _SETTINGS.search(self._pytest_settings(folder))
             sets_up = re.search(r"\.configure\(|SETTINGS_MODULE", self._conftests(folder))
-            return Launch("pytest", folder, "", "" if is_named or sets_up else self._named(folder))
+            settings = "" if is_named or sets_up else self._named(folder)
+            above = (f for path in self._tests_in(folder) for f in folders_above(path))
+            site = next((f for f in above if self._has(f, "manage.py")), "")
+            return Launch("pytest", folder, "", settings, site)
         scripts = (s for s in ("manage.py", "runtests.py") if "django" in self._text(folder, s))
         script, settings = next(scripts, ""), self._named(folder)
         if not (script or settings) or not has_package(self._interpreter, "django"):

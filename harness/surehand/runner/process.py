@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -22,11 +23,7 @@ from surehand.workspace.outcome import Failure
 
 _START = Path(__file__).parent / "child" / "start.py"
 _MARK = "SUREHAND_SCRATCH"  # finds the processes that have left the child's group
-_PASSED_ON = (
-    "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONPATH", "PYTHONUTF8", "LD_LIBRARY_PATH",
-    "VIRTUAL_ENV", "CONDA_PREFIX", "DJANGO_SETTINGS_MODULE", "PYTEST_DISABLE_PLUGIN_AUTOLOAD",
-    "SYSTEMROOT", "COMSPEC", "PATHEXT",
-)  # fmt: skip
+_MOST_BUSY_SECONDS = 180
 _POLL_SECONDS = 0.05
 
 
@@ -46,12 +43,16 @@ class Child:
         self._scratch = scratch
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._output = b""
+        self._mark = uuid.uuid4().hex
+        environment = {"DJANGO_SETTINGS_MODULE": launch.settings} if launch.settings else {}
+        environment |= scratch.variables.environment(scratch.folder)
+        environment |= {"PYTHONHASHSEED": str(hash_seed), _MARK: self._mark, **(variables or {})}
         executable = scratch.interpreter.executable
         try:
             self._process = subprocess.Popen(
                 [executable, "-B", _START],
                 cwd=scratch.copy / launch.folder,
-                env=_environment(scratch, launch, hash_seed) | dict(variables or {}),
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -71,7 +72,7 @@ class Child:
         self.send({
             "root": str(scratch.snapshot.root),
             "copy": str(scratch.copy),
-            "paths": scratch.import_roots(launch.folder, *paths),
+            "paths": scratch.import_roots(launch, *paths),
             "launch": vars(launch),
             "memory": limits.RUNNER_MEMORY_BYTES,
             "file_size": limits.RUNNER_FILE_BYTES,
@@ -103,9 +104,28 @@ class Child:
             return json.loads(line)
         raise Ended("does not end")
 
+    def wait(self, seconds: float) -> Any:
+        """Like `receive`, but a child that is still working gets more time."""
+        import psutil
+
+        started, used = time.monotonic(), 0.0
+        while True:
+            try:
+                return self.receive(seconds)
+            except Ended as ended:
+                if str(ended) != "does not end":
+                    raise
+            process = psutil.Process(self._process.pid)
+            with contextlib.suppress(psutil.Error):  # On Windows, a launcher starts the real one.
+                process = next(iter(process.children()), process)
+            earlier, used = used, sum(process.cpu_times()[:2])
+            waited = time.monotonic() - started
+            if used - earlier < 0.05 or used > 60 or waited > _MOST_BUSY_SECONDS:
+                raise Ended(f"is too slow: it had not finished after {waited:.0f} s")
+
     def close(self, *, may_have_spawned: bool = False) -> None:
         if sys.platform == "win32" or may_have_spawned:
-            _kill_marked(self._scratch, self._process.pid)
+            _kill_marked(self._mark, self._process.pid)
         if sys.platform != "win32":
             with contextlib.suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -126,28 +146,10 @@ class Child:
                 self._output = (self._output + chunk)[-limits.RUNNER_OUTPUT_BYTES :]
 
 
-def _environment(scratch: Scratch, launch: Launch, hash_seed: int) -> dict[str, str]:
-    """Only what is listed is passed on, so no token or password is."""
-    import site
-
-    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    if launch.settings:
-        passed.setdefault("DJANGO_SETTINGS_MODULE", launch.settings)
-    home, temporary = str(scratch.folder / "home"), str(scratch.folder / "tmp")
-    return passed | {
-        **dict.fromkeys(("HOME", "USERPROFILE"), home),
-        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
-        "PYTHONUSERBASE": site.getuserbase(),  # else a new home would hide `pip install --user`
-        "PYTHONHASHSEED": str(hash_seed),
-        "PYTHONDONTWRITEBYTECODE": "1",
-        _MARK: str(scratch.folder),
-    }
-
-
-def _kill_marked(scratch: Scratch, child: int) -> None:
+def _kill_marked(mark: str, child: int) -> None:
     import psutil
 
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
-            if process.pid == child or process.environ().get(_MARK) == str(scratch.folder):
+            if process.pid == child or process.environ().get(_MARK) == mark:
                 process.kill()

@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from surehand.runner.launch import Launcher
+from surehand.runner.launch import Launch, Launcher
+from surehand.runner.variables import Variables
 from surehand.workspace.control import Control
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.interpreter import find_interpreter
@@ -45,6 +46,7 @@ class Scratch:
         self.control = control
         self.interpreter = find_interpreter(snapshot.root, settings.python)
         self.launcher = Launcher(snapshot, self.interpreter)
+        self.variables = Variables(snapshot, settings)
         self._allowance = _COPIED_DATA_ENTRIES
 
     def __enter__(self) -> Self:
@@ -92,12 +94,15 @@ class Scratch:
                 for folder in Path(path).parents[:-1]:
                     (self.copy / folder).rmdir()
 
-    def import_roots(self, folder: str, *paths: str) -> list[str]:
-        """What must be on `sys.path` for tests that start in `folder`, and for these files."""
-        source = posixpath.join(folder, "src/")
+    def import_roots(self, launch: Launch, *paths: str) -> list[str]:
+        """What must be on `sys.path` for tests that are started so, and for these files."""
+        source = posixpath.join(launch.folder, "src/")
         sources = [path for path in self._code if path.startswith(source)]
         roots = [import_root(self.snapshot, path) for path in (*paths, *sources[:1])]
-        return [str(self.copy / root) for root in dict.fromkeys([*roots, folder, ""])]
+        return [
+            str(self.copy / root)
+            for root in dict.fromkeys([*roots, launch.folder, launch.site, ""])
+        ]
 
     def _fill(self, folder: str, code_folders: set[str]) -> None:
         self.control.checkpoint()
@@ -157,7 +162,7 @@ def _unlink_folder(folder: Path) -> None:
 
 def _as_saved(document: Document) -> bytes:
     """An editor's buffer has no encoding of its own, but Python obeys its coding line."""
-    if not is_python(document.path):
+    if not document.path.endswith((".py", ".pyi")):
         return document.text.encode(document.encoding, "replace")
     head = document.text[:500].encode("ascii", "replace")
     try:

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from surehand.runner.launch import Launch
@@ -33,6 +34,7 @@ class Run:
     collected: int = 0
     problem: str = ""  # why it stopped early, if it did
     is_late: bool = False  # the problem is that its time ran out
+    advice: str = ""  # a sentence on a missing environment variable
     seconds: float = 0
 
     @property
@@ -62,6 +64,7 @@ def run_tests(
     trace: bool = False,
     around: Sequence[str] = (),
     patience: float = 0,
+    package: str = "",
     variables: Mapping[str, str] | None = None,
 ) -> Run:
     """Run the files or test ids in `selection`, or all tests, for at most `seconds`.
@@ -70,17 +73,22 @@ def run_tests(
     `sources` are files that must be importable. `guarded` is for tests that we made up.
     The tests in `around`, each `path::function`, run before all others and again after them;
     the others then get `patience` seconds. `variables` are added to the environment.
+    With `package`, a path, all tests are just those of the package that holds it.
     """
+    again = partial(run_tests, **locals())
     run, started = Run(), time.monotonic()
     launches: dict[Launch, list[str]] = {}
     for each in selection:
         launches.setdefault(scratch.launcher.launch_for(each.partition("::")[0]), []).append(each)
-    launches = launches or {launch: [] for launch in scratch.launcher.whole_suite()}
+    if package:
+        launches = {scratch.launcher.launch_for(package): []}
+    every = [] if selection else scratch.launcher.whole_suite()
+    launches = launches or {launch: [] for launch in every}
     for launch, chosen in launches.items():
         request = {
             "task": "tests", "selection": chosen, "names": list(names), "first": list(first),
             "guarded": guarded, "trace": trace, "around": list(around), "patience": patience,
-            "ignored": [each.folder for each in launches if _is_below(each.folder, launch.folder)],
+            "ignored": [each.folder for each in every if _is_below(each.folder, launch.folder)],
         }  # fmt: skip
         child = Child(scratch, launch, sources, hash_seed, variables)
         try:
@@ -95,6 +103,11 @@ def run_tests(
             run.problem += f" ({' '.join(child.output.strip().splitlines()[-3:]).strip()})"
         if run.is_late:
             break
+    broken = (result.message for test, result in run.results.items() if "::" not in test)
+    errors = " ".join([run.problem and child.output + run.problem, *broken])
+    if not run.is_late and scratch.variables.supply(errors):
+        return again()
+    run.advice = scratch.variables.remedy(errors)
     run.seconds = time.monotonic() - started
     return run
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import zip_longest
 
+from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
 from surehand.syntax.parsing import expression
 from surehand.testgen import seed_values
@@ -15,6 +17,8 @@ from surehand.testgen.classes import Blueprint
 from surehand.testgen.constants import Constants
 from surehand.testgen.guessing import guess
 from surehand.testgen.input_mutation import literal
+from surehand.testgen.project_values import ProjectValues
+from surehand.testgen.stand_ins import MOCK, StandIns, variations
 from surehand.testgen.subject import Parameter, parameters, written_arguments
 from surehand.testgen.vocabulary import Namespace
 
@@ -31,16 +35,51 @@ def interleaved(groups: Iterable[Iterable[str]]) -> list[str]:
 
 
 class Candidates:
-    def __init__(self, constants: Constants) -> None:
-        self._constants = constants
+    def __init__(self, constants: Constants, subject: ast.AST | None = None) -> None:
+        """`subject` is the function under test. It shows what its objects must offer."""
+        self.constants, self._subject = constants, subject
+        self._project: ProjectValues | None = None
+
+    def project(self, home: Namespace) -> ProjectValues:
+        plain = partial(self.plain, home=home)
+        self._project = self._project or ProjectValues(home.vocabulary, self.constants.words, plain)
+        return self._project
+
+    def stand_ins(self, home: Namespace, function: ast.AST | None = None) -> StandIns:
+        functions = dict.fromkeys(filter(None, [function, self._subject]))
+        return StandIns(functions, home.vocabulary, partial(self.plain, home=home))
+
+    def plain(self, annotation: str, name: str, home: Namespace) -> list[str]:
+        return self.of_type(expression(annotation), name, home, _DEEPEST - 2)
+
+    def of_attribute(self, written: str, home: Namespace) -> list[str]:
+        """Return values for something that the subject reads, such as `self.request`."""
+        name, shapes = written.rpartition(".")[2], self.stand_ins(home)
+        real = [*self.project(home).fixtures_for(name, ""), *self.project(home).by_name(name)]
+        uses = shapes.reads_of(written)
+        made = shapes.values(uses, name) if uses or name in ("kwargs", "session") else []
+        return interleaved([real, made or ["mock.Mock()"]])
 
     def of_parameter(
         self, parameter: Parameter, home: Namespace, function: ast.AST | None, depth: int = 0
     ) -> list[str]:
         annotation = parameter.annotation
-        if annotation is None or last_name(annotation) in ("Any", "object"):
+        if is_guessed := annotation is None or last_name(annotation) in ("Any", "object"):
             annotation = expression(guess(parameter, function))
         values = self.of_type(annotation, parameter.name, home, depth)
+        if self._subject and parameter.kind == "double star":
+            shapes = self.stand_ins(home, function)
+            if shapes.has_keys(uses := shapes.reads_of(parameter.name)):
+                return shapes.values(uses, parameter.name)
+        elif self._subject and parameter.kind != "star":
+            is_loose = is_guessed or (bool(values) and values[0].startswith("{"))
+            if not is_guessed and not set(values) - {"None"}:
+                values = [*self._for_unbuilt(parameter, home, function, depth), *values]
+            elif depth < 3 and is_loose:
+                values = self._with_objects(parameter, home, function, values)
+            elif depth < 3 and not any(literal(value) not in (..., None) for value in values[:2]):
+                kind = last_name(annotation)
+                values = [*self.project(home).fixtures_for(parameter.name, kind), *values]
         if values and isinstance(literal(values[0]), str) and last_name(annotation) != "Literal":
             values = [*dict.fromkeys([*_documented(parameter.name, function), *values])]
         if parameter.kind == "star":
@@ -49,6 +88,47 @@ class Candidates:
             return [f"{{'extra': {value}}}" for value in values[:1]]
         default = ast.unparse(parameter.default) if parameter.default else None
         return [value for value in values if value != default]
+
+    def _for_unbuilt(
+        self, parameter: Parameter, home: Namespace, function: ast.AST | None, depth: int
+    ) -> list[str]:
+        """Return what can stand for an annotated class that cannot be built."""
+        name, shapes, project = parameter.name, self.stand_ins(home, function), self.project(home)
+        words = re.findall(r"[\w.]*\b[A-Z]\w*", ast.unparse(parameter.annotation or ast.Pass()))
+        kind = next((word for word in words if not word.endswith(("Optional", "Union"))), "")
+        real = project.fixtures_for(name, kind.rpartition(".")[2]) if depth < 3 else []
+        real += project.by_name(name)[:12] if depth < 3 else []
+        uses = shapes.reads_of(name)
+        made = shapes.values(uses, name)[:12] if shapes.is_object(uses) else []
+        if not home.vocabulary.learn(MOCK):
+            return real
+        node = expression(kind)
+        is_class = node and home.mro(kind) and home.vocabulary.admits(node, home)
+        mocks = [f"mock.Mock(spec={kind})"] * bool(is_class) + ["mock.MagicMock()"]
+        return [*real[:2], *interleaved([real[2:], made, mocks])]
+
+    def _with_objects(
+        self, parameter: Parameter, home: Namespace, function: ast.AST | None, plain: list[str]
+    ) -> list[str]:
+        """Add objects to the guesses for a parameter, where its name or its use calls for them."""
+        name, shapes, project = parameter.name, self.stand_ins(home, function), self.project(home)
+        uses, is_application = shapes.reads_of(name), bool(home.vocabulary.surroundings.libraries)
+        is_object, guessed = shapes.is_object(uses), guess(parameter, function)
+        if not is_object and guessed not in ("Any", "Callable"):
+            # A dictionary is best built from the keys that the code looks up.
+            is_keyed = shapes.has_keys(uses) and "DataFrame" not in "".join(plain[:1])
+            return [*(shapes.values(uses, name)[:12] if is_keyed else ()), *plain]
+        real = [*project.fixtures_for(name, ""), *project.by_name(name)]
+        found = home.lookup(name.title().replace("_", "")) if is_object and not real else None
+        if found and isinstance(found[1], ast.ClassDef):
+            real = self.instances(found[0], found[1], 2)
+        if is_object or (is_application and guessed == "Callable"):
+            made = shapes.values(uses, name)
+            return [*real[:2], *interleaved([real[2:], made]), *plain[: 0 if real else 30]]
+        if not is_application or not home.vocabulary.learn(MOCK):
+            return [*real, *plain]
+        words = self._scalars("str", name)[:1]
+        return real or interleaved([[*["None"] * (not uses), *words, "mock.MagicMock()"], plain])
 
     def of_type(self, kind: ast.expr | None, name: str, home: Namespace, depth: int) -> list[str]:
         def of(inner: ast.expr | None) -> list[str]:
@@ -74,12 +154,17 @@ class Candidates:
             return _united([*map(of, arguments), ["None"] if word == "Optional" else []])
         if word in _TRANSPARENT and arguments:
             return of(arguments[0])
+        if isinstance(kind, ast.Name) and word in home.type_parameters:
+            return self.of_type(home.type_parameters[word], name, home, depth + 1)
         if found := home.lookup(dotted(kind.value if isinstance(kind, ast.Subscript) else kind)):
             return self._defined(*found, name, depth + 1)
         return self._named(word, arguments, name, home, depth)
 
     def instances(self, home: Namespace, node: ast.ClassDef, depth: int = 0) -> list[str]:
         """Ways to build one of the project's classes."""
+        project = self.project(home)
+        if (models := project.of_class(f"{home.module}.{node.name}", depth)) is not None:
+            return models
         blueprint = Blueprint.of(home, node)
         if not blueprint or not home.vocabulary.learn(blueprint.imported):
             return []
@@ -103,15 +188,13 @@ class Candidates:
             given = [each.given for each in seen if each.is_whole and not each.is_like_ours][:4]
         required = [each.name for each in signature if each.is_required]
         if all(pools[each] for each in required):
-            plain = {each: pools[each][0] for each in required}
-            turns = zip_longest(*([(key, v) for v in pool[:8]] for key, pool in pools.items()))
-            varied = [{**plain, pair[0]: pair[1]} for turn in turns for pair in turn if pair]
+            plain, *varied = variations(pools, required)
             given = [*given[:1], plain, *given[1:], *varied[:40]]
         calls = (", ".join(written_arguments(signature, each)) for each in given)
         built = [f"{name}({arguments})" for arguments in calls]
         factories = blueprint.factories if depth < 2 else []
         made = interleaved(self.statements(name, blueprint.home, each) for each in factories)
-        return [*dict.fromkeys([*built[:2], *made[:4], *built[2:]])]
+        return [*dict.fromkeys([*project.factories(name), *built[:2], *made[:4], *built[2:]])]
 
     def statements(self, holder: str, home: Namespace, method: ast.FunctionDef) -> list[str]:
         """Calls of a method, to make an object or to put it in another state."""
@@ -148,7 +231,7 @@ class Candidates:
             return [f"({', '.join(row)},)" for row in rows] if all(pools) else []
         if lower in _MAPPINGS:
             keys = item(0, "key") if arguments else [*map(repr, seed_values.texts("key"))]
-            return _mappings(keys, item(1), self._constants.texts)
+            return _mappings(keys, item(1), self.constants.texts)
         forms = {"tuple": "({},)", "frozenset": "frozenset({{{}}})", "iterator": "iter([{}])"}
         forms |= dict.fromkeys(_SEQUENCES, "[{}]") | dict.fromkeys(_SETS, "{{{}}}")
         if form := forms.get(lower):
@@ -160,23 +243,30 @@ class Candidates:
         if word == "Callable":
             return _callables(arguments, name)
         if (found := seed_values.standard(word)) and home.vocabulary.learn(found[0]):
-            return found[1]
+            has_zone = word == "datetime" and home.vocabulary.learn(Import("datetime", "timezone"))
+            return [value for value in found[1] if has_zone or "timezone" not in value]
+        if table := seed_values.tables(word, self.constants.texts, self.constants.numbers):
+            return table[1] if home.vocabulary.learn(table[0]) else []
+        if word in ("HttpRequest", "WSGIRequest"):
+            return self.project(home).requests()
+        if word.endswith("User") and (users := self.project(home).by_name("user")):
+            return users
         return self._scalars(word, name)
 
     def _scalars(self, word: str, name: str) -> list[str]:
-        numbers, texts = self._constants.numbers, self._constants.texts
+        numbers, texts = self.constants.numbers, self.constants.texts
         near = [int(n) + step for n in numbers for step in (0, 1, -1)]
         values: list[object]
         match word:
             case "bool":
                 values = [True, False]
-            case "int" | "SupportsInt" | "SupportsIndex":
+            case "int" | "PositiveInt" | "SupportsInt" | "SupportsIndex":
                 usual = seed_values.integers(name)
                 values = [*usual[:7], *near, *usual[7:]]
             case "float" | "Real" | "Number" | "SupportsFloat" | "complex":
                 values = [*seed_values.floats(name), *numbers, *near, 3, 1234567]
                 return [*dict.fromkeys([*map(repr, values), *_NOT_FINITE])]
-            case "str" | "AnyStr" | "Hashable":
+            case "str" | "AnyStr" | "Hashable" | "EmailStr" | "SecretStr":
                 usual_texts = seed_values.texts(name)
                 framed = [f for t in texts if t for f in (f"{t}hello", f"hello{t}", f"a{t}b")]
                 values = [*usual_texts[:4], *texts, *usual_texts[4:], *framed[:60]]

@@ -11,7 +11,7 @@ from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_na
 from surehand.testgen.subject import Parameter, parameters
 from surehand.testgen.vocabulary import Namespace
 
-_RECORDS = {"dataclass", "define", "frozen", "NamedTuple", "TypedDict", "BaseModel"}
+_RECORDS = {"dataclass", "define", "frozen", "NamedTuple", "TypedDict", "BaseModel", "mutable"}
 _Class = tuple[Namespace, ast.ClassDef]
 
 
@@ -34,14 +34,17 @@ class Blueprint:
             return next((cls.of(home, heir) for heir in heirs), None)
         line = list(lineage(home, node))
         marks = {last_name(m) for _, each in line for m in (*each.bases, *each.decorator_list)}
+        marks |= {each.name for each in home.mro(node.name)}
         if any(mark.endswith(("Enum", "Flag")) for mark in marks):
             assigned = (each.targets[0] for each in node.body if isinstance(each, ast.Assign))
             members = [name for name in map(dotted, assigned) if name and name[0] != "_"]
             return cls(home, node, [], home, members=members)
-        for owner, each in line:
+        for owner, each in line if marks & _RECORDS else lineage(home, node, libraries=True):
             methods = {m.name: m for m in each.body if isinstance(m, FunctionNode)}
             if init := methods.get("__init__") or methods.get("__new__"):
-                return cls(home, node, parameters(init, is_bound=True), owner, init)
+                signature = parameters(init, is_bound=True)
+                needed = [p for p in signature if p.is_required or not owner.is_library]
+                return cls(home, node, needed, owner, init)
         records = [each for _, each in reversed(line)] if marks & _RECORDS else []
         fields = {field.name: field for each in records for field in _fields(each)}
         return cls(home, node, list(fields.values()), home)
@@ -65,13 +68,14 @@ class Blueprint:
         return Import(self.home.module, self.node.name)
 
 
-def lineage(home: Namespace, node: ast.ClassDef, depth: int = 0) -> Iterator[_Class]:
-    """The class, then those of its ancestors that the project defines."""
+def lineage(home: Namespace, node: ast.ClassDef, *, libraries: bool = False) -> Iterator[_Class]:
+    """Yield the class, then its ancestors in the project, and in installed libraries if asked."""
     yield home, node
-    for base in node.bases if depth < 8 else ():
-        found = home.lookup(dotted(base.value if isinstance(base, ast.Subscript) else base))
-        if found and isinstance(found[1], ast.ClassDef):
-            yield from lineage(found[0], found[1], depth + 1)
+    for each in home.mro(node.name)[1:]:
+        if not each.module.is_library or (libraries and not each.module.is_stub):
+            found = home.vocabulary.definition(each.module.path, each.name)
+            if found and isinstance(found[1], ast.ClassDef):
+                yield found[0], found[1]
 
 
 def _is_abstract(node: ast.ClassDef) -> bool:
@@ -80,8 +84,20 @@ def _is_abstract(node: ast.ClassDef) -> bool:
     )
 
 
+def _default(value: ast.expr | None) -> ast.expr | None:
+    """`Field(gt=0)` describes a field, but gives it no default."""
+    if isinstance(value, ast.Call) and last_name(value.func) in ("Field", "field", "ib"):
+        named = [
+            k.value for k in value.keywords if k.arg and k.arg.endswith(("default", "factory"))
+        ]
+        return next((v for v in (*value.args, *named) if ast.unparse(v) != "..."), None)
+    return value
+
+
 def _fields(node: ast.ClassDef) -> Iterator[Parameter]:
     for each in node.body:
         if isinstance(each, ast.AnnAssign) and last_name(each.annotation) != "ClassVar":
             if not each.value or "init=False" not in ast.unparse(each.value):
-                yield Parameter(dotted(each.target), "keyword", each.annotation, each.value)
+                yield Parameter(
+                    dotted(each.target), "keyword", each.annotation, _default(each.value)
+                )

@@ -22,6 +22,7 @@ _BY_CATEGORY = {"CATEGORY_DIGIT": "4", "CATEGORY_SPACE": " ", "CATEGORY_NOT_WORD
 class Constants:
     numbers: list[float] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)  # the attributes that it reads or writes
 
 
 def constants_of(function: FunctionNode, home: Namespace) -> Constants:
@@ -35,7 +36,9 @@ def constants_of(function: FunctionNode, home: Namespace) -> Constants:
     real = [v for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
     numbers = [v for v in real if abs(v) < 1e40]
     texts = [_matching(v) for v in values if isinstance(v, str) and len(v) < 120]
-    return Constants([*dict.fromkeys(numbers)], [*dict.fromkeys(t for t in texts if len(t) < 40)])
+    words = {node.attr for node in ast.walk(function) if isinstance(node, ast.Attribute)}
+    texts = [*dict.fromkeys(text for text in texts if len(text) < 40)]
+    return Constants([*dict.fromkeys(numbers)], texts, words)
 
 
 def _code(node: ast.AST) -> Iterator[ast.AST]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence, Sized
 from functools import lru_cache
 from random import Random
 
+from surehand.syntax.parsing import expression
 from surehand.testgen.constants import Constants
 
 _WORDS = ("hello", "world", "Apple", "a", "42", "and so on")
@@ -26,8 +27,18 @@ def literal(source: str) -> object:
 def nudged(source: str, others: Sequence[str], constants: Constants, chance: Random) -> str:
     """Another value of the same type. `others` are the call's other arguments."""
     value = literal(source)
+    if value is ... and (call := expression(source)) and (keywords := _plain_keywords(call)):
+        keyword = chance.choice(keywords)
+        keyword.value = ast.Name(nudged(ast.unparse(keyword.value), others, constants, chance))
+        return ast.unparse(call)
     changed = _changed(value, [literal(each) for each in others], constants, chance)
     return source if changed is value or len(repr(changed)) > 100 else repr(changed)
+
+
+def _plain_keywords(call: ast.expr) -> list[ast.keyword]:
+    """Return the keywords with a number or a flag, as in `Parcel(grams=3)`, however deep."""
+    keywords = (node for node in ast.walk(call) if isinstance(node, ast.keyword))
+    return [k for k in keywords if isinstance(literal(ast.unparse(k.value)), int | float)]
 
 
 def _changed(value: object, others: list[object], constants: Constants, chance: Random) -> object:

@@ -6,19 +6,22 @@ import ast
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from surehand.runner.calls import Caller, Observation
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import decorator_names
+from surehand.testgen.allowance import Allowance
 from surehand.testgen.call_examples import Sighting, in_doctests, in_project
 from surehand.testgen.candidates import Candidates, interleaved
 from surehand.testgen.classes import lineage
 from surehand.testgen.constants import constants_of
 from surehand.testgen.input_mutation import nudged
+from surehand.testgen.pins import FIXTURE, Pins
 from surehand.testgen.probes import instrumented
-from surehand.testgen.subject import HISTORY, RECEIVER, Inputs, Subject
+from surehand.testgen.stand_ins import is_stand_in
+from surehand.testgen.subject import HISTORY, RECEIVER, Inputs, Subject, is_pin
 from surehand.testgen.vocabulary import Namespace
 from surehand.workspace.outcome import Refusal
 
@@ -26,6 +29,8 @@ _ROUND, _MOST_ROUNDS, _IDLE_ROUNDS = 120, 14, 3
 _MOST_HANGS = 12  # each costs a time-out
 _MOST_SHOWN = 500  # characters of expected values that a reader will still check
 _DULL = {"None", "''", "[]", "{}", "()", "0", "0.0", "False", "set()"}
+_MOST_PINS = 6
+_STAND_IN, _REPEATED = 6, 5  # what each costs
 _MADE_UP = 25  # what a nudged value costs, against a value's place among the plausible ones
 
 
@@ -34,6 +39,7 @@ class Case:
     inputs: Inputs
     seen: Observation
     cost: float  # lower reads more naturally
+    needs_pins: bool = False  # It lacked something, and was made again with that.
 
     @property
     def is_usable(self) -> bool:
@@ -61,7 +67,10 @@ def path_of(seen: Observation) -> frozenset[int]:
 
 def why_no_result(cases: list[Case]) -> str:
     """Completes "because"."""
-    kinds = {case.seen.kind: case.seen for case in reversed(cases)}
+    cases = [case for case in cases if not case.needs_pins] or cases
+    kinds = {
+        case.seen.kind: case.seen for case in sorted(cases, key=lambda c: (len(c.path), -c.cost))
+    }
     if stops := Counter(case.seen.detail for case in cases if case.seen.kind == "stopped"):
         return f"it {stops.most_common(1)[0][0]}"
     if "returned" in kinds:
@@ -75,7 +84,8 @@ def why_no_result(cases: list[Case]) -> str:
 
 class Search:
     def __init__(self, subject: Subject, home: Namespace, caller: Caller, deadline: float) -> None:
-        self.subject, self.home, self.caller, self.deadline = subject, home, caller, deadline
+        self.subject, self.home, self.caller = subject, home, caller
+        self.allowance = Allowance(caller, deadline - time.monotonic())
         self.variant, self.probes = instrumented(subject)
         self.cases: dict[Inputs, Case] = {}
         self._constants = constants_of(subject.node, home)
@@ -83,6 +93,9 @@ class Search:
         self._chance = Random(0)
         top = subject.definition.name.partition(".")[0]
         home.vocabulary.learn(Import(home.module, top))
+        home.vocabulary.surroundings = caller.surroundings
+        self._candidates = Candidates(self._constants, subject.node)
+        self._pins = Pins(subject, home, self._candidates)
         self.sightings = self._sightings()
         self.fitting = self._fitting_values()
         self.pools = {name: self._pool(name, values) for name, values in self.fitting.items()}
@@ -91,7 +104,15 @@ class Search:
 
     @property
     def imports(self) -> list[str]:
-        return [str(each) for each in self.home.vocabulary.imports.values()]
+        return self.home.vocabulary.statements
+
+    @property
+    def deadline(self) -> float:
+        return self.allowance.deadline
+
+    @deadline.setter
+    def deadline(self, deadline: float) -> None:
+        self.allowance = Allowance(self.caller, deadline - time.monotonic())
 
     def run(self, rounds: int = _MOST_ROUNDS) -> list[Case]:
         """Every call that was made, the most natural first."""
@@ -101,39 +122,83 @@ class Search:
         first = [*self._seeds()]
         self.attempt(first[:3], cpu_seconds=1)  # it may import something, once
         self.attempt(first)
-        if usable := [case for case in self.cases.values() if case.seen.kind == "returned"]:
-            self.attempt(self._around(dict(min(usable, key=lambda case: case.cost).inputs)))
+        if not any(case.seen.kind == "returned" for case in self.cases.values()):
+            self._try_fixtures()
+        usable = [case for case in self.cases.values() if case.seen.kind == "returned"]
+        if start := min(usable or self._furthest(), key=lambda case: case.cost, default=None):
+            self.attempt(self._around(dict(start.inputs)))
         idle = 0
         for _ in range(rounds):
             reached = len(self._best)
             self.attempt([self._offspring() for _ in range(_ROUND)])
             idle = idle + 1 if len(self._best) == reached else 0
-            if idle >= _IDLE_ROUNDS + self._has_unreached_branch():
+            is_open = self._has_unreached_branch()
+            is_enough = self.allowance.share_used > (0.8 if is_open and idle < 2 else 0.3)
+            if idle >= _IDLE_ROUNDS + is_open or is_enough:
                 break
+        if time.monotonic() > self.deadline - 1:
+            self.allowance = Allowance(self.caller, 1)
         for _ in range(2 if rounds else 0):
             self.attempt(each for case in self.leaders() for each in self._simpler(case))
         return sorted(self.cases.values(), key=lambda case: case.cost)
+
+    def _furthest(self) -> list[Case]:
+        """Return the calls that got furthest into the function."""
+        most = max((len(case.path) for case in self.cases.values()), default=0)
+        ends = [case for case in self.cases.values() if len(case.path) == most]
+        return [case for case in ends if not any(self._pins.wanted(case.inputs, case.seen))] or ends
+
+    def _try_fixtures(self) -> None:
+        """No call has worked, so try the set-up that the project's tests use most."""
+        self.pools[FIXTURE] = self._candidates.project(self.home).usual_fixtures()
+        starts = sorted(self._furthest(), key=lambda case: case.cost)[:3]
+        for fixture in self.pools[FIXTURE]:
+            self.attempt(({**dict(case.inputs), FIXTURE: fixture} for case in starts), 1)
+            if any(case.seen.kind == "returned" for case in self.cases.values()):
+                return
 
     def leaders(self) -> list[Case]:
         return list({case.inputs: case for case in self._best.values()}.values())
 
     def attempt(self, candidates: Iterable[dict[str, str]], cpu_seconds: float = 0.05) -> None:
+        """Make these calls. Each that turns out to need a pin is made again with it."""
         every = dict.fromkeys(map(self.subject.inputs, candidates))
         fresh = [inputs for inputs in every if inputs not in self.cases]
         for start in range(0, len(fresh), 30):
             stops = Counter(case.seen.detail for case in self.cases.values())
             if stops["does not end"] > _MOST_HANGS or time.monotonic() > self.deadline:
                 return
-            batch = fresh[start : start + 30]
+            # Calls that take the same fixtures go together, since each change of them is slow.
+            fixtures = self.home.vocabulary.fixtures
+            calls = {inputs: self.subject.call(inputs) for inputs in fresh[start : start + 30]}
+            batch = sorted(calls, key=lambda inputs: calls[inputs].uses(fixtures))
             observed = self.caller.observe(
-                [self.subject.call(inputs) for inputs in batch],
+                [calls[inputs] for inputs in batch],
                 self.variant,
                 imports=self.imports,
-                deadline=self.deadline,
+                deadline=self.deadline + 1,
                 cpu_seconds=cpu_seconds,
             )
-            for inputs, seen in zip(batch, observed, strict=False):
-                self._record(Case(inputs, seen, self._cost(inputs)))
+            again = [self._review(*each) for each in zip(batch, observed, strict=False)]
+            self.attempt(filter(None, again), cpu_seconds)
+
+    def _review(self, inputs: Inputs, seen: Observation) -> dict[str, str] | None:
+        """Record a call, and return it with the pins that it lacked, if there are any."""
+        wanted = {name: pool for name, pool in self._pins.wanted(inputs, seen) if pool}
+        if fault := self._pins.fault(inputs, seen):
+            seen = replace(seen, kind="stopped", detail=fault, on_purpose=False)
+        elif seen.kind != "stopped" and not seen.hits and self.subject.has_receiver:
+            is_other = seen.kind == "returned"  # A fixture gave an object of another class.
+            seen = Observation("unbuilt", "its own code did not run") if is_other else seen
+        for name, pool in wanted.items():
+            self.pools[name] = [*dict.fromkeys([*self.pools.get(name, []), *pool])]
+        self._record(Case(inputs, seen, self._cost(inputs), needs_pins=bool(wanted)))
+        is_room = sum(is_pin(name) for name, _ in inputs) < _MOST_PINS
+        return (
+            dict(inputs) | {n: pool[0] for n, pool in wanted.items()}
+            if wanted and is_room
+            else None
+        )
 
     def _record(self, case: Case) -> None:
         self.cases[case.inputs] = case
@@ -150,10 +215,13 @@ class Search:
     def _cost(self, inputs: Inputs) -> float:
         cost = 0.0
         for name, source in inputs:
-            pool = self.pools[name]
+            pool = self.pools.get(name, [])
             cost += min(pool.index(source), _MADE_UP - 5) if source in pool else _MADE_UP
             cost += len(source) / 15 + (0 if name in self.required else 8)
-        return cost
+            cost += _STAND_IN * is_stand_in(source)
+        # Equal arguments would hide a mix-up between them.
+        values = [source for _, source in inputs if source not in ("True", "False", "None")]
+        return cost + _REPEATED * (len(values) - len(set(values)))
 
     def _sightings(self) -> list[Sighting]:
         subject, name = self.subject, self.subject.called_as
@@ -165,11 +233,12 @@ class Search:
         ]
 
     def _fitting_values(self) -> dict[str, list[str]]:
-        values, subject = Candidates(self._constants), self.subject
+        values, subject = self._candidates, self.subject
         pools = {p.name: values.of_parameter(p, self.home, subject.node) for p in subject.signature}
         if subject.has_receiver:
             owner = subject.definition.owners[-1]
-            pools[RECEIVER] = values.instances(self.home, owner)
+            fixtures = values.project(self.home).fixtures_for("", owner.name)
+            pools[RECEIVER] = [*fixtures, *values.instances(self.home, owner)]
             steps = interleaved(
                 values.statements(subject.variable(RECEIVER), home, method)
                 for home, node in lineage(self.home, owner)
@@ -203,14 +272,20 @@ class Search:
 
     def _around(self, given: dict[str, str]) -> Iterator[dict[str, str]]:
         most = max(6, 240 // max(len(self.pools), 1))
-        return ({**given, name: v} for name, pool in self.pools.items() for v in pool[:most])
+        names = self._varied(given)
+        return ({**given, name: v} for name in names for v in self.pools[name][:most])
+
+    def _varied(self, given: dict[str, str]) -> list[str]:
+        """Return the inputs that have other values to try. A pin is added only on demand."""
+        return [n for n, pool in self.pools.items() if pool and (n in given or not is_pin(n))]
 
     def _offspring(self) -> dict[str, str]:
-        chance, names = self._chance, [name for name, pool in self.pools.items() if pool]
+        chance = self._chance
         parents = list(self._best.values()) or list(self.cases.values())
         given = dict(chance.choice(parents).inputs) if parents else {}
+        names = self._varied(given)
         for name in chance.choices(names, k=chance.choice((1, 1, 1, 2, 2, 3))) if names else ():
-            if name in given and chance.random() < 0.55:
+            if name in given and not is_pin(name) and chance.random() < 0.55:
                 others = [source for key, source in given.items() if key != name]
                 given[name] = nudged(given[name], others, self._constants, chance)
             else:

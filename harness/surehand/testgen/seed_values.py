@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TypeVar
 
 from surehand.syntax.imports import Import
@@ -18,6 +19,8 @@ _INTEGERS: dict[str, list[int]] = {
     "width|length|limit": [10, 20, 40, 80],
     r"\bport\b": [8080, 443],
     "seconds|timeout|duration": [90, 3600, 86400],
+    r"\bts\b|timestamp|epoch": [1710495000],
+    "status": [200, 404],
     "index|position|offset|start": [1, 0, 2],
     "stop|end|high|max|upper|ceil": [5, 10],
 }
@@ -28,7 +31,16 @@ _FLOATS: dict[str, list[float]] = {
 }
 _ANY_FLOAT = [2.5, 0.5, 0.0, -1.5, 10.0, 1234.567]
 _TEXTS: dict[str, list[str]] = {
-    "e?mail|address": ["ada@example.com"],
+    "e?mail|address|recipient|sender": ["ada@example.com", "grace@example.com"],
+    "password|secret": ["s3cret-phrase", "another-phrase"],
+    r"token|\bcode|\bid\b|hash": ["abc123", "xyz789"],
+    "host|domain": ["example.com", "api.example.org"],
+    "slug": ["first-post"],
+    "method": ["GET", "POST"],
+    "first name": ["Ada"],
+    "last name|surname": ["Lovelace"],
+    "phone": ["+15550100"],
+    "city": ["Paris"],
     "url|uri|link": ["https://example.com/docs?page=2", "/docs"],
     "path|file|dir|folder": ["docs/report.txt", "report"],
     "date": ["2024-03-15"],
@@ -41,7 +53,8 @@ _TEXTS: dict[str, list[str]] = {
     "colou?r|style": ["red", "#ff8800", "bold"],
     "user|author|customer|member|owner|person|employee|student": ["Ada", "Grace Hopper"],
     r"word|\bkey|name|item|label|tag": ["apple", "first_name", "Apple"],
-    "text|help|message|msg|line|doc|title|sentence|content|body": ["Hello world"],
+    "title|subject|heading": ["Weekly report"],
+    "text|help|message|msg|line|doc|sentence|content|body": ["Hello world"],
 }
 _ANY_TEXT = [
     "hello", "", "Hello world", "a", "42", "The quick brown fox jumps. It runs away.",
@@ -57,7 +70,12 @@ FUNCTIONS = {
 _STANDARD = {
     "pathlib.Path": ["Path('docs/report.txt')", "Path('report')"],
     "datetime.date": ["date(2024, 3, 15)", "date(2024, 4, 20)", "date(2023, 12, 31)"],
-    "datetime.datetime": ["datetime(2024, 3, 15, 9, 30)", "datetime(2024, 4, 20, 18, 0)"],
+    "datetime.datetime": [
+        "datetime(2024, 3, 15, 9, 30)", "datetime(2024, 4, 20, 18, 0)",
+        "datetime(2024, 3, 15, 9, 30, tzinfo=timezone.utc)",
+        "datetime(2024, 4, 20, 18, 0, tzinfo=timezone.utc)",
+        "datetime(2023, 12, 31, tzinfo=timezone.utc)",
+    ],
     "datetime.time": ["time(9, 30)", "time(0, 0)"],
     "datetime.timedelta": [
         "timedelta(minutes=90)", "timedelta(0)", "timedelta(seconds=1)", "timedelta(days=3)",
@@ -92,6 +110,26 @@ def standard(kind: str) -> tuple[Import, list[str]] | None:
         if whole.endswith(f".{kind}"):
             return Import(*whole.split(".")), values
     return None
+
+
+def tables(kind: str, texts: list[str], numbers: list[float]) -> tuple[Import, list[str]] | None:
+    """Return small arrays, series or frames. A frame's columns are the words in the function."""
+    edge = [numbers[0] + step for step in (-1, 0, 1)] if numbers else [0, -2, 7]
+    rows: list[Sequence[object]] = [[3, 1, 2], [2.5, 0.5, 10.0], edge, ["b", "a", "b"], [4, 4, 6]]
+    if kind in ("ndarray", "NDArray", "ArrayLike"):
+        values = [*(f"np.array({row})" for row in rows[:3]), "np.array([[1, 2], [3, 5]])"]
+        return Import("numpy", None, "np"), values
+    if kind == "Series":
+        return Import("pandas", None, "pd"), [f"pd.Series({row})" for row in rows]
+    if kind != "DataFrame":
+        return None
+    names = [text for text in texts if re.fullmatch(r"[^\W\d][\w ]*", text)][:5] or ["a", "b"]
+    plain = {name: rows[(0, 1, 4)[index % 3]] for index, name in enumerate(names)}
+    frames = [dict([*plain.items()][:count]) for count in range(1, len(names) + 1)]
+    frames += [
+        {**frame, name: row} for frame in frames[::-1] for name in frame for row in rows[2:4]
+    ]
+    return Import("pandas", None, "pd"), [f"pd.DataFrame({frame})" for frame in frames[:30]]
 
 
 def _hinted(table: dict[str, list[_Value]], name: str) -> list[_Value]:

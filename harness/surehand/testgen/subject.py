@@ -11,13 +11,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from surehand.runner.calls import Call
+from surehand.runner.calls import Call, names_in
 from surehand.syntax.nodes import FunctionNode, decorator_names, defaults_of, own_nodes
 from surehand.syntax.targets import Definition
 
 # A source text for each parameter that is given, in the order of the signature.
 Inputs = tuple[tuple[str, str], ...]
 RECEIVER, HISTORY = "<receiver>", "<history>"  # the object, and the statements run on it first
+# Other names in angle brackets are pins. Their lines run before the rest, or after if named so.
+LATE = "<then "
 
 _OPERATORS = {
     "__len__": "len({})", "__str__": "str({})", "__repr__": "repr({})", "__bool__": "bool({})",
@@ -25,7 +27,8 @@ _OPERATORS = {
     "__eq__": "{} == {}", "__lt__": "{} < {}", "__le__": "{} <= {}", "__gt__": "{} > {}",
     "__add__": "{} + {}", "__sub__": "{} - {}", "__mul__": "{} * {}", "__neg__": "-{}",
 }  # fmt: skip
-_TAKEN = {"result", "request", "capsys", "pytest", "expected", "self", "islice", "asyncio"}
+_PATH = re.compile(r"(\w+)((?:\.[^\W_]\w*|\['[\w -]+'\])+)")
+_TAKEN = {"result", "request", "capsys", "pytest", "expected", "self", "islice", "asyncio", "mock"}
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,10 @@ def bind(signature: list[Parameter], call: ast.Call) -> dict[str, ast.expr]:
     return bound | {each.arg: each.value for each in call.keywords if each.arg in names}
 
 
+def is_pin(name: str) -> bool:
+    return name.startswith("<") and name not in (RECEIVER, HISTORY)
+
+
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
@@ -133,6 +140,10 @@ class Subject:
             for node in own_nodes(self.node)
         )
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\w+", ast.unparse(self.node)))
+
     @property
     def called_as(self) -> str:
         """The last word before the brackets of a call."""
@@ -140,6 +151,9 @@ class Subject:
 
     def inputs(self, given: Mapping[str, str]) -> Inputs:
         names = [RECEIVER, HISTORY, *(parameter.name for parameter in self.signature)]
+        pins = sorted(filter(is_pin, given))
+        late = sorted((pin for pin in pins if pin.startswith(LATE)), key=lambda p: p.count("."))
+        names = [*(pin for pin in pins if pin not in late), *names, *late]
         return tuple((name, given[name]) for name in names if name in given)
 
     def variable(self, name: str) -> str:
@@ -154,21 +168,36 @@ class Subject:
 
     def call(self, inputs: Inputs, *, inline: bool = False) -> Call:
         """Each input gets a variable, unless that would read worse or hide a name in use."""
-        arrange, given = [], {}
-        for name, source in inputs:
+        arrange, given, watched = [], {}, list(self._assigned)
+        for index, (name, source) in enumerate(inputs):
+            if name == HISTORY or is_pin(name):
+                lines = source.split("\n")
+                watched += [line[6:] for line in lines if line.startswith("watch ")]
+                arrange += [("", line) for line in lines if not line.startswith("watch ")]
+                continue
             variable = self.variable(name)
-            if name == HISTORY:
-                arrange += [("", statement) for statement in source.split("\n")]
-            elif name != RECEIVER and (
-                inline
-                or source.startswith("lambda")
-                or re.search(rf"(?<![\w.'\"]){variable}[.(]", " ".join(s for _, s in inputs))
-            ):
+            # What follows on from a variable is meant to name it. Anything else means another.
+            others = (s for n, s in inputs[index:] if n != HISTORY and not n.startswith(LATE))
+            hides = any(variable in names_in(other) for other in others if other != source)
+            hides = hides or bool(re.search(rf"(?<![\w.'\"]){variable}[.(]", source))
+            is_needed = any(variable in names_in(s) for n, s in inputs if n.startswith(LATE))
+            is_inline = inline or hides or source.startswith("lambda")
+            if name != RECEIVER and is_inline and not is_needed:
                 given[name] = source
             else:
                 arrange.append((variable, source))
                 given[name] = variable
-        return Call(self._act(given), tuple(arrange))
+        return Call(self._act(given), tuple(arrange), tuple(watched))
+
+    @cached_property
+    def _assigned(self) -> list[str]:
+        """What the body stores to, inside `self` or an argument, as a test would write it."""
+        roots = {each.name: self.variable(each.name) for each in self.signature}
+        if self.has_receiver or self.kind == "constructor":
+            roots["self"] = self.variable(RECEIVER) if self.has_receiver else "result"
+        stores = (n for n in own_nodes(self.node) if isinstance(getattr(n, "ctx", 0), ast.Store))
+        found = (_PATH.fullmatch(ast.unparse(node)) for node in stores)
+        return [*dict.fromkeys(roots[m[1]] + m[2] for m in found if m and m[1] in roots)]
 
     def _act(self, given: dict[str, str]) -> str:
         name, arguments = self.node.name, written_arguments(self.signature, given)

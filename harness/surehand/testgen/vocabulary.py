@@ -8,13 +8,39 @@ import importlib.util
 from collections.abc import Iterator
 from functools import cached_property
 
+from surehand.frameworks import FRAMEWORKS
+from surehand.runner.calls import FIXTURES
+from surehand.runner.surroundings import Surroundings
+from surehand.semantic.inference import Inference
+from surehand.semantic.module import Module
+from surehand.semantic.namespaces import Found
 from surehand.semantic.resolver import ModuleResolver
+from surehand.semantic.values import Class, Value
 from surehand.syntax.imports import Import, imports_in
 from surehand.syntax.nodes import FunctionNode
-from surehand.syntax.parsing import parse
+from surehand.syntax.parsing import expression, parse
 from surehand.workspace.layout import is_test_file, module_name
 from surehand.workspace.outcome import Refusal
 
+HELPERS = "<helpers>"  # This stands for the module of the functions that a test file defines.
+HELPER_IMPORTS = (
+    Import("os"), Import("time"), Import("unittest", "mock"),
+    Import("contextlib", "contextmanager"),
+)  # fmt: skip
+TIME_ZONE = """\
+@contextmanager
+def time_zone(name):
+    try:
+        with mock.patch.dict(os.environ, TZ=name):
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
+"""
+# In the runner it has a scope of its own, since `time` may mean something else to a call.
+_RUN_TIME_ZONE = "time_zone = (lambda names: exec({!r}, names) or names['time_zone'])({{}})".format(
+    "\n".join([*map(str, HELPER_IMPORTS), TIME_ZONE])
+)
 _UNWANTED = ("pytest", "mock", "unittest", "hypothesis", "random", "time", "os", "sys")
 _UNWANTED_BUILTINS = ("open", "input", "object", "id", "globals", "locals", "vars", "super")
 
@@ -30,18 +56,32 @@ def free_names(node: ast.AST) -> set[str]:
 
 
 class Namespace:
-    """The top level of one of the project's modules."""
+    """The top level of one module."""
 
     def __init__(self, vocabulary: Vocabulary, path: str) -> None:
         self.vocabulary = vocabulary
-        self.document = vocabulary.resolver.snapshot.read(path)
+        resolver = vocabulary.resolver
+        analysed = resolver.module(path)
+        self.document, self.is_library = analysed.document, analysed.is_library
         self.tree = parse(self.document)
-        self.module = module_name(vocabulary.resolver.snapshot, path)
+        self.module = (
+            resolver.name_of(analysed) if self.is_library else module_name(resolver.snapshot, path)
+        )
 
     @cached_property
     def bound(self) -> dict[str, ast.AST | Import]:
         """Each name's `def`, `class`, assigned value or absolute import."""
         return dict(self._bindings(self.tree))
+
+    @cached_property
+    def type_parameters(self) -> dict[str, ast.expr | None]:
+        """The bound or first constraint of each `T` in `def first[T]` or `class Box[T: int]`."""
+        nodes = (
+            node for node in ast.walk(self.tree) if isinstance(node, FunctionNode | ast.ClassDef)
+        )
+        declared = (each for node in nodes for each in getattr(node, "type_params", ()))
+        bounds = {each.name: getattr(each, "bound", None) for each in declared}
+        return {name: getattr(bound, "elts", [bound])[0] for name, bound in bounds.items()}
 
     def import_of(self, name: str) -> Import | None:
         binding = self.bound.get(name)
@@ -49,20 +89,41 @@ class Namespace:
             return binding
         return None if is_test_file(self.document.path) else Import(self.module, name)
 
-    def lookup(self, dotted: str, hops: int = 0) -> tuple[Namespace, ast.AST] | None:
-        """What a name stands for, wherever in the project that is written."""
-        first, _, rest = dotted.partition(".")
-        binding = self.bound.get(first)
-        if isinstance(binding, ast.AST):
-            return None if rest else (self, binding)
-        if binding is None or hops > 4:
-            return None
-        whole = ".".join(filter(None, [binding.module, binding.name, rest]))
-        module, _, name = (whole if binding.name or binding.alias else dotted).rpartition(".")
-        resolver = self.vocabulary.resolver
-        found = resolver.find(module, resolver.module(self.document.path)) if module else None
-        home = self.vocabulary.namespace(found.path) if found and not found.is_library else None
-        return home.lookup(name, hops + 1) if home else None
+    def lookup(self, dotted: str) -> tuple[Namespace, ast.AST] | None:
+        """Return what a name stands for, wherever in the project that is written."""
+        holder, _, name = dotted.rpartition(".")
+        inference, seen = self.vocabulary.inference, set[Found]()
+        module = self._infer(holder) if holder else self._analysed
+        while isinstance(module, Module) and not module.is_library:
+            found = inference.namespaces.global_name(module, name)
+            if not found or found in seen:
+                break
+            seen.add(found)
+            if not (imported := found.bindings[-1].imported):
+                return self.vocabulary.definition(found.module.path, name)
+            module, name = (
+                inference.resolver.find(imported.module, found.module),
+                imported.name or "",
+            )
+        return None
+
+    def mro(self, name: str) -> tuple[Class, ...]:
+        """Return the class that a dotted name means here and its ancestors, libraries' too."""
+        found = self._infer(name)
+        return (
+            self.vocabulary.inference.hierarchy.mro(found).classes
+            if isinstance(found, Class)
+            else ()
+        )
+
+    @property
+    def _analysed(self) -> Module:
+        return self.vocabulary.resolver.module(self.document.path)
+
+    def _infer(self, dotted: str) -> Value:
+        module, node = self._analysed, expression(dotted)
+        values = self.vocabulary.inference.infer(module, module.top, node) if node else ()
+        return next(filter(None, values), None)
 
     def _bindings(self, parent: ast.AST) -> Iterator[tuple[str, ast.AST | Import]]:
         for node in ast.iter_child_nodes(parent):
@@ -71,7 +132,7 @@ class Namespace:
             elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
                 targets = node.targets if isinstance(node, ast.Assign) else [node.target]
                 yield from ((t.id, node.value) for t in targets if isinstance(t, ast.Name))
-            elif isinstance(node, ast.If | ast.Try):
+            elif isinstance(node, ast.If | ast.Try | ast.With):
                 yield from self._bindings(node)
             yield from ((each.binds, self._absolute(each)) for each in imports_in(node))
 
@@ -90,6 +151,8 @@ class Vocabulary:
 
     def __init__(self, resolver: ModuleResolver) -> None:
         self.resolver = resolver
+        self.inference = Inference(resolver, FRAMEWORKS, lambda *_: [])
+        self.surroundings = Surroundings()
         self.imports: dict[str, Import] = {}
         self._namespaces: dict[str, Namespace | None] = {}
 
@@ -100,6 +163,23 @@ class Vocabulary:
             except Refusal:
                 self._namespaces[path] = None
         return self._namespaces[path]
+
+    def definition(self, path: str, name: str) -> tuple[Namespace, ast.AST] | None:
+        """Return a top-level `def`, `class` or assigned value, in its module's whole tree."""
+        node = home.bound.get(name) if (home := self.namespace(path)) else None
+        return (home, node) if home and isinstance(node, ast.AST) else None
+
+    @property
+    def fixtures(self) -> list[str]:
+        return [name for name, each in self.imports.items() if each.module == FIXTURES]
+
+    @property
+    def statements(self) -> list[str]:
+        """What the runner must run, to give each name its meaning."""
+        return [
+            _RUN_TIME_ZONE if each.module == HELPERS else str(each)
+            for each in self.imports.values()
+        ]
 
     def learn(self, wanted: Import) -> bool:
         """False if the name means something else already. A re-export is the same thing."""

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from surehand.context import Context
 from surehand.jobs.explain.exits import Exit, always_leaves, exits
 from surehand.jobs.explain.remarks import remarks
-from surehand.runner.calls import Caller
+from surehand.runner.calls import Caller, Fact
 from surehand.runner.scratch import Scratch
 from surehand.syntax.nodes import FunctionNode, decorator_names, own_nodes
 from surehand.syntax.targets import Definition, find_definition
@@ -121,11 +121,17 @@ def _examples(context: Context, subject: Subject) -> list[str]:
     return ["Examples, as run just now:", *(_shown(subject, case) for case in (first, *second))]
 
 
+def _said(fact: Fact) -> str:
+    if fact.relation.startswith("called"):
+        return f"calls {fact.subject}{fact.expected}"
+    return f"{fact.subject} is {'a ' * (fact.relation == 'isinstance')}{fact.expected}"
+
+
 def _shown(subject: Subject, case: Case) -> str:
     call, seen = subject.call(case.inputs, inline=True), case.seen
     setup = "".join(f"{name} = {value}; " if name else f"{value}; " for name, value in call.arrange)
     results = [
-        fact.expected if fact.subject == "result" else f"{fact.subject} is {fact.expected}"
+        fact.expected if fact.subject == "result" else _said(fact)
         for fact in (*seen.facts, *seen.changes)[:4]
     ]
     results += [f"prints {seen.printed!r}"] if seen.printed else []

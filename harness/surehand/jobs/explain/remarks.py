@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.syntax.nodes import dotted, own_nodes
+from surehand.syntax.nodes import FunctionNode, dotted, own_nodes
 from surehand.testgen.subject import Subject
 
 _ROUNDS_DOWN = "`//` is integer division: it rounds down, and any remainder is dropped."
@@ -28,11 +28,29 @@ def _about_signature(subject: Subject) -> Iterator[str]:
     if isinstance(subject.node, ast.AsyncFunctionDef):
         yield "It is async: calling it does nothing until it is awaited."
     for each in subject.signature:
-        is_int = each.annotation and dotted(each.annotation) == "int"
-        if is_int and re.search("percent|pct", each.name):
-            yield f"`{each.name}` is a whole number: 10 means 10%, not 0.1."
+        if divisor := _divisor(each.name, subject.node):
+            percent = f"{1000 / divisor:g}%"
+            yield f"`{each.name}` is divided by {divisor:,}: 10 means {percent}."
         if isinstance(each.default, ast.List | ast.Dict | ast.Set):
             yield f"Every call shares the one default of `{each.name}`."
+
+
+def _divisor(name: str, function: FunctionNode) -> int | None:
+    """Return the 100 of `total * rate / 100`, if that is the function's only scaling."""
+    nodes = list(own_nodes(function))
+    scalings = [
+        node
+        for node in nodes
+        if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add | ast.Sub)
+        if isinstance(node.left, ast.Constant) or isinstance(node.right, ast.Constant)
+    ]
+    is_rebound = any(
+        dotted(n) == name for n in nodes if isinstance(getattr(n, "ctx", 0), ast.Store)
+    )
+    form = rf"(?:{name}|[\w.]+ \* {name}|{name} \* [\w.]+) //? (100+)"
+    scaled = re.fullmatch(form, ast.unparse(scalings[0])) if len(scalings) == 1 else None
+    is_share = re.search("percent|pct|rate|points", name)
+    return int(scaled[1]) if scaled and is_share and not is_rebound else None
 
 
 def _about(node: ast.AST, subject: Subject) -> Iterator[str]:
@@ -44,7 +62,11 @@ def _about(node: ast.AST, subject: Subject) -> Iterator[str]:
             yield _ROUNDS_DOWN
             yield f"So less is taken from `{ast.unparse(left)}`, and what is left is rounded up."
         case ast.BinOp(op=ast.Div(), left=left, right=right):
-            if not re.search("[Pp]ath|dir|['\"]", ast.unparse(left) + ast.unparse(right)):
+            whole = {p.name for p in subject.signature if dotted(p.annotation or left) == "int"}
+            if all(
+                dotted(s) in whole or ast.unparse(s).isdigit() or ast.unparse(s).startswith("len(")
+                for s in (left, right)
+            ):
                 yield "`/` gives a float, even for whole numbers."
         case ast.Call(ast.Name(name)) if name in _CALLS:
             yield _CALLS[name]

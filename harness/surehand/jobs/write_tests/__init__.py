@@ -3,32 +3,39 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from surehand import gate
 from surehand.context import Context
+from surehand.gate.tests import related_tests
+from surehand.jobs.write_tests.harm import Harmless
 from surehand.jobs.write_tests.naming import stories
+from surehand.jobs.write_tests.selection import ChosenCalls
 from surehand.jobs.write_tests.study import Study, study
 from surehand.runner.calls import Caller
 from surehand.runner.scratch import Scratch
 from surehand.syntax.targets import Target, definitions, find_definition
+from surehand.testgen.search import Case
 from surehand.testgen.subject import RECEIVER, Subject, is_callable_form
-from surehand.testgen.testfile.addition import Destination
+from surehand.testgen.testfile.addition import Destination, NewTests
 from surehand.testgen.testfile.rendering import Story
 from surehand.testgen.vocabulary import Namespace, Vocabulary
+from surehand.workspace.edits import FileChange
 from surehand.workspace.layout import is_test_file
-from surehand.workspace.outcome import Finding, Outcome, Proposal, Refusal, counted
+from surehand.workspace.outcome import Check, Finding, Outcome, Proposal, Refusal, counted
+
+_SUITE_SECONDS = 30
+_Addition = tuple[FileChange, NewTests]
 
 
 @dataclass
 class _Written:
     """One function's new tests, and what they reach."""
 
-    stories: list[Story]
-    branches: int
-    covered: int
-    mutants: int
-    killed: int
+    tests: list[tuple[Story, list[Case]]]
+    selection: ChosenCalls
 
 
 @dataclass
@@ -40,7 +47,7 @@ class _Tally:
 
     @property
     def stories(self) -> list[Story]:
-        return [story for each in self.written.values() for story in each.stories]
+        return [story for each in self.written.values() for story, _ in each.tests]
 
     @property
     def gaps(self) -> list[str]:
@@ -49,17 +56,18 @@ class _Tally:
             gaps.append(f"{counted(len(self.findings), 'finding')} may be a bug, and got no test.")
         return gaps
 
-    def withdraw(self, failure: str) -> bool:
-        """Drop the tests of the function that a failure names, if another's are left."""
-        for name, each in self.written.items() if len(self.written) > 1 else ():
-            if any(re.search(rf"::{story.name}\b", failure) for story in each.stories):
+    def withdraw(self, check: Check) -> bool:
+        """Drop the tests that a failed check names. Return whether it named some and left some."""
+        count = len(self.stories)
+        for name, each in list(self.written.items()):
+            each.tests = [t for t in each.tests if not re.search(rf"::{t[0].name}\b", check.detail)]
+            if not each.tests:
                 del self.written[name]
                 self.untested[name] = "the test that was written for it did not pass"
-                return True
-        return False
+        return 0 < len(self.stories) < count
 
 
-def run(context: Context, target: str) -> Outcome:
+def run(context: Context, target: str, budget: float = _SUITE_SECONDS) -> Outcome:
     title, path, subjects = _subjects(context, target)
     if is_test_file(path):
         raise Refusal(f"{path} holds tests itself. Point at the code that they are for.")
@@ -86,19 +94,27 @@ def run(context: Context, target: str) -> Outcome:
         return Outcome(
             "answered", "\n".join([summary, *tally.gaps]), findings=tuple(tally.findings)
         )
-    proposal = _propose(context, tally, title, destination)
+    # The project's other tests of this module must have what its import needs already.
+    variables = {} if related_tests(context, [path]) else caller.needed_for_import
+    stem = title.removesuffix(".py").rpartition("/")[2]
+    proposal = _propose(
+        context, tally, partial(destination.adding, stem, variables=variables), budget
+    )
     summary = _summary(tally, title, destination.path)
+    if given := ", ".join(scratch.variables.given):
+        summary += f" They ran with {given} in the environment, and may need that."
     return Outcome.offering(proposal, "\n".join([summary, *tally.gaps]), tally.findings)
 
 
-def _propose(context: Context, tally: _Tally, title: str, destination: Destination) -> Proposal:
-    name = title.removesuffix(".py").rpartition("/")[2]
+def _propose(
+    context: Context, tally: _Tally, add: Callable[[list[Story]], _Addition], budget: float
+) -> Proposal:
     while True:
-        change, tests = destination.adding(name, tally.stories)
+        change, tests = add(tally.stories)
         try:
-            return gate.propose(context, [change], tests.passing)
+            return gate.propose(context, [change], Harmless(tests, budget))
         except gate.Rejected as rejected:
-            if not tally.withdraw(rejected.check.detail):
+            if not tally.withdraw(rejected.check):
                 raise
 
 
@@ -129,29 +145,27 @@ def _is_public(name: str, prefix: str) -> bool:
 def _count(tally: _Tally, name: str, found: Study, destination: Destination) -> None:
     search, selection = found.search, found.selection
     written = [s.given for s in search.sightings if s.is_whole and s.path == destination.path]
-    counting, new = [], list[Story]()
+    new: list[tuple[Story, list[Case]]] = []
     for story, cases in stories(search, selection.chosen, tables=not destination.uses_unittest):
         is_written = all(
             RECEIVER not in (given := dict(c.inputs)) and given in written for c in cases
         )
         if is_written or destination.has(story.name):
             tally.already += 1
-        elif all(story.name != other.name for other in (*tally.stories, *new)):
-            new.append(story)
-            counting += cases
-    met = selection.met_by(counting)
+        elif all(story.name != other.name for other in tally.stories):
+            new.append((story, cases))
     tally.findings += found.findings
     if new:
-        branches = selection.branches
-        tally.written[name] = _Written(
-            new, len(branches), len(met & branches), len(selection.mutants), len(met - branches)
-        )
+        tally.written[name] = _Written(new, selection)
 
 
 def _summary(tally: _Tally, title: str, path: str) -> str:
-    parts = tally.written.values()
-    total, covered = sum(each.branches for each in parts), sum(each.covered for each in parts)
-    mutants, killed = sum(each.mutants for each in parts), sum(each.killed for each in parts)
+    total = covered = mutants = killed = 0
+    for each in tally.written.values():
+        chosen = each.selection
+        met = chosen.met_by([case for _, cases in each.tests for case in cases])
+        total, covered = total + len(chosen.branches), covered + len(met & chosen.branches)
+        mutants, killed = mutants + len(chosen.mutants), killed + len(met - chosen.branches)
     branches = f"{covered} of {counted(total, 'branch', 'branches')}"
     already = f", beside {tally.already} that it had" if tally.already else ""
     return (

@@ -7,13 +7,14 @@ import doctest
 from collections.abc import Iterator
 from dataclasses import replace
 
-from surehand.runner.calls import Call, Observation
+from surehand.runner.calls import Call, Observation, names_in
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import expression
 from surehand.testgen.call_examples import examples_in
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.search import Case, Search, path_of
-from surehand.testgen.subject import HISTORY, RECEIVER
+from surehand.testgen.stand_ins import is_stand_in
+from surehand.testgen.subject import HISTORY, RECEIVER, is_pin
 from surehand.workspace.outcome import Finding
 
 _LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -50,6 +51,13 @@ def crashes(search: Search, cases: list[Case]) -> list[Finding]:
 
 def _fits(search: Search, case: Case) -> bool:
     annotations = {p.name: p.annotation for p in search.subject.signature}
+    # What a stand-in, a fixture or an unsaved model lacks is no fault of the function.
+    around = search.home.vocabulary.surroundings
+    partial = {*search.home.vocabulary.fixtures, *(model.name for model in around.models)}
+    if case.needs_pins or (around.libraries and RECEIVER in dict(case.inputs)):
+        return False
+    if any(is_pin(n) or is_stand_in(s) or names_in(s) & partial for n, s in case.inputs):
+        return False
     return all(
         name == RECEIVER
         or (

@@ -6,14 +6,16 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
+from surehand.jobs.write_tests.selection import asserted
 from surehand.jobs.write_tests.wording import condition, identifier
 from surehand.syntax.nodes import last_name, own_nodes
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.probes import Probe
 from surehand.testgen.search import Case, Search
-from surehand.testgen.subject import HISTORY, RECEIVER
+from surehand.testgen.subject import HISTORY, is_pin
 from surehand.testgen.testfile.rendering import Example, Story
 from surehand.testgen.vocabulary import free_names
 
@@ -33,14 +35,19 @@ def stories(
     search: Search, cases: Sequence[Case], *, tables: bool
 ) -> list[tuple[Story, list[Case]]]:
     """The first case is the typical one."""
-    subject, groups = search.subject, dict[object, list[Case]]()
+    groups: dict[object, list[Case]] = {}
+
+    def example(case: Case) -> Example:
+        call = search.subject.call(case.inputs)
+        return Example(call, case.seen, tuple(call.uses(search.home.vocabulary.fixtures)))
+
     for case in cases:
-        shape = Example(subject.call(case.inputs), case.seen).shape
+        shape = example(case).shape
         path = frozenset(p for p in _probes(search, case) if p.kind == "branch")
         groups.setdefault((shape, path) if tables else case.inputs, []).append(case)
     namer, named = _Namer(search, [group[0] for group in groups.values()]), []
     for group in sorted(groups.values(), key=lambda each: each[0].seen.kind == "raised"):
-        examples = tuple(Example(subject.call(case.inputs), case.seen) for case in group)
+        examples = tuple(map(example, group))
         named.append((Story(namer.name(group), examples), group))
     return named
 
@@ -53,10 +60,11 @@ class _Namer:
     def __init__(self, search: Search, leads: list[Case]) -> None:
         self._search, self._subject, self._typical = search, search.subject, leads[0]
         self._commonness = Counter(probe for case in leads for probe in _probes(search, case))
+        self._turns: dict[frozenset[int], set[str]] = {}
         self._taken: set[str] = set()
         names = (each for each in own_nodes(self._subject.node) if isinstance(each, ast.Name))
         self._locals = {each.id for each in names if isinstance(each.ctx, ast.Store)}
-        self._locals -= {each.name for each in self._subject.signature}
+        self._tried = [case for case in search.cases.values() if case.is_usable]
         title = self._subject.definition.name.replace(".__init__", "")
         self._prefix = f"test_{identifier(title) or 'function'}"
 
@@ -65,8 +73,12 @@ class _Namer:
         outcome = outcomes.pop() if len(outcomes) == 1 else ""
         phrases = [
             *([self._purpose(outcome)] if group[0] is self._typical else []),
-            *(f"{lead} {c}" for c in self._circumstances(group) for lead in (outcome, "")),
-            outcome,
+            *(
+                f"{lead} {circumstance}"
+                for circumstance in self._circumstances(group)
+                for lead in [outcome] * self._is_rule(outcome, circumstance) + [""]
+            ),
+            outcome if self._is_rule(outcome, "") else "",
             *(f"{outcome} with other values {n if n > 1 else ''}" for n in range(1, 99)),
         ]
         names = [f"{self._prefix}_{identifier(phrase)}" for phrase in phrases if phrase.strip()]
@@ -74,6 +86,28 @@ class _Namer:
         name = next((name for name in free if len(name) <= _LONGEST_NAME), free[0])
         self._taken.add(name)
         return name
+
+    def _is_rule(self, outcome: str, circumstance: str) -> bool:
+        """Whether every call that was tried in this circumstance had this outcome."""
+        if not outcome or circumstance.startswith("with another"):
+            return bool(outcome)
+        return all(
+            self._outcome(replace(other, seen=asserted(other.seen, self._subject))) == outcome
+            for other in self._tried
+            if not circumstance or self._is_in(circumstance, other)
+        )
+
+    def _is_in(self, circumstance: str, other: Case) -> bool:
+        if other.path not in self._turns:
+            turns = (p for p in _probes(self._search, other) if p.kind != "statement")
+            self._turns[other.path] = {f"when {self._turn(turn)}" for turn in turns}
+        if circumstance in self._turns[other.path] or circumstance in _ties([other]):
+            return True
+        if circumstance.startswith("with "):
+            return set(circumstance[5:].split(" and ")) <= set(self._differences(other))
+        name, _, values = circumstance[5:].partition(" is ")
+        value = dict(other.inputs).get(name, "?").rpartition(".")[2]
+        return value in values.split(" or ")
 
     def _purpose(self, outcome: str) -> str:
         """What the docstring says it does, if that starts with a verb."""
@@ -83,7 +117,9 @@ class _Namer:
         verb, _, rest = _CLAUSE.split(summary.lower())[0].partition(" ")
         if rest and _VERBS.fullmatch(verb.removesuffix("s")) and not outcome.startswith("raises"):
             said = identifier(f"{verb.removesuffix('s')}s {rest}")
-            if len(self._prefix) + len(said) < _LONGEST_NAME:
+            # "Returns true" is false without the "if" that followed it.
+            is_cut = re.search(r"_(true|false|none|whether)", said)
+            if len(self._prefix) + len(said) < _LONGEST_NAME and not is_cut:
                 return _DANGLING.sub("", said)
         return f"{outcome} for typical input" if self._typical.inputs else outcome or "result"
 
@@ -92,16 +128,24 @@ class _Namer:
         if seen.kind == "raised":
             return f"raises {seen.error.rpartition('.')[2]}"
         if seen.changes and not seen.facts:
-            return "updates " + str(re.findall(r"[^\W\d]\w*", seen.changes[0].subject)[-1])
+            fact = seen.changes[0]
+            if ".objects." in fact.subject or "outbox" in fact.subject:
+                return "sends mail" if "outbox" in fact.subject else "changes the database"
+            word = re.findall(r"[^\W\d]\w*", fact.subject)[-1].removeprefix("mock_")
+            verb = "calls" if fact.relation.startswith("called") else "updates"
+            return "writes a file" if "tmp_path" in fact.subject else f"{verb} {word}"
         if not seen.facts:
             return "prints"
+        if seen.facts[0].subject == "result.status_code":
+            return f"responds {seen.facts[0].expected}"
         expected = seen.facts[0].expected if seen.facts[0].subject == "result" else ""
         if not self._subject.returns_value:
             return "accepts"
         if expected in _RESULTS:
             return f"returns {_RESULTS[expected]}"
-        if expected in {source for _, source in case.inputs[:1]}:
-            return f"returns {case.inputs[0][0]} unchanged"
+        for name, source in [each for each in case.inputs if each[0][0] != "<"][:1]:
+            if expected == source:
+                return f"returns {name} unchanged"
         ran = {probe.node for probe in _probes(self._search, case)}
         for node in own_nodes(self._subject.node):
             if isinstance(node, ast.Return) and node in ran and self._commonness_of(node) == 1:
@@ -138,7 +182,7 @@ class _Namer:
         if len(shared) > 1:
             differences.append(f"with {' and '.join(shared[:2])}")
         varying = [
-            name for name, source in case.inputs if (name, source) not in self._typical.inputs
+            n for n, s in case.inputs if (n, s) not in self._typical.inputs and not is_pin(n)
         ]
         yield from (*outer[:1], *_ties(group), *differences, *outer[1:], *_values(group, varying))
         yield from inner
@@ -159,7 +203,9 @@ class _Namer:
         for name, source in case.inputs:
             if name == HISTORY:
                 yield "an earlier " + re.findall(r"[.](\w+)", source)[0]
-            elif name != RECEIVER and source != usual.get(name):
+            elif name.startswith("<environment") and source != usual.get(name):
+                yield f"{name[13:-1]} {'unset' if '.pop(' in source else 'set'}"
+            elif name[0] != "<" and source != usual.get(name):
                 quality = _quality(source)
                 if quality or name not in usual:
                     yield f"{name} off" if source == "False" else f"{quality} {name}"

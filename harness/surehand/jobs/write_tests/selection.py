@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,10 +13,10 @@ from surehand.jobs.write_tests.mutants import Mutant, mutants
 from surehand.runner.calls import Fact, Observation
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.search import Case, Search
-from surehand.testgen.subject import Inputs
+from surehand.testgen.subject import Inputs, Subject
 from surehand.testgen.testfile.rendering import phrase_of
 
-_MOST_FACTS = 5
+_MOST_FACTS, _LONGEST_FACT = 5, 500
 _UNSET = ("None", "False", "0", "''", "()", "[]", "{}", "set()")
 _SHORTLIST = 260
 _PER_PATH = 14
@@ -34,17 +35,39 @@ def shortlist(search: Search, cases: list[Case]) -> list[Case]:
     return sorted(list(chosen.values())[:_SHORTLIST], key=lambda case: case.cost)
 
 
-def asserted(seen: Observation, *, returns_value: bool) -> Observation:
+def asserted(seen: Observation, subject: Subject) -> Observation:
     """Only what a test will check. A function that never returns a value has no result."""
-    has_effect = bool(seen.changes or seen.printed)
-    facts = seen.facts if returns_value or not has_effect else ()
-    return replace(seen, facts=_most_telling(facts), changes=seen.changes[:_MOST_FACTS])
+    changes = _most_telling(seen.changes, subject)
+    facts = seen.facts if subject.returns_value or not (changes or seen.printed) else ()
+    return replace(seen, facts=_most_telling(facts, subject), changes=changes)
 
 
-def _most_telling(facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
-    """In their order. An object's own text says more than its unset fields do."""
-    ranked = sorted(facts, key=lambda f: (f.expected in _UNSET, not f.subject.startswith("str(")))
+def _most_telling(facts: tuple[Fact, ...], subject: Subject) -> tuple[Fact, ...]:
+    """In their order. What the function names, and an object's own text, say the most."""
+
+    def rank(fact: Fact) -> tuple[bool, bool, bool]:
+        is_named = re.findall(r"\w+", fact.subject)[-1] in subject.words
+        return fact.expected in _UNSET, not fact.subject.startswith("str("), not is_named
+
+    ranked = sorted((each for each in facts if len(each.expected) <= _LONGEST_FACT), key=rank)
     return tuple(each for each in facts if each in ranked[:_MOST_FACTS])
+
+
+def in_common(first: Observation, second: Observation) -> Observation | None:
+    """Return what two runs of a call agree on, or None if that is too little to test.
+
+    One field of an object may differ, as a token does, while the others are worth asserting.
+    """
+    if would_pass(first, second):
+        return first
+
+    def steady(facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
+        return tuple(f for f in facts if would_pass(Observation(first.kind, facts=(f,)), second))
+
+    both = replace(first, facts=steady(first.facts), changes=steady(first.changes))
+    facts = (*both.facts, *both.changes)
+    is_telling = any(f.relation != "isinstance" and f.expected not in _UNSET for f in facts)
+    return both if is_telling and would_pass(both, second) else None
 
 
 class ChosenCalls:
@@ -119,5 +142,5 @@ def _holds(fact: Fact, now: Fact | None) -> bool:
         return now is not None and fact.expected == now.expected
     ours, theirs = literal(fact.expected), literal(now.expected)
     if fact.relation == "approx" and isinstance(ours, float) and isinstance(theirs, int | float):
-        return math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-7)
+        return math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=0)
     return ours is not ... and ours == theirs

@@ -83,7 +83,7 @@ def _noun(node: ast.AST) -> str:
             return last_name(node).strip("_")
         case ast.Call(ast.Name("len"), [value]):
             return f"{_noun(value)} length"
-        case ast.Call(ast.Name("abs" | "int" | "float" | "str"), [value]):
+        case ast.Call(ast.Name("float" | "str"), [value]):
             return _noun(value)
         case ast.Call(ast.Attribute(value, "lower" | "upper" | "strip"), []):
             return _noun(value)

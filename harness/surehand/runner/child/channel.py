@@ -12,6 +12,7 @@ import threading
 from typing import IO, Any
 
 from . import confine
+from .databases import sqlite_for
 
 
 class Channel:
@@ -53,6 +54,7 @@ def serve() -> None:
         from .calls import serve as task
     else:
         from .suites import serve as task
+    sqlite_for(channel.setup["copy"])
     confine.confine(channel.setup)
     task(channel, request)
     threading.Event().wait()  # the parent ends us, with whatever we have started

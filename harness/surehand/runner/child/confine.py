@@ -22,7 +22,9 @@ _CHANGES = {
     "sqlite3.connect": (0,),
 }  # fmt: skip
 
-housekeeping = threading.local()  # while `active`, this thread's file operations are our own
+# While `active`, this thread's file operations are our own. While `importing`, it loads the module
+# under test.
+housekeeping = threading.local()
 
 
 def confine(setup: dict[str, Any]) -> None:
@@ -53,7 +55,7 @@ def confine(setup: dict[str, Any]) -> None:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+    return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def changed_paths(event: str, arguments: tuple[Any, ...]) -> Iterator[str]:
@@ -66,8 +68,10 @@ def changed_paths(event: str, arguments: tuple[Any, ...]) -> Iterator[str]:
 
 def _in_copy(path: str, root: str, copy: str) -> str | None:
     real = os.path.realpath(path)
+    if not is_inside(real, root):  # On Windows it may be on another drive.
+        return None
     twin = os.path.normpath(os.path.join(copy, os.path.relpath(real, root)))
-    return twin if is_inside(real, root) and os.path.exists(twin) else None
+    return twin if os.path.exists(twin) else None
 
 
 class _FromCopy:

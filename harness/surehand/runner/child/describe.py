@@ -11,15 +11,17 @@ import pathlib
 import re
 import sys
 import types
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+from . import describe_libraries
 
 Fact = tuple[str, str, str]  # subject, relation, expected
 
 _MOST_ITEMS = 200
 _MOST_ATTRIBUTES = 8
 _BY_REPR = ("datetime", "decimal", "fractions", "uuid", "ipaddress")
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+|Mock .*id=.?'\d+")
 _NOT_DATA = (types.FunctionType, types.MethodType, types.ModuleType, functools.partial)
 
 
@@ -28,10 +30,63 @@ class Opaque(Exception):
 
 
 class Describer:
-    def __init__(self) -> None:
+    def __init__(self, known: Mapping[str, Any] | None = None, folder: str = "") -> None:
+        """`known` are the test's variables. No text that holds `folder` is written down."""
         self.needs: dict[tuple[str, str], None] = {}
+        self.hid = False  # Some text was left out, as it holds the folder.
+        self.needs_database = False  # The result is a query that has yet to run.
+        self._borrowed: dict[int, tuple[Any, str]] = {}
+        self._known, self._folder = dict(known or {}), folder
+
+    def borrow(self, name: str, fixture: Any) -> None:
+        """Write a fixture's id or token as `user.id`, since it may differ on the next run."""
+        for key, value in getattr(fixture, "__dict__", {}).items():
+            is_long = type(value) is str and len(value) > 15
+            if key[0] != "_" and (is_long or type(value).__module__ in ("uuid", "datetime")):
+                self._borrowed.setdefault(id(value), (value, f"{name}.{key}"))
+
+    def result(self, value: Any) -> list[Fact]:
+        facts = self.facts("result", value)
+        is_plain = value is None or isinstance(value, (bool, float))
+        if (name := self.variable(value)) and not is_plain:
+            if not facts or facts[0][:2] != ("result", "==") or facts[0][2] == name:
+                return [("result", "is", name)]
+        return facts
+
+    def state_of(self, expressions: Iterable[str], names: dict[str, Any]) -> Iterator[Fact]:
+        for each in expressions:
+            is_variable = each in self._known
+            try:
+                facts = self.facts(each, eval(each, names), 0 if is_variable else 1)
+            except Exception:
+                continue
+            yield from facts
+
+    def variable(self, value: Any) -> str:
+        """Return the test's own name for an object, if it has one."""
+        for name, known in self._known.items():
+            if known is value:
+                return name
+        return describe_libraries.mock_path(value, self._known)
+
+    def missing(self, error: BaseException) -> Iterator[str]:
+        """Yield the attribute that one of the test's objects lacked, such as `view.request`."""
+        holder, attribute = getattr(error, "obj", None), getattr(error, "name", None)
+        if not isinstance(error, AttributeError) or holder is None:
+            return
+        for name, known in self._known.items():
+            fields = getattr(known, "__dict__", {}).items()
+            for path, value in ((name, known), *((f"{name}.{k}", v) for k, v in fields)):
+                if value is holder and hasattr(value, "__dict__") and "._" not in path:
+                    yield f"{path}.{attribute}"
+                    return
+
+    def is_local(self, text: str) -> bool:
+        return bool(self._folder) and self._folder in text
 
     def facts(self, subject: str, value: Any, depth: int = 0) -> list[Fact]:
+        if (special := describe_libraries.facts(self, subject, value, depth)) is not None:
+            return special
         is_singleton = value is None or isinstance(value, (bool, enum.Enum, type))
         try:
             source = self.source(value)
@@ -43,7 +98,10 @@ class Describer:
                 )
             ]
         except Opaque:
-            if depth > 1 or isinstance(value, _NOT_DATA):
+            name = self.variable(value)
+            if depth and name and name != subject and not isinstance(value, (str, float)):
+                return [(subject, "is", name)]
+            if depth > 1 or isinstance(value, (str, bytes, *_NOT_DATA)):
                 return []
         if isinstance(value, float):
             return [(f"str({subject})", "==", repr(str(value)))]  # nan equals nothing
@@ -51,11 +109,20 @@ class Describer:
             return self._items(subject, value, depth)
         return self._object(subject, value, depth)
 
+    def item(self, value: Any, depth: int) -> str:
+        """Like `source`, but one of the test's own objects is named. Raises Opaque."""
+        try:
+            return self.source(value, depth)
+        except Opaque:
+            if isinstance(value, (str, float)) or not (name := self.variable(value)):
+                raise
+            return name
+
     def source(self, value: Any, depth: int = 0) -> str:
         """Raises Opaque."""
 
         def each(items: Iterable[Any]) -> list[str]:
-            return [self.source(item, depth + 1) for item in items]
+            return [self.item(item, depth + 1) for item in items]
 
         kind: Any = type(value)
         is_container = isinstance(value, (list, tuple, dict, set, frozenset, collections.deque))
@@ -69,6 +136,11 @@ class Describer:
             return self.name(value)
         if value is None or kind in (bool, range, bytearray):
             return repr(value)
+        if borrowed := self._borrowed.get(id(value), (None, ""))[1] or self._in_tmp_path(value):
+            return borrowed
+        if isinstance(value, str) and self.is_local(value):
+            self.hid = True
+            raise Opaque
         for plain in (str, bytes, int, float, complex):
             if isinstance(value, plain):
                 return _scalar(value, plain)
@@ -102,15 +174,32 @@ class Describer:
                     )
             return f"{path.__name__}({value.as_posix()!r})"
         if dataclasses.is_dataclass(value) and kind.__eq__ is not object.__eq__:
-            fields = [each for each in dataclasses.fields(value) if each.init]
-            given = [f.name for f in fields if getattr(value, f.name) != f.default]
+            given = [
+                f.name
+                for f in dataclasses.fields(value)
+                if f.init and getattr(value, f.name) != f.default
+            ]
             return self._built(value, given, depth)
+        if (fields := describe_libraries.record_fields(value)) is not None:
+            return self._built(value, fields, depth)
         return self._by_repr(value)
+
+    def _in_tmp_path(self, value: Any) -> str:
+        folder = self._known.get("tmp_path")
+        if not folder or not isinstance(value, (str, pathlib.Path)):
+            return ""
+        if not str(value).startswith(str(folder)):
+            return ""
+        inside = pathlib.Path(value).relative_to(folder)
+        source = f"tmp_path / {inside.as_posix()!r}" if inside.parts else "tmp_path"
+        return f"str({source})" if isinstance(value, str) else source
 
     def name(self, kind: type) -> str:
         """A class as a test would write it, with the import that this takes."""
         outer = kind.__qualname__.partition(".")[0]
         if "<" in kind.__qualname__ or not hasattr(sys.modules.get(kind.__module__), outer):
+            raise Opaque
+        if kind.__module__.rpartition(".")[2] == "conftest":
             raise Opaque
         if kind.__module__ != "builtins":
             parts = kind.__module__.split(".")
@@ -128,7 +217,7 @@ class Describer:
             raise Opaque from error
         if not is_equal:
             raise Opaque
-        written = (f"{name}={self.source(item, depth + 1)}" for name, item in fields.items())
+        written = (f"{name}={self.item(item, depth + 1)}" for name, item in fields.items())
         return f"{self.name(type(value))}({', '.join(written)})"
 
     def _by_repr(self, value: Any) -> str:
@@ -146,7 +235,7 @@ class Describer:
     def _items(self, subject: str, value: Any, depth: int) -> list[Fact]:
         facts = [(f"len({subject})", "==", str(len(value)))]
         keys = list(value) if isinstance(value, Mapping) else range(len(value))
-        for key in keys[:3]:
+        for key in keys[: 8 if isinstance(value, Mapping) else 3]:
             if isinstance(key, (str, int)):
                 facts += self.facts(f"{subject}[{key!r}]", value[key], depth + 1)[:3]
         return facts
@@ -161,32 +250,41 @@ class Describer:
         stored = [*getattr(value, "__dict__", ()), *getattr(kind, "__slots__", ())]
         # A private field shows through the property of its name.
         names = [n.lstrip("_") for n in stored if n[:1] != "_" or hasattr(kind, n.lstrip("_"))]
-        if depth == 0 and not kind.__module__.startswith(("_", "builtins")):
+        is_library = "site-packages" in (
+            getattr(sys.modules.get(kind.__module__), "__file__", "") or ""
+        )
+        if depth == 0 and not is_library and not kind.__module__.startswith(("_", "builtins")):
             names += [n for n, v in vars(kind).items() if isinstance(v, property) and n[0] != "_"]
         for name in dict.fromkeys(names):
-            facts += self._reading(
+            facts += self.reading(
                 f"{subject}.{name}", functools.partial(getattr, value, name), depth
             )
-        if hasattr(value, "getvalue"):
-            return self._reading(f"{subject}.getvalue()", value.getvalue, 1)
+        if hasattr(kind, "getvalue"):
+            return self.reading(f"{subject}.getvalue()", value.getvalue, 1)
         if hasattr(kind, "__len__") and hasattr(kind, "__iter__"):
             shape = dict if isinstance(value, Mapping) else list
-            facts += self._reading(f"{shape.__name__}({subject})", lambda: shape(value), 1)
+            facts += self.reading(f"{shape.__name__}({subject})", lambda: shape(value), 1)
         # An iterator would show how far we have read it ourselves.
         for show in () if hasattr(kind, "__next__") else (str, repr):
             is_own = getattr(kind, f"__{show.__name__}__") is not getattr(
                 object, f"__{show.__name__}__"
             )
-            if is_own and (show is str or len(facts) < 2):
-                facts += self._reading(
+            is_own = is_own and kind is not types.SimpleNamespace
+            if (
+                is_own
+                and not describe_libraries.shows_markup(kind)
+                and (show is str or len(facts) < 2)
+            ):
+                facts += self.reading(
                     f"{show.__name__}({subject})", functools.partial(show, value), 1
                 )
         return facts
 
-    def _reading(self, subject: str, read: Any, depth: int) -> list[Fact]:
+    def reading(self, subject: str, read: Any, depth: int) -> list[Fact]:
         try:
             return self.facts(subject, read(), depth + 1)[:_MOST_ATTRIBUTES]
-        except Exception:
+        except Exception as error:
+            self.needs_database |= subject.startswith("list(result") and "Database access" in str(error)
             return []
 
 

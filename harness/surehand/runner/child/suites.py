@@ -44,7 +44,7 @@ class Session:
         self.reached: dict[tuple[str, str, int], None] = {}
         # If set, this gets a stage in the selected file, and no test is run.
         self.on_stage: Callable[[Stage], None] | None = None
-        self.send = channel.send
+        self.send: Callable[[Any], None] = channel.send
 
     def run(self) -> None:
         runner = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import inspect
 import os
 import posixpath
@@ -49,6 +49,13 @@ class _Plugin:
         self._outcomes: dict[str, tuple[str, str]] = {}
         self._module: Any = None
         self._failure = ""
+
+    def pytest_addoption(self, parser: Any) -> None:
+        """Coverage is switched off here, so its options need no plug-in."""
+        if not importlib.util.find_spec("pytest_cov"):
+            for option in ("", "-config", "-report", "-fail-under", "-context"):
+                parser.addoption(f"--cov{option}", nargs="?")
+            parser.addoption("--cov-append", "--cov-branch", action="store_true")
 
     def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, None, None]:
         _forget_namesakes(self._session)
@@ -103,14 +110,21 @@ class _Plugin:
             self._session.report(self._id(report), outcome, self._failure)
 
     def fixtures(self) -> dict[str, Any]:
-        manager = self._module.session._fixturemanager
-        nodes = {node.nodeid for node in self._module.listchain()} | {""}
-        return {
-            name: inspect.unwrap(definition.func)
-            for name, definitions in manager._arg2fixturedefs.items()
-            for definition in definitions
-            if definition.baseid in nodes
-        }
+        found = {}
+        plugins = self._module.config.pluginmanager.list_name_plugin()
+        for holder in (*(plugin for _, plugin in plugins), self._module.obj):
+            folder, name = os.path.split(getattr(holder, "__file__", None) or "")
+            if not name or (
+                name == "conftest.py" and not is_inside(str(self._module.path), folder)
+            ):
+                continue
+            for name, value in list(vars(holder).items()):
+                if type(value).__name__ in ("function", "FixtureFunctionDefinition"):
+                    # pytest 8.4 renamed the mark.
+                    mark = vars(value).get("_fixture_function_marker")
+                    if mark := mark or vars(value).get("_pytestfixturefunction"):
+                        found[mark.name or name] = inspect.unwrap(value)
+        return found
 
     def enter(self, fixtures: Sequence[str], body: Callable[[dict[str, Any]], None]) -> str:
         def test(**values: Any) -> None:

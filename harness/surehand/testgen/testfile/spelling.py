@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Collection, Mapping
 
+from surehand.runner.calls import FIXTURES
 from surehand.syntax.imports import Import
 from surehand.syntax.parsing import parse_text
-from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
+from surehand.testgen.vocabulary import (
+    HELPER_IMPORTS,
+    HELPERS,
+    TIME_ZONE,
+    Namespace,
+    Vocabulary,
+    free_names,
+)
 
 
 class Speller:
     def __init__(self, vocabulary: Vocabulary, tests: Namespace | None) -> None:
         self.added: list[Import] = []
+        self.preamble: list[str] = []  # What the file must define before the tests.
         self.locals: Collection[str] = ()  # of the test that is being written
         self._vocabulary = vocabulary
         self._tests = tests
@@ -31,6 +41,16 @@ class Speller:
 
     def spell(self, wanted: Import) -> str:
         name = wanted.binds
+        if wanted.module == FIXTURES:
+            return name
+        if wanted.module == HELPERS:
+            if name not in self._bound:
+                self._bound[name] = wanted
+                meanings = {each.binds: each for each in HELPER_IMPORTS}
+                self.preamble.append(self.respelt(TIME_ZONE, meanings))
+            return name
+        if wanted.name and not all(map(str.isidentifier, wanted.module.split("."))):
+            return f"{self._loaded(wanted.module)}.{wanted.name}"
         if name not in self.locals and self._is_bound_to(name, wanted):
             return name
         if not wanted.name:
@@ -47,6 +67,24 @@ class Speller:
             last = wanted.module.rpartition(".")[2].strip("_")
             return f"{self._add(Import(wanted.module, None, f'{last}_module'))}.{wanted.name}"
         return self._add(self._shortest(wanted))
+
+    def import_under(self, variables: Mapping[str, str], packages: Collection[str]) -> None:
+        """Move the new imports of these packages into a block that sets environment variables."""
+        moved = [each for each in self.added if each.module.partition(".")[0] in packages]
+        if moved:
+            self.added = [each for each in self.added if each not in moved]
+            mock, os = self.spell(Import("unittest", "mock")), self.spell(Import("os"))
+            block = f"with {mock}.patch.dict({os}.environ, {dict(variables)!r}):"
+            self.preamble.insert(0, "\n    ".join([block, *map(str, moved)]))
+
+    def _loaded(self, module: str) -> str:
+        """Return a variable for a module that no `import` can name, such as `clean-up.py`."""
+        name = re.sub(r"\W", "_", module.rpartition(".")[2]).lstrip("_0123456789") + "_script"
+        if name not in self._bound:
+            self._bound[name] = Import(module, None, name)
+            loader = self.spell(Import("importlib", "import_module"))
+            self.preamble.append(f"{name} = {loader}({module!r})")
+        return name
 
     def _is_bound_to(self, written: str, wanted: Import) -> bool:
         if self._bound.get(written) in (wanted, self._shortest(wanted)):
