@@ -76,7 +76,7 @@ def test_a_new_crash_is_marked(project):
 @pytest.mark.parametrize(
     ("body", "told"),
     [
-        ("import random; return random.random() + n * 2", "because it"),
+        ("import os; return os.getpid() + n * 2", "because it"),
         ("return id(f) + n * 2", "differs from one run"),
         ("return lambda: n * 2", "no result"),
         ("return n.missing * 2", "crashed"),

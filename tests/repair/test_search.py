@@ -39,6 +39,7 @@ def with_test(project, code, *claims):
         ("return divmod(b, a)", "return divmod(a, b)"),
         ("return a and b and a > b", "return a and b"),
         ("return sorted(a, reverse=True)", "return sorted(a)"),
+        ("return [n for n in a]", "return [n for n in a.values()]"),
         ("a += b\r\n\treturn a", "return a"),
     ],
 )

@@ -31,7 +31,7 @@ from surehand.testgen.vocabulary import Namespace, Vocabulary
 from surehand.workspace.outcome import Refusal, counted
 from surehand.workspace.snapshot import Snapshot
 
-SECONDS = 20  # for one function, at most; a search that finds nothing new stops sooner
+SECONDS = 20  # for one function, roughly; a search that finds nothing new stops sooner
 _MOST_INPUTS = 600
 _MOST_CONFIRMED = 12
 _CALL_SECONDS, _PATIENT_CALL_SECONDS = 0.05, 1.0  # of processor time
@@ -152,16 +152,18 @@ class Comparer:
         imports = [*dict.fromkeys([*old.imports, *new.imports])]
 
         def observe(role: str, chosen: list[Inputs], cpu_seconds: float) -> list[list[Observation]]:
-            calls = [old.subject.call(each) for each in chosen]
-            return [
-                side.caller(path, role).observe(
-                    calls,
-                    imports=imports,
-                    deadline=time.monotonic() + seconds / 4,
-                    cpu_seconds=cpu_seconds,
+            calls, observed = [old.subject.call(each) for each in chosen], []
+            for side in self._sides:
+                caller = side.caller(path, role)
+                caller.load()
+                # A difference that has been seen must not be lost for want of time to confirm it.
+                deadline = time.monotonic() + seconds if role == "judge" else float("inf")
+                observed.append(
+                    caller.observe(
+                        calls, imports=imports, deadline=deadline, cpu_seconds=cpu_seconds
+                    )
                 )
-                for side in self._sides
-            ]
+            return observed
 
         # The judges make the same calls in the same order, so state that builds up is alike too.
         rows = zip(inputs, *observe("judge", inputs, _CALL_SECONDS), strict=False)

@@ -86,6 +86,7 @@ def judge(
             cases = [c for c in search.cases.values() if c.seen.kind in ("returned", "raised")]
             scratch.write([context.snapshot.read(path)])
             with Caller(scratch, path) as caller:
+                caller.load()
                 before = caller.observe(
                     [new.call(case.inputs) for case in cases],
                     imports=search.imports,

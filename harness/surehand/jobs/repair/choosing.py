@@ -23,7 +23,7 @@ from surehand.testgen.subject import Subject
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Choice, Question, Refusal, counted
 
-_SECONDS = 6  # for each function's inputs, and for each change's calls
+_SECONDS = 6  # for each function's inputs
 _MOST_INPUTS = 300
 _MOST_CHOICES = 6
 
@@ -127,11 +127,12 @@ def _observe(
         scratch.write([change.after])
         try:
             with Caller(scratch, path) as caller:
+                caller.load()
                 met = caller.observe([Call(f"repr({source})") for source in examples])
                 seen = caller.observe(
                     list(calls.values()),
                     imports=search.imports,
-                    deadline=time.monotonic() + _SECONDS,
+                    deadline=time.monotonic() + 3 * _SECONDS,
                     cpu_seconds=0.02,
                 )
         except Refusal:

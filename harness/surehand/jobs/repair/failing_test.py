@@ -81,7 +81,13 @@ class TestRepair:
     def run(self, instruction: str) -> Outcome:
         test, deadline = self._test, time.monotonic() + self._share
         with self._scratch() as scratch:
-            found = search.search(scratch, test, self._suspects, deadline)
+            found = search.search(scratch, test.cases, self._suspects, deadline)
+            # If this test cannot guide the search, another that fails in the same code may.
+            others = sorted(self._neighbours.failed - set(test.cases))
+            results, first = self._neighbours.results, self._suspects[0]
+            for other in [each for each in others if suspects.runs(results[each], first)][-1:]:
+                if found.problem and not found.tried:
+                    found = search.search(scratch, [other], self._suspects, deadline)
             deadline += self._share / 2
             passing = search.narrowed(scratch, found.passing, self._neighbours, test, deadline)
         self._proof = replace(self._proof, tested=replace(self._proof.tested, inputs=found.inputs))

@@ -28,7 +28,11 @@ _NAMES = (
     "bisect_left bisect_right", "removeprefix removesuffix", "match search fullmatch",
 )  # fmt: skip
 _MOST_PEERS = 12  # other names or constants that one place is tried with
-OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, DROPPED = range(7)
+_CALLS = (
+    "abs({})", "int({})", "str({})", "bool({})", "list({})", "sorted({})", "len({})",
+    "{}.strip()", "{}.lower()", "{}.items()", "{}.values()", "{}.copy()",
+)  # fmt: skip
+OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, DROPPED, FORGOTTEN_CALL = range(8)
 
 _Change = tuple[int, tuple[int, int], str]  # its kind, the span, and the new text
 
@@ -197,6 +201,12 @@ class _Mutator:
                 fields = self._fields.get(getattr(holder, "id", ""), ())
                 names = [*_peers(name, _NAMES), *fields][: 2 * _MOST_PEERS]
                 yield from ((NAME, (span[1] - len(name), span[1]), each) for each in names)
+        is_whole_value = isinstance(parent, ast.Return | ast.Assign) and node is parent.value
+        if is_whole_value or node is getattr(parent, "iter", None):
+            is_atom = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+            for form in _CALLS if not isinstance(node, ast.Constant | ast.Tuple) else ():
+                if is_atom or not form.startswith("{"):
+                    yield FORGOTTEN_CALL, span, form.format(self._text(node))
         if self._is_bound(node, parent):
             yield from ((BOUND, span, f"({self._operand(node)} {sign} 1)") for sign in "+-")
 

@@ -13,7 +13,7 @@ from surehand.context import Context
 from surehand.jobs.repair import choosing
 from surehand.jobs.repair.beside import Arguments, tested_inputs
 from surehand.jobs.repair.cheats import unread_names
-from surehand.jobs.repair.mutations import Mutation, mutations
+from surehand.jobs.repair.mutations import FORGOTTEN_CALL, Mutation, mutations
 from surehand.jobs.repair.suspects import FailingTest, runs
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
@@ -41,32 +41,39 @@ class Found:
 
 
 def search(
-    scratch: Scratch, test: FailingTest, suspects: Sequence[Definition], deadline: float
+    scratch: Scratch, cases: Sequence[str], suspects: Sequence[Definition], deadline: float
 ) -> Found:
-    """Find the changes, to the lines that the test runs, that make it pass."""
+    """Find the changes, to the lines that these tests run, that make them pass."""
     found, outside = Found(), dict[object, Mutation]()
-    with RepeatedTests(scratch, test.cases, deadline) as tests:
+    with RepeatedTests(scratch, cases, deadline) as tests:
         try:
             coverages = tests.watch(suspects)
         except Refusal as refusal:
             return Found(problem=str(refusal))
+        every = []
         for function, coverage in zip(suspects, coverages, strict=True):
             found.inputs[function.target] = tested_inputs(function, coverage)
-            scratch.control.progress(f"Trying small changes to `{function.name}`")
-            for mutation in mutations(function, coverage.lines):
-                if not (changed := mutation.variant):
-                    outside.setdefault((function.document.path, mutation.edit), mutation)
-                elif time.monotonic() > deadline:
-                    found.problem = "the time for the search ran out"
+            every += mutations(function, coverage.lines)
+        # An added call can cover up many a slip, so it is the last resort.
+        for mutation in sorted(every, key=lambda each: each.kind == FORGOTTEN_CALL):
+            path = mutation.function.document.path
+            if mutation.kind == FORGOTTEN_CALL and found.passing[:1]:
+                if found.passing[0].kind != FORGOTTEN_CALL:
                     break
-                else:
-                    found.tried += 1
-                    found.passing += [mutation] * tests.pass_with(function.document.path, changed)
+            if not (changed := mutation.variant):
+                outside.setdefault((path, mutation.edit), mutation)
+            elif time.monotonic() > deadline:
+                found.problem = "the time for the search ran out"
+            else:
+                if not found.tried % 50:
+                    scratch.control.progress(f"Trying small changes: {found.tried} of {len(every)}")
+                found.tried += 1
+                found.passing += [mutation] * tests.pass_with(path, changed)
     for mutation in list(outside.values())[:_MOST_IN_OWN_PROCESS]:
         if (seconds := deadline - time.monotonic()) > 0:
             found.tried += 1
             scratch.write([mutation.change.after])
-            if run_tests(scratch, test.cases, seconds=seconds).passed.issuperset(test.cases):
+            if run_tests(scratch, cases, seconds=seconds).passed.issuperset(cases):
                 found.passing.append(mutation)
             scratch.write([mutation.function.document])
     return found
