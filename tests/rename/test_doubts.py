@@ -40,7 +40,7 @@ DOUBTED = {
             $title = ""
         def show(row: Row): return [getattr(row, name) for name in ["?title"]]
         """,
-    "a dotted path": {"app.py": "class $Hook: pass\n", "settings.py": 'HOOKS = ["app.?Hook"]\n'},
+    "a dotted path": {"app.py": "class $Hook: pass\n", "hooks.py": 'HOOKS = ["app.?Hook"]\n'},
     "a dict that may be splatted": """
         def connect($port=1): pass
         class Client:

@@ -11,6 +11,15 @@ from surehand.semantic.framework import Framework, Frameworks
 _MODULES = {
     "pytest": ("pytest", "_pytest"),
     "mock": ("unittest", "mock", "pytest_mock"),
+    "django": ("django",),
+    "rest_framework": ("rest_framework",),
+    "flask": ("flask",),
+    "fastapi": ("fastapi",),
+    "pydantic": ("pydantic", "pydantic_settings"),
+    "attrs": ("attrs", "attr"),
+    "sqlalchemy": ("sqlalchemy", "flask_sqlalchemy"),
+    "celery": ("celery",),
+    "click": ("click",),
 }
 
 

@@ -6,8 +6,10 @@ import ast
 
 from surehand.semantic.framework import Framework
 from surehand.semantic.inference import Inference
+from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.read_code import standing_in_for
 from surehand.semantic.references.read_strings import follow
+from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
@@ -37,6 +39,9 @@ class Mock(Framework):
         if not index.keywords.of_call(call).is_taken:
             index.add_attribute(site, span, None, standing_in_for(index, call) or None)
         return True
+
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        return None  # a mock uses only the names that a test gives it
 
     def forwards(self, inference: Inference, call: Site) -> Values:
         """An assertion repeats the keywords of the function that its mock replaces."""

@@ -97,6 +97,9 @@ class Callers:
     def expected(self, site: Site) -> Values:
         """The types that are declared for where this value goes, perhaps through a variable."""
         parent, sites = site.parent, [site]
+        if isinstance(parent, ast.List | ast.Tuple | ast.Set):
+            containers = self.expected(site.at(parent))
+            return union(self._inference.step(each, "each") for each in containers if each)
         if isinstance(parent, ast.AnnAssign):
             return self._inference.annotations.read(site.module, site.scope, parent.annotation)
         if isinstance(parent, ast.Return) and isinstance(site.scope.node, FunctionNode):

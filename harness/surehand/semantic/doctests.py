@@ -29,7 +29,7 @@ class Examples(Module):
         self.outputs: list[Span] = []
         self._virtual_starts: list[int] = []
         self._file_starts: list[int] = []
-        source = "".join(self._lines(document.text, *span))
+        source = "".join(self._lines(with_line_feeds(document.text), *span))
         super().__init__(Document(document.path, source))
         self.inherits = inherits
         self.is_stub = False
@@ -50,6 +50,11 @@ class Examples(Module):
                 self._file_starts.append(match.start(1))
                 size += len(line) + 1
                 yield f"{line}\n"
+
+
+def with_line_feeds(text: str) -> str:
+    """Return the text with a line feed for each bare carriage return, so that offsets hold."""
+    return re.sub(r"\r(?!\n)", "\n", text)
 
 
 def _parsing(lines: list[str]) -> list[str]:

@@ -8,18 +8,21 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Symbol
+from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values
+from surehand.syntax.templates import Tag
 from surehand.syntax.words import Span
+from surehand.workspace.edits import FileChange
 
 if TYPE_CHECKING:
     from surehand.semantic.inference import Inference
+    from surehand.semantic.references.exposure import Exposure
     from surehand.semantic.references.selection import Selection
     from surehand.semantic.references.word_index import WordIndex
 
@@ -30,6 +33,7 @@ class Members:
 
     names: frozenset[str]
     is_complete: bool  # the class has no others, apart from those that its source defines
+    derived: Mapping[str, Class] = field(default_factory=dict)  # made from a field of that class
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,27 @@ class Mention:
     owners: Values = ()  # it is an attribute of these
     symbols: tuple[Symbol, ...] = ()  # or else it means these
     accepted: Collection[str] | None = None  # the library rejects every other name
+
+    def meaning(
+        self,
+        *,
+        owners: Values = (),
+        symbols: tuple[Symbol, ...] = (),
+        accepted: Collection[str] | None = None,
+    ) -> Mention:
+        return Mention(self.site, self.span, self.name, owners, symbols, accepted)
+
+
+class Companion(NamedTuple):
+    """A name that is made from the renamed one, as `owner_id` is from `owner`, and follows it."""
+
+    word: str
+    new: str
+    symbols: tuple[Symbol, ...]
+
+
+# A change is a further edit or a new file. A string is a sentence for the summary.
+Consequence = Companion | Doubt | FileChange | str
 
 
 class Framework:
@@ -90,6 +115,14 @@ class Framework:
         """Return the functions that get this call's keywords, if they are not what it calls."""
         return ()
 
+    def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
+        """Return what the word means in a template's tag, or None if it is not the library's."""
+        return None
+
+    def is_history(self, index: WordIndex, path: str) -> bool:
+        """Return whether a file records the past, as a migration does, and must not change."""
+        return False
+
     def relate(self, index: WordIndex) -> None:
         """Tie together the symbols that the library matches by name."""
 
@@ -103,8 +136,20 @@ class Framework:
 
     # Rename
 
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        """Return what is left of a way in which the library meets the symbol. None if nothing."""
+        return exposure
+
+    def copies_attributes(self, inference: Inference, cls: Class) -> bool:
+        """Return whether a class's fields may read or set another object's, as a schema's do."""
+        return True
+
     def require_renamable(self, selection: Selection, new: str) -> None:
         """Raise Refusal if no answer from the user could make this rename safe."""
+
+    def consequences(self, selection: Selection, new: str) -> Iterable[Consequence]:
+        """Yield what else must change, be asked or be said when the symbol gets a new name."""
+        return ()
 
 
 # For each package, what makes its framework. A project pays only for the libraries that it has.

@@ -97,7 +97,8 @@ class Libraries:
         described = {package for each in answers for package in each.packages}
         rest = [each for each in classes if self.package_of(each.module) not in described]
         names = frozenset[str]().union(*(each.names for each in answers.values()))
-        return Members(names, all(each.is_complete for each in answers.values())), rest
+        derived = {name: cls for each in answers.values() for name, cls in each.derived.items()}
+        return Members(names, all(each.is_complete for each in answers.values()), derived), rest
 
     def ancestor(self, value: Value, *names: str) -> Class | None:
         """Return the nearest ancestor of a class, or of an instance's, that has such a name."""

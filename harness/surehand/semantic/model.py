@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from surehand.semantic.callers import Callers
@@ -67,6 +69,17 @@ class SemanticModel:
     def dependents(self, path: str) -> set[str]:
         """Return the files that import this one, however indirectly."""
         return self.imports.importers(path) - {path}
+
+    @cached_property
+    def third_party_packages(self) -> list[str]:
+        """The installed packages that the project imports."""
+        names = sorted(self.imports.packages - sys.stdlib_module_names - self.own_packages)
+        return [name for name in names if self.resolver.library_files(name)]
+
+    @cached_property
+    def own_packages(self) -> set[str]:
+        stems = (path.removeprefix("src/").partition("/")[0] for path in self.texts.sources)
+        return {stem.partition(".")[0] for stem in stems}
 
     @property
     def frameworks(self) -> list[Framework]:

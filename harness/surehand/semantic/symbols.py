@@ -7,12 +7,14 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from surehand.semantic.doctests import file_span
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.templates import Tag
 
 
 class SymbolId(NamedTuple):
@@ -90,7 +92,10 @@ class Symbol(NamedTuple):
 
 # A `key` is one of a dict that may become keywords. `text` is any other string, `output` is
 # what a doctest expects, and `prose` is a comment, a docstring or a page of documentation.
-Role = Literal["name", "attribute", "keyword", "key", "text", "output", "prose", "unread"]
+# `data` is in a configuration or data file. `other` is known to name something outside Python.
+Role = Literal[
+    "name", "attribute", "keyword", "key", "text", "output", "prose", "unread", "data", "other"
+]
 # Whether to rename an occurrence, or else the reason why that is in doubt.
 Decision = bool | str
 
@@ -106,6 +111,8 @@ class Occurrence:
     defines: bool = False
     is_open: bool = False  # it may mean something else too
     receiver: ast.expr | None = None  # the `x` of `x.word` or of `getattr(x, "word")`
+    is_mention: bool = False  # a framework has said what it means
+    tag: Tag | None = None  # the template's tag that holds it
     calls: tuple[Site, ...] = ()  # the unknown callees that a keyword reaches
 
     @property
@@ -125,6 +132,12 @@ class Doubt(NamedTuple):
     @classmethod
     def about(cls, occurrence: Occurrence, reason: str) -> Doubt:
         return cls(occurrence.path, occurrence.start, occurrence.end, reason, occurrence)
+
+    @classmethod
+    def of_node(cls, site: Site, reason: str) -> Doubt:
+        start, end = site.block.span(site.node)
+        offset = site.module.starts[site.block][0]
+        return cls(site.module.path, *file_span(site.module, offset + start, offset + end), reason)
 
     @classmethod
     def at(cls, occurrence: Occurrence, reason: str) -> Doubt:

@@ -18,6 +18,7 @@ from surehand.workspace.snapshot import Snapshot, disk_stamp
 DOCUMENTS = (".md", ".rst", ".txt", ".doctest")
 PACKAGING = ("pyproject.toml", "setup.cfg")
 # Media, archives, data sets, translations and styles, none of which refers to Python code.
+_BARE_DOCUMENTS = re.compile("README|CHANGE|HISTORY|NEWS|PKG-INFO|METADATA|LICEN|AUTHORS|COPYING")
 _NEVER_SEARCHED = tuple(
     f".{suffix}"
     for suffix in [
@@ -85,7 +86,10 @@ class Texts:
         if self._before:
             files = self._before.files | {path: self.of(path) for path in self._changed}
             return {path: files[path] for path in files if path not in self._snapshot.removed}
-        return {path: self.of(path) for path in self._snapshot.files() if _is_searched(path)}
+        # A `.env` file names settings, though git seldom tracks it.
+        unlisted = (p for p in (".env",) if self._snapshot.exists(p) and self._snapshot.in_scope(p))
+        paths = [*self._snapshot.files(), *unlisted]
+        return {path: self.of(path) for path in paths if _is_searched(path)}
 
     @cached_property
     def _changed(self) -> list[str]:
@@ -105,12 +109,24 @@ class Texts:
         stamp = disk_stamp(file) if is_library else self._snapshot.stamp(path)
         return self._index.summary(file, stamp, is_library=is_library)
 
+    def saved(self, path: str) -> str:
+        """Return a file's text on disk, even if a buffer hides it."""
+        file = f"{self._snapshot.root}/{path}"
+        return self._index.summary(file, disk_stamp(file)).content
+
     def holding(self, word: str) -> list[str]:
         if word not in self._holding:
             self._holding[word] = [
                 path for path, text in self.files.items() if _has_word(text.content, word)
             ]
         return self._holding[word]
+
+    def mentioning(self, word: str) -> list[str]:
+        """Return the files that hold the word, also as a part of a lookup such as `word__gt`."""
+        inside = (
+            p for p in self.containing(word) if any(lookup_parts(self.files[p].content, word))
+        )
+        return list(dict.fromkeys([*self.holding(word), *filter(is_python, inside)]))
 
     def containing(self, part: str) -> list[str]:
         """Return the files that hold this text, even inside a longer word."""
@@ -146,6 +162,18 @@ class Texts:
 
 def _is_searched(path: str) -> bool:
     return not path.lower().endswith(_NEVER_SEARCHED) or may_be_template(path)
+
+
+def is_document(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return path.endswith(DOCUMENTS) or bool(_BARE_DOCUMENTS.match(name))
+
+
+def lookup_parts(text: str, word: str) -> Iterator[Span]:
+    """Yield the word where double underscores join it to other names."""
+    ends = r"(?=__[^\W_]|\b)"
+    pattern = rf"{word}(?:(?<=[^\W_]__{word}){ends}|(?<!\w{word})(?=__[^\W_]))"
+    return (match.span() for match in re.finditer(pattern, text))
 
 
 def _has_word(text: str, word: str) -> bool:

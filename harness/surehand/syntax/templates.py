@@ -1,10 +1,70 @@
-"""Django and Jinja templates."""
+"""The tags of Django and Jinja templates, which is where a template holds code."""
 
 from __future__ import annotations
 
-_SUFFIXES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".djhtml", ".tpl", ".tmpl", ".mako")
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_SUFFIXES = (
+    ".html",
+    ".htm",
+    ".jinja",
+    ".jinja2",
+    ".j2",
+    ".djhtml",
+    ".tpl",
+    ".tmpl",
+    ".mako",
+    ".pt",
+)
+_TAG = r"\{#.*?#\}|(?<!\$)\{\{.*?\}\}|\{%.*?%\}"
+_TAGS = re.compile(_TAG, re.DOTALL)
+_WITH_DOLLARS = re.compile(rf"{_TAG}|\$\{{.*?\}}|(?m:^[ \t]*%[^\n]*)", re.DOTALL)  # as in Mako
+_STRING = re.compile(r""""[^"]*"|'[^']*'""")
+_CHAIN = re.compile(r"(?:\w+(?:\([^()]*\)|\[[^\[\]]*\])?\.)+\Z")
+
+
+class Tag(NamedTuple):
+    """A tag, cut in two around one word."""
+
+    before: str
+    after: str
+
+    @property
+    def is_quoted(self) -> bool:
+        return re.search("['\"]", _STRING.sub("", self.before)) is not None
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.before.endswith(".") and not self.is_quoted
+
+    @property
+    def is_keyword(self) -> bool:
+        return re.match(r"\s*=(?!=)", self.after) is not None and not self.is_quoted
+
+    @property
+    def receiver(self) -> str:
+        """The `a.b` of `a.b.word`. It is empty after a more involved expression."""
+        match = _CHAIN.search(self.before)
+        return match[0][:-1] if match and self.before[match.start() - 1] not in ".|" else ""
 
 
 def may_be_template(path: str) -> bool:
     """Return whether a file's name or folder says that it is a template."""
     return path.endswith(_SUFFIXES) or "/templates/" in f"/{path}"
+
+
+def tags(text: str, path: str = "") -> Iterator[re.Match[str]]:
+    """Yield each tag that is not a comment."""
+    pattern = _WITH_DOLLARS if path.endswith((".mako", ".pt")) else _TAGS
+    return (match for match in pattern.finditer(text) if not match[0].startswith("{#"))
+
+
+def tag_around(text: str, start: int, end: int, path: str = "") -> Tag | None:
+    for match in tags(text, path):
+        if match.start() < start and end <= match.end():
+            return Tag(text[match.start() : start], text[end : match.end()])
+        if match.start() > start:
+            break
+    return None

@@ -19,6 +19,7 @@ from surehand.frameworks.pytest.fixtures import (
 from surehand.semantic.framework import Framework
 from surehand.semantic.inference import Inference
 from surehand.semantic.namespaces import Found
+from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.keywords import taker
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
@@ -58,6 +59,10 @@ class Pytest(Framework):
 
     def receivers(self, value: Site) -> Iterable[Found]:
         return parametrized_by(value)
+
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        is_hook = last_name(exposure.site.node) == "hookimpl"
+        return exposure if is_hook else None
 
     def relate(self, index: WordIndex) -> None:
         for function in index.functions:

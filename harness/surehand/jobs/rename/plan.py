@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from surehand.context import Context
 from surehand.jobs.rename.preconditions import require_free, require_name
+from surehand.semantic.framework import Companion
 from surehand.semantic.references.evidence import weigh
+from surehand.semantic.references.search import companion_selection, consequences
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt, Occurrence
+from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import normal
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import Edit, FileChange
@@ -29,20 +32,38 @@ class Request(NamedTuple):
     skip: tuple[str, ...] = ()
 
 
-@dataclass
-class Plan:
+class Renaming(NamedTuple):
     selection: Selection
     new: str
-    inferred: list[Occurrence]  # renamed on evidence, though inference could not tell
-    skipped: list[Doubt]
+
+
+@dataclass
+class Plan:
+    renamings: list[Renaming] = field(default_factory=list)  # the target, then its companions
+    inferred: list[Occurrence] = field(default_factory=list)  # renamed on evidence
+    skipped: list[Doubt] = field(default_factory=list)
+    further: list[FileChange] = field(default_factory=list)  # such as an alias or a migration
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def selection(self) -> Selection:
+        return self.renamings[0].selection
+
+    @property
+    def new(self) -> str:
+        return self.renamings[0].new
 
     @cached_property
     def changes(self) -> list[FileChange]:
         edits = defaultdict(list)
-        for each in self.selection.occurrences:
-            edits[each.path].append(Edit(each.start, each.end, self.new))
+        for selection, new in self.renamings:
+            for each in selection.occurrences:
+                edits[each.path].append(Edit(each.start, each.end, new))
+        for change in (each for each in self.further if not each.creates):
+            edits[change.path] += change.edits
         snapshot = self.selection.model.snapshot
-        return [FileChange.edit(snapshot.read(path), edits[path]) for path in sorted(edits)]
+        edited = [FileChange.edit(snapshot.read(path), edits[path]) for path in sorted(edits)]
+        return [*edited, *(each for each in self.further if each.creates)]
 
 
 class _Places:
@@ -69,12 +90,39 @@ class _Places:
 
 def make_plan(context: Context, request: Request) -> Plan:
     require_name(request.new)
-    new, snapshot = normal(request.new), context.snapshot
+    new, snapshot, plan = normal(request.new), context.snapshot, Plan()
     also, skip = _Places(snapshot, request.also), _Places(snapshot, request.skip)
     selection = context.semantic_model().resolve(request.target)
     require_free(selection, new)
+    doubts = _settle(plan, Renaming(selection, new), also, skip)
+    selection = plan.selection
+    require_free(selection, new)
+    for each in consequences(selection, new):
+        if isinstance(each, Companion):
+            found = companion_selection(selection, each)
+            doubts += _settle(plan, Renaming(found, each.new), also, skip)
+        elif isinstance(each, Doubt):
+            (plan.skipped if skip.take(each) else doubts).append(each)
+        elif isinstance(each, FileChange):
+            plan.further.append(each)
+        else:
+            plan.notes.append(each)
+    for occurrence in selection.occurrences if also.unused else ():
+        also.take(occurrence)
+    for flag, places in (("also", also), ("skip", skip)):
+        for written in places.unused.values():
+            raise Failure(
+                f"`{flag}` names {written}, where no use of `{selection.word}` is in doubt."
+            )
+    if doubts:
+        raise _in_doubt(selection, request, doubts)
+    return plan
+
+
+def _settle(plan: Plan, renaming: Renaming, also: _Places, skip: _Places) -> list[Doubt]:
+    """Add one name to the plan, with all that evidence and the user add. Return the doubts left."""
+    selection, snapshot = renaming.selection, renaming.selection.model.snapshot
     _require_readable(selection)
-    inferred: list[Occurrence] = []
     while True:  # what is added may be the definition of more
         evidence = weigh(selection)
         accepted = [each for each in evidence.accepted if not skip.take(each)]
@@ -88,34 +136,24 @@ def make_plan(context: Context, request: Request) -> Plan:
                 added.append(doubt.occurrence)
             else:
                 (skipped if is_skipped else doubts).append(doubt)
-        inferred += accepted
+        plan.inferred += accepted
         if also.unused:  # a place that is in no doubt, such as a comment
             spare = {key[:2] for key in also.unused}
             lines = ((o, snapshot.read(o.path).position(o.start)[0]) for o in selection.others)
             added += [o for o, line in lines if (o.path, line) in spare and also.take(o)]
-        selection = selection.plus(added)
+        selection = selection.plus(added) if added else selection
         if not any(selection.index.is_defined(each) for each in added):
             break
-    require_free(selection, new)
-    for each in selection.occurrences if also.unused else ():
-        also.take(each)
-    for flag, places in (("also", also), ("skip", skip)):
-        for written in places.unused.values():
-            raise Failure(
-                f"`{flag}` names {written}, where no use of `{selection.word}` is in doubt."
-            )
-    if doubts := [
-        each for each in doubts if not each.occurrence or each.occurrence not in selection
-    ]:
-        raise _in_doubt(selection, request, doubts)
-    return Plan(selection, new, inferred, skipped)
+    plan.renamings.append(Renaming(selection, renaming.new))
+    plan.skipped += skipped
+    return [each for each in doubts if not each.occurrence or each.occurrence not in selection]
 
 
 def _require_readable(selection: Selection) -> None:
     model, word = selection.model, selection.word
     read = {each.path for each in selection.index.modules}
     for path in () if selection.is_local else model.texts.holding(word):
-        if is_python(path) and path not in read:
+        if (is_python(path) or may_be_template(path)) and path not in read:
             try:
                 model.snapshot.read(path)
             except Refusal as error:
@@ -139,14 +177,15 @@ def _in_doubt(selection: Selection, request: Request, doubts: list[Doubt]) -> Re
     every, fixed = places(doubts), places([each for each in doubts if not each.occurrence])
     editable = [each for each in every if each not in fixed]
     also = {"also": [*request.also, *editable], "skip": [*request.skip, *fixed]}
+    skip = {"skip": [*request.skip, *every]}
     choices = [
         Choice("Rename these too", f"they mean this `{word}`", also),
-        Choice("Leave these", "they need no change", {"skip": [*request.skip, *every]}),
+        Choice("Leave these", "they need no change", skip),
     ]
     listed = ", ".join(every[:3]) + (f" and {len(every) - 3} more" if len(every) > 3 else "")
     return Refusal(
         f"Nothing is renamed, because `{word}` is in doubt in {counted(len(every), 'place')}: "
         f"{listed}. Settle each with --also PATH:LINE or --skip PATH:LINE.",
         findings=findings,
-        choices=choices if editable else choices[1:],
+        choices=choices if editable else [Choice("Rename anyway", "these do not matter", skip)],
     )

@@ -1,4 +1,4 @@
-"""The proof that a rename changes no binding.
+"""The proof that a rename changes the meaning of no reference that it could resolve.
 
 Occurrences of the old name and of the new one fall into groups, each of which means one thing.
 After the edit they all have the new name, and must fall into the very same groups. A clash, a
@@ -8,20 +8,22 @@ import no longer supplies splits one.
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from surehand.context import Context
-from surehand.jobs.rename.plan import Plan
+from surehand.jobs.rename.plan import Plan, Renaming
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.collect import collect
+from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.symbols import Occurrence, Symbol
 from surehand.workspace.outcome import Check, counted
 from surehand.workspace.snapshot import Snapshot
 
-_NAME = "keeps every binding"
+_NAME = "resolved references keep their meaning"
 
 
 class _Pair(NamedTuple):
@@ -41,48 +43,53 @@ class _Pair(NamedTuple):
 
 
 def prove(context: Context, plan: Plan, after: Snapshot) -> Check:
-    selection, new = plan.selection, plan.new
-    model, changed = selection.model, [change.path for change in plan.changes]
+    model, changed = plan.selection.model, [change.path for change in plan.changes]
     context.control.progress("Checking that every name keeps its meaning")
-    holding = [path for path in _within_reach(plan) if model.texts.holds(path, new)]
-    taken = collect(model, new, holding, is_partial=selection.is_local)
-    later = context.model_after(model, after)
-    result = collect(later, new, dict.fromkeys([*changed, *holding]), is_partial=selection.is_local)
-    pairs = list(_paired(plan, taken, result))
-    fault = next(_faults(plan, pairs, result), None)
-    return Check(_NAME, not fault, fault or f"{counted(len(pairs), 'reference')} compared")
+    later, compared = context.model_after(model, after), 0
+    for renaming in plan.renamings:
+        new, is_local = renaming.new, renaming.selection.is_local
+        holding = [p for p in _within_reach(renaming, changed) if _held(model, p, new)]
+        taken = collect(model, new, holding, is_partial=is_local)
+        result = collect(later, new, dict.fromkeys([*changed, *holding]), is_partial=is_local)
+        pairs = list(_paired(plan, renaming.selection, taken, result))
+        if fault := next(_faults(renaming, pairs, result), None):
+            return Check(_NAME, False, fault)
+        compared += len(pairs)
+    return Check(_NAME, True, f"{counted(compared, 'reference')} compared")
 
 
-def _within_reach(plan: Plan) -> list[str]:
-    """The files in which the new name could meet the renamed one."""
-    selection, changed = plan.selection, [change.path for change in plan.changes]
+def _held(model: SemanticModel, path: str, word: str) -> bool:
+    return model.snapshot.exists(path) and model.texts.holds(path, word)
+
+
+def _within_reach(renaming: Renaming, changed: list[str]) -> list[str]:
+    """Return the files in which the new name could meet the renamed one."""
+    (selection, new), texts = renaming, renaming.selection.model.texts
     if selection.is_local:
         return changed
-    texts = selection.model.texts
     if len(selection.globals) < len(selection.symbols):
-        return list(dict.fromkeys([*changed, *texts.holding(plan.new)]))
+        return list(dict.fromkeys([*changed, *texts.holding(new)]))
     # Elsewhere a global is met through a star import, as an attribute, or as a fixture.
-    marks = ("import *", f".{plan.new}", "def test", "fixture", ">>>")
-    near = (p for p in texts.holding(plan.new) if any(m in texts.files[p].content for m in marks))
+    marks = ("import *", f".{new}", "def test", "fixture", ">>>")
+    near = (p for p in texts.holding(new) if any(m in texts.files[p].content for m in marks))
     return list(dict.fromkeys([*changed, *near]))
 
 
-def _paired(plan: Plan, taken: WordIndex, result: WordIndex) -> Iterator[_Pair]:
-    starts, shifts = {}, {}
+def _paired(plan: Plan, old: Selection, taken: WordIndex, result: WordIndex) -> Iterator[_Pair]:
+    ends, shifts = {}, {}
     for change in plan.changes:
-        starts[change.path] = [edit.start for edit in change.edits]
+        ends[change.path] = [edit.end for edit in change.edits]
         growth = (len(edit.text) - edit.end + edit.start for edit in change.edits)
         shifts[change.path] = [0, *accumulate(growth)]
-    old = plan.selection
     for index, occurrences in ((old.index, old.occurrences), (taken, list(taken.occurrences))):
         for each in (each for each in occurrences if each.symbols):
-            edits_before = bisect_left(starts.get(each.path, ()), each.start)
+            edits_before = bisect_right(ends.get(each.path, ()), each.start)
             start = each.start + shifts.get(each.path, [0])[edits_before]
             yield _Pair(index, each, result.places.get((each.path, start)))
 
 
-def _faults(plan: Plan, pairs: list[_Pair], result: WordIndex) -> Iterator[str]:
-    word, new = plan.selection.word, plan.new
+def _faults(renaming: Renaming, pairs: list[_Pair], result: WordIndex) -> Iterator[str]:
+    word, new = renaming.selection.word, renaming.new
     first_after: dict[Hashable, _Pair] = {}
     first_before: dict[Hashable, tuple[_Pair, Hashable]] = {}
     outside = {result.firm.root(each): each for each in result.symbols if each.is_outside}

@@ -42,6 +42,7 @@ class Callees:
 
     def doubts(self) -> Iterator[Doubt]:
         """A required argument that only a splat can give, from a dict that shows no such key."""
+        yield from self._of_wrappers()
         keys = {each.path for each in self._selection.occurrences if each.role == "key"}
         keys |= {
             each.path for each in self._selection.others if each.role == "key" and each.is_open
@@ -55,11 +56,29 @@ class Callees:
                 reason = f"`{self._word}` comes out of this dict, whose keys cannot be seen."
                 yield Doubt(site.module.path, *span, reason)
 
+    def _of_wrappers(self) -> Iterator[Doubt]:
+        """A decorator's wrapper that has the same parameter gets the callers' keyword first."""
+        is_keyword = any(o.role == "keyword" or o.is_mention for o in self._selection.occurrences)
+        decorators = [each.node for each in self._own_decorators] if is_keyword else []
+        for each in self._selection.others if decorators else ():
+            if each.defines and each.site and isinstance(each.site.node, ast.arg):
+                around = [p for _, p in each.site.ancestry() if isinstance(p, FunctionNode)]
+                if any(outer in decorators for outer in around[1:]):
+                    yield Doubt.about(each, f"This wrapper may get the keyword `{self._word}`.")
+
+    @property
+    def takes_unseen_dicts(self) -> bool:
+        """Whether a dictionary whose keys we cannot see is splatted into a call that takes it."""
+        return bool(self._opaque_splats)
+
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:
         """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
         parent = occurrence.site and occurrence.site.parent
         if isinstance(parent, ast.Dict) and not occurrence.is_open:
             return False
+        if isinstance(parent, ast.Subscript) and occurrence.site and not occurrence.is_open:
+            if self._is_seen(occurrence.site.at(parent.value)):
+                return False
         keys = set(map(string_value, parent.keys)) if isinstance(parent, ast.Dict) else set()
         rows = (each for each in self._selection.owners if is_typed_dict(self._index, each))
         return any(
@@ -144,11 +163,25 @@ class Callees:
         )
 
     @cached_property
+    def _own_decorators(self) -> list[Class | Function]:
+        """The project's own decorators on the functions that take the keyword."""
+        sites = (
+            Site(each.module, each.scope.outer, node.func if isinstance(node, ast.Call) else node)
+            for each in self._selection.takers
+            for node in each.node.decorator_list
+            if each.scope.outer
+        )
+        values = (value for site in sites for value in self._model.type_of(site))
+        return [v for v in values if isinstance(v, Class | Function) and not v.module.is_library]
+
+    @cached_property
     def _uses(self) -> list[Site]:
         return [site for name in sorted(self._names) for site in self._model.uses(name)]
 
     @cached_property
     def _is_passed_around(self) -> bool:
+        if any(self._own_decorators):
+            return True
         for site in self._uses:
             if is_passed_around(site):
                 reach, values = Reach(), self._model.inference.at(site)

@@ -6,18 +6,21 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from surehand.semantic.doctests import Examples
+from surehand.semantic.doctests import Examples, with_line_feeds
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.members import meaning, module_symbol
 from surehand.semantic.references.read_code import read_definitions, read_uses
+from surehand.semantic.references.read_mentions import read_mentions
 from surehand.semantic.references.read_strings import follow, path_before, read_string
+from surehand.semantic.references.read_templates import read_tag
 from surehand.semantic.references.related import relate_all
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Block
 from surehand.semantic.site import Site
-from surehand.semantic.texts import DOCUMENTS, PACKAGING, whole_words
+from surehand.semantic.texts import DOCUMENTS, PACKAGING, is_document, lookup_parts, whole_words
 from surehand.syntax.nodes import is_docstring
+from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import Span
 from surehand.workspace.document import Document, is_python
 
@@ -41,7 +44,8 @@ def collect(
     # Examples come first, so that the docstrings around them are left with only their prose.
     index.modules = [*examples, *sources]
     blocks = [(module, block) for module in index.modules for block in module.blocks_holding(word)]
-    for read in (read_definitions, read_uses):
+    readers = [read_definitions, *([] if is_partial else [read_mentions]), read_uses]
+    for read in readers:
         for module, block in blocks:
             model.control.checkpoint()
             read(index, module, block)
@@ -59,7 +63,8 @@ def collect(
 
 
 def _has_example(text: str, word: str) -> bool:
-    """Whether the word stands in a paragraph after a prompt."""
+    """Return whether the word stands in a paragraph after a prompt."""
+    text = with_line_feeds(text) if ">>>" in text else text
     for start, _ in whole_words(text, word) if ">>>" in text else ():
         paragraph = max(text.rfind("\n\n", 0, start), text.rfind("\n\r\n", 0, start), 0)
         if ">>>" in text[paragraph:start]:
@@ -89,7 +94,10 @@ def _read_rest(index: WordIndex, module: Module, block: Block) -> None:
             continue
         node = _innermost(block, span, block.nodes)
         line = block.text[block.text.rfind("\n", 0, span[0]) + 1 : span[0]]
-        if isinstance(node, ast.Constant) and not line.lstrip().startswith("#"):
+        at = index.file_span(top, span)[0]
+        if not isinstance(module, Examples) and any(a <= at < b for a, b in module.document.opaque):
+            index.add_at(top, span, "unread")
+        elif isinstance(node, ast.Constant) and not line.lstrip().startswith("#"):
             read_string(index, Site.find(module, block, node), span)
         elif "#" in line:
             index.add_at(top, span, "prose")
@@ -100,6 +108,11 @@ def _read_rest(index: WordIndex, module: Module, block: Block) -> None:
             is_syntax = is_prefix or isinstance(node, ast.JoinedStr) or index.word in _SOFT_KEYWORDS
             if not is_syntax:
                 index.add_at(top, span, "unread")
+    for span in () if index.is_partial else lookup_parts(block.text, index.word):
+        node = _innermost(block, span, block.nodes)
+        is_keyword = isinstance(node, ast.Call) and re.match(r"\w*=", block.text[span[1] :])
+        if node and (is_keyword or isinstance(node, ast.Constant)):
+            index.add_at(Site.find(module, block, node), span, "text")
 
 
 def _innermost(block: Block, span: Span, nodes: Iterable[ast.AST]) -> ast.AST | None:
@@ -126,9 +139,15 @@ def _innermost(block: Block, span: Span, nodes: Iterable[ast.AST]) -> ast.AST | 
 
 
 def _read_page(index: WordIndex, page: Document) -> None:
+    is_markup = may_be_template(page.path)
+    has_tags = is_markup or not page.path.endswith((".md", ".rst"))  # a manual only shows templates
     for span in whole_words(page.text, index.word):
-        if (page.path, span[0]) not in index.places and not _read_entry_point(index, page, span):
-            index.add(page.path, span, "prose")
+        if (page.path, span[0]) in index.places or _read_entry_point(index, page, span):
+            continue
+        if not (has_tags and read_tag(index, page.path, page.text, span)):
+            line = page.text[page.text.rfind("\n", 0, span[0]) + 1 : span[0]]
+            is_prose = is_markup or is_document(page.path) or line.lstrip().startswith("#")
+            index.add(page.path, span, "prose" if is_prose else "data")
 
 
 def _read_entry_point(index: WordIndex, page: Document, span: Span) -> bool:

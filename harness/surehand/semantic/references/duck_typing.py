@@ -5,25 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from surehand.semantic.heuristics import is_library_function
-from surehand.semantic.module import Module
+from surehand.semantic.references.exposure import of_class
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Doubt
-from surehand.semantic.values import UNSEEN, Class, Instance, Values, class_of
-from surehand.syntax.nodes import last_name
-
-# What the standard library calls on files, mappings, locks and generators that it is given.
-_EXPECTED_BY_LIBRARIES = frozenset({
-    "read", "read1", "readline", "readlines", "readinto", "write", "writelines", "flush", "close",
-    "aclose", "closed", "seek", "tell", "truncate", "fileno", "isatty", "readable", "writable",
-    "seekable", "encoding", "keys", "items", "acquire", "release", "send", "throw",
-})  # fmt: skip
-_ONLY_LOOK = (
-    "isinstance", "len", "repr", "str", "type", "id", "hash", "bool", "iter", "next", "list",
-    "tuple", "set", "sorted", "super", "cast", "copy", "deepcopy", "dumps", "ref", "getattr",
-    "hasattr", "setattr",
-)  # fmt: skip
+from surehand.semantic.symbols import Doubt, Occurrence
+from surehand.semantic.values import Class, Instance, Values, class_of
 
 
 class DuckTyping:
@@ -38,8 +24,9 @@ class DuckTyping:
             if owner and not owner.module.is_library:
                 if ours := self._replaced_by(owner) or self._hidden_base_of(owner):
                     yield Doubt.about(each, f"`{owner.name}` may stand in for `{ours.name}`.")
-        yield from self._of_unseen_bases()
-        yield from self._of_libraries()
+                elif self._mirrors(owner, each):
+                    reason = f"`{owner.name}` may read or set `{self._word}` by this field's name."
+                    yield Doubt.about(each, reason)
 
     def _replaced_by(self, other: Class) -> Class | None:
         """The class of ours that is expected where an instance of the other is put."""
@@ -73,48 +60,14 @@ class DuckTyping:
         above = (each for cls in classes for each in model.ancestors(cls))
         return next((each for each in above if each in self._selection.owners), None)
 
-    def _of_unseen_bases(self) -> Iterator[Doubt]:
-        model, is_private = self._model, self._word.startswith("_")
-        owners = () if is_private else self._selection.owners
-        for cls in dict.fromkeys(kin for each in owners for kin in model.ancestors(each)):
-            for base in () if cls.module.is_library else model.bases(cls):
-                if UNSEEN in model.inference.at(base):
-                    span = self._index.file_span(base, base.block.span(base.node))
-                    reason = f"This base class is not installed, so it may rely on `{self._word}`."
-                    yield Doubt(cls.module.path, *span, reason)
-
-    def _of_libraries(self) -> Iterator[Doubt]:
-        """`print(file=Sink())` calls `write`, though no code of the project does."""
-        model, owners = self._model, self._selection.owners
-        if self._word not in _EXPECTED_BY_LIBRARIES:
-            return
-        ours = {*owners, *(subclass for each in owners for subclass in model.subclasses(each))}
-        names = sorted({each.name for each in ours})
-        paths = dict.fromkeys(p for name in names for p in model.texts.sources_holding(name))
-        for module in model.modules(paths):
-            for block in module.blocks_holding(*names):
-                for use in (*block.calls, *block.names):
-                    site = Site(module, use.scope, use.node)
-                    if (
-                        (site.argument_of or isinstance(site.parent, ast.Assign))
-                        and any(
-                            isinstance(each, Instance) and each.of.itself in ours
-                            for each in model.inference.at(site)
-                        )
-                        and self._goes_to_library(site)
-                    ):
-                        span = self._index.file_span(site, block.span(use.node))
-                        reason = f"A library gets this object, and may use its `{self._word}`."
-                        yield Doubt(module.path, *span, reason)
-
-    def _goes_to_library(self, site: Site) -> bool:
-        inference = self._model.inference
-        if call := site.argument_of:
-            callees = inference.at(site.at(call.func))
-            return last_name(call) not in _ONLY_LOOK and any(map(is_library_function, callees))
-        match site.parent:
-            case ast.Assign([ast.Attribute(owner), *_]):
-                return any(
-                    isinstance(v, Module) and v.is_library for v in inference.at(site.at(owner))
-                )
-        return False
+    def _mirrors(self, other: Class, definition: Occurrence) -> bool:
+        """Return whether a library may copy between the other class's field and our attribute."""
+        inference, site = self._model.inference, definition.site
+        if not site or site.scope.kind != "class" or not isinstance(site.node, ast.Name):
+            return False
+        paths = (each.module.path for each in self._selection.owners)
+        packages = {each.library.package for each in of_class(inference, other)}
+        frameworks = map(inference.libraries.named, packages)
+        return any(
+            not each or each.copies_attributes(inference, other) for each in frameworks
+        ) and any(self._model.imports.can_meet(path, other.module.path) for path in paths)

@@ -9,13 +9,11 @@ from surehand.semantic.references.members import meaning
 from surehand.semantic.references.read_strings import follow
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Decision, Occurrence
-from surehand.semantic.texts import DOCUMENTS
+from surehand.semantic.texts import is_document
 from surehand.syntax.nodes import string_value
 from surehand.workspace.document import Document
 
 _PATH_BEFORE = re.compile(r"(?<![\w./])(?:\w+[.:])+\Z")
-# Other files with no suffix may be scripts. The last two are a build's copies of the README.
-_BARE_DOCUMENTS = ("README", "CHANGES", "CHANGELOG", "HISTORY", "NEWS", "PKG-INFO", "METADATA")
 
 
 class Embedded:
@@ -25,7 +23,7 @@ class Embedded:
 
     def decide(self, occurrence: Occurrence) -> Decision:
         site, selection = occurrence.site, self._selection
-        is_prose = occurrence.role == "prose" and (site or _is_document(occurrence.path))
+        is_prose = occurrence.role == "prose" and (site or is_document(occurrence.path))
         if is_prose or not (selection.owners or selection.globals):
             return False
         document = self._model.snapshot.read(occurrence.path)
@@ -47,7 +45,3 @@ class Embedded:
         values = follow(self._model.inference, importer, path)
         symbols = meaning(self._model.inference, values, self._word).symbols
         return any(each in self._selection for each in symbols)
-
-
-def _is_document(path: str) -> bool:
-    return path.endswith(DOCUMENTS) or path.rpartition("/")[2] in _BARE_DOCUMENTS

@@ -10,11 +10,14 @@ from surehand.semantic.references.callees import Callees
 from surehand.semantic.references.computed import Computed
 from surehand.semantic.references.duck_typing import DuckTyping
 from surehand.semantic.references.embedded import Embedded
+from surehand.semantic.references.exposure import exposures
 from surehand.semantic.references.printed import Printed
 from surehand.semantic.references.receivers import Receivers
 from surehand.semantic.references.reflection import Reflection
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.symbols import Decision, Doubt, Occurrence
+from surehand.semantic.references.strings import Strings
+from surehand.semantic.references.unseen import Unseen
+from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.syntax.parsing import TOO_DEEP
 
 
@@ -25,25 +28,30 @@ class Evidence:
 
 
 def weigh(selection: Selection) -> Evidence:
-    receivers, callees, reflection = Receivers(selection), Callees(selection), Reflection(selection)
-    printed, embedded = Printed(selection), Embedded(selection)
+    receivers, callees = Receivers(selection), Callees(selection)
+    reflection, printed, embedded = Reflection(selection), Printed(selection), Embedded(selection)
+    exposed = [] if selection.is_local else exposures(selection.origin or selection)
+    strings, word = Strings(selection, exposed, callees.takes_unseen_dicts), selection.word
 
     def decide(each: Occurrence) -> Decision:
         match each.role:
             case "attribute" if each.is_open:
                 return receivers.decide(each)
-            case "keyword" if each.is_open:
-                return callees.decide(each)
+            case "keyword":
+                return (each.is_open and callees.decide(each)) or strings.decide(each)
             case "key":
-                return callees.decide(each) or reflection.decide(each)
+                return callees.decide(each) or reflection.decide(each) or strings.decide(each)
             case "text":
-                return reflection.decide(each) or embedded.decide(each) or printed.decide(each)
+                witnesses = (reflection, embedded, printed, strings)
+                return next(filter(None, (witness.decide(each) for witness in witnesses)), False)
             case "output":
                 return printed.decide(each)
-            case "prose":
-                return embedded.decide(each)
+            case "prose" | "data":
+                return embedded.decide(each) or strings.decide(each)
             case "name" | "attribute" if _is_lazy(selection, each):
                 return receivers.decide_on_lazy()
+            case "name" | "attribute" if selection.globals and _is_unresolved(selection, each):
+                return f"This import cannot be resolved, so it may be of this `{word}`."
             case "unread":
                 return "This is code that could not be analysed."
         return False
@@ -51,17 +59,28 @@ def weigh(selection: Selection) -> Evidence:
     evidence = Evidence(doubts=list(_unparsed(selection)))
     for each in selection.others:
         selection.model.control.checkpoint()
+        if not selection.globals and selection.index.is_history(each.path):
+            continue  # a migration speaks of the fields as they were
         found = decide(each)
         if found is True and each.symbols and selection.index.is_defined(each):
-            found = f"This may be the `{selection.word}` that is renamed, or another one."
+            found = f"This may be the `{word}` that is renamed, or another one."
         if isinstance(found, str):
             evidence.doubts.append(Doubt.about(each, found))
         elif found:
             evidence.accepted.append(each)
-    for witness in (callees, reflection, DuckTyping(selection)):
-        evidence.doubts += witness.doubts()
-    evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
+    evidence.doubts += [*callees.doubts(), *reflection.doubts(), *strings.doubts()]
+    if not selection.origin:  # the framework that made a companion knows who else uses it
+        is_used = bool(evidence.accepted) or not all(e.defines for e in selection.occurrences)
+        evidence.doubts += DuckTyping(selection).doubts()
+        evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
+        evidence.doubts += Unseen(selection, exposed, is_used).doubts()
     return evidence
+
+
+def _is_unresolved(selection: Selection, occurrence: Occurrence) -> bool:
+    """Return whether it is the imported name of a module that cannot be found."""
+    unseen = Symbol(None, None, f"unseen {selection.word}")
+    return occurrence.site is not None and unseen in occurrence.symbols
 
 
 def _is_lazy(selection: Selection, occurrence: Occurrence) -> bool:

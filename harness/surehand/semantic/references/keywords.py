@@ -68,6 +68,9 @@ class Keywords:
         assert isinstance(call, ast.Call)
         callees, name = self._inference.at(site.at(call.func)), last_name(call.func)
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+        owners = self._inference.at(site.at(owner)) if owner and any(callees) else ()
+        if any(isinstance(each, Function) for each in owners):  # it is what its decorator made
+            callees = tuple(filter(None, callees))
         for framework in self._inference.libraries.installed:
             callees = framework.forwards(self._inference, site) or callees
         if dotted(call.func) == "dict":
@@ -169,7 +172,9 @@ class Keywords:
             return
         reach.symbols[entry] = None
         is_local = found.scope.kind == "function"
-        reach.escapes |= not is_local
+        is_global = found.scope.kind == "module"
+        is_private = is_global and list(self._inference.search(name) or ()) == [module]
+        reach.escapes |= not is_local and not is_private
         for block in [found.scope.block] if is_local else module.blocks_holding(name):
             for use in block.names:
                 if dotted(use.node) == name and module.home_of(name, use.scope) is entry.scope:

@@ -65,6 +65,16 @@ def _imports_own_submodule(inference: Inference, module: Module, name: str) -> b
     )
 
 
+def is_derived(inference: Inference, symbol: Symbol) -> bool:
+    """Return whether a library makes this member from one of the class's fields."""
+    return bool(symbol.owner and _deriving(inference, symbol.owner, symbol.name))
+
+
+def _deriving(inference: Inference, cls: Class, name: str) -> Class | None:
+    added, _ = inference.libraries.added_to(inference, cls)
+    return added.derived.get(name) if added else None
+
+
 def _member(inference: Inference, value: Value, name: str) -> Symbol | None:
     if isinstance(value, Module):
         return global_symbol(inference, value, name)
@@ -75,6 +85,8 @@ def _member(inference: Inference, value: Value, name: str) -> Symbol | None:
     for each in classes[isinstance(value, Super) :]:
         if defines(each, name):
             return Symbol.member(each, name)
+    if cls and (owner := _deriving(inference, cls, name)):
+        return Symbol.member(owner, name)
     if cls and cls.module.is_library and cls.name in _BAGS:
         return Symbol.member(cls, name)
     return None

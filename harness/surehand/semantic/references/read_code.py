@@ -102,6 +102,8 @@ def _first(index: WordIndex, block: Block, node: ast.AST) -> Span:
 def _read_keyword(index: WordIndex, site: Site, keyword: ast.keyword) -> None:
     call, span = site.node, _first(index, site.block, keyword)
     assert isinstance(call, ast.Call)
+    if (site.module.path, index.file_span(site, span)[0]) in index.places:
+        return  # a framework has read it
     if index.is_partial:
         index.add_at(site, span, "keyword")
     elif not any(each.read_keyword(index, site, span) for each in index.model.frameworks):

@@ -12,6 +12,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.members import global_symbol, module_symbol
 from surehand.semantic.references.read_code import name_symbol
+from surehand.semantic.references.read_templates import read_inline_tag
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Symbol
@@ -39,6 +40,7 @@ def read_string(index: WordIndex, site: Site, span: Span) -> None:
         or any(each.read_string(index, site, span) for each in index.model.frameworks)
         or (is_whole and (_as_argument(index, site, span) or _as_key(index, site, span)))
         or _in_path(index, site, span)
+        or read_inline_tag(index, site, span)
         or _in_format(index, site, span)
     )
     if not is_reference:
@@ -227,34 +229,34 @@ def _spelled_out(index: WordIndex, site: Site) -> str | None:
     return None
 
 
-def _filled_from(site: Site, span: Span) -> str | None:
-    """`locals` or `globals`, if the word is a field that is filled from one of those."""
+def _filled_from(site: Site, span: Span) -> ast.expr | None:
+    """Return the mapping that fills the string's fields, if the word is one of those fields."""
     before = site.block.text[max(span[0] - 2, 0) : span[0]]
-    sources: list[ast.expr] = []
     match site.parent:
         case ast.BinOp(_, ast.Mod(), right) if before == "%(":
-            sources = [right]
+            return right
         case ast.Attribute(_, "format" | "format_map") as method if before[1:] == "{" != before[0]:
             if (call := site.at(method).call) and len(call.args) + len(call.keywords) == 1:
-                sources = [*call.args, *(each.value for each in call.keywords if not each.arg)]
-    names = (dotted(each.func) for each in sources if isinstance(each, ast.Call) and not each.args)
-    return next((name for name in names if name in ("locals", "vars", "globals")), None)
+                return next(chain(call.args, (k.value for k in call.keywords if not k.arg)), None)
+    return None
 
 
 def _in_format(index: WordIndex, site: Site, span: Span) -> bool:
-    """`"{0.word}".format(x)`, and `"{word}".format(**locals())`."""
-    if source := _filled_from(site, span):
-        scope = site.module.top if source == "globals" else site.scope
-        return bool(
-            index.add_at(site, span, "name", name_symbol(index, site._replace(scope=scope)))
-        )
+    """Read `"{0.word}".format(x)`, and a `"{word}"` that is filled from variables or attributes."""
+    match _filled_from(site, span):
+        case ast.Call(ast.Name("locals" | "vars" | "globals" as source), []):
+            scope = site.module.top if source == "globals" else site.scope
+            symbol = name_symbol(index, site._replace(scope=scope))
+            return bool(index.add_at(site, span, "name", symbol))
+        case ast.Call(ast.Name("vars" | "asdict"), [owner]) | ast.Attribute(owner, "__dict__"):
+            return bool(index.add_attribute(site, span, owner))
     field = _FIELD_BEFORE.search(site.block.text, max(span[0] - 100, 0), span[0])
-    method = site.parent
-    if not field or not isinstance(method, ast.Attribute) or method.attr != "format":
+    if not field:
         return False
-    call, receiver = site.at(method).call, None
+    is_filled = isinstance(site.parent, ast.Attribute) and site.parent.attr == "format"
+    call, receiver = site.at(site.parent).call if site.parent and is_filled else None, None
     if call and not field[2]:
         given = {str(i): each for i, each in enumerate(call.args)}
         given |= {"": call.args[0]} if len(call.args) == 1 else {}
         receiver = (given | {k.arg: k.value for k in call.keywords if k.arg}).get(field[1])
-    return bool(index.add_attribute(site, span, receiver))
+    return is_filled and bool(index.add_attribute(site, span, receiver))

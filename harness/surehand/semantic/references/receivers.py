@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from surehand.semantic.callers import is_passed_around
@@ -11,6 +12,7 @@ from surehand.semantic.doctests import Examples
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import PROPERTIES
 from surehand.semantic.references.library_text import LibraryText
+from surehand.semantic.references.second_opinion import SecondOpinion
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.signatures import count_fault, signatures
 from surehand.semantic.site import Site
@@ -27,19 +29,59 @@ class Receivers:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._model, self._word = selection.model, selection.word
+        self._jedi = SecondOpinion(selection)
         self._libraries = LibraryText(self._model, self._word)
 
     def decide(self, occurrence: Occurrence) -> Decision:
         selection, site = self._selection, occurrence.site
-        if not site or not (selection.owners or selection.globals):
+        if not (selection.owners or selection.globals):
             return False
+        if not site:
+            return self._in_template(occurrence)
         receiver = site.at(occurrence.receiver) if occurrence.receiver else None
-        rivals = self._rivals(occurrence.path)
-        if not rivals and not (receiver and UNSEEN_RESULT in self._model.inference.at(receiver)):
-            return True  # nothing else in the project or its dependencies has this attribute
+        rivals = self._own_rivals if occurrence.is_mention else self._rivals(occurrence.path)
+        is_unseen = receiver and UNSEEN_RESULT in self._model.inference.at(receiver)
         if not selection.owners:
-            return self._may_be_module(receiver) and self._doubt(receiver, rivals)
-        return self._weigh(site, receiver, rivals)
+            if occurrence.is_mention or (rivals and not self._may_be_module(receiver)):
+                return False
+            is_alone = not any(each.defines and self._is_global(each) for each in selection.others)
+            found: Decision = (is_alone and not rivals and not is_unseen) or self._doubt(
+                receiver, rivals
+            )
+        elif not rivals and not is_unseen:
+            return True  # nothing else in the project or its dependencies has this attribute
+        else:
+            found = self._weigh(site, receiver, rivals)
+        is_ours = self._jedi.is_ours(occurrence) if isinstance(found, str) and receiver else None
+        return found if is_ours is None else is_ours
+
+    @staticmethod
+    def _is_global(occurrence: Occurrence) -> bool:
+        return any(each.is_global for each in occurrence.symbols)
+
+    def _in_template(self, occurrence: Occurrence) -> Decision:
+        """A template's dot also reads a key. Failing a type, the variable's name is evidence."""
+        selection, word = self._selection, self._word
+        name = occurrence.tag.receiver.rpartition(".")[2] if occurrence.tag else ""
+        if not selection.owners:
+            return word.isupper() and f"This template may read the setting `{word}`."
+        rivals = self._rivals(selection.definition.path)
+        has_key = any(e.role in ("key", "keyword") and e.site for e in selection.others)
+        if not rivals and not has_key:
+            return True
+
+        def fits(classes: Iterable[Class | None]) -> bool:
+            family = (
+                k for cls in filter(None, classes) for k in (cls, *self._model.subclasses(cls))
+            )
+            return any(each.name.lower() == name.replace("_", "") for each in family)
+
+        mine, theirs = fits(selection.owners), fits(rivals)
+        return (
+            mine
+            if mine != theirs
+            else f"It is unknown what `{name or 'this'}` is in this template."
+        )
 
     def decide_on_lazy(self) -> Decision:
         """For `module.word`, where the module gets its names at run time."""
@@ -86,7 +128,8 @@ class Receivers:
 
     @cached_property
     def _own_rivals(self) -> list[Class | None]:
-        selection, found = self._selection, dict[Class | None, None]()
+        selection = self._selection
+        found = dict.fromkeys(Receivers(selection.origin)._own_rivals if selection.origin else ())
         for each in selection.others:
             if each.defines:
                 found |= {symbol.owner: None for symbol in each.symbols if symbol.owner}

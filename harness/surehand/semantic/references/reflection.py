@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
@@ -54,6 +55,8 @@ class Reflection:
             return f"This may be compared with the name that `{self._word}` has at run time."
         if not (self._selection.owners or self._selection.globals):
             return False
+        if re.search(rf"\{{\w*(?:\.\w+)*\.{self._word}\b", string_value(site.node) or ""):
+            return f"This field of a format string may read `{self._word}`."
         if self._is_listed(site) and (self._selection.is_unused or self._may_be_looked_up(site)):
             return f"`{self._word}` may be looked up by this string."
         return False
@@ -88,7 +91,10 @@ class Reflection:
         return bool(found and Symbol.of(found) in self._selection)
 
     def _is_listed(self, site: Site) -> bool:
-        return string_value(site.node) == self._word or last_name(site.parent) == "split"
+        """Return whether the string is the bare name, or has it as a placeholder."""
+        text, word = string_value(site.node) or "", self._word
+        is_field = re.search(rf"(?:[{{$:]|%\(){word}\b", text) and self._selection.owners
+        return text == word or last_name(site.parent) == "split" or bool(is_field)
 
     def _is_read_back(self, site: Site) -> bool:
         """Whether code near the string asks Python for names, of the kind that ours is."""
@@ -178,9 +184,12 @@ class Reflection:
     def _of_options(self) -> Iterator[Doubt]:
         """`@option("--dry-run")` fills `dry_run`."""
         option = self._word.replace("_", "-")
+        libraries = self._model.inference.libraries
         for function in self._selection.takers if option != self._word else ():
-            site = Site(function.module, function.scope, function.node)
+            site = Site(function.module, function.scope.outer or function.scope, function.node)
             for decorator in function.node.decorator_list:
+                if libraries.named(imported_name(site.at(decorator)).partition(".")[0]):
+                    continue  # its framework knows what it passes
                 start, end = site.block.span(decorator)
                 for span in whole_words(site.block.text, option, start, end):
                     reason = f"The decorator may pass `{self._word}` by this name."

@@ -1,4 +1,4 @@
-"""The groups of an index that a rename changes."""
+"""One symbol, as the groups of a word's index that belong to it."""
 
 from __future__ import annotations
 
@@ -13,8 +13,14 @@ from surehand.syntax.nodes import FunctionNode
 
 
 class Selection:
-    def __init__(self, index: WordIndex, seeds: Iterable[Occurrence]) -> None:
-        """The first seed is the one that the user pointed at."""
+    def __init__(
+        self,
+        index: WordIndex,
+        seeds: Iterable[Occurrence | Symbol],
+        origin: Selection | None = None,
+    ) -> None:
+        """The first seed is what the user pointed at. A companion name has an `origin`."""
+        self.origin = origin
         self.index, self.model, self.word = index, index.model, index.word
         self.seeds = list(seeds)
         self._roots = {index.groups.root(each) for each in self.seeds}
@@ -23,7 +29,7 @@ class Selection:
         return self.index.groups.root(item) in self._roots
 
     def plus(self, more: Iterable[Occurrence]) -> Selection:
-        return Selection(self.index, [*self.seeds, *more])
+        return Selection(self.index, [*self.seeds, *more], self.origin)
 
     @cached_property
     def occurrences(self) -> list[Occurrence]:
@@ -41,6 +47,9 @@ class Selection:
     def definition(self) -> Occurrence:
         """The place to name in a message about the whole."""
         first = self.seeds[0]
+        if isinstance(first, Symbol):
+            assert self.origin
+            return self.origin.definition
         defining = (each for each in self.occurrences if each.defines)
         return first if first.defines else next(defining, first)
 
@@ -70,6 +79,15 @@ class Selection:
             for each in self.symbols
             if each.module and each.scope
             for binding in each.module.names(each.scope).get(each.name, ())
+        ]
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        """The functions and methods that have it as their name."""
+        return [
+            Function(symbol.module, binding.inner)
+            for symbol, binding in self.bindings
+            if symbol.module and binding.inner and binding.kind == "function"
         ]
 
     @cached_property

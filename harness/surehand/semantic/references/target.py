@@ -36,7 +36,7 @@ def _at(model: SemanticModel, path: str, line: int, column: int) -> Selection:
         raise Refusal(f"There is no name at {path}:{line}:{column}.")
     if local := _local(model, path, word, span[0]):
         return local
-    index = _everywhere(model, word, path)
+    index = everywhere(model, word, path)
     found = index.places.get((path, span[0]))
     if (
         found
@@ -67,10 +67,10 @@ def _local(model: SemanticModel, path: str, word: str, offset: int) -> Selection
     return None
 
 
-def _everywhere(model: SemanticModel, word: str, path: str | None) -> WordIndex:
-    """The target's file counts even if git ignores it."""
+def everywhere(model: SemanticModel, word: str, path: str | None = None) -> WordIndex:
+    """Index the word in the whole project. The target's file counts even if git ignores it."""
     model.control.progress(f"Finding the uses of `{word}`")
-    return collect(model, word, dict.fromkeys(filter(None, [*model.texts.holding(word), path])))
+    return collect(model, word, dict.fromkeys(filter(None, [*model.texts.mentioning(word), path])))
 
 
 def _definitions(index: WordIndex) -> list[Occurrence]:
@@ -80,7 +80,7 @@ def _definitions(index: WordIndex) -> list[Occurrence]:
 def _named(model: SemanticModel, path: str | None, name: str) -> Selection:
     if path:
         model.snapshot.read(path)
-    index = _everywhere(model, name.rpartition(".")[2], path)
+    index = everywhere(model, name.rpartition(".")[2], path)
 
     def label(each: Occurrence) -> str:
         return each.symbols[0]._replace(name=index.word).label
@@ -104,7 +104,7 @@ def _named(model: SemanticModel, path: str | None, name: str) -> Selection:
         raise Refusal(f"There is no definition of `{name}` in {path or 'the project'}.")
     best = min(map(rank, matches))
     selection = _only(index, [each for each in matches if rank(each) == best], "")
-    found = selection.seeds[0]
+    found = selection.definition
     return (selection.is_local and _local(model, found.path, index.word, found.start)) or selection
 
 

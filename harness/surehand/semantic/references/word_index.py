@@ -10,7 +10,7 @@ from surehand.semantic.doctests import file_span
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import Keywords, Reach
-from surehand.semantic.references.members import meaning
+from surehand.semantic.references.members import is_derived, meaning
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Groups, Occurrence, Role, Symbol
 from surehand.semantic.values import Function, Values
@@ -41,6 +41,10 @@ class WordIndex:
     def keywords(self) -> Keywords:
         return Keywords(self.model.inference, self.word, self.functions)
 
+    def is_history(self, path: str) -> bool:
+        """Return whether a file records the past, as a migration does."""
+        return any(each.is_history(self, path) for each in self.model.frameworks)
+
     def tie(self, first: Symbol | Occurrence, *others: Symbol, firm: bool = True) -> None:
         self.symbols |= dict.fromkeys(s for s in (first, *others) if isinstance(s, Symbol))
         for other in others:
@@ -55,7 +59,8 @@ class WordIndex:
     @cached_property
     def _defined(self) -> set[Hashable]:
         defined = {self.firm.root(each) for each in self.occurrences if each.defines}
-        return defined | {self.firm.root(each) for each in self.symbols if each.is_outside}
+        given = (s for s in self.symbols if s.is_outside or is_derived(self.model.inference, s))
+        return defined | set(map(self.firm.root, given))
 
     def add(self, path: str, span: Span, role: Role, *symbols: Symbol) -> Occurrence:
         """One place can be added twice, as the `x` of `x += 1` is both read and bound."""

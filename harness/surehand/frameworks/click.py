@@ -1,0 +1,83 @@
+"""click: an option fills the parameter of its name, and a command is named after its function."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    decorated_by,
+    parameters,
+    strings,
+    text_of,
+    with_argument,
+    words,
+)
+from surehand.semantic.framework import Consequence, Framework, Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import imported_name
+from surehand.semantic.references.exposure import Exposure, exposures
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import Function
+from surehand.syntax.nodes import last_name
+
+_COMMANDS = ("command", "group")
+
+
+def _declarations(option: Site) -> list[Site]:
+    given = option.node.args if isinstance(option.node, ast.Call) else []
+    return [each for node in given for each in strings(option.at(node))]
+
+
+def _filled_by(option: Site) -> str:
+    """Return the parameter that an option's flags name: the first of the longest prefix."""
+    flags = [re.split("[/;]", text_of(each) or "")[0].strip() for each in _declarations(option)]
+    first = max(flags, key=lambda flag: len(flag) - len(flag.lstrip("-")), default="")
+    return "" if any(map(str.isidentifier, flags)) else first.lstrip("-").replace("-", "_").lower()
+
+
+class Click(Framework):
+    def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
+        for site, _ in calls_in(top, ("option", "argument")) if inference.heuristics else ():
+            if (function := decorated_by(site)) and imported_name(site).startswith("click."):
+                for each in _declarations(site):
+                    is_name = (text_of(each) or "").isidentifier()
+                    yield from parameters(words(each), [function]) if is_name else words(each)
+
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        is_function = isinstance(exposure.subject, Function) and exposure.kind != "named"
+        return exposure.only("strings") if is_function else exposure
+
+    def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
+        word = selection.word
+        met = [
+            each
+            for each in exposures(selection)
+            if each.library.package == "click" and each.kind == "decorator"
+        ]
+        for each in met:
+            site, name = each.site, last_name(each.site.node)
+            if each.subject in selection.takers and name == "option" and _filled_by(site) == word:
+                yield with_argument(site, f'"{new}"', is_keyword=False)
+                yield "The option keeps its flag."
+            elif each.subject in selection.takers and name != "option" and _filled_by(site) == word:
+                yield Doubt.of_node(site, f"This fills `{word}` by its name.")
+            elif (
+                each.subject in selection.functions
+                and name in _COMMANDS
+                and not argument(site, 0, "name")
+            ):
+                if re.search("_(?:command|cmd|group|grp)$", word):  # click 8.2 drops such an ending
+                    yield Doubt.of_node(site, f"This makes a command's name from `{word}`.")
+                else:
+                    command = word.lower().replace("_", "-")
+                    yield with_argument(site, f'name="{command}"')
+                    yield "The command keeps its name."
+
+
+FRAMEWORK = Click()

@@ -1,0 +1,249 @@
+"""Django: models and queries, forms, the admin, URL patterns, settings and template tags."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.frameworks.django import renaming, settings, urls
+from surehand.frameworks.django.migrations import is_migration
+from surehand.frameworks.django.models import MANAGERS, MODEL, Models
+from surehand.frameworks.django.models import QUERYSET as QUERYSET
+from surehand.frameworks.django.options import ADMIN as ADMIN
+from surehand.frameworks.django.options import FORM, VIEW, Options
+from surehand.frameworks.django.queries import Queries
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    class_at,
+    class_value,
+    instance,
+    library_class,
+    own_symbol,
+    unrelated,
+)
+from surehand.frameworks.reading import is_call_of as is_call_of
+from surehand.frameworks.reading import strings as strings
+from surehand.frameworks.reading import text_of as text_of
+from surehand.semantic.framework import Consequence, Framework, Members, Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import is_named
+from surehand.semantic.references.exposure import Exposure
+from surehand.semantic.references.keywords import parameter
+from surehand.semantic.references.library_text import LibraryText
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.scopes import Binding
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Symbol
+from surehand.semantic.values import UNKNOWN as UNKNOWN
+from surehand.semantic.values import Class, Function, Instance, Values, class_of
+from surehand.syntax.nodes import dotted as dotted
+from surehand.syntax.nodes import last_name
+from surehand.syntax.templates import Tag
+
+_FROM_MIDDLEWARE = frozenset(
+    {"session", "user", "auser", "site", "urlconf", "LANGUAGE_CODE", "current_app", "_messages"}
+)
+_OF_MANAGERS = frozenset({
+    "add", "remove", "set", "clear", "through", "instance", "aadd", "aremove", "aset", "aclear",
+    "get_queryset", "db_manager",
+})  # fmt: skip
+_REGISTERS_TAG = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
+_PASSES_KEYWORDS = ("connect", "receiver")
+_TAKES_CONTEXT = ("render", "render_to_string", "TemplateResponse", "Context", "render_to_response")
+
+
+class Django(Framework):
+    def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
+        models, cls = Models(inference), class_of(owner)
+        if model := models.of(owner):
+            return models.attribute(owner, model, name)
+        if cls and name in ("instance", "object", "object_list") and not cls.module.is_library:
+            if inference.libraries.ancestor(cls, FORM, VIEW) and (
+                model := Options(inference).model_of(cls)
+            ):
+                return models.queryset(model) if name == "object_list" else instance(model)
+        return None
+
+    def call(
+        self, inference: Inference, callee: Function | Class, at: Site | None
+    ) -> Values | None:
+        if isinstance(callee, Class):
+            is_plain = inference.libraries.ancestor(callee, MODEL, *MANAGERS)
+            return (Instance(callee),) if is_plain else None
+        models, name, receiver = Models(inference), callee.node.name, callee.receiver
+        if not callee.module.is_library:
+            return None
+        if isinstance(receiver, Instance) and inference.libraries.ancestor(receiver, *MANAGERS):
+            return Queries(inference).result(callee, receiver)
+        if name == "from_queryset" and isinstance(receiver, Class) and at:
+            return receiver.itself, class_at(inference, argument(at, 0, "queryset_class"))
+        if name == "as_manager" and isinstance(receiver, Class):
+            return (Instance(receiver),)
+        if name in ("get_object_or_404", "get_list_or_404") and at:
+            model = Queries(inference).model_at(argument(at, 0, "klass"))
+            return (
+                instance(model)
+                if "object" in name
+                else inference.instance_of("list", (instance(model),))
+            )
+        if name == "get_user_model" and (near := library_class(inference, callee, MODEL)):
+            return (models.user(near),)
+        if name in ("save", "get_object", "get_queryset") and (cls := class_of(receiver)):
+            if not models.of(cls) and (model := Options(inference).model_of(cls)):
+                return models.queryset(model) if name == "get_queryset" else instance(model)
+        return None
+
+    def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
+        owner = function.scope.owner
+        cls = Class(function.module, function.module.whole(owner)) if owner else None
+        if (
+            cls
+            and given.name in ("obj", "instance", "queryset")
+            and inference.libraries.of_class(cls)
+        ):
+            if not Models(inference).of(cls) and (model := Options(inference).model_of(cls)):
+                return (
+                    Models(inference).queryset(model)
+                    if given.name == "queryset"
+                    else instance(model)
+                )
+        return None
+
+    def members(self, inference: Inference, cls: Class) -> Members | None:
+        ancestor = inference.libraries.ancestor
+        if model := Models(inference).of(cls):
+            return Models(inference).members(model)
+        if ancestor(cls, *MANAGERS):
+            return Members(_OF_MANAGERS, is_complete=False)
+        if ancestor(cls, "django.http.HttpRequest"):
+            return Members(_FROM_MIDDLEWARE, is_complete=False)
+        return settings.members(inference, cls) if is_named(cls, settings.SETTINGS) else None
+
+    def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
+        if "migrations" in top.module.path and is_migration(
+            top.module.path, top.module.document.text
+        ):
+            return
+        yield from Queries(inference).mentions(top)
+        yield from Options(inference).mentions(top)
+        yield from urls.mentions(inference, top)
+        yield from settings.mentions(inference, top)
+        for site, call in calls_in(top, _TAKES_CONTEXT) if inference.heuristics else ():
+            # The keys of a template's context are its variables, which Python code never names.
+            given = [site.at(each) for each in (*call.args, *(k.value for k in call.keywords))]
+            names = {each.node.id for each in given if isinstance(each.node, ast.Name)}
+            bindings = (b for name in names for b in site.scope.bindings.get(name, ()))
+            yield from unrelated([*given, *(site.at(b.value) for b in bindings if b.value)])
+
+    def forwards(self, inference: Inference, call: Site) -> Values:
+        """`Model.objects.create(**values)` hands its keywords to the model."""
+        is_query = last_name(call.node) in ("create", "get_or_create", "filter", "get", "update")
+        model = Queries(inference).subject(call) if is_query else None
+        return (model,) if model else ()
+
+    def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
+        inference = index.model.inference
+        if route := re.match(r"""\{%\s*url\s+['"]([^'"]*)""", tag.before + index.word + tag.after):
+            if len(tag.before) < route.end():
+                return ()
+            views = urls.views_named(inference, route[1]) if tag.is_keyword else []
+            return tuple(filter(None, (parameter(each, index.word) for each in views))) or None
+        if re.search(r"(?:\||\{%\s*(?:filter\s+)?)\Z", tag.before) or (
+            re.match(r"\{%\s*load\b.*", tag.before) and " from " in tag.after
+        ):
+            functions = [
+                each for each in _tags(inference, index.word) if each.node.name == index.word
+            ]
+            return tuple(map(own_symbol, functions)) or None
+        if tag.is_keyword and (name := re.match(r"\{%\s*(\w+)", tag.before)):
+            return (
+                tuple(filter(None, (parameter(f, index.word) for f in _tags(inference, name[1]))))
+                or None
+            )
+        return None
+
+    def is_history(self, index: WordIndex, path: str) -> bool:
+        return "migrations" in path and is_migration(path, index.model.texts.of(path).content)
+
+    def relate(self, index: WordIndex) -> None:
+        settings.relate(index)
+        relate_fields(index, FORM)
+
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        inference, subject = selection.model.inference, exposure.subject
+        value = exposure.library.value
+        name = value.node.name if isinstance(value, Function | Class) else ""
+        if exposure.kind == "named":
+            return exposure
+        if isinstance(subject, Function):
+            if name in _PASSES_KEYWORDS and subject in selection.takers:
+                return exposure
+            is_by_name = name in _REGISTERS_TAG or (
+                subject in selection.takers and exposure.kind == "handed"
+            )
+            return exposure.only("strings") if is_by_name else None
+        if subject in selection.classes:
+            return exposure.only("strings") if Models(inference).of(subject) else None
+        if exposure.kind != "base":  # it goes to a template or a query, and both are examined
+            is_unknown = isinstance(subject, Class) and not inference.libraries.of_class(subject)
+            return exposure if is_unknown and exposure.kind == "handed" else None
+        cls = class_of(subject)
+        if selection.has_fields and cls and cls.name == "Meta":
+            return exposure
+        if renaming.model_fields(selection) or renaming.showing(selection, FORM):
+            return exposure.only("keys" if renaming.makes_keys(selection) else "strings")
+        if (
+            selection.takers
+            and selection.word in ("pk", "slug")
+            and inference.libraries.ancestor(cls, VIEW)
+        ):
+            return exposure
+        is_option = (
+            selection.has_fields
+            and not Models(inference).of(cls)
+            and not inference.libraries.ancestor(cls, "django.db.models.Choices")
+        )
+        return exposure if is_option and _is_spelt(selection) else exposure.only("strings")
+
+    def copies_attributes(self, inference: Inference, cls: Class) -> bool:
+        return False
+
+    def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
+        yield from renaming.of_field(selection, new)
+        yield from renaming.of_model(selection)
+
+
+def _is_spelt(selection: Selection) -> bool:
+    """Return whether Django's own source has the word, and so may read it as an option."""
+    pattern = rf"""\.{selection.word}\b|['"]{selection.word}['"]"""
+    return any(LibraryText(selection.model, selection.word).matching("django", pattern))
+
+
+def relate_fields(index: WordIndex, kind: str) -> None:
+    """Tie a model's field to the field that a form or a serializer makes from it."""
+    inference = index.model.inference
+    models, options = Models(inference), Options(inference)
+    for cls in [each.owner for each in index.symbols if each.owner and not each.is_outside]:
+        model = options.model_of(cls) if inference.libraries.ancestor(cls, kind) else None
+        field = models.fields(model).get(index.word) if model else None
+        declared = class_value(inference, cls, index.word)
+        if field and not (declared and argument(declared, -1, "source")):
+            if any(each in options.showing(field, kind) for each in index.model.ancestors(cls)):
+                index.tie(Symbol.member(field.owner, index.word), Symbol.member(cls, index.word))
+
+
+def _tags(inference: Inference, name: str) -> Iterator[Function]:
+    """Yield the functions that are registered as a tag or a filter under their own name."""
+    for module in inference.search(name, "Library") or ():
+        for binding in module.globals.get(name, ()):
+            for each in getattr(binding.node, "decorator_list", ()) if binding.inner else ():
+                site = Site(module, binding.scope, each)
+                other = argument(site, 0 if last_name(each) in ("filter", "tag") else -1, "name")
+                if last_name(each) in _REGISTERS_TAG and binding.inner and not other:
+                    yield Function(module, binding.inner)
+
+
+FRAMEWORK = Django()

@@ -1,0 +1,268 @@
+"""Django's models: their fields and relations, and the attributes that those add."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from surehand.frameworks.reading import (
+    argument,
+    class_at,
+    class_value,
+    classes_named,
+    inner_class,
+    instance,
+    library_class,
+    text_of,
+)
+from surehand.semantic.framework import Members
+from surehand.semantic.inference import Inference
+from surehand.semantic.site import Site, classes_in
+from surehand.semantic.values import UNKNOWN, Class, Instance, Value, Values, class_of
+from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.syntax.words import WORD
+
+MODEL, QUERYSET = "django.db.models.Model", "django.db.models.QuerySet"
+MANAGERS = (QUERYSET, "django.db.models.BaseManager")
+_FIELDS = ("django.db.models.Field", "django.contrib.contenttypes.GenericForeignKey")
+_OF_EVERY_MODEL = frozenset({
+    "id", "pk", "objects", "DoesNotExist", "MultipleObjectsReturned", "NotUpdated", "_meta",
+    "_state", "_default_manager", "_base_manager", "_order", "get_next_in_order",
+    "get_previous_in_order",
+})  # fmt: skip
+# The names that a field gives to further attributes of its model.
+DERIVED = ("{}_id", "get_{}_display", "get_next_by_{}", "get_previous_by_{}")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    owner: Class  # the class that declares it
+    call: Site
+    kinds: frozenset[str]  # the names of its class and its bases; none if that is unknown
+
+    @property
+    def is_relation(self) -> bool:
+        return "RelatedField" in self.kinds
+
+    @property
+    def is_many(self) -> bool:
+        return not self.kinds.isdisjoint(("ManyToManyField", "GenericRelation"))
+
+    @property
+    def derived(self) -> list[str]:
+        """The patterns of `DERIVED` that apply to it."""
+        is_key = not self.kinds or (self.is_relation and not self.is_many)
+        has_choices, is_date = bool(self.option("choices")), "DateField" in self.kinds
+        return [
+            p
+            for p, has in zip(DERIVED, (is_key, has_choices, is_date, is_date), strict=True)
+            if has
+        ]
+
+    def option(self, name: str) -> Site | None:
+        return argument(self.call, -1, name)
+
+
+class Models:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+
+    def of(self, value: Value) -> Class | None:
+        """Return the model that a class or an instance is."""
+        cls = class_of(value)
+        return cls.itself if cls and self._inference.libraries.ancestor(cls, MODEL) else None
+
+    def queried_by(self, value: Value) -> Class | None:
+        """Return the model of a query set or a manager."""
+        is_query = isinstance(value, Instance) and len(value.items) == 2
+        return self.of(value.items[1][0]) if is_query and isinstance(value, Instance) else None
+
+    def queryset(self, model: Class, kind: Class | None = None) -> Values:
+        """Return a query set or a manager. Its two items are its rows and its model."""
+        kind = kind or library_class(self._inference, model, "django.db.models.Manager")
+        return (Instance(kind, (instance(model), instance(model))),) if kind else UNKNOWN
+
+    def fields(self, model: Class) -> dict[str, Field]:
+        def find() -> dict[str, Field]:
+            classes = reversed(self._inference.hierarchy.mro(model).classes)
+            own = (each for each in classes if each.name != "Model" or not each.module.is_library)
+            return {field.name: field for cls in own for field in self._declared(cls)}
+
+        return self._inference.once(("django fields", model.itself), find)
+
+    def _declared(self, cls: Class) -> Iterator[Field]:
+        inference = self._inference
+        for name, bindings in cls.module.names(cls.scope).items():
+            if isinstance(call := bindings[-1].value, ast.Call):
+                site = Site(cls.module, bindings[-1].scope, call)
+                kind = inference.at(site.at(call.func))[0]
+                if isinstance(kind, Class) and inference.libraries.ancestor(kind, *_FIELDS):
+                    names = (each.name for each in inference.hierarchy.mro(kind).classes)
+                    yield Field(name, cls, site, frozenset(names))
+                elif not isinstance(kind, Class) and last_name(call).endswith(("Field", "Key")):
+                    yield Field(name, cls, site, frozenset())
+
+    def target(self, field: Field, model: Class | None = None) -> Class | None:
+        """Return the model at the other end of a relation."""
+        to = argument(field.call, 0, "to") if field.is_relation else None
+        if to and last_name(to.node) in ("AUTH_USER_MODEL", "get_user_model"):
+            return self.user(field.owner)
+        label = text_of(to)
+        if label == "self":
+            return model or field.owner
+        return self.labelled(label, field.owner) if label else class_at(self._inference, to)
+
+    def labelled(self, label: str, near: Class) -> Class | None:
+        """Return the model that `app.Model`, or `Model` in the same app, means."""
+        app, _, name = label.rpartition(".")
+        folder = f"/{app}/" if app else f"/{app_folder(near)}/"
+        found = [each for each in classes_named(self._inference, name) if self.of(each)]
+        found = [each for each in found if folder in f"/{each.module.path}"] or found
+        if not found and app.isidentifier():
+            return library_class(self._inference, near, f"django.contrib.{app}.models.{name}")
+        return found[0] if len(found) == 1 else None
+
+    def user(self, near: Class) -> Class | None:
+        modules = self._inference.search("AUTH_USER_MODEL", "AUTH_USER_MODEL =") or ()
+        bindings = (
+            each for module in modules for each in module.globals.get("AUTH_USER_MODEL", ())
+        )
+        labels = {string_value(each.value) for each in bindings} or {"auth.User"}
+        label = labels.pop()
+        return self.labelled(label, near) if label and not labels else None
+
+    def reverse(self, model: Class) -> list[Field] | None:
+        """Return the relations that lead to a model. None while the project is not indexed."""
+
+        def find() -> list[Field] | None:
+            ancestors = [
+                c for c in self._inference.hierarchy.mro(model).classes if c.name != "Model"
+            ]
+            names = [each.name for each in ancestors]
+            names += ["AUTH_USER_MODEL", "get_user_model"] if "AbstractBaseUser" in names else []
+            searches = [self._inference.search(name, "models") for name in names]
+            if None in searches:
+                return None
+            modules = dict.fromkeys(m for found in searches for m in found or ())
+            classes = (
+                cls
+                for module in modules
+                if "/migrations/" not in module.path
+                for cls in classes_in(module, "ForeignKey", "ManyToMany", "OneToOne")
+            )
+            relations = (f for cls in classes if self.of(cls) for f in self._declared(cls))
+            return [
+                each for each in relations if each.is_relation and self.target(each) in ancestors
+            ]
+
+        return self._inference.once(("django relations", model.itself), find)
+
+    def accessors(self, model: Class) -> dict[str, Field]:
+        """Return the reverse relations by their attributes, such as `book_set`."""
+        return {
+            text_of(each.option("related_name"))
+            or each.owner.name.lower() + ("" if "OneToOneField" in each.kinds else "_set"): each
+            for each in self.reverse(model) or ()
+        }
+
+    def query_names(self, model: Class) -> dict[str, Field]:
+        """Return the reverse relations by their names in a lookup, such as `book`."""
+        options = ("related_query_name", "related_name")
+        return {
+            next(
+                filter(None, map(text_of, map(each.option, options))), each.owner.name.lower()
+            ): each
+            for each in self.reverse(model) or ()
+        }
+
+    def meta(self, model: Class, option: str) -> Site | None:
+        return class_value(self._inference, inner_class(self._inference, model, "Meta"), option)
+
+    def is_set(self, model: Class, option: str, value: bool = True) -> bool:
+        """Return whether the class's own `Meta` gives an option this value."""
+        site = self.meta(model, option) if "Meta" in model.module.names(model.scope) else None
+        return site is not None and getattr(site.node, "value", None) is value
+
+    def is_known(self, model: Class) -> bool:
+        """Return whether the project's source shows all of a model's fields and relations."""
+        inference, relations = self._inference, self.reverse(model)
+        mro = inference.hierarchy.mro(model)
+        if relations is None or not mro.complete or self.is_set(model, "abstract"):
+            return False
+        is_foreign = any(
+            c.module.is_library and "/django/db/" not in c.module.path for c in mro.classes
+        )
+        # An abstract model's relation is named after each subclass.
+        is_inherited = any(self.is_set(each.owner, "abstract") for each in relations)
+        is_renamed = any(self.meta(each.owner, "default_related_name") for each in relations)
+        has_children = bool(inference.search(model.name, f"({model.name}"))  # they add accessors
+        is_odd = not all(each.kinds for each in self.fields(model).values())
+        return not (
+            is_foreign
+            or is_inherited
+            or is_renamed
+            or is_odd
+            or (has_children and self._is_parent(model))
+        )
+
+    def _is_parent(self, model: Class) -> bool:
+        modules = self._inference.search(model.name, f"({model.name}") or ()
+        classes = (cls for module in modules for cls in classes_in(module, f"({model.name}"))
+        return any(model in self._inference.hierarchy.mro(each).classes[1:] for each in classes)
+
+    def annotations(self) -> set[str]:
+        """Return every name that a query in the project adds to its rows."""
+
+        def find() -> set[str]:
+            names: set[str | None] = set()
+            for method in ("annotate", "alias", "values", "extra", "Prefetch", "raw"):
+                for module in self._inference.search(method, f"{method}(", "objects") or ():
+                    for block in module.blocks_holding(f"{method}("):
+                        calls = (u.node for u in block.calls if last_name(u.node) == method)
+                        names.update(name for call in calls for name in _added_by(call))
+            return set(filter(None, names))
+
+        return self._inference.once("django annotations", find)
+
+    def members(self, model: Class) -> Members:
+        fields = self.fields(model).values()
+        derived = {p.format(each.name): each.owner for each in fields for p in each.derived}
+        names = {*_OF_EVERY_MODEL, *derived, *self.accessors(model), *self.annotations()}
+        parents = (c for c in self._inference.hierarchy.mro(model).classes[1:])
+        names.update(f"{c.name.lower()}_ptr{end}" for c in parents for end in ("", "_id"))
+        return Members(frozenset(names), self.is_known(model), derived)
+
+    def attribute(self, owner: Instance | Class, model: Class, name: str) -> Values | None:
+        if field := self.fields(model).get(name):
+            target = self.target(field, model) if isinstance(owner, Instance) else None
+            return self.queryset(target) if target and field.is_many else instance(target)
+        if site := class_value(self._inference, model, name):
+            made = self._inference.at(site) if isinstance(site.node, ast.Call) else ()
+            kinds = [v.of for v in made if isinstance(v, Instance)]
+            managers = [k for k in kinds if self._inference.libraries.ancestor(k, *MANAGERS)]
+            return tuple(v for k in managers for v in self.queryset(model, k)) or None
+        if name in ("objects", "_default_manager", "_base_manager"):
+            return self.queryset(model)
+        if name in _OF_EVERY_MODEL or self._inference.hierarchy.member(model, name):
+            return None
+        if field := self.accessors(model).get(name):
+            is_one = "OneToOneField" in field.kinds
+            return instance(field.owner) if is_one else self.queryset(field.owner)
+        return None
+
+
+def app_folder(model: Class) -> str:
+    """Return the folder of the app that holds a model."""
+    folder, is_inside, _ = f"/{model.module.path}".rpartition("/models/")
+    return folder[1:] if is_inside else model.module.path.rpartition("/")[0]
+
+
+def _added_by(call: ast.AST) -> Iterator[str | None]:
+    assert isinstance(call, ast.Call)
+    for keyword in call.keywords:
+        yield string_value(keyword.value) if keyword.arg == "to_attr" else keyword.arg
+        yield from map(string_value, getattr(keyword.value, "keys", ()))
+    if last_name(call) == "raw":
+        yield from WORD.findall(" ".join(str(each.value) for each in strings_in(call)))

@@ -1,0 +1,253 @@
+"""The lists of field names in a model's `Meta`, an admin, a form and a generic view."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from surehand.frameworks.django.models import Field, Models
+from surehand.frameworks.django.queries import Queries
+from surehand.frameworks.reading import (
+    argument,
+    assignments_in,
+    attributes,
+    calls_in,
+    class_at,
+    class_value,
+    derives_from,
+    inner_class,
+    instance,
+    outer_class,
+    own_symbol,
+    strings,
+    text_of,
+    unrelated,
+    words,
+)
+from surehand.semantic.framework import Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.site import Site, classes_in
+from surehand.semantic.values import Class, Instance, Values
+from surehand.syntax.nodes import last_name, string_value
+
+FORM, ADMIN, VIEW = (
+    "django.forms.BaseForm",
+    "django.contrib.admin.BaseModelAdmin",
+    "django.views.View",
+)
+_OF_MODEL = (
+    "ordering",
+    "unique_together",
+    "index_together",
+    "get_latest_by",
+    "order_with_respect_to",
+)
+_OF_FORM = (
+    "fields",
+    "exclude",
+    "widgets",
+    "labels",
+    "help_texts",
+    "error_messages",
+    "field_classes",
+    "localized_fields",
+)
+_OF_VIEW = ("fields", "ordering", "slug_field", "date_field")
+_CHECKED_IN_ADMIN = (
+    "list_display",
+    "list_display_links",
+    "search_fields",
+    "ordering",
+    "date_hierarchy",
+)
+_OF_ADMIN = (
+    *_CHECKED_IN_ADMIN, "list_filter", "list_editable", "list_select_related", "fields", "exclude",
+    "readonly_fields", "raw_id_fields", "autocomplete_fields", "filter_horizontal",
+    "filter_vertical", "prepopulated_fields", "radio_fields", "sortable_by", "fk_name", "actions",
+    "fieldsets", "add_fieldsets",
+)  # fmt: skip
+_FORM_DICTS = ("fields", "cleaned_data", "initial", "errors", "base_fields")
+_SHOWN = (
+    "verbose_name", "verbose_name_plural", "related_name", "related_query_name", "db_column",
+    "db_table", "help_text", "upload_to", "choices", "default", "label", "name",
+)  # fmt: skip
+
+
+class Options:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._models, self._queries = Models(inference), Queries(inference)
+
+    def model_of(self, cls: Class) -> Class | None:
+        """Return the model that a form, a serializer, a view or an admin is for."""
+        inference = self._inference
+        for holder, name in (
+            (inner_class(inference, cls, "Meta"), "model"),
+            (cls, "model"),
+            (cls, "queryset"),
+        ):
+            if site := class_value(inference, holder, name):
+                return self._queries.model_at(site)
+        return self._registered_for(cls) if inference.libraries.ancestor(cls, ADMIN) else None
+
+    def _registered_for(self, admin: Class) -> Class | None:
+        assert admin.scope.outer
+        top = Site(admin.module, admin.scope.outer, admin.node)
+        calls = [
+            top.at(each) for each in admin.node.decorator_list if last_name(each) == "register"
+        ]
+        for block in admin.module.blocks_holding(admin.name):
+            registrations = calls_in(top._replace(scope=block.scopes[0]), ["register"])
+            calls += (s for s, call in registrations if admin.name in map(last_name, call.args[1:]))
+        is_one = len(calls) == 1 and (admin.node is calls[0].parent) == (
+            len(getattr(calls[0].node, "args", ())) == 1
+        )
+        return class_at(self._inference, argument(calls[0], 0, "model")) if is_one else None
+
+    def showing(self, field: Field, *kinds: str) -> Iterator[Class]:
+        """Yield the project's forms or serializers that get a field of their own from a model's."""
+        inference = self._inference
+        for module in inference.search("model", "Meta") or ():
+            for cls in classes_in(module, "Meta"):
+                model = self.model_of(cls) if inference.libraries.ancestor(cls, *kinds) else None
+                if model and self._models.fields(model).get(field.name) == field:
+                    meta = inner_class(inference, cls, "Meta")
+                    listed, left_out = (
+                        class_value(inference, meta, n) for n in ("fields", "exclude")
+                    )
+                    names = set(map(text_of, strings(listed)))
+                    is_all = (
+                        not listed
+                        or "__all__" in names
+                        or not isinstance(listed.node, ast.List | ast.Tuple)
+                    )
+                    if (is_all or field.name in names) and field.name not in map(
+                        text_of, strings(left_out)
+                    ):
+                        yield cls
+
+    def owners(self, cls: Class, name: str) -> Values:
+        """Return who has the field of a form or a serializer: that class, or else its model."""
+        is_declared = class_value(self._inference, cls, name) is not None
+        return (Instance(cls),) if is_declared else instance(self.model_of(cls))
+
+    def own_fields(
+        self, cls: Class, sites: Iterator[Site], accepted: set[str] | None = None
+    ) -> Iterator[Mention]:
+        for site in sites:
+            if (name := text_of(site) or "") != "__all__":
+                yield from attributes([site], self.owners(cls, name), accepted)
+
+    def accepted_by(self, cls: Class) -> set[str] | None:
+        """Return the names that a form's or a serializer's list of fields may hold."""
+        model, hierarchy = self.model_of(cls), self._inference.hierarchy
+        if not model or not self._models.is_known(model) or not hierarchy.mro(cls).complete:
+            return None
+        return {
+            *hierarchy.member_names(cls),
+            *hierarchy.member_names(model),
+            *self._models.members(model).names,
+        }
+
+    def mentions(self, top: Site) -> Iterator[Mention]:
+        for cls, name, value in assignments_in(top):
+            outer = outer_class(cls) if cls.name == "Meta" else None
+            if self._inference.libraries.of_class(outer or cls):
+                yield from (
+                    self._of_meta(outer, name, value) if outer else self._of_class(cls, name, value)
+                )
+        yield from self._of_form_keys(top)
+
+    def _of_meta(self, cls: Class, name: str, value: Site) -> Iterator[Mention]:
+        if model := self._models.of(cls):
+            indexes = (value.at(n) for n in ast.walk(value.node) if isinstance(n, ast.Call))
+            listed = (argument(each, -1, key) for each in indexes for key in ("fields", "include"))
+            named = [value] if name in _OF_MODEL else listed
+            yield from self._queries.lookups((s for each in named for s in strings(each)), model)
+            yield from unrelated([value] if name in _SHOWN else [])
+        elif name in _OF_FORM and self._inference.libraries.ancestor(cls, FORM):
+            accepted = self.accepted_by(cls) if name == "fields" else None
+            yield from self.own_fields(cls, strings(value), accepted)
+
+    def _of_class(self, cls: Class, name: str, value: Site) -> Iterator[Mention]:
+        ancestor = self._inference.libraries.ancestor
+        if model := self._models.of(cls):
+            if field := self._models.fields(model).get(name):
+                yield from self._of_field(field, model)
+            elif name in ("USERNAME_FIELD", "EMAIL_FIELD", "REQUIRED_FIELDS"):
+                yield from attributes(strings(value), instance(model))
+        elif name in _OF_ADMIN and ancestor(cls, ADMIN):
+            yield from self._of_admin(cls, name, value)
+        elif name in _OF_VIEW and ancestor(cls, VIEW) and (model := self.model_of(cls)):
+            listed = (each for each in strings(value) if text_of(each) != "__all__")
+            yield from self._queries.lookups(listed, model)
+        elif name in ("template_name", "context_object_name"):
+            yield from unrelated([value])
+
+    def _of_field(self, field: Field, model: Class) -> Iterator[Mention]:
+        first, target = argument(field.call, 0, "to"), self._models.target(field, model)
+        yield from unrelated([*map(field.option, _SHOWN), None if field.is_relation else first])
+        through = field.option("through")
+        labels = [
+            (first, target),
+            (
+                through,
+                self._models.labelled(text_of(through) or "", model) if text_of(through) else None,
+            ),
+        ]
+        for label, cls in labels if field.is_relation else ():
+            for each in (m for s in strings(label) for m in words(s)):
+                is_model = cls and each.name == cls.name
+                if cls:
+                    yield each.meaning(symbols=(own_symbol(cls),)) if is_model else each
+        for option in ("to_field", "limit_choices_to"):
+            yield from self._queries.lookups(strings(field.option(option)), target)
+        for option in ("unique_for_date", "unique_for_month", "unique_for_year"):
+            yield from self._queries.lookups(strings(field.option(option)), model)
+
+    def _of_admin(self, admin: Class, name: str, value: Site) -> Iterator[Mention]:
+        inference, model, listed = self._inference, self.model_of(admin), [value]
+        if name.endswith("fieldsets") or name == "prepopulated_fields":
+            pairs = (
+                p
+                for n in ast.walk(value.node)
+                if isinstance(n, ast.Dict)
+                for p in zip(n.keys, n.values, strict=True)
+            )
+            inner = [value.at(v) for k, v in pairs if name[0] == "p" or string_value(k) == "fields"]
+            listed = inner + listed * (name[0] == "p")
+        own = inference.hierarchy.member_names(admin)
+        for each in (s for site in listed for s in strings(site)):
+            if class_has_own(inference, admin, text_of(each) or ""):
+                yield from attributes([each], (Instance(admin),))
+            elif name != "actions" and text_of(each) != "__str__":
+                is_checked = name in _CHECKED_IN_ADMIN and inference.hierarchy.mro(admin).complete
+                yield from self._queries.lookups(
+                    [each], model, is_open=True, is_checked=is_checked, also=own
+                )
+
+    def _of_form_keys(self, top: Site) -> Iterator[Mention]:
+        """Read `form.cleaned_data["name"]`, `self.fields["name"]` and `self.add_error("name")`."""
+        for use in top.block.attributes:
+            node, site = use.node, Site(top.module, use.scope, use.node)
+            if not isinstance(node, ast.Attribute) or node.attr not in (*_FORM_DICTS, "add_error"):
+                continue
+            match site.parent:
+                case ast.Subscript(_, key) | ast.Call(_, [key, *_]) if key is not node and (
+                    node.attr == "add_error"
+                ) == bool(site.call):
+                    pass
+                case ast.Attribute(attr="get" | "pop") as method if call := site.at(method).call:
+                    key = call.args[0] if call.args else method
+                case _:
+                    continue
+            for form in derives_from(
+                self._inference, self._inference.at(site.at(node.value)), FORM
+            )[:1]:
+                if self.owners(form, string_value(key) or "") != (None,):
+                    yield from self.own_fields(form, strings(site.at(key)))
+
+
+def class_has_own(inference: Inference, cls: Class, name: str) -> bool:
+    found = inference.hierarchy.member(cls, name)
+    return found is not None and not found.module.is_library

@@ -1,0 +1,250 @@
+"""Query sets: what their methods return, and their lookups, such as `owner__name__gt`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterable, Iterator
+
+from surehand.frameworks.django.models import MANAGERS, Models
+from surehand.frameworks.reading import (
+    argument,
+    attributes,
+    calls_in,
+    class_at,
+    instance,
+    is_call_of,
+    keywords,
+    outer_class,
+    strings,
+    text_of,
+    unrelated,
+    words,
+)
+from surehand.semantic.framework import Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.site import Site
+from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending, Values, union
+from surehand.syntax.nodes import last_name
+
+_FILTERS = ("filter", "exclude", "get", "get_or_create", "update_or_create", "create", "update")
+_NAME_FIELDS = (
+    "order_by", "values", "values_list", "only", "defer", "select_related", "prefetch_related",
+    "distinct", "latest", "earliest", "dates", "datetimes",
+)  # fmt: skip
+_ADD_NAMES = ("annotate", "alias", "aggregate", "values")
+_GIVE_ONE = ("get", "first", "last", "create", "latest", "earliest")
+_GIVE_QUERYSET = (
+    "all", "filter", "exclude", "annotate", "alias", "order_by", "reverse", "distinct", "none",
+    "only", "defer", "select_related", "prefetch_related", "using", "extra", "select_for_update",
+    "union", "get_queryset", "db_manager",
+)  # fmt: skip
+_SHORTCUTS = ("get_object_or_404", "get_list_or_404", "aget_object_or_404")
+_LIST_FIELDS = ("update_fields", "fields", "unique_fields", "defaults", "create_defaults")
+_AFTER_RELATION = ("pk", "id", "exact", "in", "isnull", "gt", "gte", "lt", "lte", "range")
+_EXPRESSIONS = tuple(
+    f"django.db.models.{each}" for each in ("F", "Func", "Prefetch", "FilteredRelation")
+)
+_CONDITIONS = ("django.db.models.Q", "django.db.models.When")
+_PART = r"(?:(?<=__)|(?<!\w))[^\W\d](?:(?!__)\w)*"  # a name between double underscores
+_LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
+
+
+class Queries:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._models = Models(inference)
+
+    def result(self, method: Function, query: Instance) -> Values | None:
+        """Return what a query set's or a manager's own method gives."""
+        name, rows = method.node.name, query.items[0] if query.items else UNKNOWN
+        name = name[1:] if name[1:] in (*_GIVE_ONE, "get_or_create", "update_or_create") else name
+        if name in _GIVE_QUERYSET:
+            return (query,)
+        if name in ("values", "values_list") and query.items:
+            return (Instance(query.of, (UNKNOWN, query.items[1])),)
+        known = {
+            "__iter__": self._inference.instance_of("list", (rows,)),
+            "__getitem__": union([rows, (query,)]),
+            **dict.fromkeys(
+                ("iterator", "bulk_create"), self._inference.instance_of("list", (rows,))
+            ),
+            **dict.fromkeys(_GIVE_ONE, rows),
+        }.get(name)
+        if name.endswith("_or_create"):
+            known = self._inference.instance_of("tuple", (rows, UNKNOWN))
+        is_async = isinstance(method.node, ast.AsyncFunctionDef)
+        return (Pending(known),) if known and is_async else known
+
+    def model_at(self, site: Site | None) -> Class | None:
+        """Return the model that an expression is, or queries."""
+        values = self._inference.at(site) if site else ()
+        found = {self._models.queried_by(v) or self._models.of(v) for v in values if v}
+        return found.pop() if len(found) == 1 else None
+
+    def subject(self, call: Site) -> Class | None:
+        """Return the model whose fields a call's keywords and strings name."""
+        assert isinstance(call.node, ast.Call)
+        callee = call.node.func
+        if last_name(callee) in _SHORTCUTS:
+            return self.model_at(argument(call, 0, "klass"))
+        receivers = (
+            self._inference.at(call.at(callee.value)) if isinstance(callee, ast.Attribute) else ()
+        )
+        methods = self._inference.at(call.at(callee))
+        if any(isinstance(each, Function) and not each.module.is_library for each in methods):
+            return None  # the project's own method says what it takes
+        found = set(map(self._models.queried_by, filter(None, receivers)))
+        return found.pop() if len(found) == 1 else None
+
+    def mentions(self, top: Site) -> Iterator[Mention]:
+        for site, call in calls_in(top):
+            name = last_name(call.func)
+            plain = name[1:] if name[:1] == "a" and name[1:] in (*_FILTERS, "save") else name
+            if plain in (*_FILTERS, *_NAME_FIELDS, *_ADD_NAMES, *_SHORTCUTS, "bulk_update"):
+                yield from self._of_query(site, call, plain)
+            elif plain in ("save", "refresh_from_db", "get_field") and isinstance(
+                call.func, ast.Attribute
+            ):
+                yield from self._of_instance(site, call.func)
+            elif name[:1].isupper() and (call.args or call.keywords):
+                yield from self._of_class(site, call)
+
+    def _of_query(self, site: Site, call: ast.Call, name: str) -> Iterator[Mention]:
+        model = self.subject(site)
+        if not model and not self._is_likely_query(site, call, name):
+            return
+        for each in keywords(site):
+            assert isinstance(each.node, ast.keyword)
+            if each.node.arg in _LIST_FIELDS and name not in (
+                "filter",
+                "exclude",
+                "create",
+                "update",
+            ):
+                listed = each.at(each.node.value)
+                yield from self.lookups([*strings(listed), *keywords(listed)], model)
+            elif name in _ADD_NAMES or name in _NAME_FIELDS:
+                yield from unrelated([each])
+            else:  # a constructor also takes a property
+                yield from self.lookups([each], model, is_open=name.endswith("create"))
+        if name in _NAME_FIELDS or name == "bulk_update":
+            given = call.args[:1] if name.startswith("date") else call.args
+            named = (s for each in given for s in strings(site.at(each)))
+            yield from self.lookups(named, model, is_open=name == "prefetch_related")
+
+    def _is_likely_query(self, site: Site, call: ast.Call, name: str) -> bool:
+        """Return whether a call on something unknown is surely Django's, by how it is written."""
+        if not isinstance(call.func, ast.Attribute) or not self._inference.heuristics:
+            return False
+        receivers = self._inference.at(site.at(call.func.value))
+        if any(self._inference.libraries.ancestor(each, *MANAGERS) for each in receivers):
+            return not any(
+                isinstance(m, Function) and not m.module.is_library
+                for m in self._inference.at(site.at(call.func))
+            )
+        is_written_so = ".objects" in ast.unparse(call.func.value) or name in _LIKELY_NAMES
+        return (
+            not any(receivers)
+            and is_written_so
+            and not self._inference.search(name, f"def {name}(")
+        )
+
+    def _of_instance(self, site: Site, method: ast.Attribute) -> Iterator[Mention]:
+        is_meta = isinstance(method.value, ast.Attribute) and method.value.attr == "_meta"
+        if method.attr == "get_field" and isinstance(method.value, ast.Attribute) and is_meta:
+            model = self.model_at(site.at(method.value.value))
+            yield from attributes(strings(argument(site, 0, "field_name")), instance(model))
+        elif listed := argument(site, -1, "update_fields") or argument(site, -1, "fields"):
+            model = self.model_at(site.at(method.value))
+            yield from (
+                self.lookups(strings(listed), model) if model or method.attr == "save" else ()
+            )
+
+    def _of_class(self, site: Site, call: ast.Call) -> Iterator[Mention]:
+        """Read a model's constructor, and `Q`, `F`, `Sum` and their kin."""
+        inference = self._inference
+        cls = class_at(inference, site.at(call.func))
+        if not cls or not inference.libraries.of_class(cls):
+            return
+        if model := self._models.of(cls):
+            found = inference.hierarchy.member(model, "__init__")
+            if not found or found.module.is_library:
+                yield from self.lookups(keywords(site), model, is_open=True)
+        elif is_call_of(inference, site, *_CONDITIONS):
+            tests = (
+                k
+                for k in keywords(site)
+                if not getattr(k.node, "arg", "").startswith(("_", "then"))
+            )
+            yield from self.lookups(tests, self._around(site))
+            yield from self.lookups(strings(argument(site, -1, "then")), self._around(site))
+        elif is_call_of(inference, site, *_EXPRESSIONS):
+            model = None if cls.name == "OuterRef" else self._around(site)
+            named = (site.at(each) for each in call.args if isinstance(each, ast.Constant))
+            is_open = cls.name != "F" and not inference.libraries.ancestor(
+                cls, "django.db.models.Aggregate"
+            )
+            yield from self.lookups(
+                (s for each in named for s in strings(each)),
+                model,
+                is_open=is_open,
+                is_checked=not is_open,
+            )
+
+    def _around(self, expression: Site) -> Class | None:
+        """Return the model of the query, or of the `Meta`, that an expression stands in."""
+        for child, parent in expression.ancestry():
+            if isinstance(parent, ast.Call) and child is not parent.func:
+                if model := self.subject(expression.at(parent)):
+                    return model
+                if not last_name(parent)[:1].isupper():
+                    return None
+        scope = expression.scope
+        outer = outer_class(Class(expression.module, scope)) if scope.kind == "class" else None
+        return self._models.of(outer)
+
+    def lookups(
+        self,
+        sites: Iterable[Site],
+        model: Class | None,
+        *,
+        is_open: bool = False,
+        is_checked: bool = True,
+        also: Collection[str] = (),
+    ) -> Iterator[Mention]:
+        """Yield each part of each lookup as a field. With `is_open`, any member may stand there."""
+        for site in sites:
+            here, is_first, parts = model, True, words(site, _PART)
+            is_exact = is_checked and " " not in (text_of(site) or "")
+            for part in parts:
+                if not here:
+                    yield part.meaning(owners=UNKNOWN)
+                    continue
+                fields, extra = self._models.fields(here), also if is_first else _AFTER_RELATION
+                if field := fields.get(part.name):
+                    yield part.meaning(owners=instance(here))
+                    if field.kinds and not field.is_relation:
+                        yield from parts  # the rest are operators, or keys of JSON
+                    here = self._models.target(field, here)
+                elif reverse := (self._models.query_names(here) | self._models.accessors(here)).get(
+                    part.name
+                ):
+                    yield part
+                    here = reverse.owner
+                else:
+                    accepted = (
+                        self._accepted(here, is_open) | set(extra)
+                        if is_exact and self._models.is_known(here)
+                        else None
+                    )
+                    yield part.meaning(owners=instance(here), accepted=accepted)
+                    here = None
+                is_first = False
+
+    def _accepted(self, model: Class, is_open: bool) -> set[str]:
+        models = self._models
+        names = {"pk", "id", *models.fields(model), *models.members(model).derived}
+        names |= {*models.query_names(model), *models.annotations()}
+        if is_open:
+            names |= self._inference.hierarchy.member_names(model) | models.members(model).names
+        return names | {each for each in models.members(model).names if "_ptr" in each}

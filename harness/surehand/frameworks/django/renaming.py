@@ -1,0 +1,132 @@
+"""What goes with the name of a Django field or model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from surehand.frameworks.django.migrations import migration_files, rename_column
+from surehand.frameworks.django.models import Field, Models
+from surehand.frameworks.django.options import FORM, VIEW, Options
+from surehand.frameworks.reading import doubts_at
+from surehand.semantic.framework import Companion, Consequence
+from surehand.semantic.model import defines
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.symbols import Doubt, Symbol
+from surehand.semantic.values import Class
+
+_MADE_FROM_MODEL = (
+    r"\bNAME_(?:set|list|ptr)\b",
+    r"\b(?:add|change|delete|view)_NAME\b",  # a permission
+    r"\w_NAME_(?:add|change|delete)",  # a page of the admin
+    r"""(?:['"]|: )\w+\.NAME\b""",  # a label, as in a fixture
+    r"\{[{%][^}]*\bNAME\.\w",  # a generic view's object
+)
+_MADE_FOR_RELATION = (r"\bNAME__|__NAME\b|\bNAME=", r"""['"]NAME['"]""", r"\.NAME\b")
+
+
+def model_fields(selection: Selection) -> list[Field]:
+    """Return the model fields that the selection is."""
+    models = Models(selection.model.inference)
+    own = (cls for cls in selection.owners if not cls.module.is_library)
+    found = (
+        models.fields(cls).get(selection.word)
+        for cls in own
+        if models.of(cls) or _is_mixin(selection, cls)
+    )
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _is_mixin(selection: Selection, cls: Class) -> bool:
+    return any(map(Models(selection.model.inference).of, selection.model.subclasses(cls)))
+
+
+def showing(selection: Selection, kind: str) -> list[Class]:
+    """Return the forms or serializers that have the selection as a field, and their subclasses."""
+    model, options = selection.model, Options(selection.model.inference)
+    own = [
+        c
+        for c in selection.owners
+        if selection.has_fields and model.inference.libraries.ancestor(c, kind)
+    ]
+    own += (cls for field in model_fields(selection) for cls in options.showing(field, kind))
+    return list(dict.fromkeys([*own, *(each for cls in own for each in model.subclasses(cls))]))
+
+
+def hooks(
+    selection: Selection, classes: Iterable[Class], pattern: str, new: str
+) -> Iterator[Consequence]:
+    """Yield the methods, such as `clean_title`, that these classes find by the field's name."""
+    model, name, classes = selection.model, pattern.format(selection.word), list(classes)
+    family = dict.fromkeys(each for cls in classes for each in model.ancestors(cls))
+    owners = [each for each in family if not each.module.is_library and defines(each, name)]
+    if owners:
+        yield Companion(name, pattern.format(new), tuple(Symbol.member(c, name) for c in owners))
+    for other in (sub for cls in owners for sub in model.subclasses(cls) if sub not in family):
+        reason = f"`{other.name}` inherits `{name}` too, for a field that is not renamed."
+        yield Doubt.at(selection.definition, reason)
+
+
+def makes_keys(selection: Selection) -> bool:
+    """Return whether the names of a model's fields become the keys of some dictionary."""
+    texts, inference = selection.model.texts, selection.model.inference
+    if showing(selection, FORM) or showing(selection, "rest_framework.BaseSerializer"):
+        return True
+    callees = "|".join(["Q", "filter", "exclude", "get", r"\w*create", "update"])
+    callees += "".join(f"|{each.name}" for each in selection.owners)
+    as_keys = re.compile(
+        rf"""\.values\((?:\)|\*|[^)]*?['"_]{selection.word}\b)|model_to_dict|__dict__|serialize\("""
+        rf"|\b(?:{callees})\([^()]*(?:\*\*|defaults=\w+[,)])"
+    )
+    family = [each for cls in selection.owners for each in (cls, *selection.model.subclasses(cls))]
+    paths = {path for cls in family for path in texts.sources_holding(cls.name)}
+    paths.update(each.path for each in selection.others if each.role == "key")
+    sources = (
+        texts.sources[p].content
+        for p in paths & texts.sources.keys()
+        if not selection.index.is_history(p)
+    )
+    return any(map(as_keys.search, sources)) or any(
+        inference.libraries.ancestor(Class(site.module, site.module.whole(site.scope)), VIEW)
+        for each in selection.occurrences  # a generic view makes a form of the fields that it lists
+        if (site := each.site) and each.is_mention and site.scope.kind == "class"
+    )
+
+
+def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
+    word, texts = selection.word, selection.model.texts
+    for field in model_fields(selection):
+        for pattern in (each for each in field.derived if texts.mentioning(each.format(word))):
+            name = pattern.format(word)
+            yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
+        yield from rename_column(selection, field, new)
+        if "__" in new or new.endswith("_") or new == "pk":
+            yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
+    if forms := showing(selection, FORM):
+        yield from hooks(selection, forms, "clean_{}", new)
+        reason = f"This may mean the input that `{forms[0].name}` names `{word}`."
+        yield from doubts_at(
+            selection, rf"""(?:<[^<>]*\s|\[)name=\\?['"]?{word}\b|\bid_{word}\b""", word, reason
+        )
+        yield f"`{word}` also names an input of `{forms[0].name}`."
+
+
+def of_model(selection: Selection) -> Iterator[Consequence]:
+    """A model's name, in lower case, is part of its table, its accessors and its templates."""
+    models, word = Models(selection.model.inference), selection.word
+    for cls in (c for c in selection.classes if models.of(c) and not models.is_set(c, "abstract")):
+        if migration_files(selection, cls):
+            reason = f"`{word}` also names a table and permissions, and needs a `RenameModel`."
+            yield Doubt.at(selection.definition, reason)
+        elif not models.meta(cls, "db_table"):
+            yield f"`{word}` also names a database table."
+        fields = models.fields(cls).values()
+        has_accessor = any(f.is_relation and not f.option("related_name") for f in fields)
+        forms = (*_MADE_FROM_MODEL, *(_MADE_FOR_RELATION if has_accessor else ()))
+        pattern = "|".join(forms).replace("NAME", word.lower())
+        yield from doubts_at(
+            selection, pattern, word.lower(), f"Django may make this from `{word}`."
+        )
+        for path in selection.model.texts.files:
+            if re.search(rf"/{word.lower()}_(?:list|detail|form|confirm_delete|archive)", path):
+                yield Doubt(path, 0, 0, f"A generic view finds this template by the name `{word}`.")

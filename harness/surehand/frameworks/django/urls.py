@@ -1,0 +1,89 @@
+"""URL patterns, whose placeholders are the parameters of their views."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    keywords,
+    own_functions,
+    parameters,
+    strings,
+    text_of,
+    unrelated,
+    words,
+)
+from surehand.semantic.framework import Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import imported_name
+from surehand.semantic.references.keywords import methods
+from surehand.semantic.site import Site
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import last_name, string_value
+
+ROUTES = ("path", "re_path", "url")
+_PLACEHOLDER = r"<(?:\w+:)?(\w+)>"  # which also matches `(?P<name>`
+_HANDLERS = ("setup", "dispatch", "get", "post", "put", "patch", "delete", "head", "options")
+
+
+def _is_django(site: Site) -> bool:
+    return imported_name(site).startswith("django.")
+
+
+def views_of(inference: Inference, view: Site | None) -> list[Function]:
+    """Return the project's functions that get a route's arguments, through any wrappers."""
+    if view and isinstance(call := view.node, ast.Call):
+        if isinstance(call.func, ast.Attribute) and call.func.attr == "as_view":
+            classes = [v for v in inference.at(view.at(call.func.value)) if isinstance(v, Class)]
+            family = (each for cls in classes for each in inference.hierarchy.mro(cls).classes)
+            return own_functions(
+                m for cls in family for name in _HANDLERS for m in methods(cls, name)
+            )
+        return views_of(inference, argument(view, 0, "")) if last_name(call) != "include" else []
+    return own_functions(inference.at(view)) if view else []
+
+
+def views_named(inference: Inference, name: str) -> list[Function]:
+    """Return the views of the routes that `reverse("namespace:name")` may mean."""
+    namespace, _, last = name.rpartition(":")
+    modules = inference.search(re.split(r"\W", last)[0], "urlpatterns") or ()
+    own = [
+        m
+        for m in modules
+        if any(string_value(b.value) == namespace for b in m.globals.get("app_name", ()))
+    ]
+    routes = (
+        site
+        for module in own or modules
+        for block in module.blocks_holding(last)
+        for site, _ in calls_in(Site(module, block.scopes[0], ast.Pass()), ROUTES)
+        if text_of(argument(site, 3, "name")) == last
+    )
+    return [view for each in routes for view in views_of(inference, argument(each, 1, "view"))]
+
+
+def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
+    if not inference.heuristics:
+        return  # none of these is checked
+    for site, call in calls_in(
+        top, (*ROUTES, "reverse", "reverse_lazy", "redirect", "resolve_url")
+    ):
+        if not _is_django(site):
+            continue
+        first, is_route = argument(site, 0, "viewname"), last_name(call) in ROUTES
+        given = argument(site, 2 if is_route else -1, "kwargs")
+        named = [*strings(given), *keywords(given)] if given else []
+        if is_route:
+            views = views_of(inference, argument(site, 1, "view"))
+            pattern = (m for each in strings(first) for m in words(each, _PLACEHOLDER))
+            yield from parameters(pattern, views)
+            yield from unrelated([argument(site, 3, "name")])
+        else:
+            views = views_named(inference, name) if (name := text_of(first)) else []
+            named += keywords(site) if last_name(call) in ("redirect", "resolve_url") else ()
+            yield from unrelated([first])
+        yield from parameters((m for each in named for m in words(each)), views)

@@ -1,0 +1,172 @@
+"""FastAPI: a handler's parameter is a placeholder, a dependency or a part of the request."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    decorated_by,
+    inserted,
+    own_functions,
+    parameters,
+    with_argument,
+    words,
+)
+from surehand.semantic.framework import Consequence, Framework, Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.references.exposure import Exposure, exposures, library_behind
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import Class, Function, class_of
+from surehand.syntax.imports import Import, add_import
+from surehand.syntax.nodes import defaults_of, last_name, parameters_of, strings_in
+from surehand.syntax.parsing import parse
+from surehand.workspace.edits import FileChange
+
+_ROUTES = (
+    "get",
+    "post",
+    "put",
+    "patch",
+    "delete",
+    "head",
+    "options",
+    "api_route",
+    "websocket",
+    "add_api_route",
+)
+_DEPENDS = ("Depends", "Security")
+_TAKE_ALIAS = ("Query", "Cookie", "Form", "File", "Header")
+_PLAIN_TYPES = {"str", "int", "float", "bool", "None", "Optional", "UUID", "date", "datetime"}
+
+
+def _with_dependencies(
+    inference: Inference, route: Site, handlers: list[Function]
+) -> list[Function]:
+    """Return the handlers and all that they depend on, each of which may take a placeholder."""
+    found, sites = list(handlers), [route]
+    sites += (Site(f.module, f.scope.outer, f.node.args) for f in found if f.scope.outer)
+    for site in sites:
+        for node in ast.walk(site.node):
+            if isinstance(node, ast.Call) and last_name(node) in _DEPENDS and node.args:
+                new = [
+                    f for f in own_functions(inference.at(site.at(node.args[0]))) if f not in found
+                ]
+                found += new
+                sites += (Site(f.module, f.scope.outer, f.node.args) for f in new if f.scope.outer)
+    return found
+
+
+class FastAPI(Framework):
+    def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
+        for site, call in calls_in(top, _ROUTES) if inference.heuristics else ():
+            function, endpoint = decorated_by(site), argument(site, 1, "endpoint")
+            is_added = last_name(call) == "add_api_route" and endpoint
+            handlers = (
+                [function]
+                if function
+                else own_functions(inference.at(endpoint))
+                if is_added and endpoint
+                else []
+            )
+            library, path = (
+                library_behind(inference, site) if handlers else None,
+                argument(site, 0, "path"),
+            )
+            if library and library.package == "fastapi" and path:
+                names = (
+                    m for s in strings_in(path.node) for m in words(site.at(s), r"\{(\w+)[:}]")
+                )
+                yield from parameters(names, _with_dependencies(inference, site, handlers))
+
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        """`consequences` deals with a parameter. A class that a route serves stays in doubt."""
+        value = exposure.library.value
+        name = value.node.name if isinstance(value, Function | Class) else ""
+        if isinstance(exposure.subject, Function) and name in (*_ROUTES, *_DEPENDS):
+            return exposure.only("strings") if name in _ROUTES or selection.takers else None
+        if exposure.subject in selection.classes and exposure.kind != "base":
+            return None
+        is_served = exposure.kind == "handed" and not selection.has_fields
+        return None if is_served and not selection.takers else exposure
+
+    def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
+        word = selection.word
+        met = [
+            e
+            for e in exposures(selection)
+            if e.library.package == "fastapi" and e.reach == "strings"
+        ]
+        if any(each.subject in selection.functions for each in met):
+            yield f"`{word}` is also part of the route's operation id in the OpenAPI schema."
+        is_placeholder = any(each.is_mention for each in selection.occurrences)
+        for function in dict.fromkeys(
+            each.subject for each in met if each.subject in selection.takers
+        ):
+            if isinstance(function, Function) and not is_placeholder:
+                yield from self._keep_outer_name(selection, function)
+
+    def _keep_outer_name(self, selection: Selection, function: Function) -> Iterator[Consequence]:
+        assert function.scope.outer
+        inference, word = selection.model.inference, selection.word
+        node = next(each for each in parameters_of(function.node.args) if each.arg == word)
+        site, default = (
+            Site(function.module, function.scope.outer, node),
+            defaults_of(function.node.args).get(word),
+        )
+        parts = [part for each in (node.annotation, default) if each for part in ast.walk(each)]
+        markers = [each for each in parts if isinstance(each, ast.Call)]
+        names = set(map(last_name, markers))
+        types = inference.annotations.read(site.module, site.scope, node.annotation)
+        is_given = any(
+            inference.libraries.package_of(c.module) in ("starlette", "fastapi")
+            and c.name != "UploadFile"
+            for c in filter(None, map(class_of, types))
+        )
+        if (
+            not names.isdisjoint(_DEPENDS)
+            or is_given
+            or any(argument(site.at(m), -1, "alias") for m in markers)
+        ):
+            return
+        is_prefix = any(selection.model.texts.containing(f"{{{word}{end}") for end in "}:")
+        written = {
+            last_name(e) or str(getattr(e, "value", "None"))
+            for e in ast.walk(node.annotation or node)
+            if isinstance(e, ast.Name | ast.Attribute | ast.Constant)
+        }
+        if marker := next((each for each in markers if last_name(each) in _TAKE_ALIAS), None):
+            outer = word.replace("_", "-") if last_name(marker) == "Header" else word
+            yield with_argument(site.at(marker), f'alias="{outer}"')
+        elif (
+            node.annotation
+            and written <= _PLAIN_TYPES
+            and not markers
+            and not is_prefix
+            and self._may_import(site)
+        ):
+            start, end = site.block.span(node.annotation)
+            yield inserted(site, start, "Annotated[")
+            yield inserted(site, end, f', Query(alias="{word}")]')
+            document = site.module.document
+            for wanted in (Import("typing", "Annotated"), Import("fastapi", "Query")):
+                if wanted.binds not in site.module.globals:
+                    yield FileChange.edit(document, add_import(document, parse(document), wanted))
+        else:
+            yield Doubt.of_node(
+                site, f"`{word}` may also be a name in the requests that clients send."
+            )
+            return
+        yield f"An alias keeps `{word}` as the name that clients send."
+
+    def _may_import(self, site: Site) -> bool:
+        """Return False if the file has another `Query`, as SQLAlchemy's."""
+        imports = (each.imported for each in site.module.globals.get("Query", ()))
+        return all(each and each.module == "fastapi" for each in imports)
+
+
+FRAMEWORK = FastAPI()

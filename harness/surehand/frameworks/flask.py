@@ -1,0 +1,172 @@
+"""Flask: a route's placeholders are its view's parameters, and the view's name is its endpoint."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    decorated_by,
+    keywords,
+    own_functions,
+    own_symbol,
+    parameters,
+    strings,
+    text_of,
+    unrelated,
+    words,
+)
+from surehand.semantic.framework import Framework, Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.references.exposure import Exposure, library_behind
+from surehand.semantic.references.keywords import parameter
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Symbol
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import last_name, strings_in
+from surehand.syntax.templates import Tag
+
+_ROUTES = ("route", "get", "post", "put", "patch", "delete", "add_url_rule")
+_RENDERS = ("render_template", "render_template_string", "stream_template")
+_PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
+_HOOKS = re.compile(r"(?:before|after|teardown)_\w+|\w*errorhandler|\w*_processor|record\w*")
+
+
+class _Route(NamedTuple):
+    call: Site
+    views: list[Function]
+
+    @property
+    def endpoint(self) -> Site | None:
+        """The string that names the endpoint, if the view's own name does not."""
+        return argument(
+            self.call, 1 if last_name(self.call.node) == "add_url_rule" else -1, "endpoint"
+        )
+
+
+def _routes(inference: Inference, top: Site) -> Iterator[_Route]:
+    for site, call in calls_in(top, _ROUTES):
+        outer = site.at(site.call) if site.call else None  # as in `app.route("/")(view)`
+        view = (
+            argument(site, 2, "view_func")
+            if last_name(call) == "add_url_rule"
+            else outer and argument(outer, 0, "")
+        )
+        function = decorated_by(site)
+        views = [function] if function else own_functions(inference.at(view)) if view else []
+        if (
+            views
+            and not isinstance(call.func, ast.Call)
+            and (library := library_behind(inference, site))
+        ):
+            if library.package == "flask":
+                yield _Route(site, views)
+
+
+def _routes_named(inference: Inference, endpoint: str) -> list[_Route]:
+    """Return the routes that `url_for("blueprint.name")` may mean."""
+    prefix, _, name = endpoint.rpartition(".")
+    routes = [
+        route
+        for module in inference.search(name) or ()
+        for block in module.blocks_holding(name)
+        for route in _routes(inference, Site(module, block.scopes[0], ast.Pass()))
+        if (text_of(route.endpoint) if route.endpoint else route.views[0].node.name) == name
+    ]
+    named = [each for each in routes if _blueprint(inference, each) == prefix.rpartition(".")[2]]
+    return named if named and (prefix or "." not in endpoint) else routes
+
+
+def _blueprint(inference: Inference, route: _Route) -> str | None:
+    """Return the name of a route's blueprint, nothing for the application, or None if unknown."""
+    owner = getattr(getattr(route.call.node, "func", None), "value", None)
+    found = inference.namespaces.lookup(route.call.module, route.call.scope, last_name(owner))
+    while found and (imported := found.bindings[-1].imported) and imported.name:
+        source = inference.resolver.find(imported.module, found.module)
+        found = (
+            inference.namespaces.global_name(source, imported.name)
+            if source and source is not found.module
+            else None
+        )
+    made = (
+        Site(found.module, found.scope, found.bindings[-1].value)
+        if found and found.bindings[-1].value
+        else None
+    )
+    return (
+        ""
+        if made and last_name(made.node) == "Flask"
+        else text_of(argument(made, 0, "name"))
+        if made
+        else None
+    )
+
+
+def _endpoint_symbols(routes: list[_Route]) -> tuple[Symbol, ...] | None:
+    """Return None if the name may mean several views, so that it stays in doubt."""
+    views = {view for each in routes if not each.endpoint for view in each.views}
+    is_one = len({view for each in routes for view in each.views}) == 1
+    return tuple(map(own_symbol, views)) if routes and (is_one or not views) else None
+
+
+class Flask(Framework):
+    def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
+        if not inference.heuristics:
+            return
+        for route in _routes(inference, top):
+            rule = argument(route.call, 0, "rule")
+            pieces = (route.call.at(each) for each in strings_in(rule.node if rule else None))
+            yield from parameters((m for s in pieces for m in words(s, _PLACEHOLDER)), route.views)
+            defaults = strings(argument(route.call, -1, "defaults"))
+            yield from parameters((m for each in defaults for m in words(each)), route.views)
+            yield from unrelated([route.endpoint])
+        for site, _ in calls_in(top, ["url_for"]):
+            if (first := argument(site, 0, "endpoint")) and (name := text_of(first)):
+                routes = _routes_named(inference, name)
+                if (symbols := _endpoint_symbols(routes)) is not None:
+                    yield from (each.meaning(symbols=symbols) for each in words(first, r"\w+\Z"))
+                    yield from words(first, r"\w+(?=\.)")
+                    views = [view for each in routes for view in each.views]
+                    yield from parameters((m for k in keywords(site) for m in words(k)), views)
+        for site, _ in calls_in(top, _RENDERS):
+            yield from unrelated(keywords(site))
+
+    def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
+        inference, word = index.model.inference, index.word
+        if (match := re.search(r"""url_for\(\s*['"]([\w.]*)\Z""", tag.before)) and tag.after[
+            :1
+        ] in "'\"":
+            return _endpoint_symbols(_routes_named(inference, match[1] + word))
+        call = re.search(r"""url_for\(\s*['"]([\w.]+)['"](?:[^()]|\([^()]*\))*\Z""", tag.before)
+        routes = _routes_named(inference, call[1]) if call and tag.is_keyword else []
+        if _endpoint_symbols(routes) is None:
+            return None
+        return tuple(
+            filter(None, (parameter(view, word) for each in routes for view in each.views))
+        )
+
+    def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        value, subject = exposure.library.value, exposure.subject
+        name = value.node.name if isinstance(value, Function | Class) else ""
+        if exposure.kind == "named":
+            return exposure
+        if not isinstance(subject, Function):
+            return None if name in _RENDERS else exposure
+        if name in _ROUTES:
+            decorator = exposure.site if exposure.kind == "decorator" else None
+            is_named_apart = decorator and argument(decorator, -1, "endpoint")
+            return (
+                None
+                if is_named_apart and subject not in selection.takers
+                else exposure.only("strings")
+            )
+        return None if _HOOKS.fullmatch(name) else exposure
+
+
+FRAMEWORK = Flask()

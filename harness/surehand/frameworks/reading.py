@@ -1,0 +1,210 @@
+"""Small readers of code that every framework needs."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from surehand.semantic.framework import Mention
+from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import is_named
+from surehand.semantic.quoted import content_start
+from surehand.semantic.references.keywords import parameter
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site, classes_in, keyword_value
+from surehand.semantic.symbols import Doubt, Symbol
+from surehand.semantic.texts import is_document
+from surehand.semantic.values import Class, Function, Instance, Value, Values, class_of
+from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.syntax.templates import may_be_template
+from surehand.syntax.words import WORD
+from surehand.workspace.edits import Edit, FileChange
+
+
+def calls_in(top: Site, names: Collection[str] | None = None) -> Iterator[tuple[Site, ast.Call]]:
+    """Yield the calls in a block, or only those of a function or method with one of the names."""
+    for use in top.block.expand().calls:
+        if isinstance(use.node, ast.Call) and (names is None or last_name(use.node.func) in names):
+            yield Site(top.module, use.scope, use.node), use.node
+
+
+def assignments_in(top: Site) -> Iterator[tuple[Class, str, Site]]:
+    """Yield the class, the name and the value of each assignment in a class's body in a block."""
+    for scope in (each for each in top.block.scopes if each.kind == "class"):
+        cls = Class(top.module, top.module.whole(scope))
+        for name, bindings in scope.bindings.items():
+            yield from ((cls, name, Site(top.module, scope, b.value)) for b in bindings if b.value)
+
+
+def argument(call: Site, position: int, name: str) -> Site | None:
+    given = call.node.args[position : position + 1] if isinstance(call.node, ast.Call) else []
+    node = given[0] if given and position >= 0 else keyword_value(call.node, name)
+    return call.at(node) if node else None
+
+
+def text_of(site: Site | None) -> str | None:
+    return string_value(site.node) if site else None
+
+
+def is_call_of(inference: Inference, call: Site, *names: str) -> bool:
+    """Return whether the call is of a library's function or class, or of a subclass of that."""
+    callees = inference.at(call.at(call.node.func)) if isinstance(call.node, ast.Call) else ()
+    ancestor = inference.libraries.ancestor
+    return any(
+        is_named(v, *names) or (isinstance(v, Class) and ancestor(v, *names)) for v in callees
+    )
+
+
+def class_value(inference: Inference, cls: Class | None, name: str) -> Site | None:
+    """Return what the project assigns to a name in the body of a class or of its bases."""
+    for found in inference.hierarchy.members(cls, name) if cls else ():
+        for binding in reversed(found.bindings):
+            if binding.value and binding.scope.kind == "class" and not found.module.is_library:
+                return Site(found.module, binding.scope, binding.value)
+    return None
+
+
+def inner_class(inference: Inference, cls: Class, name: str) -> Class | None:
+    found = inference.hierarchy.member(cls, name)
+    scope = found.bindings[-1].inner if found and not found.module.is_library else None
+    return Class(found.module, scope) if found and scope and scope.kind == "class" else None
+
+
+def outer_class(cls: Class) -> Class | None:
+    outer = cls.scope.outer
+    return Class(cls.module, cls.module.whole(outer)) if outer and outer.kind == "class" else None
+
+
+def class_at(inference: Inference, site: Site | None) -> Class | None:
+    """Return the one class that an expression means."""
+    classes = {v.itself for v in inference.at(site) if isinstance(v, Class)} if site else set()
+    return classes.pop() if len(classes) == 1 else None
+
+
+def classes_named(inference: Inference, name: str) -> list[Class]:
+    """Return the project's classes of this name, as a registry would find them."""
+    modules = inference.search(name, f"class {name}") or ()
+    return [cls for module in modules for cls in classes_in(module, name) if cls.name == name]
+
+
+def instance(cls: Class | None) -> Values:
+    return (Instance(Class(cls.module, cls.scope, exact=False)) if cls else None,)
+
+
+def library_class(inference: Inference, near: Class | Function, name: str) -> Class | None:
+    """Return a library's class by its qualified name."""
+    module, _, last = name.rpartition(".")
+    values = inference.attribute(inference.resolver.find(module, near.module), last)
+    return next((each for each in values if isinstance(each, Class)), None)
+
+
+def strings(site: Site | None) -> Iterator[Site]:
+    """Yield a string, the strings of nested lists, or a dictionary's keys."""
+    match site.node if site else None:
+        case ast.Constant(str()) if site:
+            yield site
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(items) if site:
+            yield from (each for item in items if item for each in strings(site.at(item)))
+        case ast.BinOp(left, ast.Add(), right) if site:
+            yield from (*strings(site.at(left)), *strings(site.at(right)))
+
+
+def keywords(call: Site) -> Iterator[Site]:
+    nodes = call.node.keywords if isinstance(call.node, ast.Call) else []
+    return (call.at(each) for each in nodes if each.arg)
+
+
+def words(site: Site, pattern: str = WORD.pattern) -> Iterator[Mention]:
+    """Yield a mention of nothing for each match in a string or a keyword. Callers fill it in."""
+    if isinstance(site.node, ast.keyword):
+        start, text = site.block.span(site.node)[0], site.node.arg or ""
+    else:
+        assert isinstance(site.node, ast.Constant)
+        found, text = content_start(site.block, site.node), str(site.node.value)
+        if found is None:
+            return
+        start = found
+    for match in re.finditer(pattern, text):
+        first, last = match.span(match.lastindex or 0)
+        yield Mention(site, (start + first, start + last), text[first:last])
+
+
+def unrelated(sites: Iterable[Site | None]) -> Iterator[Mention]:
+    """Yield the words of strings or keywords that are known to name nothing in Python code."""
+    named = (
+        s
+        for site in sites
+        if site
+        for s in ([site] if isinstance(site.node, ast.keyword) else strings(site))
+    )
+    return (mention for each in named for mention in words(each))
+
+
+def attributes(
+    sites: Iterable[Site], owners: Values, accepted: Collection[str] | None = None
+) -> Iterator[Mention]:
+    """Yield each string or keyword as the name of an attribute."""
+    found = (each for site in sites for each in words(site, r"\A\w+\Z"))
+    return (each.meaning(owners=owners, accepted=accepted) for each in found)
+
+
+def parameters(mentions: Iterable[Mention], functions: Collection[Function]) -> Iterator[Mention]:
+    """Yield the mentions that name a parameter of these functions, or that none could take."""
+    for each in mentions:
+        symbols = tuple(filter(None, (parameter(f, each.name) for f in functions)))
+        if symbols or (functions and not any(f.node.args.kwarg for f in functions)):
+            yield each.meaning(symbols=symbols)
+
+
+def own_symbol(value: Class | Function) -> Symbol:
+    """Return the name under which a class or function is defined."""
+    assert value.scope.outer
+    return Symbol(value.module, value.module.whole(value.scope.outer), value.node.name)
+
+
+def decorated_by(call: Site) -> Function | None:
+    node = call.parent
+    is_decorator = isinstance(node, FunctionNode) and call.node in node.decorator_list
+    scopes = (
+        s for s in call.block.scopes if is_decorator and s.node is node and s.kind == "function"
+    )
+    return next((Function(call.module, scope) for scope in scopes), None)
+
+
+def own_functions(values: Iterable[Value]) -> list[Function]:
+    return [v for v in values if isinstance(v, Function) and not v.module.is_library]
+
+
+def derives_from(inference: Inference, values: Values, *names: str) -> list[Class]:
+    classes = (class_of(each) for each in values if inference.libraries.ancestor(each, *names))
+    return list(dict.fromkeys(cls.itself for cls in classes if cls))
+
+
+def inserted(site: Site, offset: int, text: str) -> FileChange:
+    """Return the change that puts text at an offset of the site's block."""
+    at = site.module.starts[site.block][0] + offset
+    return FileChange.edit(site.module.document, [Edit(at, at, text)])
+
+
+def with_argument(call: Site, text: str, *, is_keyword: bool = True) -> FileChange:
+    """Return the change that adds a last keyword, or a last positional argument, to a call."""
+    if not isinstance(call.node, ast.Call):  # a decorator with no parentheses
+        return inserted(call, call.block.span(call.node)[1], f"({text})")
+    before = [*call.node.args, *(call.node.keywords if is_keyword else ())]
+    if before:
+        return inserted(call, max(call.block.span(each)[1] for each in before), f", {text}")
+    if call.node.keywords:
+        return inserted(call, call.block.span(call.node.keywords[0])[0], f"{text}, ")
+    return inserted(call, call.block.span(call.node)[1] - 1, text)
+
+
+def doubts_at(selection: Selection, pattern: str, part: str, reason: str) -> Iterator[Doubt]:
+    """Yield a doubt at each match in the project's files that hold `part`."""
+    texts = selection.model.texts
+    for path in texts.containing(part):
+        if not selection.index.is_history(path) and (
+            not is_document(path) or may_be_template(path)
+        ):
+            for match in re.finditer(pattern, texts.files[path].content):
+                yield Doubt(path, *match.span(), reason)

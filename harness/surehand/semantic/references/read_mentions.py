@@ -1,0 +1,24 @@
+"""The occurrences that a framework recognises: names that its library reads."""
+
+from __future__ import annotations
+
+import ast
+
+from surehand.semantic.module import Module
+from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.scopes import Block
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Role
+
+
+def read_mentions(index: WordIndex, module: Module, block: Block) -> None:
+    inference, top = index.model.inference, Site(module, block.scopes[0], ast.Pass())
+    if index.is_history(module.path):
+        return
+    for framework in inference.libraries.of_applications:
+        for each in (m for m in framework.mentions(inference, top) if m.name == index.word):
+            if each.owners:
+                index.add_attribute(each.site, each.span, None, each.owners).is_mention = True
+            else:
+                role: Role = "name" if each.symbols else "other"
+                index.add_at(each.site, each.span, role, *each.symbols).is_mention = True

@@ -1,0 +1,224 @@
+"""Doubts about strings, templates and data files through which a library may reach a symbol.
+
+Any of them could name it. Each is a doubt unless it is shown to be prose or something else.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.semantic.references.exposure import Exposure, library_behind, recipient
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.unseen import is_settings_module
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Decision, Doubt, Occurrence
+from surehand.syntax.nodes import dotted, last_name, string_value
+from surehand.syntax.parsing import expression
+
+_SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
+_SHOWS_TEXT = re.compile(r"_|_?l?_?\w*gettext\w*|print|debug|info|warning|error|exception")
+_READS_ENVIRONMENT = re.compile(r"(?:^|\.)(?:environ|getenv|env|config|setenv|delenv)(?:\.\w+)?$")
+_HOLDS_KEYWORDS = re.compile(r"kw|args|params|values|defaults")
+_TOOL_FILES = re.compile(
+    r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
+)
+_SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
+
+
+class Strings:
+    def __init__(self, selection: Selection, exposures: list[Exposure], takes_dicts: bool) -> None:
+        """With `takes_dicts`, a dictionary that we cannot see is splatted into the symbol."""
+        self._selection = selection
+        self._exposures = [e for e in exposures if e.kind == "named" or not e.library.is_standard]
+        self._is_handed = any(each.kind == "handed" for each in exposures)
+        self._takes_dicts = takes_dicts
+        self._model, self._word = selection.model, selection.word
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        site, selection = occurrence.site, self._selection
+        if occurrence.tag:
+            return self._in_tag(occurrence)
+        if not site:
+            return occurrence.role == "data" and self._in_data(occurrence)
+        if self._is_read_from_frame(site):
+            return f"A library may evaluate this string, and look for `{self._word}` here."
+        if selection.is_local or _is_environment(site):
+            return False
+        if occurrence.role == "keyword" or isinstance(site.node, ast.Call):
+            is_named = self._is_loose_keyword(occurrence, site)
+        elif selection.owners or selection.globals:
+            is_named = self._is_name_like(site) and self._may_be_read(occurrence, site)
+        else:
+            is_named = bool(self._exposures) and self._may_name_parameter(occurrence, site)
+        return is_named and f"{self._reader} may use this to find `{self._word}`."
+
+    def doubts(self) -> Iterator[Doubt]:
+        """Yield the options, such as `--max-depth`, that may become our attribute or keyword."""
+        is_filled = self._takes_dicts or (self._selection.owners and self._is_handed)
+        option = f"--{self._word.replace('_', '-')}"
+        for path in self._model.texts.containing(option) if is_filled else ():
+            text = self._model.texts.files[path].content
+            for match in re.finditer(
+                rf"""add_(?:argument|option)\([^)]*?['"]({option})['"]""", text
+            ):
+                yield Doubt(path, *match.span(1), f"This option may fill `{self._word}` by name.")
+
+    @cached_property
+    def _reader(self) -> str:
+        names = (each.library.package for each in self._exposures if each.kind != "named")
+        return next((f"`{name}`" for name in names), "A library")
+
+    @cached_property
+    def _is_setting(self) -> bool:
+        homes = (each.module for each in self._selection.globals if each.module)
+        return self._word.isupper() and any(map(is_settings_module, homes))
+
+    # Python strings and keywords
+
+    def _is_name_like(self, site: Site) -> bool:
+        """Return whether the string is a name, a path of names, a placeholder or SQL."""
+        text, word = string_value(site.node) or "", self._word
+        if isinstance(site.parent, ast.Call) and _SHOWS_TEXT.fullmatch(last_name(site.parent)):
+            return False
+        if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
+            return not re.search(r"\.(?:html|txt|py|json|csv|xml|js|md|yaml|png)$", text)
+        is_split = last_name(site.parent) == "split"
+        is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
+        return is_split or bool(is_path) or (bool(_SQL.search(text)) and self._selection.has_fields)
+
+    def _may_be_read(self, occurrence: Occurrence, site: Site) -> bool:
+        selection = self._selection
+        if self._is_setting:
+            return True
+        if occurrence.role == "key":
+            is_data = any(each.reach != "strings" for each in self._exposures) and selection.owners
+            return bool(is_data) and (selection.has_fields or not selection.functions)
+        if self._exposures:
+            return True
+        # No library is seen to get the object, but one is given its attribute's name.
+        library = recipient(self._model.inference, site) if selection.owners else None
+        if not library or library.is_standard or library.package in ("pytest", "_pytest", "mock"):
+            return False
+        paths = (each.module.path for each in selection.owners)
+        return any(self._model.imports.can_meet(path, occurrence.path) for path in paths)
+
+    def _may_name_parameter(self, occurrence: Occurrence, site: Site) -> bool:
+        text, word = string_value(site.node) or "", self._word
+        if occurrence.role == "key":
+            is_open = any(each.reach != "strings" for each in self._exposures)
+            return is_open or _HOLDS_KEYWORDS.search(_container_name(site)) is not None
+        is_route = "/" in text or "^" in text or text.startswith("<")
+        return is_route and re.search(rf"[<:{{]{word}[>:}}]", text) is not None
+
+    def _is_loose_keyword(self, occurrence: Occurrence, site: Site) -> bool:
+        """Return whether a keyword goes into a `**kwargs` that a library may match by name."""
+        selection = self._selection
+        if any(each.is_parameter or each.owner for each in occurrence.symbols):
+            return False
+        if last_name(site.node) == "SimpleNamespace":
+            return self._stands_in(site)
+        if not self._exposures or not (selection.takers or selection.has_fields):
+            return False
+        if dotted(getattr(site.node, "func", site.node)) == "dict":
+            return any(each.reach != "strings" for each in self._exposures)
+        library = library_behind(self._model.inference, site)
+        return not (library and library.is_standard) or occurrence.is_open
+
+    def _stands_in(self, call: Site) -> bool:
+        assert isinstance(call.node, ast.Call)
+        names = {each.arg for each in call.node.keywords}
+        members = map(self._model.inference.hierarchy.member_names, self._selection.owners)
+        return any(names <= each for each in members)
+
+    def _is_read_from_frame(self, site: Site) -> bool:
+        """`frame.query("height > @limit")` reads the variables of its caller."""
+        text, call = string_value(site.node) or "", site.argument_of
+        is_marked = re.search(rf"@{self._word}\b", text) and expression(text.replace("@", ""))
+        is_formula = "~" in text and expression(text.replace("~", "+").replace(":", "+"))
+        is_evaluated = last_name(call) in ("evaluate", "eval") and text != self._word
+        if not (is_marked or (call and (is_formula or is_evaluated))):
+            return False
+        found = self._model.inference.namespaces.lookup(site.module, site.scope, self._word)
+        return any(found and each.scope is found.scope for each in self._selection.symbols)
+
+    # Templates and data files
+
+    def _in_tag(self, occurrence: Occurrence) -> Decision:
+        selection, tag = self._selection, occurrence.tag
+        assert tag
+        if tag.is_keyword:
+            is_call = "(" in tag.before or re.match(
+                r"\{%-?\s*(?!with|include|set|block)", tag.before
+            )
+            is_named = bool(selection.takers and is_call and (self._exposures or "(" in tag.before))
+        elif tag.is_quoted:
+            is_argument = (
+                "|" in tag.before or tag.before.endswith(("['", '["')) or "attr" in tag.before
+            )
+            is_whole = tag.before[-1] in "'\".-" and tag.after[:1] in "'\"."
+            is_named = is_whole and (
+                (bool(selection.owners) and is_argument)
+                or (bool(selection.globals) and (bool(self._exposures) or self._is_setting))
+            )
+        elif selection.globals:
+            is_named = bool(selection.functions and self._exposures) or self._is_setting
+        else:
+            is_named = bool(selection.owners) and self._is_spread_into_template
+        return is_named and f"This template may mean `{self._word}` here."
+
+    @cached_property
+    def _is_spread_into_template(self) -> bool:
+        spread = re.compile(
+            r"(?i:render|context|substitute)\w*\(.*(?:vars\(|__dict__|dict\(\w*\)|_dump\()"
+        )
+        texts = self._model.texts
+        paths = {path for cls in self._selection.owners for path in texts.sources_holding(cls.name)}
+        return any(spread.search(texts.sources[path].content) for path in paths)
+
+    def _in_data(self, occurrence: Occurrence) -> Decision:
+        selection, word, path = self._selection, self._word, occurrence.path
+        if path.endswith(_SCRIPTS):
+            is_named = selection.has_fields and any(e.reach == "anything" for e in self._exposures)
+        elif self._is_setting:
+            is_named = not any(
+                each.site and _is_environment(each.site) for each in selection.others
+            )
+        elif _TOOL_FILES.search(path) or not (selection.owners or selection.takers):
+            is_named = False
+        else:
+            text = self._model.texts.of(path).content.lower()
+            is_about_us = any(each.name.lower() in text for each in selection.owners)
+            is_open = any(each.reach != "strings" for each in self._exposures)
+            is_enum = any(
+                self._model.inference.hierarchy.mro(c).has("Enum") for c in selection.owners
+            )
+            is_named = (
+                self._takes_dicts or is_enum or is_open or (is_about_us and bool(self._exposures))
+            )
+        return is_named and f"This file may name `{word}`."
+
+
+def _container_name(key: Site) -> str:
+    """Return what the dictionary of a key is called, as a variable or as a keyword."""
+    match key.parent:
+        case ast.Subscript(container) | ast.Call(ast.Attribute(container)):
+            return last_name(container)
+        case ast.Dict() as literal:
+            holder = key.at(literal).parent
+            if isinstance(holder, ast.Assign):
+                return last_name(holder.targets[0])
+            return (holder.arg or "kwargs") if isinstance(holder, ast.keyword) else ""
+    return ""
+
+
+def _is_environment(site: Site) -> bool:
+    """Return whether the string names an environment variable, which is not the symbol."""
+    match site.parent:
+        case ast.Subscript(reader, key) | ast.Call(reader, [key, *_]) if key is site.node:
+            name = dotted(reader)
+            is_own_config = "config" in name and name != "config"  # as Flask's `app.config` is
+            return _READS_ENVIRONMENT.search(name) is not None and not is_own_config
+    return False

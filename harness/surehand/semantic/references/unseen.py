@@ -1,0 +1,226 @@
+"""Doubts about a name that a library may find by itself, with no string in the project."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.semantic.hierarchy import is_record
+from surehand.semantic.module import Module
+from surehand.semantic.references.exposure import Exposure
+from surehand.semantic.references.library_text import LibraryText
+from surehand.semantic.references.related import class_source
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import Class, Function, Instance, class_of
+from surehand.syntax.words import WORD
+
+_SETTINGS_PATH = re.compile(r"(?:^|[/_.])(?:settings|conf|\w*config)(?:_\w+)?(?:\.py$|/)")
+_LISTS_MEMBERS = re.compile(r"\b(?:dir|vars|getmembers)\(|__dict__|__annotations__|get_type_hints")
+_MAKES_CLASSES = re.compile(
+    r"metaclass\s*=(?!\s*(?:abc\.)?ABCMeta)|with_metaclass|__init_subclass__|\(type\)"
+)
+_READS_SIGNATURES = re.compile(r"signature\(|argspec\(|co_varnames|__annotations__|get_type_hints")
+_WRAPS = re.compile(r"\b(?:wraps|update_wrapper)\(")
+
+
+def is_settings_module(module: Module) -> bool:
+    """Return whether tools may read a module's variables, as Django and Gunicorn do."""
+    return bool(_SETTINGS_PATH.search(module.path)) or "INSTALLED_APPS" in module.globals
+
+
+class Unseen:
+    def __init__(self, selection: Selection, exposures: list[Exposure], is_used: bool) -> None:
+        self._selection = selection
+        self._exposures = exposures
+        self._is_used = is_used
+        self._model, self._word = selection.model, selection.word
+        self._libraries = LibraryText(self._model, self._word)
+
+    def doubts(self) -> Iterator[Doubt]:
+        """One library gives one doubt, at the first place where it meets the symbol."""
+        doubted: set[str] = set()
+        for each in self._exposures:
+            if each.library.package not in doubted and (reason := self._reason(each)):
+                doubted.add(each.library.package)
+                is_here = each.kind == "named"
+                at = self._selection.definition
+                yield Doubt.at(at, reason) if is_here else Doubt.of_node(each.site, reason)
+        if not doubted and (reason := self._of_global()):
+            yield Doubt.at(self._selection.definition, reason)
+
+    def _reason(self, exposure: Exposure) -> str:
+        selection, word = self._selection, self._word
+        if exposure.library.is_standard:
+            is_found = bool(selection.owners) and self._standard_uses(exposure)
+        elif exposure.subject in (*selection.functions, *selection.classes):
+            is_found = self._uses_name(exposure)
+        elif selection.takers and not selection.owners:
+            is_found = self._uses_parameter(exposure)
+        else:
+            is_found = self._uses_member(exposure)
+        name = f"`{exposure.library.package}`"
+        how = {
+            "base": f"This base class comes from {name}, which",
+            "decorator": f"This decorator comes from {name}, which",
+            "handed": f"This is handed to {name}, which",
+            "named": f"A dotted path names its class or function, so {name}",
+        }[exposure.kind]
+        unread = "" if exposure.library.is_readable else " cannot be read, and"
+        return f"{how}{unread} may find `{word}` by its name." if is_found else ""
+
+    def _uses_name(self, exposure: Exposure) -> bool:
+        """Return whether the library may use a function's or a class's own name."""
+        if exposure.reach != "anything":
+            return False
+        if exposure.kind == "decorator":
+            return not self._only_wraps(exposure)
+        if exposure.kind == "base":
+            return not exposure.library.is_readable or self._base_matches(exposure, _MAKES_CLASSES)
+        # A registry, as of commands or routes, takes the name of what it is given.
+        source = self._reachable_source(exposure)
+        return bool(re.search(r"(?:=|\bor|\[|return|\() *\w+\.__name__", source))
+
+    def _uses_parameter(self, exposure: Exposure) -> bool:
+        if exposure.reach != "anything":
+            return False
+        if isinstance(exposure.subject, Function):
+            return exposure.kind == "named" or not self._only_wraps(exposure)
+        # The library calls a method that it knows, or one that no code here calls.
+        for method in self._selection.takers:
+            name = method.node.name
+            if name == "__init__":
+                is_called = exposure.kind != "base"
+            else:
+                is_called = not self._model.uses(name) or self._has(exposure, rf"\.{name}\(", name)
+            keyword = rf"""\b{self._word}=|['"]{self._word}['"]"""
+            if is_called and (not exposure.library.is_readable or self._has(exposure, keyword)):
+                return True
+        return False
+
+    def _uses_member(self, exposure: Exposure) -> bool:
+        word, library = self._word, exposure.library
+        if word.startswith("_") and not (self._is_field and exposure.kind != "named"):
+            return False
+        if not library.is_readable:
+            return True
+        if exposure.reach != "anything" and self._is_field:
+            return False
+        is_spelt = rf"""\.{word}\b|['"]{word}['"]"""
+        if self._has(exposure, self._probe) or (
+            not self._is_used and self._has(exposure, is_spelt)
+        ):
+            return True
+        if exposure.reach != "anything":
+            return False
+        if exposure.kind == "decorator":
+            return self._is_field or not self._is_used
+        if exposure.kind == "base":
+            outer = exposure.subject.scope.outer if isinstance(exposure.subject, Class) else None
+            is_inner = outer is not None and outer.kind == "class"
+            is_listed = is_inner or self._base_matches(exposure, _MAKES_CLASSES, _LISTS_MEMBERS)
+            return (self._is_field and bool(is_listed)) or not self._is_used
+        if exposure.kind == "named":
+            return self._has(exposure, rf"\.{word}\(") and bool(self._selection.functions)
+        cls, source = class_of(exposure.subject), self._module_source(exposure)
+        is_class = isinstance(exposure.subject, Class)
+        return (
+            (self._is_field and (is_class or bool(cls and is_record(cls))))
+            or (is_class and not self._is_used)
+            or (bool(self._selection.functions) and self._has(exposure, rf"\.{word}\("))
+            or re.search(rf"(?<!self)\.{word}\b", source) is not None
+        )
+
+    def _standard_uses(self, exposure: Exposure) -> bool:
+        """The standard library's stubs say what each function needs of its arguments."""
+        if exposure.kind != "handed" or not isinstance(exposure.subject, Instance):
+            return False
+        inference, site = self._model.inference, exposure.site
+        expected = list(self._model.callers.expected(site))
+        if isinstance(site.parent, ast.Assign):  # as in `sys.stdout = Sink()`
+            expected += inference.at(site.at(site.parent.targets[0]))
+        classes = (cls for cls in map(class_of, expected) if cls and cls.module.is_library)
+        if any(inference.hierarchy.member(cls, self._word) for cls in classes):
+            return True
+        callee = exposure.library.value
+        source = inference.resolver.twin_text(callee.module) if isinstance(callee, Class | Function) else ""
+        return re.search(self._probe, source) is not None
+
+    def _of_global(self) -> str:
+        """Libraries load a module and look in it for names such as `urlpatterns`."""
+        selection, word = self._selection, self._word
+        homes = [each.module for each in selection.globals if each.module]
+        if not homes or word.startswith("_"):
+            return ""
+        paths = {each.path for each in homes}
+        is_read_elsewhere = any(each.path not in paths for each in selection.occurrences)
+        is_variable = not selection.functions and not selection.classes
+        if is_variable and any(map(is_settings_module, homes)):
+            for package in self._packages_of(homes) if word.isupper() else ():
+                prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
+                if word.startswith(prefix) or any(
+                    self._libraries.matching(package, rf"\b{word}\b")
+                ):
+                    return f"`{word}` is a setting that `{package}` reads by its name."
+            if not is_read_elsewhere:
+                return f"No other code reads `{word}`, so a tool may read this setting by name."
+        lookup = rf"{self._probe}|\b\w*(?:mod|module|script|plugin)\.{word}\b"
+        for package in () if is_read_elsewhere else self._model.third_party_packages:
+            if package != "pytest" and any(self._libraries.matching(package, lookup)):
+                if is_variable or not self._is_used:
+                    return f"`{package}` looks for the name `{word}`, perhaps in this module."
+        return ""
+
+    def _packages_of(self, settings: list[Module]) -> list[str]:
+        """Return the project's libraries, and those that the settings name in strings."""
+        quoted = (re.findall(r"""['"](\w+)[.'"]""", each.document.text) for each in settings)
+        names = {name for found in quoted for name in found} - self._model.own_packages
+        installed = (name for name in names if self._model.resolver.library_files(name))
+        return sorted({*self._model.third_party_packages, *installed} - sys.stdlib_module_names)
+
+    @cached_property
+    def _is_field(self) -> bool:
+        """Whether a class's body declares it as data, or as an inner class."""
+        members = (binding for symbol, binding in self._selection.bindings if symbol.owner)
+        return any(each.kind != "function" for each in members)
+
+    @cached_property
+    def _probe(self) -> str:
+        return rf"""\b(?:get|has)attr\((?!self,)[^,()]+,\s*['"]{self._word}['"]"""
+
+    def _has(self, exposure: Exposure, pattern: str, part: str | None = None) -> bool:
+        return any(self._libraries.matching(exposure.library.package, pattern, part))
+
+    def _base_matches(self, exposure: Exposure, *patterns: re.Pattern[str]) -> bool:
+        """A base whose source is missing, as a compiled one's is, may do anything."""
+        base = class_of(exposure.library.value)
+        classes = self._model.ancestors(base) if base else ()
+        theirs = (c for c in classes if self._model.inference.libraries.is_third_party(c.module))
+        sources = [class_source(self._model, each) for each in theirs]
+        is_whole = base and self._model.inference.hierarchy.mro(base).complete and all(sources)
+        return not is_whole or any(p.search(source) for p in patterns for source in sources)
+
+    def _only_wraps(self, exposure: Exposure) -> bool:
+        """Return whether a decorator's source shows that it just passes each call on."""
+        source = self._reachable_source(exposure)
+        is_reflective = _READS_SIGNATURES.search(source) or re.search(r"\.__name__", source)
+        is_keyword = re.search(rf"""\b{self._word}=|['"]{self._word}['"]""", source)
+        return bool(_WRAPS.search(source)) and not is_reflective and not is_keyword
+
+    def _module_source(self, exposure: Exposure) -> str:
+        value = class_of(exposure.library.value) or exposure.library.value
+        return value.module.document.text if isinstance(value, Class | Function) else ""
+
+    def _reachable_source(self, exposure: Exposure) -> str:
+        """Return the source of the library's function, and of those of its module that it names."""
+        value = class_of(exposure.library.value) or exposure.library.value
+        if not isinstance(value, Class | Function):
+            return ""
+        source = Site(value.module, value.scope, value.node).source
+        named = (b for w in set(WORD.findall(source)) for b in value.module.globals.get(w, ()))
+        helpers = (Site(value.module, b.scope, b.node) for b in named if b.kind == "function")
+        return "\n".join([source, *(each.source for each in helpers)])
