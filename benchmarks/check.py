@@ -31,7 +31,7 @@ import testgen_copies
 import testgen_mutants
 
 HERE = Path(__file__).parent
-PACKAGES = {"open": ("h11", "mistune", "humanize"), "held": ("click", "tomlkit", "sqlparse")}
+PACKAGES = {"open": ("h11", "mistune", "boltons"), "held": ("click", "tomlkit", "sqlparse")}
 RELEASES = tomllib.loads((HERE / "check_releases.toml").read_text())
 TRIES = 40  # to draw one change that counts
 

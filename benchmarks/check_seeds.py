@@ -65,7 +65,9 @@ def lines_of(node: ast.AST) -> range:
 
 
 def _renamed(sources: Sources, rng: random.Random, definitions, kinds) -> HalfDone | None:
-    word = rng.choice([each.name for each in definitions if not each.name.startswith("__")])
+    if not (words := [each.name for each in definitions if not each.name.startswith("__")]):
+        return None
+    word = rng.choice(words)
     uses = [
         (path, node)
         for path, node in sources.nodes(kinds, sorted({path for path, _ in sources.names[word]}))
@@ -88,7 +90,7 @@ def renamed_global(sources: Sources, rng: random.Random) -> HalfDone | None:
 def renamed_method(sources: Sources, rng: random.Random) -> HalfDone | None:
     members = [each for _, cls in sources.nodes(ast.ClassDef, sources.own) for each in cls.body]
     methods = [each for each in members if isinstance(each, FUNCTIONS)]
-    return methods and _renamed(sources, rng, methods, ast.Attribute)
+    return _renamed(sources, rng, methods, ast.Attribute)
 
 
 def changed_signature(sources: Sources, rng: random.Random) -> HalfDone | None:
