@@ -11,6 +11,14 @@ MAIN = "from temps import to_f\n\nprint(to_f(100))\n"
 RENAMED = {"temps.py": TEMPS.replace("to_f", "fahrenheit")}
 CART = "class Cart:\n    def subtotal(self, tax=0):\n        return tax\n"
 SHOP = "from cart import Cart\n\n\ndef show(cart):\n    return cart.subtotal(tax=1)\n"
+TALLY = """class Tally:
+    def __init__(self):
+        self.n = 0
+    def add(self):
+        self.n += 1
+    def total(self):
+        return self.n
+"""
 PACKAGE = {"shop/__init__.py": "", "shop/mail.py": "def send(): pass\n"}
 
 
@@ -54,6 +62,13 @@ BROKEN = {
     "an override": (
         {"cart.py": CART, "b.py": "import cart\n" + CART.replace("Cart", "Big(cart.Cart)")},
         {"cart.py": CART.replace("subtotal", "net")}, "b.py:3", "Change `subtotal` to `net`."),
+    "an attribute that one method still updates": (
+        {"a.py": TALLY}, {"a.py": TALLY.replace("n = 0", "count = 0").replace(".n\n", ".count\n")},
+        "a.py:5", "Change `n` to `count`."),
+    "a keyword that is bound ahead": (
+        {"temps.py": TEMPS,
+         "b.py": "import functools, temps\nfunctools.partial(temps.to_f, celsius=1)\n"},
+        {"temps.py": TEMPS.replace("celsius", "c")}, "b.py:2", "Change `celsius` to `c`."),
     "a patched name": (
         {**PACKAGE, "test_a.py": "from unittest import mock\nmock.patch('shop.mail.send')\n"},
         {"shop/mail.py": "def post(): pass\n"}, "test_a.py:2", "Change `send` to `post`."),

@@ -15,6 +15,7 @@ from surehand.jobs.check.patch import versions_in
 from surehand.jobs.check.remedies import with_fixes
 from surehand.jobs.check.strings import stale_strings
 from surehand.jobs.check.weakened import weakened_tests
+from surehand.syntax.templates import may_be_template
 from surehand.workspace.document import is_python
 from surehand.workspace.neighbours import WIDER_ROOT, outside_users
 from surehand.workspace.outcome import Check, Failure, Finding, Outcome, Unchecked, counted
@@ -61,6 +62,9 @@ def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Findin
     """Everything that can be told without running the project's code."""
     if unread := [reason for path, reason in change.unread.items() if is_python(path)]:
         yield Unchecked("files that cannot be read", " ".join(unread[:3]))
+    if templates := [c.path for c in change.files if not c.deletes and may_be_template(c.path)]:
+        reason = f"The names that they use were not looked up: {', '.join(templates[:3])}."
+        yield Unchecked("changed templates", reason)
     leftovers = Leftovers(audit)
     found = {(f.path, f.line, f.column): f for f in reversed(audit.all_findings())}
     lines = {place[:2] for place in found}

@@ -15,6 +15,8 @@ from typing import Any
 
 from surehand.gate.audit import Audit
 from surehand.gate.interface import Definition, FileInterface
+from surehand.jobs.check.arguments import method_signature, misfit, parameter_names
+from surehand.semantic.import_graph import ImportGraph
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
@@ -24,7 +26,6 @@ from surehand.semantic.values import Class, class_of
 from surehand.syntax.nodes import FunctionNode, decorator_names
 from surehand.workspace.outcome import Finding, Stop, Unchecked
 
-_PLAIN_DECORATORS = {"classmethod", "staticmethod", "abstractmethod", "override", "final"}
 _ASKS_FIRST = re.compile(r"hasattr\(|getattr\([^()]*,[^()]*,")
 
 
@@ -42,6 +43,8 @@ class Leftovers:
             for name in file.reshaped:
                 if file.new[name].owner and not name.endswith("__"):
                     yield from self._calls_of(file, name)
+                yield from self._parameters_of(file, name)
+            yield from self._stores_in(file) if file.added else ()
 
     def unchecked(self) -> Iterator[Unchecked]:
         """Ask for this after the findings."""
@@ -72,22 +75,56 @@ class Leftovers:
             place = self._survivor(reference, word)
             if not place or (reference.role == "name" and not reference.defines):
                 continue
-            document = self._new.snapshot.read(place[0])
-            finding = document.finding(place[1], place[1] + len(word), "left-behind", "")
+            finding = self._finding(*place, word, "")
             if reference.defines:
                 if successor and self._is_orphan(reference, gone, successor):
                     yield replace(finding, message=f"This overrode `{name}`, now `{successor}`.")
             elif _ASKS_FIRST.search(finding.source_line):
                 continue
-            elif (
-                is_sure
-                and reference.certainty != "possible"
-                and (not is_elsewhere or self._lacks(*place, word))
-            ):
+            elif is_sure and self._is_broken(reference, place, word, bool(is_elsewhere), bool(successor)):
                 problem = f"This uses `{name}`, which {file.change.path} no longer has."
                 yield replace(finding, message=problem)
             elif not is_elsewhere or reference.site is None:
                 self._unsure[finding.place] = None
+
+    def _is_broken(
+        self, reference: Reference, place: tuple[str, int], word: str, is_elsewhere: bool, is_renamed: bool
+    ) -> bool:
+        if is_elsewhere:
+            return reference.certainty != "possible" and self._lacks(*place, word)
+        if reference.certainty != "possible":
+            return True
+        # Whatever the object is, nothing in the project or in its libraries has the attribute now.
+        is_read = is_renamed and reference.site and reference.role == "attribute"
+        return bool(is_read) and not ImportGraph(self._new, word).library_owners(place[0])
+
+    def _parameters_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
+        """What names a lost parameter outside a plain call, as a route or a task's `delay` does."""
+        old, new = (each[name].bindings[-1].node for each in (file.old, file.new))
+        if not isinstance(new, FunctionNode) or new.args.kwarg:
+            return
+        for word in sorted({*parameter_names(old)} - {*parameter_names(new)}):
+            for each in _references(self._old, file.change.before.path, f"{name}.{word}")[1]:
+                # A keyword for a method may be meant for an override, which `_calls_of` weighs.
+                roles = ("text",) if file.old[name].owner else ("text", "key", "keyword")
+                if each.role in roles and each.certainty != "possible":
+                    if place := self._survivor(each, word):
+                        problem = f"`{name}` has no parameter named `{word}` any more."
+                        yield self._finding(*place, word, problem)
+
+    def _stores_in(self, file: FileInterface) -> Iterator[Finding]:
+        """The assignments that a rename of an attribute missed. They keep the old name defined."""
+        for name, kept in file.new.items():
+            is_stored = kept.owner and all(each.scope.kind == "function" for each in kept.bindings)
+            if is_stored and name in file.old and (successor := file.successor(name)):
+                only_updates = all(isinstance(each.node, ast.AugAssign) for each in kept.bindings)
+                if only_updates or (_is_read(self._old, kept.name) and not _is_read(self._new, kept.name)):
+                    problem = f"This still sets `{name}`, which is now `{successor}`."
+                    yield self._finding(file.change.path, kept.offset, kept.name, problem)
+
+    def _finding(self, path: str, offset: int, word: str, problem: str) -> Finding:
+        document = self._new.snapshot.read(path)
+        return document.finding(offset, offset + len(word), "left-behind", problem)
 
     def _calls_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
         """The calls that fitted a method's old parameters, and fit none of its new definitions."""
@@ -95,10 +132,10 @@ class Leftovers:
         if not (isinstance(old_node, FunctionNode) and isinstance(new_node, FunctionNode)):
             return
         selection, references = _references(self._new, file.change.path, name)
-        was, now = _signature(old_node), _signature(new_node)
+        was, now = method_signature(old_node), method_signature(new_node)
         if not (selection and was and now):
             return
-        related = [_signature(binding.node) for _, binding in selection.bindings]
+        related = [method_signature(binding.node) for _, binding in selection.bindings]
         for each in references:
             call = each.site.call if each.site and each.role == "attribute" else None
             if not (call and each.site) or each.certainty == "possible":
@@ -106,11 +143,10 @@ class Leftovers:
             receiver = self._new.type_of(each.site.at(getattr(call.func, "value", call.func)))
             if any(isinstance(value, Class) for value in receiver):
                 continue  # it may pass `self` by hand, and the analyzer knows the class anyway
-            if (fault := _fault(now, call)) and not _fault(was, call):
-                if all(signature and _fault(signature, call) for signature in related):
+            if (fault := misfit(now, call)) and not misfit(was, call):
+                if all(signature and misfit(signature, call) for signature in related):
                     problem = f"This call no longer fits `{name}`: {fault}."
-                    document = self._new.snapshot.read(each.path)
-                    yield document.finding(each.start, each.end, "left-behind", problem)
+                    yield self._finding(each.path, each.start, file.new[name].name, problem)
 
     def _survivor(self, reference: Reference, word: str) -> tuple[str, int] | None:
         """Where a reference of the old code still stands, if the change left its word alone."""
@@ -200,6 +236,11 @@ def _references(
         return None, []
 
 
+def _is_read(model: SemanticModel, word: str) -> bool:
+    nodes = (site.node for site in model.uses(word))
+    return any(isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Load) for n in nodes)
+
+
 def _class_in(definition: Definition | None) -> Class | None:
     for each in definition.bindings if definition else ():
         if definition and each.kind == "class" and each.inner:
@@ -207,42 +248,3 @@ def _class_in(definition: Definition | None) -> Class | None:
     return None
 
 
-def _signature(node: ast.AST) -> Signature | None:
-    """A method's parameters as a call on an instance sees them, unless a decorator may differ."""
-    if not isinstance(node, FunctionNode) or not _PLAIN_DECORATORS.issuperset(
-        decorator_names(node)
-    ):
-        return None
-    given, kinds = node.args, Parameter
-    positional: list[tuple[ast.arg, Any]] = [
-        (each, kinds.POSITIONAL_ONLY) for each in given.posonlyargs
-    ]
-    positional += [(each, kinds.POSITIONAL_OR_KEYWORD) for each in given.args]
-    defaults = [None] * (len(positional) - len(given.defaults)) + list(given.defaults)
-    rows = [(*each, default) for each, default in zip(positional, defaults, strict=True)]
-    rows = rows if "staticmethod" in decorator_names(node) else rows[1:]
-    rows += [(given.vararg, kinds.VAR_POSITIONAL, None)] if given.vararg else []
-    rows += [
-        (a, kinds.KEYWORD_ONLY, d) for a, d in zip(given.kwonlyargs, given.kw_defaults, strict=True)
-    ]
-    rows += [(given.kwarg, kinds.VAR_KEYWORD, None)] if given.kwarg else []
-    try:
-        return Signature(
-            [Parameter(a.arg, kind, default=d or Parameter.empty) for a, kind, d in rows]
-        )
-    except ValueError:  # it does not compile
-        return None
-
-
-def _fault(signature: Signature, call: ast.Call) -> str:
-    """Why the arguments do not fit, in Python's words, or "" if they may."""
-    plain = [each for each in call.args if not isinstance(each, ast.Starred)]
-    keywords = {each.arg: None for each in call.keywords if each.arg}
-    is_whole = len(plain) == len(call.args) and len(keywords) == len(call.keywords)
-    try:
-        signature.bind_partial(*plain, **keywords)
-        if is_whole:
-            signature.bind(*plain, **keywords)
-    except TypeError as error:
-        return str(error).replace("'", "`")
-    return ""

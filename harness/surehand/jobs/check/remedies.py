@@ -9,6 +9,7 @@ from dataclasses import replace
 from surehand.gate.audit import Audit
 from surehand.gate.interface import module_words
 from surehand.gate.matching import word_of
+from surehand.jobs.check.arguments import parameter_names
 from surehand.jobs.shared.faults import faults_in
 from surehand.syntax.nodes import FunctionNode
 from surehand.workspace.document import is_python
@@ -42,11 +43,11 @@ def _from_the_change(audit: Audit, finding: Finding) -> Iterator[str]:
     word, files = word_of(finding), audit.interface.files
     if finding.code == "import-cycle":
         yield "Move one of these imports into the function that needs it."
-    if finding.code == "undefined-keyword" or "keyword argument" in finding.message:
+    if "parameter named" in finding.message or "keyword argument" in finding.message:
         for file in files:
             for name in file.reshaped:
                 was, now = (
-                    _parameters(each[name].bindings[-1].node) for each in (file.old, file.new)
+                    parameter_names(each[name].bindings[-1].node) for each in (file.old, file.new)
                 )
                 for old, new in zip(was, now, strict=False):
                     if f"`{old}`" in finding.message and old not in now and new not in was:
@@ -57,7 +58,7 @@ def _from_the_change(audit: Audit, finding: Finding) -> Iterator[str]:
             if change.moves_to and is_python(change.path) and "module" in finding.message.lower():
                 if word in module_words(change.before.path):
                     yield f"The module is now `{module_name(audit.after, change.path)}`."
-            for name in (each for each in file.removed if file.old[each].name == word):
+            for name in (each for each in file.old if file.old[each].name == word):
                 imported = file.old[name].bindings[0].imported
                 homes = [
                     f for f in files if name in f.added and not f.new[name].bindings[0].imported
@@ -67,13 +68,9 @@ def _from_the_change(audit: Audit, finding: Finding) -> Iterator[str]:
                 elif homes and "." not in name:
                     home = module_name(audit.after, homes[0].change.path)
                     yield f"Import `{word}` from `{home}`."
-                elif imported and change.path == finding.path:
+                elif imported and change.path == finding.path and name not in file.new:
                     alias = file.old[name].bindings[0].node
                     source = f"from {imported.module} " if imported.name else ""
                     yield f"Restore `{source}import {ast.unparse(alias)}`."
 
 
-def _parameters(node: ast.AST) -> list[str]:
-    if not isinstance(node, FunctionNode):
-        return []
-    return [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
