@@ -82,7 +82,8 @@ def draw(project, root: Path, sources, kind, rng) -> check_seeds.HalfDone | None
         for path, text in change.files.items():
             (root / path).unlink() if text is None else (root / path).write_text(text, "utf-8")
         result = corpus.run_tests(project, root, "-x", timeout=90)
-        if re.search(rf"['.]{change.word}'", " ".join(result["errors"])):
+        lacking = "missing .*" if change.word == "extra_x" else ""
+        if re.search(rf"{lacking}['.]{change.word}'", " ".join(result["errors"])):
             return change
         restore(root)
     return None

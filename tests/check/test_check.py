@@ -65,6 +65,10 @@ BROKEN = {
     "an attribute that one method still updates": (
         {"a.py": TALLY}, {"a.py": TALLY.replace("n = 0", "count = 0").replace(".n\n", ".count\n")},
         "a.py:5", "Change `n` to `count`."),
+    "an attribute that one method still sets": (
+        {"a.py": TALLY.replace("+=", "=")},
+        {"a.py": TALLY.replace("n = 0", "sum = 0").replace(".n\n", ".sum\n").replace("+=", "=")},
+        "a.py:5", "Change `n` to `sum`."),
     "a keyword that is bound ahead": (
         {"temps.py": TEMPS,
          "b.py": "import functools, temps\nfunctools.partial(temps.to_f, celsius=1)\n"},

@@ -10,20 +10,18 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from inspect import Parameter, Signature
-from typing import Any
 
 from surehand.gate.audit import Audit
 from surehand.gate.interface import Definition, FileInterface
 from surehand.jobs.check.arguments import method_signature, misfit, parameter_names
-from surehand.semantic.import_graph import ImportGraph
-from surehand.semantic.model import SemanticModel
+from surehand.semantic.model import SemanticModel, defines
+from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Reference
 from surehand.semantic.texts import whole_words
 from surehand.semantic.values import Class, class_of
-from surehand.syntax.nodes import FunctionNode, decorator_names
+from surehand.syntax.nodes import FunctionNode
 from surehand.workspace.outcome import Finding, Stop, Unchecked
 
 _ASKS_FIRST = re.compile(r"hasattr\(|getattr\([^()]*,[^()]*,")
@@ -81,14 +79,21 @@ class Leftovers:
                     yield replace(finding, message=f"This overrode `{name}`, now `{successor}`.")
             elif _ASKS_FIRST.search(finding.source_line):
                 continue
-            elif is_sure and self._is_broken(reference, place, word, bool(is_elsewhere), bool(successor)):
+            elif is_sure and self._is_broken(
+                reference, place, word, bool(is_elsewhere), bool(successor)
+            ):
                 problem = f"This uses `{name}`, which {file.change.path} no longer has."
                 yield replace(finding, message=problem)
             elif not is_elsewhere or reference.site is None:
                 self._unsure[finding.place] = None
 
     def _is_broken(
-        self, reference: Reference, place: tuple[str, int], word: str, is_elsewhere: bool, is_renamed: bool
+        self,
+        reference: Reference,
+        place: tuple[str, int],
+        word: str,
+        is_elsewhere: bool,
+        is_renamed: bool,
     ) -> bool:
         if is_elsewhere:
             return reference.certainty != "possible" and self._lacks(*place, word)
@@ -96,7 +101,7 @@ class Leftovers:
             return True
         # Whatever the object is, nothing in the project or in its libraries has the attribute now.
         is_read = is_renamed and reference.site and reference.role == "attribute"
-        return bool(is_read) and not ImportGraph(self._new, word).library_owners(place[0])
+        return bool(is_read) and not LibraryText(self._new, word).owners_near(place[0])
 
     def _parameters_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
         """What names a lost parameter outside a plain call, as a route or a task's `delay` does."""
@@ -117,8 +122,8 @@ class Leftovers:
         for name, kept in file.new.items():
             is_stored = kept.owner and all(each.scope.kind == "function" for each in kept.bindings)
             if is_stored and name in file.old and (successor := file.successor(name)):
-                only_updates = all(isinstance(each.node, ast.AugAssign) for each in kept.bindings)
-                if only_updates or (_is_read(self._old, kept.name) and not _is_read(self._new, kept.name)):
+                was_read, is_read = (_is_accessed(m, kept.name, ast.Load) for m in (self._old, self._new))
+                if was_read and not is_read:
                     problem = f"This still sets `{name}`, which is now `{successor}`."
                     yield self._finding(file.change.path, kept.offset, kept.name, problem)
 
@@ -167,21 +172,11 @@ class Leftovers:
 
     def _is_defined(self, word: str, *, member: bool) -> bool:
         """Whether the new code has any global, or any member, of this name."""
-        for module in self._new.modules(self._new.texts.sources_holding(word)):
-            if not member and word in module.globals:
-                return True
-            for block in module.blocks_holding(word) if member else ():
-                classes = (scope for scope in block.scopes if scope.kind == "class")
-                stores = (
-                    use.node
-                    for use in block.attributes
-                    if isinstance(getattr(use.node, "ctx", None), ast.Store)
-                )
-                if any(word in each.bindings or word in each.attributes for each in classes):
-                    return True
-                if any(getattr(node, "attr", "") == word for node in stores):
-                    return True
-        return False
+        modules = self._new.modules(self._new.texts.sources_holding(word))
+        if not member:
+            return any(word in module.globals for module in modules)
+        classes = (cls for module in modules for cls in classes_in(module, word))
+        return _is_accessed(self._new, word, ast.Store) or any(defines(c, word) for c in classes)
 
     def _may_have(self, cls: Class, word: str) -> bool:
         hierarchy = self._new.inference.hierarchy
@@ -236,9 +231,13 @@ def _references(
         return None, []
 
 
-def _is_read(model: SemanticModel, word: str) -> bool:
-    nodes = (site.node for site in model.uses(word))
-    return any(isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Load) for n in nodes)
+def _is_accessed(model: SemanticModel, word: str, how: type[ast.expr_context]) -> bool:
+    """Whether any attribute of this name is read, or assigned. A `+=` counts as neither."""
+    return any(
+        isinstance(site.node, ast.Attribute) and isinstance(site.node.ctx, how)
+        for site in model.uses(word)
+        if getattr(site.parent, "target", None) is not site.node or not isinstance(site.parent, ast.AugAssign)
+    )
 
 
 def _class_in(definition: Definition | None) -> Class | None:
@@ -246,5 +245,3 @@ def _class_in(definition: Definition | None) -> Class | None:
         if definition and each.kind == "class" and each.inner:
             return Class(definition.module, definition.module.whole(each.inner))
     return None
-
-

@@ -11,7 +11,6 @@ from surehand.gate.interface import module_words
 from surehand.gate.matching import word_of
 from surehand.jobs.check.arguments import parameter_names
 from surehand.jobs.shared.faults import faults_in
-from surehand.syntax.nodes import FunctionNode
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import module_name
 from surehand.workspace.outcome import Finding
@@ -72,5 +71,3 @@ def _from_the_change(audit: Audit, finding: Finding) -> Iterator[str]:
                     alias = file.old[name].bindings[0].node
                     source = f"from {imported.module} " if imported.name else ""
                     yield f"Restore `{source}import {ast.unparse(alias)}`."
-
-
