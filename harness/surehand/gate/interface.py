@@ -36,13 +36,13 @@ class Definition(NamedTuple):
     @property
     def offset(self) -> int:
         """Where its name is first written."""
-        first = self.bindings[0]
-        return self.module.starts[first.scope.block][0] + binding_span(first)[0]
+        starts = self.module.starts
+        return min(starts[each.scope.block][0] + binding_span(each)[0] for each in self.bindings)
 
     @property
     def shape(self) -> list[str]:
         """All that decides whether a use of it fits, apart from its type."""
-        return list(dict.fromkeys(map(_shape, self.bindings)))
+        return sorted(set(map(_shape, self.bindings)))
 
     @property
     def types(self) -> set[str]:

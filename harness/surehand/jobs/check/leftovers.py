@@ -74,7 +74,7 @@ class Leftovers:
             if not place or (reference.role == "name" and not reference.defines):
                 continue
             finding = self._finding(*place, word, "")
-            if reference.defines:
+            if reference.defines and not _is_update(reference.site):
                 if successor and self._is_orphan(reference, gone, successor):
                     yield replace(finding, message=f"This overrode `{name}`, now `{successor}`.")
             elif _ASKS_FIRST.search(finding.source_line):
@@ -122,7 +122,9 @@ class Leftovers:
         for name, kept in file.new.items():
             is_stored = kept.owner and all(each.scope.kind == "function" for each in kept.bindings)
             if is_stored and name in file.old and (successor := file.successor(name)):
-                was_read, is_read = (_is_accessed(m, kept.name, ast.Load) for m in (self._old, self._new))
+                was_read, is_read = (
+                    _is_accessed(m, kept.name, ast.Load) for m in (self._old, self._new)
+                )
                 if was_read and not is_read:
                     problem = f"This still sets `{name}`, which is now `{successor}`."
                     yield self._finding(file.change.path, kept.offset, kept.name, problem)
@@ -236,8 +238,12 @@ def _is_accessed(model: SemanticModel, word: str, how: type[ast.expr_context]) -
     return any(
         isinstance(site.node, ast.Attribute) and isinstance(site.node.ctx, how)
         for site in model.uses(word)
-        if getattr(site.parent, "target", None) is not site.node or not isinstance(site.parent, ast.AugAssign)
+        if not _is_update(site)
     )
+
+
+def _is_update(site: Site | None) -> bool:
+    return bool(site and isinstance(site.parent, ast.AugAssign) and site.parent.target is site.node)
 
 
 def _class_in(definition: Definition | None) -> Class | None:
