@@ -69,13 +69,15 @@ def measure(application: corpus.Project, targets: list[str], args) -> tuple[dict
         "with tests": common.share(len(targets) - len(gaps), len(targets)),
         "branches": common.share(*scores[:2]),
         "mutants": common.share(*scores[2:]),
-        "suite afterwards": suite,
+        "suite afterwards": f"{suite['passed']} passed" if suite["ok"] else f"RED: {suite}",
     }
     return row, gaps
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--set", default="open", choices=applications.SETS)
     parser.add_argument("--only", default="", help="the applications whose name holds this")
     parser.add_argument("--sample", type=int, default=60)
@@ -90,7 +92,7 @@ def main() -> None:
         targets = drawn(application, args.sample // len(chosen), args.seed)
         row, gaps = measure(application, targets, args)
         rows.append(row)
-        print(*gaps, sep="\n", flush=True)
+        print(*gaps, common.table([row]), sep="\n", flush=True)
     print(common.table(rows))
 
 

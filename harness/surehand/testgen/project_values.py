@@ -75,7 +75,9 @@ class ProjectValues:
             return self.requests()
         word = name.replace("_", "").lower()
         models = (each for each in self._around.models if each.name.lower() == word)
-        usual = (m for m in models if not re.match(r"django\.contrib\.(?!auth|sites)", m.classes[0]))
+        usual = (
+            m for m in models if not re.match(r"django\.contrib\.(?!auth|sites)", m.classes[0])
+        )
         return next((self.instances(model) for model in usual), [])
 
     def requests(self) -> list[str]:

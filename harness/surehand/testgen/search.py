@@ -67,7 +67,8 @@ def path_of(seen: Observation) -> frozenset[int]:
 
 def why_no_result(cases: list[Case]) -> str:
     """Completes "because"."""
-    cases = [case for case in cases if not case.needs_pins] or cases
+    last = [case for case in cases if not case.needs_pins]
+    cases = last if any(case.seen.kind != "unbuilt" for case in last) else cases
     kinds = {
         case.seen.kind: case.seen for case in sorted(cases, key=lambda c: (len(c.path), -c.cost))
     }

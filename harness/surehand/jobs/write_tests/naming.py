@@ -7,11 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 
 from surehand.jobs.write_tests.selection import asserted
 from surehand.jobs.write_tests.wording import condition, identifier
 from surehand.syntax.nodes import last_name, own_nodes
+from surehand.syntax.parsing import expression
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.probes import Probe
 from surehand.testgen.search import Case, Search
@@ -28,7 +30,7 @@ _VERBS = re.compile(
 )
 _CLAUSE = re.compile(r"[.,;:(]| (?:that|which|if|when|where|using|with|by|while|given|based) ")
 _DANGLING = re.compile(r"(_(an?|the|of|to|in|for|and|or|as|from|into|is|at|on|over|each|all))+$")
-_SAYABLE = re.compile(r"\d{1,6}|'[a-zA-Z][a-zA-Z ]{1,14}'|[A-Z]\w*\.[A-Z_]+")
+_SAYABLE = re.compile(r"\d{1,6}|True|False|None|'[a-zA-Z][a-zA-Z ]{1,14}'|[A-Z]\w*\.[A-Z_]+")
 
 
 def stories(
@@ -106,7 +108,7 @@ class _Namer:
         if circumstance.startswith("with "):
             return set(circumstance[5:].split(" and ")) <= set(self._differences(other))
         name, _, values = circumstance[5:].partition(" is ")
-        value = dict(other.inputs).get(name, "?").rpartition(".")[2]
+        value = _fields(other).get(name, "?").rpartition(".")[2]
         return value in values.split(" or ")
 
     def _purpose(self, outcome: str) -> str:
@@ -184,8 +186,13 @@ class _Namer:
         varying = [
             n for n, s in case.inputs if (n, s) not in self._typical.inputs and not is_pin(n)
         ]
-        yield from (*outer[:1], *_ties(group), *differences, *outer[1:], *_values(group, varying))
+        usual_fields = _fields(self._typical).items()
+        fields = [
+            name for name, source in _fields(case).items() if (name, source) not in usual_fields
+        ]
+        yield from (*outer[:1], *_ties(group), *differences, *outer[1:], *_values(group, fields))
         yield from inner
+        yield from (f"with another {name}" for name in fields)
         yield from (f"with another {self._subject.variable(name)}" for name in varying)
 
     def _turn(self, probe: Probe) -> str:
@@ -218,9 +225,26 @@ def _ties(group: list[Case]) -> Iterator[str]:
                 yield f"when {one} equals {other}"
 
 
+@lru_cache(maxsize=4096)
+def _fields(case: Case) -> dict[str, str]:
+    """Return the arguments, and the fields that they are built with, as in `Parcel(weight=3)`."""
+    found: dict[str, str] = {}
+    for name, source in case.inputs:
+        for line in source.split("\n"):
+            target, is_stored, value = line.partition(" = ")
+            tree = expression(value if is_stored else line)
+            keywords = (n for n in ast.walk(tree or ast.Pass()) if isinstance(n, ast.keyword))
+            found |= {
+                k.arg: ast.unparse(k.value) for k in keywords if k.arg and k.arg != "return_value"
+            }
+            found |= {target.rpartition(".")[2]: value} if is_stored else {}
+        found |= {} if name.startswith("<") else {name: source}
+    return found
+
+
 def _values(group: list[Case], names: list[str]) -> Iterator[str]:
     for name in names:
-        sources = list(dict.fromkeys(dict(case.inputs)[name] for case in group))
+        sources = list(dict.fromkeys(_fields(case).get(name, "?") for case in group))
         if len(sources) < 4 and all(map(_SAYABLE.fullmatch, sources)):
             yield f"when {name} is {' or '.join(each.rpartition('.')[2] for each in sources)}"
 

@@ -46,9 +46,7 @@ class _Printed(io.StringIO):
 
 
 class Bench:
-    def __init__(
-        self, module: types.ModuleType, file: str, guard: Guard, copy: str
-    ) -> None:
+    def __init__(self, module: types.ModuleType, file: str, guard: Guard, copy: str) -> None:
         self._module, self._file, self._guard, self._copy = module, file, guard, copy
         self._sqlite, self._folder = sqlite_for(copy), os.getcwd()
         self._influences, self._state, self._django = Influences(copy), State(copy), Django()

@@ -53,6 +53,9 @@ class Sqlite:
         @functools.cache
         def redirected(base: Any) -> Any:
             class Connection(base):  # type: ignore[misc]
+                # Like the class that it stands for, it must take no new attribute.
+                __slots__ = () if base.__weakrefoffset__ else ("__weakref__",)
+
                 def __init__(self, database: Any, *arguments: Any, **keywords: Any) -> None:
                     name, file = owner._private(os.fsdecode(database), bool(keywords.get("uri")))
                     super().__init__(name, *arguments, **keywords)
@@ -68,7 +71,7 @@ class Sqlite:
             return original(*arguments, factory=kind, **keywords)
 
         for module in (sqlite3, sqlite3.dbapi2):
-            module.connect = connect
+            vars(module).update(connect=connect, Connection=redirected(plain))
 
     def _private(self, name: str, is_uri: bool) -> tuple[str, str]:
         """Return the name to open instead, and the file if it may hold real data."""

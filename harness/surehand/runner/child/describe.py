@@ -284,7 +284,9 @@ class Describer:
         try:
             return self.facts(subject, read(), depth + 1)[:_MOST_ATTRIBUTES]
         except Exception as error:
-            self.needs_database |= subject.startswith("list(result") and "Database access" in str(error)
+            self.needs_database |= subject.startswith("list(result") and "Database access" in str(
+                error
+            )
             return []
 
 

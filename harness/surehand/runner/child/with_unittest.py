@@ -137,7 +137,7 @@ class _DjangoStage:
     """Stands for a `django.test.TestCase`. Its database is made when a call first needs it."""
 
     def __init__(self, runner: Any) -> None:
-        self._runner = runner
+        self._runner, self._has_database = runner, False
         self._wrapper = importlib.import_module("django.db.backends.base.base").BaseDatabaseWrapper
         self._connect, self._wrapper.ensure_connection = self._wrapper.ensure_connection, _blocked
 
@@ -145,13 +145,14 @@ class _DjangoStage:
         return {"db": None}
 
     def enter(self, fixtures: Sequence[str], body: Callable[[dict[str, Any]], None]) -> str:
+        self._wrapper.ensure_connection = self._connect if "db" in fixtures else _blocked
         if "db" not in fixtures:
             body({})
             return ""
         try:
-            if self._wrapper.ensure_connection is _blocked:
-                self._wrapper.ensure_connection = self._connect
+            if not self._has_database:
                 self._runner.setup_databases(aliases={"default"}, serialized_aliases=set())
+                self._has_database = True
         except Exception as error:
             return f"{type(error).__name__}: {error}"
         with importlib.import_module("django.db.transaction").atomic():

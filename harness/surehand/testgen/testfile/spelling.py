@@ -57,13 +57,14 @@ class Speller:
             is_free = name not in self._bound and name not in self.locals
             return self._add(wanted if is_free else Import(wanted.module, None, f"{name}_module"))
         for holder, known in self._bound.items():
-            if isinstance(known, Import) and holder not in self.locals:
+            if isinstance(known, Import) and holder not in self.locals and known not in self.added:
                 module = ".".join(filter(None, [known.module, known.name]))
                 written = holder if known.name or known.alias else module
                 if module == wanted.module or self._is_bound_to(f"{written}.{name}", wanted):
                     return f"{written}.{wanted.name}"
         # pytest would collect a name that begins with `test` as one of this file's tests.
-        if name in self._bound or name in self.locals or name.lower().startswith("test"):
+        is_collected = name.lower().startswith("test") and name != "TestCase"
+        if name in self._bound or name in self.locals or is_collected:
             last = wanted.module.rpartition(".")[2].strip("_")
             return f"{self._add(Import(wanted.module, None, f'{last}_module'))}.{wanted.name}"
         return self._add(self._shortest(wanted))
