@@ -14,14 +14,18 @@ async def start(project):
     """Starts the real server. Whatever a test does, no process may outlive it."""
     editors = []
 
-    async def start(folders=None, encoding="utf-16", creates=True, **options):
+    async def start(
+        folders=None, encoding="utf-16", creates=True, abilities=None, scoped=None, **options
+    ):
         editor = Editor(project.root, encoding)
+        for uri, section in (scoped or {}).items():
+            editor.set_configuration(section, section="surehand", scope_uri=uri)
         await ClientServerConfig([*SUREHAND, "server"], lambda: editor).start()
         editors.append(editor)
         roots = [project.root] if folders is None else folders
         editor.initialized_as = await editor.initialize_session(
             types.InitializeParams(
-                capabilities=capabilities(encoding, creates),
+                capabilities=abilities or capabilities(encoding, creates),
                 workspace_folders=[types.WorkspaceFolder(r.as_uri(), r.name) for r in roots],
                 initialization_options={"python": sys.executable, "host": absent_host(), **options},
             )

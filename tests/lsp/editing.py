@@ -42,8 +42,9 @@ def edited(text, edits, encoding="utf-16"):
 
 def capabilities(encoding="utf-16", creates=True):
     edits = types.WorkspaceEditClientCapabilities(
-        document_changes=True, resource_operations=[types.ResourceOperationKind.Create]
+        document_changes=True, resource_operations=list(types.ResourceOperationKind)
     )
+    literals = types.ClientCodeActionLiteralOptions(types.ClientCodeActionKindOptions([""]))
     lazy = types.ClientCodeActionResolveOptions(properties=["edit"])
     return types.ClientCapabilities(
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),
@@ -51,7 +52,9 @@ def capabilities(encoding="utf-16", creates=True):
             apply_edit=True, workspace_edit=edits if creates else None
         ),
         text_document=types.TextDocumentClientCapabilities(
-            code_action=types.CodeActionClientCapabilities(resolve_support=lazy)
+            code_action=types.CodeActionClientCapabilities(
+                resolve_support=lazy, code_action_literal_support=literals
+            )
         ),
         window=types.WindowClientCapabilities(work_done_progress=True),
     )
@@ -76,7 +79,9 @@ def _converter():
     converter = default_converter()
     converter.register_structure_hook(
         types.Command | types.CodeAction,
-        lambda data, _: converter.structure(data, types.CodeAction),
+        lambda data, _: converter.structure(
+            data, types.CodeAction if "kind" in data else types.Command
+        ),
     )
     return converter
 

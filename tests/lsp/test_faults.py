@@ -21,7 +21,7 @@ VERIFY = {"target": "calc", "newName": "multiply", "verify": True}
 SABOTAGE = """
     import os
     from surehand.jobs import brief, workflow
-    from surehand_server.lsp import actions
+    from surehand_server.lsp import cursor
 
     def noisy(function):
         def wrapped(*arguments):
@@ -29,7 +29,7 @@ SABOTAGE = """
             return function(*arguments)
         return wrapped
 
-    actions.name_at = noisy(actions.name_at)
+    cursor.word_at = noisy(cursor.word_at)
     brief.run = noisy(lambda context: 1 / 0)
     workflow.run = lambda context: os._exit(9)
 """
@@ -66,7 +66,7 @@ async def test_a_model_that_is_absent_slow_or_dying(editor):
         dying = await editor.command("addFeature", **ADD)
 
     assert [each["status"] for each in (absent, slow, dying)] == ["failed"] * 3
-    assert "Ollama" in absent["summary"] and "--budget" in slow["summary"]
+    assert "Ollama" in absent["summary"] and "the option `budget`" in slow["summary"]
     assert editor.edits == [] and await still_works(editor)
 
 
@@ -167,6 +167,8 @@ def test_broken_messages_get_their_errors(project):
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([*SUREHAND, "server", "--stdio"], **pipes) as server:
+        assert exchange(request(0, "surehand/status"))["error"]["code"] == -32002
+        assert exchange(request(0, "shutdown"))["error"]["code"] == -32002
         assert "result" in exchange(request(1, "initialize", {"capabilities": {}}))
         assert exchange("{not json")["error"]["code"] == -32700
         assert exchange(request(2, "textDocument/codeAction", {"a": 1}))["error"]["code"] == -32602

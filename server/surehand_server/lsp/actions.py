@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import keyword
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from surehand.jobs.do.comment import request_in
 from surehand.jobs.registry import JOBS
 from surehand.jobs.registry.spec import Job
 from surehand.jobs.shared.faults import faults_in
-from surehand.syntax.words import word_at
-from surehand.workspace.outcome import Proposal, Refusal, Stop
+from surehand.workspace.outcome import Outcome, Proposal, Refusal, Stop
+from surehand_server.lsp.answers import Answer
 from surehand_server.lsp.buffers import Buffer
+from surehand_server.lsp.commands import APPLY, Commands
+from surehand_server.lsp.cursor import Cursor
 from surehand_server.lsp.delivery import fresh_edit
 from surehand_server.lsp.diagnostics import diagnostic
 from surehand_server.lsp.editor import Editor
@@ -27,17 +29,26 @@ KINDS = ["quickfix", FIX_ALL, *(job.action.kind for job in JOBS.values() if job.
 _CLIENT_RUN = "surehand.client.run"
 _KEPT_PROPOSALS = 50
 _MOST_FAULTS = 10  # in one selection
+_LONG_MENU = 6  # jobs
+# These fit anywhere, and our own clients have them in another menu too.
+_FIRST_TO_GIVE_WAY = ("check", "repair", "add", "review")
 
 
 class Actions:
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
+    def __init__(self, editor: Editor, commands: Commands) -> None:
+        self._editor, self._commands = editor, commands
         self._offered: dict[str, tuple[Path, Proposal]] = {}
 
-    def offer(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        buffer = self._editor.buffers.get(params.text_document.uri)
-        if buffer is None:
+    @property
+    def takes_literals(self) -> bool:
+        """If not, the client understands only bare commands."""
+        return bool(self._editor.supports("text_document.code_action.code_action_literal_support"))
+
+    def offer(self, params: types.CodeActionParams) -> list[types.CodeAction] | list[types.Command]:
+        uri = params.text_document.uri
+        if not self._editor.buffer(uri):
             return []
+        cursor = Cursor.at(self._editor, uri, params.range)
         only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
 
         def wanted(kind: str) -> bool:
@@ -46,16 +57,19 @@ class Actions:
         self._forget_outdated()
         actions: list[types.CodeAction] = []
         try:
-            if buffer.is_python and wanted("quickfix"):
-                actions += self._quick_fixes(buffer, params.range)
-            if buffer.is_python and wanted(FIX_ALL) and (only or actions):
-                actions += self._fix_all(buffer)
+            if cursor.buffer.is_python and wanted("quickfix"):
+                actions += self._quick_fixes(cursor)
+            if cursor.buffer.is_python and wanted(FIX_ALL) and (only or actions):
+                actions += self._fix_all(cursor.buffer)
         except Stop:  # the file cannot be analysed, and its diagnostic says why
             actions.clear()
-        for job in JOBS.values():
-            if job.action and wanted(job.action.kind):
-                actions += self._job_action(job, buffer, params.range)
-        return actions
+        jobs = (job for job in JOBS.values() if job.action and wanted(job.action.kind))
+        fitting = [job for job in jobs if self._applies(job, cursor)]
+        for name in _FIRST_TO_GIVE_WAY:
+            if self._editor.is_ours and not only and len(fitting) > _LONG_MENU:
+                fitting = [job for job in fitting if job.name != name]
+        actions += (each for job in fitting for each in self._job_actions(job, cursor, params))
+        return actions if self.takes_literals else [a.command for a in actions if a.command]
 
     def resolve(self, action: types.CodeAction) -> types.CodeAction:
         """Raises Refusal if the fix no longer fits, or no longer passes its checks."""
@@ -77,9 +91,9 @@ class Actions:
             if not gate.stale_files(snapshots[root], proposal.changes)
         }
 
-    def _quick_fixes(self, buffer: Buffer, where: types.Range) -> Iterator[types.CodeAction]:
+    def _quick_fixes(self, cursor: Cursor) -> Iterator[types.CodeAction]:
+        buffer, start, end = cursor.buffer, cursor.start, cursor.end
         context = self._editor.context(buffer.root)
-        start, end = buffer.place(where.start), buffer.place(where.end)
         faults = faults_in(context, buffer.path, range(start[0], end[0] + 1))
         touched = [
             each
@@ -109,7 +123,11 @@ class Actions:
     ) -> types.CodeAction:
         action = types.CodeAction(title=title, kind=kind)
         lazy = self._editor.supports("text_document.code_action.resolve_support.properties") or ()
-        if "edit" in lazy:  # so that freshness is checked at the last moment
+        if not self.takes_literals:
+            outcome = Outcome.offering(proposal, f"{title}.")
+            self._commands.remember(Answer(replace(outcome, job="fix"), buffer.root))
+            action.command = types.Command(title, APPLY, arguments=[{"proposal": proposal.id}])
+        elif "edit" in lazy:  # so that freshness is checked at the last moment
             action.data = proposal.id
             self._offered[proposal.id] = buffer.root, proposal
             if len(self._offered) > _KEPT_PROPOSALS:
@@ -118,58 +136,29 @@ class Actions:
             action.edit = fresh_edit(self._editor, buffer.root, proposal.changes)
         return action
 
-    def _job_action(self, job: Job, buffer: Buffer, where: types.Range) -> list[types.CodeAction]:
+    def _job_actions(
+        self, job: Job, cursor: Cursor, params: types.CodeActionParams
+    ) -> Iterator[types.CodeAction]:
         assert job.action
-        line, column = buffer.place(where.start)
-        request = request_in(buffer.line(line))
-        if not self._applies(job, buffer, line, column):
-            return []
-        ends = {"start": where.start, "end": where.end}
-        arguments: dict[str, Any] = {"uri": buffer.uri, "range": ends}
-        title = f"Surehand: {job.action.title}"
+        variants: dict[str, dict[str, Any]] = {job.action.title: {}}
         if job.action.offered_on == "request comment":
-            title, arguments["request"] = f"Surehand: {request}", request
-        command = types.Command(title=title, command=job.command, arguments=[arguments])
-        if self._editor.options.client_prompts:
-            wrapped = {"command": job.command, "arguments": arguments}
-            command = types.Command(title=title, command=_CLIENT_RUN, arguments=[wrapped])
-        return [types.CodeAction(title=title, kind=job.action.kind, command=command)]
+            request = request_in(cursor.line) or ""
+            variants = {request: {"request": request}}
+        elif job.name == "extract":
+            variants = {"Extract a variable": {"variable": True}} if cursor.expression else {}
+            variants["Extract a function"] = {}
+        ends = {"start": params.range.start, "end": params.range.end}
+        for label, more in variants.items():
+            title, name = f"Surehand: {label}", job.command
+            arguments = {"uri": params.text_document.uri, "range": ends, **more}
+            if self._editor.options.client_prompts:
+                name, arguments = _CLIENT_RUN, {"command": name, "arguments": arguments}
+            command = types.Command(title=title, command=name, arguments=[arguments])
+            yield types.CodeAction(title=title, kind=job.action.kind, command=command)
 
-    def _applies(self, job: Job, buffer: Buffer, line: int, column: int) -> bool:
+    def _applies(self, job: Job, cursor: Cursor) -> bool:
         assert job.action
-        options = self._editor.options
-        match job.action.offered_on:
-            case "text":
-                return options.offers_repair
-            case "request comment":
-                return request_in(buffer.line(line)) is not None
-            case "python":
-                return buffer.is_python
-            case "name":
-                return options.rename and name_at(buffer, line, column) is not None
-            case "definition":
-                return buffer.is_python and _is_in_definition(buffer, line)
-
-
-def name_at(buffer: Buffer, line: int, column: int) -> tuple[int, int] | None:
-    """Where in the line the name under the cursor is."""
-    text = buffer.line(line)
-    span = word_at(text, column - 1) if buffer.is_python else None
-    return None if span is None or keyword.iskeyword(text[slice(*span)]) else span
-
-
-def _is_in_definition(buffer: Buffer, line: int) -> bool:
-    """By indentation alone, so that it also holds while the file does not parse."""
-    indent = None
-    for number in range(line, 0, -1):
-        text = buffer.line(number)
-        code = text.lstrip()
-        if not code or code.startswith(("#", ")")):
-            continue
-        if indent is None or len(text) - len(code) < indent:
-            if code.startswith(("def ", "async def ", "class ", "@")):
-                return True
-            indent = len(text) - len(code)
-        if indent == 0:
-            break
-    return False
+        options, where = self._editor.options, job.action.offered_on
+        if job.uses_model and where in ("text", "definition") and not options.offers_model_edits:
+            return False
+        return (options.rename or job.name != "rename") and cursor.is_on(where)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from surehand.workspace.document import is_python
+from surehand.workspace import notebook
+from surehand.workspace.document import is_importable
 from surehand.workspace.edits import split_lines
+from surehand.workspace.outcome import Finding
 from surehand_server.lsp.positions import BOM, Units
 
 
@@ -21,11 +23,27 @@ class Buffer:
     version: int = 0
     text: str = ""  # without a BOM
     has_bom: bool = False
+    is_deleted: bool = False  # its file is gone, and the editor has no unsaved change to it
     _lines: list[str] = field(default_factory=list)
 
     @property
     def is_python(self) -> bool:
-        return is_python(self.path)
+        return is_importable(self.path)
+
+    @property
+    def source(self) -> str | None:
+        """The text as the jobs read it, or None if they must read the disk."""
+        if self.is_deleted or not notebook.is_notebook(self.path):
+            return None if self.is_deleted else self.text
+        try:  # it is a notebook that the editor shows as JSON
+            return notebook.decode(self.text)
+        except notebook.BadNotebook:
+            return None
+
+    @property
+    def parts(self) -> list[Buffer]:
+        """The editor's documents that make this one up."""
+        return [self]
 
     def replace(self, text: str, where: types.Range | None = None) -> None:
         """Only the lines that a change touches are split again."""
@@ -38,13 +56,21 @@ class Buffer:
             head = "".join(self._lines[above:first]) + self._line(first)[:start]
             tail = self._line(last)[end:] + self._line(last + 1)
             self._lines[above : last + 2] = split_lines(head + text + tail)
-        whole = "".join(self._lines)
+        whole, self.is_deleted = "".join(self._lines), False
         self.text, self.has_bom = whole.removeprefix(BOM), whole.startswith(BOM)
 
-    def place(self, position: types.Position) -> tuple[int, int]:
-        """A line and a column, from 1."""
+    def place(self, position: types.Position, uri: str = "") -> tuple[int, int]:
+        """Return a line and a column, from 1. `uri` names the part that the position is in."""
         line, characters = self._index(position)
         return line + 1, max(characters - (self.has_bom and line == 0), 0) + 1
+
+    def location(self, finding: Finding) -> types.Location:
+        ends = (finding.line, finding.column), (finding.end_line, finding.end_column)
+        start, end = (
+            self.units.position(line, self.line(line)[: column - 1], self.has_bom)
+            for line, column in ends
+        )
+        return types.Location(self.uri, types.Range(start, end))
 
     def line(self, number: int) -> str:
         return self._line(number - 1).rstrip("\r\n").removeprefix(BOM)

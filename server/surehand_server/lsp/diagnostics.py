@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterator
 
 from lsprotocol import types
@@ -50,7 +51,7 @@ class Diagnostics:
         self.disk_changed()
 
     def disk_changed(self) -> None:
-        self._editor.analyzer.expire_indexes()
+        self._editor.expire_indexes()
         self._due.set()
 
     async def keep_current(self) -> None:
@@ -67,9 +68,10 @@ class Diagnostics:
         editor = self._editor
         yield from self._republish()
         for root in {buffer.root for buffer in self._published}:
-            snapshot = editor.context(root).snapshot
+            context = editor.context(root)
+            snapshot = context.snapshot
             try:
-                index = editor.analyzer.index(snapshot)
+                index = context.analyzer.index(snapshot)
             except Stop:  # `_findings` has told of it
                 continue
             # One slice at a time, so that the other open files stay current meanwhile.
@@ -88,35 +90,34 @@ class Diagnostics:
 
     def _findings(self, buffer: Buffer) -> list[Finding]:
         editor = self._editor
-        if not editor.options.diagnostics or buffer in self._ignored:
+        if not editor.options.diagnostics or buffer in self._ignored or buffer.is_deleted:
             return []
-        snapshot = editor.context(buffer.root).snapshot
+        context = editor.context(buffer.root)
         try:
-            findings = editor.analyzer.findings(snapshot, buffer.path)
+            findings = context.analyzer.findings(context.snapshot, buffer.path)
         except Stop as stop:
             return [Finding(buffer.path, 1, 1, 1, 1, "note", "not-checked", str(stop), "")]
-        for problem in snapshot.settings.problems:
+        for problem in context.snapshot.settings.problems:
             editor.warn_once(problem)
         return [each for each in findings if each.code not in _REVIEW_ONLY][:_MOST_DIAGNOSTICS]
 
     def _publish(self, buffer: Buffer, findings: list[Finding]) -> None:
         self._published[buffer] = findings
+        by_part: dict[str, list[types.Diagnostic]] = defaultdict(list)
+        for each in findings:
+            by_part[buffer.location(each).uri].append(diagnostic(buffer, each))
+        for part in buffer.parts:
+            self.send(part, by_part[part.uri])
+
+    def send(self, part: Buffer, diagnostics: list[types.Diagnostic]) -> None:
         self._editor.server.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(
-                uri=buffer.uri,
-                version=buffer.version,
-                diagnostics=[diagnostic(buffer, finding) for finding in findings],
-            )
+            types.PublishDiagnosticsParams(part.uri, diagnostics, part.version)
         )
 
 
 def diagnostic(buffer: Buffer, finding: Finding) -> types.Diagnostic:
-    start, end = (
-        buffer.units.position(line, buffer.line(line)[: column - 1], buffer.has_bom)
-        for line, column in ((finding.line, finding.column), (finding.end_line, finding.end_column))
-    )
     return types.Diagnostic(
-        range=types.Range(start=start, end=end),
+        range=buffer.location(finding).range,
         message=finding.message,
         severity=_SEVERITIES[finding.severity],
         code=finding.code,

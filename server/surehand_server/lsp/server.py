@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 import inspect
 import json
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from lsprotocol import types
@@ -16,53 +15,53 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from surehand import __version__
-from surehand.jobs.registry import JOBS
 from surehand.workspace.interpreter import find_interpreter
-from surehand.workspace.outcome import Outcome, Refusal, Stop
-from surehand_server.lsp.actions import KINDS, Actions, name_at
-from surehand_server.lsp.commands import APPLY, BY_COMMAND, Commands, told
-from surehand_server.lsp.delivery import fresh_edit
+from surehand.workspace.outcome import Stop
+from surehand_server.lsp import prompts
+from surehand_server.lsp.actions import KINDS, Actions
+from surehand_server.lsp.commands import APPLY, BY_COMMAND, Commands
 from surehand_server.lsp.diagnostics import Diagnostics
 from surehand_server.lsp.editor import Editor
+from surehand_server.lsp.notebooks import SYNC
 from surehand_server.lsp.options import Options
-from surehand_server.lsp.progress import reporting
 from surehand_server.lsp.protocol import Protocol
+from surehand_server.lsp.symbols import MOVABLE, Symbols
+from surehand_server.lsp.sync import Sync
 
-_WATCHED = ("**/*.py", "**/*.pyi", "**/pyproject.toml")
+_WATCHED = ("**/*.py", "**/*.pyi", "**/*.ipynb", "**/pyproject.toml", "**/.python-version")
+_SETTINGS_SECONDS = 1.0  # how long a job waits for settings that the editor was asked for
 
 
 class Server(LanguageServer):
     protocol: Protocol
 
     def __init__(self) -> None:
-        super().__init__("surehand", __version__, protocol_cls=Protocol)
+        super().__init__(
+            "surehand", __version__, protocol_cls=Protocol, notebook_document_sync=SYNC
+        )
         self.was_shut_down = False
         self._editor = Editor(self)
         self._diagnostics = Diagnostics(self._editor)
-        self._actions = Actions(self._editor)
         self._commands = Commands(self._editor)
+        self._actions = Actions(self._editor, self._commands)
+        self._sync = Sync(self._editor, self._diagnostics, self._commands.standing)
         self._initial: object = None
+        self._pushed: object = None  # the settings, if the editor sends them unasked
+        self._pulling: asyncio.Task[None] | None = None
+        self._upkeep: list[asyncio.Task[None]] = []
+        for method, handler in self._sync.handlers().items():
+            self._on(method, handler)
         self._on(types.INITIALIZE, self._initialize)
         self._on(types.INITIALIZED, self._initialized)
         self._on(types.SHUTDOWN, self._shut_down)
-        self._on(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
-        self._on(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
-        self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
-        self._on(types.TEXT_DOCUMENT_DID_SAVE, self._disk_changed)
-        self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._disk_changed)
         self._on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._folders_changed)
         self._on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._configured)
-        self._on(types.WORKSPACE_EXECUTE_COMMAND, self._commands.execute)
+        self._on(types.WORKSPACE_EXECUTE_COMMAND, self._execute)
         self._on(types.CODE_ACTION_RESOLVE, self._actions.resolve)
-        self._on(
-            types.TEXT_DOCUMENT_CODE_ACTION,
-            self._actions.offer,
-            types.CodeActionOptions(code_action_kinds=KINDS, resolve_provider=True),
-        )
         self._on("surehand/status", self._status)
-        self.protocol.fm.commands.update(
-            dict.fromkeys([*BY_COMMAND, APPLY], self._commands.execute)
-        )
+        self._on("surehand/jobs", lambda _: prompts.jobs())
+        self._on("surehand/prepare", lambda params: prompts.prepare(self._editor, params))
+        self.protocol.fm.commands.update(dict.fromkeys([*BY_COMMAND, APPLY], self._execute))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """A request gets its answer. A pop-up as well would only nag."""
@@ -89,15 +88,26 @@ class Server(LanguageServer):
 
     def _initialize(self, params: types.InitializeParams) -> None:
         self._initial = params.initialization_options
-        self._editor.options = Options.read(self._initial)
-        if self._editor.options.rename:
-            self._on(types.TEXT_DOCUMENT_PREPARE_RENAME, self._prepare_rename)
-            self._on(types.TEXT_DOCUMENT_RENAME, self._rename)
-        self._editor.configure(self._editor.options)
+        self._editor.configure(options := Options.read(self._initial))
+        kinds = types.CodeActionOptions(code_action_kinds=KINDS, resolve_provider=True)
+        self._on(
+            types.TEXT_DOCUMENT_CODE_ACTION,
+            self._actions.offer,
+            kinds if self._actions.takes_literals else None,
+        )
+        symbols = Symbols(self._editor, self._commands)
+        if options.rename:
+            self._on(types.TEXT_DOCUMENT_PREPARE_RENAME, symbols.prepare_rename)
+            self._on(types.TEXT_DOCUMENT_RENAME, symbols.rename)
+        if options.references:
+            self._on(types.TEXT_DOCUMENT_REFERENCES, symbols.references)
+        if options.rename_files:
+            self._on(types.WORKSPACE_WILL_RENAME_FILES, symbols.will_rename_files, MOVABLE)
 
     async def _initialized(self, _: object) -> None:
-        self._upkeep = asyncio.create_task(self._diagnostics.keep_current())
-        await self._pull_settings()
+        upkeep = self._diagnostics.keep_current(), self._commands.standing.keep_current()
+        self._upkeep = [asyncio.create_task(each) for each in upkeep]
+        self._pulling = asyncio.create_task(self._pull_settings())
         if self._editor.supports("workspace.did_change_watched_files.dynamic_registration"):
             watchers = {"watchers": [{"globPattern": pattern} for pattern in _WATCHED]}
             method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
@@ -109,26 +119,50 @@ class Server(LanguageServer):
 
     async def _shut_down(self, _: object) -> None:
         self.was_shut_down = True
+        for task in self._upkeep:
+            task.cancel()
+        await asyncio.gather(*self._upkeep, return_exceptions=True)
         await self._commands.pool.close()
 
     def _configured(self, params: types.DidChangeConfigurationParams) -> None:
-        if isinstance(params.settings, dict) and params.settings.get("surehand") is not None:
-            self._configure(params.settings)
+        is_pushed = (
+            isinstance(params.settings, dict) and params.settings.get("surehand") is not None
+        )
+        self._pushed = params.settings if is_pushed else None
+        if is_pushed:
+            self._editor.configure(Options.read(self._initial, self._pushed))
+            self._sync.disk_changed()
         else:
             self._pulling = asyncio.create_task(self._pull_settings())
 
     async def _pull_settings(self) -> None:
-        if self._editor.supports("workspace.configuration"):
-            wanted = types.ConfigurationParams(items=[types.ConfigurationItem(section="surehand")])
-            with contextlib.suppress(JsonRpcException):
-                for section in filter(None, await self.workspace_configuration_async(wanted) or ()):
-                    self._configure(section)
+        """Ask for the window's settings and for each folder's, of which the interpreter counts."""
+        if self._pushed or not self._editor.supports("workspace.configuration"):
+            return
+        folders = self._editor.folders()
+        scopes = [None, *folders.values()]
+        items = [types.ConfigurationItem(scope_uri=uri, section="surehand") for uri in scopes]
+        with contextlib.suppress(JsonRpcException):
+            sections = await self.workspace_configuration_async(types.ConfigurationParams(items))
+            if sections and any(sections) and not self._pushed:
+                pythons = {
+                    root: Options.read(self._initial, section).user.python
+                    for root, section in zip(folders, sections[1:], strict=False)
+                    if section
+                }
+                self._editor.configure(Options.read(self._initial, sections[0]), pythons)
+                self._sync.disk_changed()
 
-    def _configure(self, section: object) -> None:
-        self._editor.configure(Options.read(self._initial, section))
-        self._diagnostics.disk_changed()
+    async def _settings_arrived(self) -> None:
+        if self._pulling and not self._pulling.done():
+            await asyncio.wait([self._pulling], timeout=_SETTINGS_SECONDS)
 
-    async def _status(self, _: object) -> dict[str, Any]:
+    async def _execute(self, params: types.ExecuteCommandParams) -> dict[str, Any]:
+        await self._settings_arrived()
+        return await self._commands.execute(params)
+
+    async def _status(self, params: Any) -> dict[str, Any]:
+        await self._settings_arrived()
         settings = self._editor.options.user
 
         def probed() -> Any:
@@ -138,79 +172,16 @@ class Server(LanguageServer):
 
         status, python = await asyncio.to_thread(probed), None
         with contextlib.suppress(Stop):
-            python = str(find_interpreter(self._editor.locate(None)[0], settings.python).executable)
+            uri = params.get("uri") if isinstance(params, dict) else None
+            root, _ = self._editor.locate(uri if isinstance(uri, str) else None)
+            python = str(find_interpreter(root, self._editor.settings(root).python).executable)
         shared = {key: getattr(status, key) for key in ("host", "model", "models", "problem")}
         return {"version": __version__, "python": python, "ready": not status.problem, **shared}
 
-    # Documents
-
-    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
-        if again := self._editor.buffers.pop(params.text_document.uri, None):
-            self._diagnostics.closed(again)
-        self._diagnostics.opened(self._editor.open(params.text_document))
-
-    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
-        if buffer := self._editor.buffers.get(params.text_document.uri):
-            for change in params.content_changes:
-                buffer.replace(change.text, getattr(change, "range", None))
-            buffer.version = params.text_document.version
-            self._diagnostics.changed(buffer)
-
-    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        if buffer := self._editor.buffers.pop(params.text_document.uri, None):
-            self._diagnostics.closed(buffer)
-
-    def _disk_changed(self, _: object) -> None:
-        self._diagnostics.disk_changed()
-
     def _folders_changed(self, _: object) -> None:
         self._editor.relocate()
-        self._diagnostics.disk_changed()
-
-    # Rename
-
-    def _prepare_rename(self, params: types.PrepareRenameParams) -> types.Range | None:
-        buffer = self._editor.buffers.get(params.text_document.uri)
-        if buffer is None or not self._editor.options.rename:
-            return None
-        line, column = buffer.place(params.position)
-        if (span := name_at(buffer, line, column)) is None:
-            return None
-        at = functools.partial(buffer.units.position, line, has_bom=buffer.has_bom)
-        return types.Range(*(at(buffer.line(line)[:offset]) for offset in span))
-
-    async def _rename(self, params: types.RenameParams) -> types.WorkspaceEdit | None:
-        if not self._editor.options.rename:
-            return None
-        cursor = {"line": params.position.line, "character": params.position.character}
-        given = {
-            "uri": params.text_document.uri,
-            "range": {"start": cursor, "end": cursor},
-            "newName": params.new_name,
-        }
-        with reporting(self._editor, "Surehand: rename", params.work_done_token) as report:
-            answer = await self._commands.run(JOBS["rename"], given, report)
-            while chosen := await self._settled(answer.outcome):
-                answer = await self._commands.run(JOBS["rename"], {**given, **chosen}, report)
-            answer = await self._commands.rechecked(answer, report)
-        if not answer.outcome.proposal or not answer.root:
-            raise Refusal(told(answer.outcome))
-        edit = fresh_edit(self._editor, answer.root, answer.outcome.proposal.changes)
-        self._editor.show(told(answer.outcome))
-        return edit
-
-    async def _settled(self, outcome: Outcome) -> Mapping[str, Any] | None:
-        """Put a rename's doubts to the user, and give the arguments that they choose."""
-        if not outcome.choices or self._editor.supports("window.show_message") is None:
-            return None
-        actions = [types.MessageActionItem(title=each.label) for each in outcome.choices]
-        question = types.ShowMessageRequestParams(
-            type=types.MessageType.Warning, message=told(outcome), actions=actions
-        )
-        with contextlib.suppress(JsonRpcException):
-            if picked := await self.window_show_message_request_async(question):
-                return {each.label: each.arguments for each in outcome.choices}.get(picked.title)
-        return None
+        self._pulling = asyncio.create_task(self._pull_settings())
+        self._sync.disk_changed()
 
 
 @contextlib.contextmanager

@@ -14,18 +14,12 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, BinaryIO
 
-from surehand import gate
-from surehand.context import Context
-from surehand.jobs.dispatch import run_job
-from surehand.lint.analyzer import Analyzer
 from surehand.runner import scratch
+from surehand.session import Session, View
 from surehand.workspace.control import Cancelled, Control
-from surehand.workspace.outcome import Outcome, Proposal, Stop
-from surehand.workspace.settings import UserSettings
-from surehand.workspace.snapshot import Snapshot
+from surehand.workspace.outcome import Outcome
 from surehand_server.lsp.streams import take_standard_streams
 from surehand_server.memory import collect_rarely
 
@@ -36,15 +30,12 @@ _GRACE_SECONDS = 0.7  # for a cancelled job to clean up
 
 @dataclass(frozen=True)
 class Order:
-    """Run a job or, given a proposal, check that again."""
+    """Run a job or, given its outcome, check the proposal again."""
 
-    root: Path
-    buffers: Mapping[str, str]
-    scope: Path | None
-    settings: UserSettings
+    view: View
     job: str
     arguments: Mapping[str, Any]
-    proposal: Proposal | None = None
+    outcome: Outcome | None = None
 
 
 def framed(message: object) -> bytes:
@@ -74,12 +65,14 @@ def serve() -> None:
         outgoing.flush()
 
     threading.Thread(target=listen, daemon=True).start()
-    analyzer = Analyzer()
+    session = Session()
     with contextlib.suppress(Cancelled, BrokenPipeError, KeyboardInterrupt):
         while order := orders.get():
-            if order.settings.python != analyzer.python:
-                analyzer = Analyzer(order.settings.python)
-            send(_perform(order, analyzer, Control(_throttled(send), cancelled)))
+            control = Control(_throttled(send), cancelled)
+            if order.outcome:
+                send(session.recheck(order.view, order.outcome, control))
+            else:
+                send(session.run(order.view, order.job, order.arguments, control))
     os._exit(0)  # an orderly exit would wait for the thread that is reading
 
 
@@ -91,17 +84,6 @@ def _abandon_job(outgoing: BinaryIO) -> None:
         scratch.remove_all()
     finally:
         os._exit(1)
-
-
-def _perform(order: Order, analyzer: Analyzer, control: Control) -> Outcome:
-    try:
-        snapshot = Snapshot(order.root, order.buffers, scope=order.scope)
-        context = Context(snapshot, order.settings, analyzer, control)
-        if order.proposal:
-            return Outcome.offering(gate.refresh(context, order.proposal), "")
-        return run_job(order.job, context, order.arguments)
-    except Stop as stop:
-        return stop.outcome
 
 
 def _throttled(send: Callable[[str], None]) -> Callable[[str], None]:
