@@ -14,6 +14,16 @@ end, {
   end,
 })
 
+-- Neovim does not watch files on every system, so tell the server when they may have changed.
+vim.api.nvim_create_autocmd({ "FocusGained", "ShellCmdPost", "TermLeave" }, {
+  group = vim.api.nvim_create_augroup("surehand.disk", {}),
+  callback = function()
+    for _, client in ipairs(vim.lsp.get_clients({ name = "surehand" })) do
+      client:notify("workspace/didChangeWatchedFiles", { changes = {} })
+    end
+  end,
+})
+
 -- For a server that it cannot find, Neovim only writes a line in its log.
 vim.api.nvim_create_autocmd("FileType", {
   group = vim.api.nvim_create_augroup("surehand.missing", {}),

@@ -1,5 +1,5 @@
 // Finds the server. In an untrusted workspace, nothing that the workspace holds is a candidate.
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -22,11 +22,26 @@ export function findServer(installed: string | undefined): string {
 }
 
 export function onPath(name: string): string | undefined {
-  return (process.env.PATH ?? "")
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder))
+  return pathFolders()
     .map((folder) => path.join(folder, name + SUFFIX))
     .find(isExecutable);
+}
+
+/** Every Python 3 on PATH, and the Windows launcher, which starts the newest that it knows. */
+export function pythonsOnPath(): string[] {
+  const isPython = (name: string) => /^(python(3(\.\d+)?)?|py)(\.exe)?$/i.test(name);
+  return pathFolders().flatMap((folder) => {
+    try {
+      const files = readdirSync(folder).filter(isPython);
+      return files.map((name) => path.join(folder, name)).filter(isExecutable);
+    } catch {
+      return [];
+    }
+  });
+}
+
+function pathFolders(): string[] {
+  return (process.env.PATH ?? "").split(path.delimiter).filter((each) => path.isAbsolute(each));
 }
 
 export function inEnvironment(prefix: string, name: string): string {
@@ -35,7 +50,7 @@ export function inEnvironment(prefix: string, name: string): string {
 
 /** The selected interpreter, if it is safe to start. */
 export function interpreter(): string | undefined {
-  const { python } = serverSettings();
+  const { python } = serverSettings(firstFolder());
   if (!python || !vscode.workspace.isTrusted) return undefined;
   return named(python) ?? named(inEnvironment(python, "python"));
 }

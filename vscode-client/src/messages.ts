@@ -21,6 +21,11 @@ export function plain(text: string): string {
   return text.replaceAll("](", "]\u200b(");
 }
 
+/** A passing word in the status bar. */
+export function note(text: string): void {
+  vscode.window.setStatusBarMessage(text, 8000);
+}
+
 export function command(name: string, ...args: unknown[]): () => unknown {
   return () => vscode.commands.executeCommand(name, ...args);
 }

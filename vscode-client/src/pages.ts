@@ -25,15 +25,35 @@ export function forget(uri: vscode.Uri): void {
   texts.delete(uri.query);
 }
 
-export async function showBeside(uri: vscode.Uri, preserveFocus: boolean): Promise<void> {
+export function isPage({ input }: vscode.Tab): boolean {
+  return input instanceof vscode.TabInputText && [PAGE, DECISION].includes(input.uri.scheme);
+}
+
+/** All pages share one column, so that answers do not crowd the code out. */
+export async function showBeside(
+  uri: vscode.Uri,
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
   const document = await vscode.workspace.openTextDocument(uri);
   await vscode.languages.setTextDocumentLanguage(document, "surehand-report");
-  const viewColumn = vscode.ViewColumn.Beside;
-  await vscode.window.showTextDocument(document, { viewColumn, preserveFocus });
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  const others = all.filter((group) => group !== activeTabGroup);
+  const isReading = activeTabGroup.activeTab && isPage(activeTabGroup.activeTab);
+  const group = isReading
+    ? activeTabGroup
+    : (others.find((each) => each.tabs.some(isPage)) ?? others.at(-1));
+  const viewColumn = group?.viewColumn ?? vscode.ViewColumn.Beside;
+  await vscode.window.showTextDocument(document, { viewColumn, ...options });
 }
 
 export function showReport(outcome: Outcome): Promise<void> {
-  return showBeside(page(`Surehand ${outcome.job}`, report(outcome)), true);
+  const folder = folderOf(outcome);
+  const title = `Surehand ${outcome.job}${folder ? ` in ${folder}` : ""}`;
+  return showBeside(page(title, report(outcome)), { preserveFocus: true });
+}
+
+export function folderOf({ root }: Outcome): string | undefined {
+  return root ? vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(root))?.name : undefined;
 }
 
 export function report(outcome: Outcome): string {
@@ -44,6 +64,12 @@ export function report(outcome: Outcome): string {
   const checks = outcome.checks.map(
     ({ passed, name, detail }) => `${passed ? "✓" : "✗"} ${name}${detail && `: ${detail}`}`,
   );
-  const parts = [[outcome.summary], choices, findings, checks].filter((lines) => lines.length);
-  return `${parts.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  const unchecked = outcome.unchecked.map(
+    ({ name, reason }) => `? Not checked: ${name}: ${reason}`,
+  );
+  const parts = [[outcome.summary], choices, findings, [...unchecked, ...checks]];
+  return `${parts
+    .filter((lines) => lines.length)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
 }

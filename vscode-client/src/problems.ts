@@ -1,34 +1,43 @@
-// A job's findings in the Problems panel, except those that the server underlines anyway.
+// Jobs' findings in the Problems panel, except those that the server underlines anyway.
 import * as vscode from "vscode";
-import type { Finding, Outcome } from "./protocol";
+import { asRange } from "./edits";
+import type { Findings } from "./protocol";
 
 const SEVERITIES = {
   error: vscode.DiagnosticSeverity.Error,
   warning: vscode.DiagnosticSeverity.Warning,
   note: vscode.DiagnosticSeverity.Information,
 };
+const ONCE = "once";
 
 export class Problems {
   private readonly collection = vscode.languages.createDiagnosticCollection("surehand findings");
-  private readonly found = new Map<string, vscode.Diagnostic[]>();
+  /** Each list's diagnostics, by file. */
+  private readonly lists = new Map<string, Map<string, vscode.Diagnostic[]>>();
   private readonly live = new Map<string, vscode.Diagnostic[]>();
-  // Once a file changes, the places of its findings are no longer true.
   private readonly listener = vscode.workspace.onDidChangeTextDocument((change) => {
-    const uri = change.document.uri.toString();
-    if (change.contentChanges.length && this.found.delete(uri)) this.refresh(uri);
+    if (change.contentChanges.length && change.document.uri.scheme === "file") this.showOnce();
   });
 
-  show(outcome: Outcome): void {
-    this.found.clear();
+  /** A list that the server keeps true, and sends again whenever it changes. */
+  show(listed: Findings): void {
+    this.replace(`${listed.job} ${listed.root}`, listed);
+  }
+
+  /** The places that another job names. They last until the next job, or the next change. */
+  showOnce(listed?: Findings): void {
+    this.replace(ONCE, listed);
+  }
+
+  /** For when the server stops, since nothing keeps the lists true then. */
+  clear(): void {
+    this.lists.clear();
     this.collection.clear();
-    for (const finding of outcome.findings) {
-      const uri = vscode.Uri.joinPath(vscode.Uri.parse(outcome.root), finding.path).toString();
-      this.found.set(uri, [...(this.found.get(uri) ?? []), diagnostic(finding, outcome.job)]);
-    }
-    for (const uri of this.found.keys()) this.refresh(uri);
   }
 
   underlined(uri: vscode.Uri, diagnostics: vscode.Diagnostic[]): void {
+    const isMended = diagnostics.length < (this.live.get(uri.toString())?.length ?? 0);
+    if (isMended) void tickTheWalkthrough();
     this.live.set(uri.toString(), diagnostics);
     this.refresh(uri.toString());
   }
@@ -38,27 +47,36 @@ export class Problems {
     this.listener.dispose();
   }
 
+  private replace(key: string, listed: Findings | undefined): void {
+    const byFile = new Map<string, vscode.Diagnostic[]>();
+    for (const [index, finding] of listed?.findings.entries() ?? []) {
+      const at = listed?.locations[index];
+      if (!at) continue;
+      const uri = vscode.Uri.parse(at.uri).toString();
+      const { severity, code } = finding;
+      const message = `${finding.message} ${finding.fix}`.trim();
+      const made = new vscode.Diagnostic(asRange(at.range), message, SEVERITIES[severity]);
+      Object.assign(made, { code, source: `surehand ${listed.job}` });
+      byFile.set(uri, [...(byFile.get(uri) ?? []), made]);
+    }
+    const files = new Set([...(this.lists.get(key)?.keys() ?? []), ...byFile.keys()]);
+    this.lists.set(key, byFile);
+    for (const uri of files) this.refresh(uri);
+  }
+
   private refresh(uri: string): void {
-    const isLive = (found: vscode.Diagnostic) =>
-      this.live
-        .get(uri)
-        ?.some((live) => live.range.start.isEqual(found.range.start) && live.code === found.code);
-    const rest = this.found.get(uri)?.filter((found) => !isLive(found));
-    this.collection.set(vscode.Uri.parse(uri), rest);
+    const identity = ({ range: { start }, code }: vscode.Diagnostic) =>
+      `${start.line}:${start.character} ${code}`;
+    const found = [...this.lists.values()].flatMap((byFile) => byFile.get(uri) ?? []);
+    const distinct = new Map(found.map((each) => [identity(each), each]));
+    for (const each of this.live.get(uri) ?? []) distinct.delete(identity(each));
+    this.collection.set(vscode.Uri.parse(uri), distinct.size ? [...distinct.values()] : undefined);
   }
 }
 
-function diagnostic(finding: Finding, job: string): vscode.Diagnostic {
-  // A finding counts characters, and VS Code counts UTF-16 units.
-  const characters = [...finding.source_line];
-  const position = (line: number, column: number) => {
-    const before = line === finding.line ? characters.slice(0, column - 1) : [];
-    return new vscode.Position(line - 1, column - 1 + before.join("").length - before.length);
-  };
-  const range = new vscode.Range(
-    position(finding.line, finding.column),
-    position(finding.end_line, finding.end_column),
-  );
-  const made = new vscode.Diagnostic(range, finding.message, SEVERITIES[finding.severity]);
-  return Object.assign(made, { code: finding.code, source: `surehand ${job}` });
+/** VS Code ticks a step when its key turns true, and never if it was true from the start. */
+async function tickTheWalkthrough(): Promise<void> {
+  for (const value of [true, false]) {
+    await vscode.commands.executeCommand("setContext", "surehand.hasFixed", value);
+  }
 }

@@ -1,37 +1,62 @@
 // What the server adds to plain LSP.
-import type { Range, WorkspaceEdit } from "vscode-languageclient/node";
+import type { Location, Range, WorkspaceEdit } from "vscode-languageclient/node";
 
 export interface Finding {
   path: string;
   line: number;
-  column: number;
-  end_line: number;
-  end_column: number;
   severity: "error" | "warning" | "note";
   code: string;
   message: string;
   source_line: string;
+  fix: string;
 }
 
-export interface Outcome {
+/** A job's findings. `locations` has the place of each, in the editor's own units. */
+export interface Findings {
   job: string;
+  root: string | null;
+  findings: Finding[];
+  locations: Location[];
+}
+
+export interface Outcome extends Findings {
   status: "changed" | "proposed" | "answered" | "question" | "refused" | "failed";
   summary: string;
-  files: string[];
   proposal: string | null;
-  findings: Finding[];
   choices: string[];
   answers: { reason: string; arguments: Arguments }[];
   checks: { name: string; passed: boolean; detail: string }[];
-  model_calls: number;
-  root: string;
-  edit?: WorkspaceEdit;
+  unchecked: { name: string; reason: string }[];
+  /** The command that runs the job again. */
+  command: string;
+  /** Whether the user must see the edit before it is applied. */
+  preview: boolean;
+  /** The keys that the summary suggests setting. */
+  options: string[];
+  doubts: Doubts | null;
+  edit: WorkspaceEdit | null;
+}
+
+export interface Doubts {
+  rows: { finding: number; place: string; editable: boolean }[];
+  arguments: Arguments & { also?: string[]; skip: string[] };
 }
 
 export interface Arguments {
   uri?: string;
   range?: Range;
   [key: string]: unknown;
+}
+
+export interface Prepared {
+  arguments: Arguments;
+  prompt: {
+    key: string;
+    prompt: string;
+    placeholder: string;
+    value: string;
+    optional: boolean;
+  } | null;
 }
 
 export interface Status {
@@ -42,15 +67,4 @@ export interface Status {
   models: string[];
   ready: boolean;
   problem: string | null;
-}
-
-const COMMANDS: Record<string, string> = {
-  add: "addFeature",
-  "write-tests": "writeTests",
-  unclear: "do",
-};
-
-/** The command that runs an outcome's job again. */
-export function commandOf(job: string): string {
-  return `surehand.${COMMANDS[job] ?? job}`;
 }

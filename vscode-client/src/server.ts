@@ -3,13 +3,30 @@ import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { CELL } from "./edits";
 import { BundledServer } from "./install";
 import { findServer, MissingServer } from "./locate";
 import { command, plain, reasonOf, SHOW_LOG, tell } from "./messages";
 import type { Arguments, Outcome, Status } from "./protocol";
-import { serverSettings } from "./settings";
+import { firstFolder, serverSettings } from "./settings";
 
 const QUIET_MILLISECONDS = 400; // a job that ends sooner shows no progress
+
+/** How the rest of the extension takes part in each connection. */
+export interface Hooks {
+  middleware: lsp.Middleware;
+  listen(client: lsp.LanguageClient): void;
+}
+
+// This tells the server that we handle its `surehand/...` messages.
+const OUR_MESSAGES: lsp.StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { ...capabilities.experimental, surehand: true };
+  },
+  initialize() {},
+  getState: () => ({ kind: "static" }),
+  clear() {},
+};
 
 class Client extends lsp.LanguageClient {
   /** The extension registers the server's commands itself, with prompts in front of them. */
@@ -25,18 +42,23 @@ export class Server {
   private starting = Promise.resolve();
   private readonly bundled: BundledServer;
   private readonly changed = new vscode.EventEmitter<void>();
+  private readonly answered = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  readonly onDidRunJob = this.answered.event;
+  /** False until a Python file or a command calls for the server. */
+  isNeeded = false;
 
   constructor(
     context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
-    private readonly middleware: lsp.Middleware,
+    private readonly hooks: () => Hooks,
   ) {
     this.bundled = new BundledServer(context, log);
   }
 
   /** Restarts queue up, so that there is never a second server. */
   restart(): Promise<void> {
+    this.isNeeded = true;
     this.starting = this.starting.then(() => this.start()).catch(explainFailedStart);
     return this.starting.then(() => this.changed.fire());
   }
@@ -50,8 +72,8 @@ export class Server {
   /** A restart is needed only if the settings now lead to another executable. */
   async settingsChanged(): Promise<void> {
     await this.starting;
-    if (this.wanted() !== this.executable) return this.restart();
-    const settings = { surehand: serverSettings() };
+    if (this.isNeeded && this.wanted() !== this.executable) return this.restart();
+    const settings = null; // so the server asks for each folder's
     await this.client?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
     this.changed.fire();
   }
@@ -67,7 +89,8 @@ export class Server {
     } catch (error) {
       this.log.error(reasonOf(error));
       const reason = `The Surehand server could not be installed. ${reasonOf(error)}`;
-      if (!abort.signal.aborted) return tell("error", reason, SHOW_LOG);
+      const buttons = { Retry: () => this.install(), ...SHOW_LOG };
+      if (!abort.signal.aborted) return tell("error", reason, buttons);
     }
     await this.restart();
   }
@@ -82,7 +105,20 @@ export class Server {
   async status(): Promise<Status | undefined> {
     await this.starting;
     if (!this.client?.isRunning()) return undefined;
-    return this.client.sendRequest<Status>("surehand/status", {}).catch(() => undefined);
+    const uri = vscode.window.activeTextEditor?.document.uri.toString();
+    return this.request<Status>("surehand/status", { uri }).catch(() => undefined);
+  }
+
+  async request<Result>(method: string, params: object): Promise<Result> {
+    if (!this.client) throw new Error("The Surehand server is not running.");
+    return this.client.sendRequest<Result>(method, params);
+  }
+
+  /** VS Code keeps a deleted file's text, and no job should take that for a part of the project. */
+  async reportUnmodified(except: string | undefined): Promise<void> {
+    const clean = vscode.workspace.textDocuments.filter((document) => !document.isDirty);
+    const uris = clean.map((document) => document.uri.toString()).filter((uri) => uri !== except);
+    await this.client?.sendNotification("surehand/unmodified", { uris });
   }
 
   /** Runs a command, with progress and a Cancel button. Gives nothing if it was cancelled. */
@@ -113,10 +149,11 @@ export class Server {
     } finally {
       clearTimeout(timer);
       listener.dispose();
+      this.answered.fire();
     }
   }
 
-  private wanted(): string | undefined {
+  wanted(): string | undefined {
     try {
       return findServer(this.bundled.executable);
     } catch {
@@ -129,18 +166,25 @@ export class Server {
     this.executable = findServer(this.bundled.executable);
     this.log.info(`Starting ${this.executable}`);
     const run = { command: this.executable, args: ["server"], options: { cwd: homedir() } };
+    const { middleware, listen } = this.hooks();
     this.client = new Client("surehand", "Surehand", run, {
       // Any text can be repaired, and a job must see an unsaved pyproject.toml too.
-      documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
+      documentSelector: [
+        { scheme: "file" },
+        { scheme: "untitled" },
+        { scheme: CELL, language: "python" },
+      ],
       outputChannel: this.log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-      middleware: this.middleware,
+      middleware,
       initializationOptions: () => ({
-        ...serverSettings(),
+        ...serverSettings(firstFolder()),
         trusted: vscode.workspace.isTrusted,
         clientPrompts: true,
       }),
     });
+    this.client.registerFeature(OUR_MESSAGES);
+    listen(this.client);
     this.client.onDidChangeState(() => this.changed.fire());
     await this.client.start();
   }
@@ -151,6 +195,10 @@ export function isCancellation(error: unknown): boolean {
     error instanceof vscode.CancellationError ||
     (error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.RequestCancelled)
   );
+}
+
+export function isRefusal(error: unknown): boolean {
+  return error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.RequestFailed;
 }
 
 function withCancel(

@@ -23,16 +23,21 @@ export function firstFolder(): vscode.Uri | undefined {
   return vscode.workspace.workspaceFolders?.[0]?.uri;
 }
 
-export function serverSettings(folder = firstFolder()) {
+/** With no folder, these are the window's settings, which serve a file that is in no folder. */
+export function serverSettings(folder?: vscode.Uri) {
   const section = vscode.workspace.getConfiguration("surehand", folder);
   const selected = environments?.getActiveEnvironmentPath(folder).path;
   return {
     // A bare `python` is how the Python extension says that nothing is selected.
-    python: section.get<string>("python") || (selected !== "python" && selected) || null,
-    model: section.get<string>("model") || null,
-    host: section.get<string>("host") || null,
+    // Unlike null, an empty text does not fall back on what the server was told at its start.
+    python: section.get<string>("python") || (selected !== "python" && selected) || "",
+    model: section.get<string>("model") ?? "",
+    host: section.get<string>("host") ?? "",
+    env: section.get<Record<string, string>>("env"),
     diagnostics: section.get<boolean>("diagnostics"),
     rename: section.get<boolean>("rename"),
+    references: section.get<boolean>("references"),
+    renameFiles: section.get<boolean>("renameFiles"),
     repair: section.get<boolean | null>("repair"),
   };
 }

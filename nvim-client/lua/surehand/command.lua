@@ -1,14 +1,24 @@
 -- `:Surehand`: a job's name runs it at the cursor, and anything else is a request in plain words.
 local edits = require("surehand.edits")
 local jobs = require("surehand.jobs")
-local prompts = require("surehand.prompts")
 local server = require("surehand.server")
 
 local M = {}
 
-local JOBS =
-  { "add", "brief", "explain", "fix", "rename", "repair", "review", "where", "workflow", "write-tests" }
-local OTHERS = { "cancel", "model", "python", "repair-test", "review-project", "undo" }
+local OTHERS = {
+  "again",
+  "cancel",
+  "extract-variable",
+  "model",
+  "next",
+  "python",
+  "repair-test",
+  "review-project",
+  "undo",
+}
+local ON_THE_PROJECT = { "brief", "check", "workflow" }
+--- After these names, words of this shape answer the job's question. Others are a plain request.
+local ANSWERS = { extract = "^%S+$", move = "^%S+%.py$", rename = "^%S+$", edit = "" }
 
 local function project(client)
   return { uri = vim.uri_from_fname(client.root_dir or vim.fn.getcwd()) }
@@ -25,6 +35,10 @@ local function place(client, call)
       start = { line = call.line1 - 1, character = 0 },
       ["end"] = { line = call.line2 - 1, character = last },
     }
+    local from, to = vim.fn.line("'<"), vim.fn.line("'>")
+    if vim.fn.visualmode() == "v" and from == call.line1 and to == call.line2 then
+      range = vim.lsp.util.make_given_range_params(nil, nil, 0, client.offset_encoding).range
+    end
   end
   return { uri = vim.uri_from_bufnr(0), range = range }
 end
@@ -66,38 +80,46 @@ end
 
 function M.run(call)
   local words = vim.trim(call.args)
+  local first, rest = words:match("^(%S*)%s*(.*)$")
+  local given = rest ~= "" and rest or nil
   if words == "cancel" then
     return jobs.cancel()
   elseif words == "undo" then
     return edits.undo()
+  elseif words == "next" then
+    return jobs.next()
+  elseif first == "again" and not rest:find("%s") then
+    return jobs.again(given)
   end
   local client = server.client()
   if not client then
     return
   end
-  local first, rest = words:match("^(%S*)%s*(.*)$")
-  local function run(job, arguments)
-    jobs.run(client, jobs.command_of(job), vim.tbl_extend("keep", arguments, place(client, call)))
+  local job = vim.iter(server.jobs(client)):find(function(each)
+    return each.name == first
+  end)
+  local function run(command, arguments, more)
+    arguments = vim.tbl_extend("keep", arguments, place(client, call))
+    local asked = { command = command, arguments = arguments }
+    jobs.run(client, vim.tbl_extend("keep", asked, more or {}))
   end
   if first == "python" then
     choose_python(client, rest)
   elseif first == "model" and not rest:find("%s") then
     choose_model(client, rest)
-  elseif words == "review-project" then
-    jobs.run(client, "surehand.review", project(client))
+  elseif words == "review-project" or vim.list_contains(ON_THE_PROJECT, words) then
+    local command = job and job.command or "surehand.review"
+    jobs.run(client, { command = command, arguments = project(client) })
+  elseif first == "extract-variable" then
+    run("surehand.extract", { variable = true, name = given })
   elseif first == "repair-test" then
-    local given = vim.tbl_extend("keep", project(client), { test = rest ~= "" and rest or nil })
-    prompts.failing_test(given, function(arguments)
-      jobs.run(client, "surehand.repair", arguments)
-    end)
-  elseif vim.list_contains(JOBS, words) then
-    run(words, {})
-  elseif first == "rename" and not rest:find("%s") then
-    run("rename", { newName = rest })
+    run("surehand.repair", { test = given }, { ask = { "test" } })
   elseif first == "repair" and call.range > 0 then
-    run("repair", { instruction = rest })
+    run("surehand.repair", { instruction = given })
+  elseif job and (not given or (ANSWERS[first] and given:find(ANSWERS[first]))) then
+    run(job.command, {}, { words = given })
   else
-    run("do", { request = words ~= "" and words or nil })
+    run("surehand.do", { request = words ~= "" and words or nil })
   end
 end
 
@@ -112,11 +134,15 @@ end
 
 function M.complete(lead, line)
   local first = line:match("Su%a*%s+(%S+)%s")
+  local client = vim.lsp.get_clients({ name = "surehand" })[1]
   local candidates
   if not first then
-    candidates = vim.fn.sort(vim.list_extend(vim.list_slice(JOBS), OTHERS))
+    client = client or server.client()
+    candidates = vim.tbl_map(function(job)
+      return job.name
+    end, client and server.jobs(client) or {})
+    table.sort(vim.list_extend(candidates, OTHERS))
   elseif first == "model" then
-    local client = vim.lsp.get_clients({ name = "surehand" })[1]
     candidates = (client and server.status(client) or {}).models or {}
   elseif first == "python" then
     return vim.fn.getcompletion(lead, "file")

@@ -12,7 +12,7 @@ local function doctor(cmd, settings)
   for _, key in ipairs({ "python", "model" }) do
     vim.list_extend(command, settings[key] and { "--" .. key, settings[key] } or {})
   end
-  local options = { text = true, env = { OLLAMA_HOST = settings.host } }
+  local options = { text = true, env = { SUREHAND_HOST = settings.host } }
   local result = vim.system(command, options):wait(DOCTOR_MILLISECONDS)
   local is_json, outcome = pcall(vim.json.decode, result.stdout or "")
   if not is_json then

@@ -1,62 +1,57 @@
 -- Asks, through vim.ui, for what a job still lacks. If the user backs out, nothing runs.
+local doubts = require("surehand.doubts")
+local server = require("surehand.server")
+local views = require("surehand.views")
+
 local M = {}
 
-local function needs(key, prompt, default)
-  return function(arguments, run)
-    if arguments[key] then
-      return run(arguments)
+--- The server knows the questions. `call.ask` names options to ask for as well, and `call.words`
+--- answers the first question.
+function M.complete(client, call, run)
+  local params = { command = call.command, arguments = call.arguments, ask = call.ask }
+  client:request("surehand/prepare", params, function(fault, prepared)
+    if fault then
+      return vim.notify(fault.message, vim.log.levels.WARN)
     end
-    vim.ui.input({ prompt = prompt, default = default and default() }, function(text)
-      if text and vim.trim(text) ~= "" then
-        run(vim.tbl_extend("force", arguments, { [key] = vim.trim(text) }))
+    local prompt = server.without_nulls(prepared).prompt
+    if not prompt then
+      return run(prepared.arguments)
+    end
+    local function answered(text)
+      if text and (prompt.optional or vim.trim(text) ~= "") then
+        prepared.arguments[prompt.key] = vim.trim(text)
+        params.arguments = prepared.arguments
+        M.complete(client, params, run)
       end
-    end)
-  end
-end
-
-local function new_function(arguments, run)
-  if arguments.request then
-    return run(arguments)
-  end
-  needs("request", "What should the function do? ")(arguments, function(asked)
-    vim.ui.input({ prompt = "An example, as in f(2) == 4 (optional): " }, function(example)
-      if example then
-        asked.examples = vim.trim(example) ~= "" and { example } or nil
-        run(asked)
-      end
-    end)
+    end
+    if call.words then
+      return answered(call.words)
+    end
+    vim.ui.input({
+      prompt = prompt.prompt .. (vim.endswith(prompt.prompt, "?") and " " or ": "),
+      default = prompt.value,
+      completion = prompt.key == "to" and "file" or nil,
+    }, answered)
   end)
 end
 
-local PROMPTS = {
-  ["surehand.addFeature"] = new_function,
-  ["surehand.do"] = needs("request", "What do you want done? "),
-  ["surehand.where"] = needs("request", "What would the function do? "),
-  ["surehand.rename"] = needs("newName", "New name: ", function()
-    return vim.fn.expand("<cword>")
-  end),
-}
-
-M.failing_test = needs("test", "The failing test, as in tests/test_a.py::test_b: ")
-
-function M.complete(command, arguments, run)
-  if PROMPTS[command] then
-    return PROMPTS[command](arguments, run)
-  end
-  run(arguments)
-end
-
---- Puts an outcome's question, and gives the arguments that run its job again.
+--- Puts an outcome's question, and gives the arguments that run its job again, or nothing.
 function M.answer(outcome, run)
+  if outcome.doubts then
+    return doubts.settle(outcome, run)
+  end
+  local draft = outcome.diff ~= "" and views.diff(outcome, "Surehand asks about this edit")
+  vim.cmd.redraw()
   vim.ui.select(vim.fn.range(1, #outcome.choices), {
     prompt = outcome.summary,
     format_item = function(index)
       return vim.trim(outcome.choices[index] .. "  " .. outcome.answers[index].reason)
     end,
   }, function(index)
-    if index then
-      run(outcome.answers[index].arguments)
+    if draft and vim.api.nvim_buf_is_valid(draft) then
+      vim.api.nvim_buf_delete(draft, {})
     end
+    run(index and outcome.answers[index].arguments)
   end)
 end
 

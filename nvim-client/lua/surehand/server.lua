@@ -9,7 +9,8 @@ M.INSTALL = "Install it with `pipx install PATH` or `uv tool install PATH`, wher
 --- PATH, then the environment that `make demo` builds in the clone that holds this plug-in.
 function M.executable()
   local clone = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h:h")
-  for _, name in ipairs({ "surehand", clone .. "/.venv/bin/surehand" }) do
+  local own = { clone .. "/.venv/bin/surehand", clone .. "/.venv/Scripts/surehand.exe" }
+  for _, name in ipairs({ "surehand", unpack(own) }) do
     if vim.fn.executable(name) == 1 then
       return name
     end
@@ -78,6 +79,12 @@ end
 function M.status(client)
   local reply = client:request_sync("surehand/status", vim.empty_dict(), START_MILLISECONDS)
   return reply and reply.result and M.without_nulls(reply.result)
+end
+
+--- The server's jobs, each with its `name`, `command` and `help`.
+function M.jobs(client)
+  local reply = client:request_sync("surehand/jobs", vim.empty_dict(), START_MILLISECONDS)
+  return reply and reply.result or {}
 end
 
 function M.without_nulls(object)
