@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from surehand.lint.members import absence_from_library, is_partial
 from surehand.lint.spelling import suggest
@@ -14,6 +14,7 @@ from surehand.semantic.scopes import PLATFORM, Block, Use
 from surehand.semantic.signatures import Signature, count_fault, signatures
 from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class, Function, Value
+from surehand.syntax.nodes import decorator_names
 
 
 def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspect]:
@@ -22,7 +23,9 @@ def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspe
     callees = () if "TypeError" in use.guards else inference.infer(module, use.scope, call.func)
     if not call.keywords and any(map(_is_from_library, callees)):
         return  # only the project's own calls are counted
-    found = [signatures(inference, each) for each in callees if each is not None]
+    # An overload with `**kwargs` says less than the function that does the work.
+    known = [each for each in callees if each is not None]
+    found = [signatures(inference, each) for each in _implementations(known) or known]
     overloads = [each for group in found for each in group or ()]
     if not overloads or None in found:
         return
@@ -42,6 +45,16 @@ def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspe
                 yield Suspect(
                     "argument-count", "", _callee_span(block, call), problem, excuses=excuses
                 )
+
+
+def _implementations(callees: Sequence[Value]) -> list[Value]:
+    return [
+        each
+        for each in callees
+        if not isinstance(each, Function)
+        or each.module.is_stub
+        or "overload" not in decorator_names(each.node)
+    ]
 
 
 def _is_from_library(callee: Value) -> bool:

@@ -140,10 +140,15 @@ def _absence_from_module(inference: Inference, module: Module, name: str) -> Abs
         or inference.resolver.submodule(module, name)
         or name.startswith("__")
         or hasattr(types.ModuleType, name)
-        or namespaces.global_name(module, "__getattr__")
         or count_of(inference.resolver.twin_text(module), name)
     ):
         return Absence.UNPROVEN
+    if namespaces.global_name(module, "__getattr__"):
+        # A stub beside it lists what the function gives, as numpy's does.
+        stub = "" if module.is_stub else inference.resolver.twin_text(module)
+        is_listed = module.is_library and stub and "\ndef __getattr__" not in stub
+        is_absent = is_listed and not count_of(module.document.text, name)
+        return Absence.LIKELY if is_absent else Absence.UNPROVEN
     # A stub leaves out what its source gets by a star import, as `tty` does from `termios`.
     starred = _STAR_IMPORT.findall(inference.resolver.twin_text(module))
     if any(name in standard_words(each) for each in starred):

@@ -37,7 +37,7 @@ _STANDS_FOR_MORE = ("object", "type", "float", "complex", "bytes", "ModuleType")
 
 def typing_name(inference: Inference, found: Found) -> Values | None:
     """What a name of `typing` means, where its stub does not say."""
-    if not found.module.path.endswith(("/typing.pyi", "/typing_extensions.py")):
+    if not found.module.path.removesuffix("i").endswith(("/typing.py", "/typing_extensions.py")):
         return None
     if found.name in _FORMS:
         return (Form(found.name),)

@@ -136,5 +136,6 @@ def _may_have_anything(cls: Class) -> bool:
 def _is_closed(cls: Class) -> bool:
     cls.module.attributes(cls.scope)  # reads the methods, which may open the class
     is_dynamic = any(part.is_open for part in cls.module.parts(cls.scope))
-    has_computed_slots = "__slots__" in cls.module.names(cls.scope) and slots(cls) is None
+    has_slots = "__slots__" in cls.module.names(cls.scope) and not cls.module.is_stub
+    has_computed_slots = has_slots and slots(cls) is None
     return _is_plain(cls) and not (is_dynamic or has_computed_slots or _may_have_anything(cls))

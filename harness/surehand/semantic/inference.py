@@ -141,6 +141,11 @@ class Inference:
                 return union([of(first), of(second)])
             case ast.BoolOp(_, operands):
                 return union(map(of, operands))
+            case ast.BinOp(left, ast.Div()):
+                paths = (
+                    v if self.libraries.ancestor(v, "pathlib.PurePath") else None for v in of(left)
+                )
+                return union([tuple(paths)]) or UNKNOWN
             case ast.NamedExpr(_, inner):
                 return of(inner)
             case ast.Await(inner):
