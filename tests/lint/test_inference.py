@@ -18,6 +18,11 @@ CASES = {
     "optional": ("def f(x: Optional['A']):\n    x", "A", "A"),
     "union": ("def f(x: A | B | None):\n    x", "A B", "A B"),
     "alias": ("Either = Union[A, B]\ndef f(x: Either):\n    x", "A B", "A B"),
+    "alias in branches": (
+        "if A:\n    X = A\nelse:\n    X = list[B]\ndef f(x: X):\n    x",
+        "A list",
+        "A list",
+    ),
     "bound": ("T = TypeVar('T', bound=A)\ndef f(x: T):\n    x", "A", "A"),
     "cast": ("def f(x):\n    cast(B, x)", "B", "B"),
     "loop": ("def f(xs: list[A]):\n    for x in xs:\n        x", "A", "A"),

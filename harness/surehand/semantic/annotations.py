@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
-from surehand.semantic.scopes import Scope
+from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.values import (
     UNKNOWN,
     Class,
@@ -107,12 +107,14 @@ class Annotations:
                 break
             source = inference.resolver.find(imported.module, found.module)
             found = inference.namespaces.global_name(source, imported.name) if source else None
-        if not found or len(found.bindings) > 1 or found.bindings[0].kind != "variable":
+        if not found or any(each.kind != "variable" for each in found.bindings):
             return None
         if typing_name(inference, found):
             return None
-        binding = found.bindings[0]
+        return union(self._aliased(found.module, each) for each in found.bindings)
+
+    def _aliased(self, module: Module, binding: Binding) -> Values:
         if isinstance(binding.value, ast.Call) and last_name(binding.value) == "TypeVar":
             bounds = [each.value for each in binding.value.keywords if each.arg == "bound"]
-            return self.read(found.module, binding.scope, next(iter(bounds), None))
-        return self.read(found.module, binding.scope, None if binding.steps else binding.value)
+            return self.read(module, binding.scope, next(iter(bounds), None))
+        return self.read(module, binding.scope, None if binding.steps else binding.value)
