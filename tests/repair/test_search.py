@@ -82,6 +82,12 @@ def test_a_change_that_leaves_another_test_of_the_function_failing_is_a_question
     assert asked.status == "question" and "test_lib.py::test_1" in asked.summary
 
 
+def test_a_change_that_the_docstring_contradicts_is_a_question(project):
+    code = 'def f(text):\n    """\n    >>> f("AB")\n    "aB"\n    """\n    return text.upper()\n'
+    asked = repair(with_test(project, code, "f('Ab') == 'ab' == f('ab')"), test="test_0")
+    assert asked.status == "question" and "its doctest fails" in asked.summary
+
+
 def test_with_no_small_change_and_no_model_it_says_both(project):
     outcome = repair(
         with_test(project, "def f(n):\n    return n\n", "f(3) == 'three'"), test="test_0"

@@ -87,6 +87,8 @@ class _Edit:
         self._findings, self._proposals = Findings(), dict[Candidate, Proposal | Refusal]()
 
     def accept(self, change: FileChange) -> Outcome:
+        if change.path != self._function.document.path:
+            raise Failure(f"That answer is for {change.path}, not for `{self._function.name}`.")
         return self._offer(self._checked(change), "You accepted it.")
 
     def run(self) -> Outcome:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import doctest
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,12 +11,11 @@ from surehand.context import Context
 from surehand.gate import compare
 from surehand.gate.tests import compare_tests
 from surehand.jobs.edit.request import Wish
+from surehand.jobs.shared.doctests import doctest_faults
 from surehand.jobs.shared.examining import Exam
 from surehand.jobs.shared.reading import is_stub
-from surehand.runner.calls import Call
 from surehand.runner.suites import Run
 from surehand.syntax.nodes import FunctionNode, last_name
-from surehand.syntax.parsing import expression
 from surehand.testgen.call_examples import examples_in
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.subject import Subject
@@ -79,47 +77,18 @@ class Proof:
 
 def _doctests(context: Context, after: Snapshot, old: Subject, new: Subject) -> Iterator[Check]:
     """Each example of the docstring must hold, unless it is an old one that never did."""
-    examples = examples_in(new.node)
-    if not examples:
-        return
-    held = _held(context, after, new, examples)
-    needed = set(held)
-    if not is_stub(old.node):
-        were = _held(context, context.snapshot, old, examples_in(old.node))
-        needed -= {source for source, fault in were.items() if fault}
-    if needed:
-        fault = next((held[source] for source in held if source in needed and held[source]), "")
+
+    def faults(snapshot: Snapshot, subject: Subject) -> dict[str, str]:
+        if is_stub(subject.node) or not examples_in(subject.node):
+            return {}
+        with compare.calling(context, snapshot, subject.definition.document.path) as caller:
+            return doctest_faults(caller, subject.node)
+
+    now = faults(after, new)
+    before = faults(context.snapshot, old) if any(now.values()) else {}
+    if needed := [fault for source, fault in now.items() if not (fault and before.get(source))]:
+        fault = next(filter(None, needed), "")
         yield Check("meets its doctests", not fault, fault or counted(len(needed), "example"))
-
-
-def _held(
-    context: Context, snapshot: Snapshot, subject: Subject, examples: list[doctest.Example]
-) -> dict[str, str]:
-    """Return the fault of each example that can run by itself, or "" if it holds."""
-    calls, steps = {}, list[tuple[str, str]]()
-    for each in examples:
-        source = each.source.strip()
-        if not each.want:
-            steps.append(("", source))
-        elif expression(source) and not each.options.get(doctest.SKIP):
-            calls[each] = Call(f"(lambda v: '' if v is None else repr(v))(\n{source}\n)", (*steps,))
-    with compare.calling(context, snapshot, subject.definition.document.path) as caller:
-        observed = caller.observe(list(calls.values()))
-    faults, flags = {}, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    for each, seen in zip(calls, observed, strict=True):
-        if seen.kind not in ("returned", "raised") or seen.error == "NameError":
-            continue
-        result = seen.printed + str(literal(seen.facts[0].expected)) if seen.facts else ""
-        if each.exc_msg:
-            holds = bool(seen.error) and seen.error.rpartition(".")[2] in each.exc_msg
-        else:
-            holds = not seen.error and doctest.OutputChecker().check_output(
-                each.want, result, flags
-            )
-        got = f"raises {seen.error}" if seen.error else f"gives {result[:200] or None}"
-        source, want = each.source.strip(), (each.exc_msg or each.want).strip()
-        faults[source] = "" if holds else f"`{source}` must give {want}, but it {got}."
-    return faults
 
 
 def _result_hint(context: Context, after: Snapshot, subject: Subject) -> Check | Unchecked:

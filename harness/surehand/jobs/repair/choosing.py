@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -13,12 +12,10 @@ from surehand.gate.compare import differ, explore, is_crash, shown, written
 from surehand.jobs.repair.beside import Arguments, with_neighbours
 from surehand.jobs.repair.mutations import Mutation
 from surehand.jobs.shared.accepting import answer_for
-from surehand.runner.calls import Call, Caller, Observation
+from surehand.jobs.shared.doctests import doctest_faults
+from surehand.runner.calls import Caller, Observation
 from surehand.runner.scratch import Scratch
-from surehand.syntax.nodes import FunctionNode
-from surehand.syntax.parsing import expression
 from surehand.syntax.targets import Definition
-from surehand.testgen.call_examples import examples_in
 from surehand.testgen.subject import Subject
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Choice, Question, Refusal, counted
@@ -108,7 +105,6 @@ def _observe(
     tested: Sequence[Arguments],
 ) -> None:
     subject, path, snapshot = Subject(function), function.document.path, context.snapshot
-    examples = _doctests(subject.node)
     try:
         with Caller(scratch, path) as caller:
             search = explore(context, snapshot, subject, caller, _SECONDS, with_neighbours(tested))
@@ -128,7 +124,7 @@ def _observe(
         try:
             with Caller(scratch, path) as caller:
                 caller.load()
-                met = caller.observe([Call(f"repr({source})") for source in examples])
+                faults = doctest_faults(caller, subject.node)
                 seen = caller.observe(
                     list(calls.values()),
                     imports=search.imports,
@@ -139,14 +135,8 @@ def _observe(
             continue
         finally:
             scratch.write([change.before])
-        wanted = zip(met, examples.values(), strict=True)
-        finalist.doctests += sum(shown(each) == repr(want) for each, want in wanted)
+        finalist.doctests += list(faults.values()).count("")
         finalist.results |= zip(calls, seen, strict=False)
-
-
-def _doctests(function: FunctionNode) -> dict[str, str]:
-    examples = ((each.source.strip(), each.want.strip()) for each in examples_in(function))
-    return {source: want for source, want in examples if isinstance(expression(source), ast.Call)}
 
 
 def _works(seen: Observation) -> bool:

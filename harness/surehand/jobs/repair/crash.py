@@ -27,7 +27,7 @@ from surehand.runner.suites import run_tests
 from surehand.syntax.targets import Definition
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.search import Case, Search
-from surehand.testgen.subject import HISTORY, RECEIVER, Subject
+from surehand.testgen.subject import HISTORY, RECEIVER, Subject, is_pin
 from surehand.testgen.testfile.addition import Destination, NewTests
 from surehand.testgen.testfile.rendering import Example, Story
 from surehand.workspace.edits import FileChange
@@ -178,7 +178,8 @@ class CrashRepair:
         name = f"test_{subject.node.name.strip('_')}_avoids_{self._traceback.error.lower()}"
         while destination.has(name):
             name += "_again"
-        story = Story(name, (Example(calls[0], observed[0]),))
+        fixtures = tuple(calls[0].uses(found.search.home.vocabulary.fixtures))
+        story = Story(name, (Example(calls[0], observed[0], fixtures),))
         test_change, tests = destination.adding(subject.node.name, [story])
         sources = (source for _, source in found.crashes[0].inputs)
         literals = frozenset(v for v in map(literal, sources) if isinstance(v, str | int | float))
@@ -231,7 +232,7 @@ def _try_the_error_s_values(found: Search, message: str) -> None:
     )
     plain = sorted(found.cases.values(), key=lambda case: case.cost)[:1]
     for given in (dict(case.inputs) for case in (*plain, *found.leaders()[:10])):
-        for name in (name for name in found.pools if name != HISTORY):
+        for name in (name for name in found.pools if name != HISTORY and not is_pin(name)):
             for value in values:
                 tried = [*[value] * (name != RECEIVER), *_with_part(given.get(name, "0"), value)]
                 found.attempt({**given, name: each} for each in tried)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from surehand import gate
 from surehand.context import Context
-from surehand.gate.compare import changed_functions, compare
+from surehand.gate.compare import calling, changed_functions, compare
 from surehand.jobs.repair import beside, prompts, search, suspects
 from surehand.jobs.repair.cheats import values_of
 from surehand.jobs.repair.proof import Proof, Tested
@@ -20,6 +21,10 @@ from surehand.jobs.shared.patch import Patch, source_of
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
 from surehand.syntax.targets import Definition, definitions
+from surehand.jobs.shared.doctests import doctest_faults
+from surehand.testgen.call_examples import examples_in
+from surehand.testgen.subject import Subject
+from surehand.workspace.snapshot import Snapshot
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Choice, Outcome, Proposal, Question, Refusal, counted
 
@@ -165,20 +170,26 @@ class TestRepair:
         """An edit that leaves other tests of its function failing may fit this one by luck."""
         after = self._context.snapshot.with_changes(proposal.changes)
         edited = changed_functions(self._context.snapshot, after, after.changed)
-        others = [
-            each
-            for each in sorted(self._neighbours.failed - set(self._test.cases))
-            for function in self._suspects
-            if function.target in edited and suspects.runs(self._neighbours.results[each], function)
-        ]
-        if not others:
-            return False
-        with Scratch(after, self._context.settings, self._context.control) as scratch:
-            left = sorted(run_tests(scratch, others, seconds=self._share).failed)
-        if left:
-            still = counted(len(left), "other test")
-            self._doubt(proposal, f"the same code still fails {still}, such as {left[0]}.")
-        return bool(left)
+        for function in (each for each in self._suspects if each.target in edited):
+            if reason := self._other_failure(after, function):
+                self._doubt(proposal, reason)
+                return True
+        return False
+
+    def _other_failure(self, after: Snapshot, function: Definition) -> str:
+        context, results = self._context, self._neighbours.results
+        failed = sorted(self._neighbours.failed - set(self._test.cases))
+        if others := [each for each in failed if suspects.runs(results[each], function)]:
+            with Scratch(after, context.settings, context.control) as scratch:
+                left = sorted(run_tests(scratch, others, seconds=self._share).failed)
+            if left:
+                still = counted(len(left), "other test")
+                return f"the same code still fails {still}, such as {left[0]}."
+        if examples_in(node := Subject(function).node):
+            with suppress(Refusal), calling(context, after, function.document.path) as caller:
+                if fault := next(filter(None, doctest_faults(caller, node).values()), ""):
+                    return f"its doctest fails: {fault}"
+        return ""
 
     def _doubt(self, proposal: Proposal, reason: str) -> None:
         accept = {"accept": answer_for(proposal.changes[0])}
