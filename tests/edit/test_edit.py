@@ -87,7 +87,7 @@ def test_hints_under_a_decorator_that_may_read_them_are_a_question(project):
     assert outcome.status == "question" and "`@route`" in outcome.summary
 
 
-def test_a_method_that_calls_out_is_told_its_members_and_claims_no_run(project):
+def test_a_method_that_calls_out_is_told_its_members_and_what_did_not_run(project):
     code = """
         import socket
 
@@ -106,7 +106,7 @@ def test_a_method_that_calls_out_is_told_its_members_and_claims_no_run(project):
     outcome, prompts = edit(project, reply, target="Client.fetch", request="handle a timeout")
     assert "\n        except TimeoutError:\n" in project.apply(outcome).read("client.py")
     assert "wait = 3" in prompts[0]
-    assert "adds no crash" in {each.name for each in outcome.unchecked}
+    assert "none reached line 11" in outcome.summary
 
 
 @pytest.mark.parametrize(

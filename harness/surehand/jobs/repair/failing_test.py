@@ -16,17 +16,17 @@ from surehand.jobs.repair.cheats import values_of
 from surehand.jobs.repair.proof import Proof, Tested
 from surehand.jobs.repair.rewriting import MOST_FUNCTION_CHARACTERS, rewrite
 from surehand.jobs.shared.accepting import accepted, answer_for
+from surehand.jobs.shared.doctests import doctest_faults
 from surehand.jobs.shared.mending import mended
 from surehand.jobs.shared.patch import Patch, source_of
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
 from surehand.syntax.targets import Definition, definitions
-from surehand.jobs.shared.doctests import doctest_faults
 from surehand.testgen.call_examples import examples_in
 from surehand.testgen.subject import Subject
-from surehand.workspace.snapshot import Snapshot
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Choice, Outcome, Proposal, Question, Refusal, counted
+from surehand.workspace.snapshot import Snapshot
 
 _MOST_SUSPECTS = 8
 _MOST_OTHER_FAILURES = 30
