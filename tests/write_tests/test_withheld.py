@@ -66,3 +66,18 @@ def test_one_function_whose_test_fails_does_not_cost_the_others_theirs(project):
     assert "No test for `advance`, because the test" in outcome.summary
     assert "advance" not in outcome.proposal.changes[0].after.text
     assert project.apply(outcome).pytest().returncode == 0
+
+
+def test_a_function_that_its_decorator_never_lets_run_gets_no_test(project):
+    source = """
+        def closed(function):
+            return lambda *arguments: "please log in"
+
+        @closed
+        def job(n: int):
+            return n + 1
+    """
+
+    outcome = project.write({"lib.py": source}).run("write-tests", target="job")
+
+    assert outcome.summary == "No test for `job`, because no call got as far as its own code."

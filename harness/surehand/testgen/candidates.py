@@ -58,7 +58,7 @@ class Candidates:
         real = [*self.project(home).fixtures_for(name, ""), *self.project(home).by_name(name)]
         uses = shapes.reads_of(written)
         made = shapes.values(uses, name) if uses or name in ("kwargs", "session") else []
-        return interleaved([real, made or ["mock.Mock()"]])
+        return [*real[:4], *interleaved([real[4:], made or ["mock.Mock()"]])]
 
     def of_parameter(
         self, parameter: Parameter, home: Namespace, function: ast.AST | None, depth: int = 0
@@ -89,6 +89,12 @@ class Candidates:
         default = ast.unparse(parameter.default) if parameter.default else None
         return [value for value in values if value != default]
 
+    def _requests(self, home: Namespace) -> list[str]:
+        shapes = self.stand_ins(home)
+        uses = shapes.reads_of("request.GET", "request.POST")
+        is_keyed = shapes.has_keys(uses) and not shapes.is_object(uses)
+        return self.project(home).requests(shapes.values(uses, "data") if is_keyed else ())
+
     def _for_unbuilt(
         self, parameter: Parameter, home: Namespace, function: ast.AST | None, depth: int
     ) -> list[str]:
@@ -118,6 +124,8 @@ class Candidates:
             # A dictionary is best built from the keys that the code looks up.
             is_keyed = shapes.has_keys(uses) and "DataFrame" not in "".join(plain[:1])
             return [*(shapes.values(uses, name)[:12] if is_keyed else ()), *plain]
+        if name == "request" and (requests := self._requests(home)):
+            return [*project.fixtures_for(name, ""), *requests]
         real = [*project.fixtures_for(name, ""), *project.by_name(name)]
         found = home.lookup(name.title().replace("_", "")) if is_object and not real else None
         if found and isinstance(found[1], ast.ClassDef):
@@ -248,7 +256,7 @@ class Candidates:
         if table := seed_values.tables(word, self.constants.texts, self.constants.numbers):
             return table[1] if home.vocabulary.learn(table[0]) else []
         if word in ("HttpRequest", "WSGIRequest"):
-            return self.project(home).requests()
+            return self._requests(home)
         if word.endswith("User") and (users := self.project(home).by_name("user")):
             return users
         return self._scalars(word, name)

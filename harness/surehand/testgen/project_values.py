@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from surehand.runner.calls import FIXTURES
@@ -78,13 +78,21 @@ class ProjectValues:
         usual = (
             m for m in models if not re.match(r"django\.contrib\.(?!auth|sites)", m.classes[0])
         )
-        return next((self.instances(model) for model in usual), [])
+        model = next(usual, None)
+        found = self.instances(model) if model else []
+        if model and found and {"is_staff", "is_superuser"} <= {f.name for f in model.fields}:
+            # Most views let an administrator through.
+            rights = {"is_staff": "True", "is_superuser": "True"}
+            found[1:1] = [_call(model.name, rights), *self.saved(model, 0, "admin", **rights)[:1]]
+        return found
 
-    def requests(self) -> list[str]:
+    def requests(self, forms: Sequence[str] = ()) -> list[str]:
+        """`forms` are dictionaries of the fields that the function looks up."""
         factory = Import("django.test", "RequestFactory")
         if "django" not in self._around.libraries or not self._vocabulary.learn(factory):
             return []
-        return ["RequestFactory().get('/')", "RequestFactory().post('/')"]
+        data = ["", *(f", {form}" for form in forms[:4] if form != "{}" and "None" not in form)]
+        return [f"RequestFactory().{verb}('/'{each})" for each in data for verb in ("get", "post")]
 
     def of_class(self, qualified: str, depth: int) -> list[str] | None:
         """Return instances of a model, or of one derived from this class. None if there is none."""

@@ -29,6 +29,7 @@ _ROUND, _MOST_ROUNDS, _IDLE_ROUNDS = 120, 14, 3
 _MOST_HANGS = 12  # each costs a time-out
 _MOST_SHOWN = 500  # characters of expected values that a reader will still check
 _DULL = {"None", "''", "[]", "{}", "()", "0", "0.0", "False", "set()"}
+_NEVER_RAN = "no call got as far as its own code"
 _MOST_PINS = 6
 _STAND_IN, _REPEATED = 6, 5  # what each costs
 _MADE_UP = 25  # what a nudged value costs, against a value's place among the plausible ones
@@ -74,6 +75,8 @@ def why_no_result(cases: list[Case]) -> str:
     }
     if stops := Counter(case.seen.detail for case in cases if case.seen.kind == "stopped"):
         return f"it {stops.most_common(1)[0][0]}"
+    if not any(case.path for case in cases) and any(c.seen.detail == _NEVER_RAN for c in cases):
+        return _NEVER_RAN
     if "returned" in kinds:
         return "it gives no result or change that can be written down"
     if seen := kinds.get("raised"):
@@ -152,6 +155,8 @@ class Search:
     def _try_fixtures(self) -> None:
         """No call has worked, so try the set-up that the project's tests use most."""
         self.pools[FIXTURE] = self._candidates.project(self.home).usual_fixtures()
+        if self.pools[FIXTURE] and self.allowance.share_used > 0.4:
+            self.allowance = Allowance(self.caller, 3)
         starts = sorted(self._furthest(), key=lambda case: case.cost)[:3]
         for fixture in self.pools[FIXTURE]:
             self.attempt(({**dict(case.inputs), FIXTURE: fixture} for case in starts), 1)
@@ -188,9 +193,10 @@ class Search:
         wanted = {name: pool for name, pool in self._pins.wanted(inputs, seen) if pool}
         if fault := self._pins.fault(inputs, seen):
             seen = replace(seen, kind="stopped", detail=fault, on_purpose=False)
-        elif seen.kind != "stopped" and not seen.hits and self.subject.has_receiver:
-            is_other = seen.kind == "returned"  # A fixture gave an object of another class.
-            seen = Observation("unbuilt", "its own code did not run") if is_other else seen
+        elif not seen.hits and (seen.kind == "returned" or seen.on_purpose):
+            # A decorator answered for it, or a fixture gave an object of another class.
+            if self.subject.has_receiver or self.subject.node.decorator_list:
+                seen = Observation("unbuilt", _NEVER_RAN)
         for name, pool in wanted.items():
             self.pools[name] = [*dict.fromkeys([*self.pools.get(name, []), *pool])]
         self._record(Case(inputs, seen, self._cost(inputs), needs_pins=bool(wanted)))

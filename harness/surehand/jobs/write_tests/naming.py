@@ -117,7 +117,7 @@ class _Namer:
             (ast.get_docstring(self._subject.node) or "").partition("\n\n")[0].split()
         )
         verb, _, rest = _CLAUSE.split(summary.lower())[0].partition(" ")
-        if rest and _VERBS.fullmatch(verb.removesuffix("s")) and not outcome.startswith("raises"):
+        if rest and _VERBS.fullmatch(verb.removesuffix("s")) and not self._typical.is_dull:
             said = identifier(f"{verb.removesuffix('s')}s {rest}")
             # "Returns true" is false without the "if" that followed it.
             is_cut = re.search(r"_(true|false|none|whether)", said)
