@@ -62,7 +62,7 @@ class Pins:
     def wanted(self, inputs: Inputs, seen: Observation) -> Iterator[tuple[str, list[str]]]:
         """Yield the name and values of each input that would help this call."""
         given = dict(inputs)
-        for kind, key in (*seen.wants, *_from_error(seen)):
+        for kind, key in (*seen.wants, *self._from_error(seen)):
             name = f"{LATE}{key}>" if kind == "missing" else f"<{kind} {key}>"
             is_second = kind == "outgoing" and any(n.startswith("<outgoing") for n in given)
             if name not in given and kind in self._makers and not is_second:
@@ -83,6 +83,14 @@ class Pins:
                 what = f"`{key.replace(':', '.')}`" if key else "the decimal context"
                 return f"leaves {what} changed"
         return ""
+
+    def _from_error(self, seen: Observation) -> Iterator[tuple[str, str]]:
+        if "Database access not allowed" in seen.detail:
+            yield "database", ""
+        if re.search("Working outside of (application|request) context", seen.detail):
+            yield "context", ""
+        if seen.error == "MessageFailure":
+            yield "missing", f"{self._subject.variable('request')}._messages"
 
     def _environment(self, key: str) -> list[str]:
         if not self._learn(Import("os")):
@@ -209,13 +217,6 @@ class Pins:
                     pin,
                     self._project.saved(model, role="owner", pk=self._subject.variable(keys[0])),
                 )
-
-
-def _from_error(seen: Observation) -> Iterator[tuple[str, str]]:
-    if "Database access not allowed" in seen.detail:
-        yield "database", ""
-    if re.search("Working outside of (application|request) context", seen.detail):
-        yield "context", ""
 
 
 def _watch(expression: str) -> str:

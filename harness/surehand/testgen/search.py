@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -30,6 +31,7 @@ _MOST_HANGS = 12  # each costs a time-out
 _MOST_SHOWN = 500  # characters of expected values that a reader will still check
 _DULL = {"None", "''", "[]", "{}", "()", "0", "0.0", "False", "set()"}
 _NEVER_RAN = "no call got as far as its own code"
+_UNSAVED = re.compile("[Uu]nsaved|must be saved|needs to have a (primary key )?value")
 _MOST_PINS = 6
 _STAND_IN, _REPEATED = 6, 5  # what each costs
 _MADE_UP = 25  # what a nudged value costs, against a value's place among the plausible ones
@@ -191,6 +193,8 @@ class Search:
     def _review(self, inputs: Inputs, seen: Observation) -> dict[str, str] | None:
         """Record a call, and return it with the pins that it lacked, if there are any."""
         wanted = {name: pool for name, pool in self._pins.wanted(inputs, seen) if pool}
+        if _UNSAVED.search(seen.detail):
+            wanted |= self._saved(inputs)
         if fault := self._pins.fault(inputs, seen):
             seen = replace(seen, kind="stopped", detail=fault, on_purpose=False)
         elif not seen.hits and (seen.kind == "returned" or seen.on_purpose):
@@ -206,6 +210,15 @@ class Search:
             if wanted and is_room
             else None
         )
+
+    def _saved(self, inputs: Inputs) -> dict[str, list[str]]:
+        """Return a row in the database for each input that is a model in memory only."""
+        rows = {
+            name: [each for each in self.pools.get(name, []) if ".objects.create(" in each][:1]
+            for name, source in inputs
+            if ".objects.create(" not in source
+        }
+        return {name: row for name, row in rows.items() if row}
 
     def _record(self, case: Case) -> None:
         self.cases[case.inputs] = case

@@ -19,6 +19,7 @@ from surehand.testgen.vocabulary import Vocabulary
 MOCK = Import("unittest", "mock")
 _NAMESPACE = Import("types", "SimpleNamespace")
 _PLAIN_ATTRIBUTES = {name for kind in (str, dict, list, set, int, float) for name in dir(kind)}
+_ALSO_FIELDS = ("title", "count", "index", "format", "items", "values", "keys")
 _DEEPEST, _LONGEST = 5, 400
 
 
@@ -66,10 +67,14 @@ class StandIns:
 
     def is_object(self, uses: list[ast.AST]) -> bool:
         """Whether the code asks it for something that no built-in value has."""
-        parents = (self._parents[use] for use in self._with_aliases(uses))
-        return any(
-            isinstance(p, ast.Attribute) and p.attr not in _PLAIN_ATTRIBUTES for p in parents
-        )
+        for use in self._with_aliases(uses):
+            if isinstance(read := self._parents[use], ast.Attribute):
+                # `task.title` is a field, though `text.title()` is a method of `str`.
+                is_called = getattr(self._parents[read], "func", None) is read
+                is_field = read.attr in _ALSO_FIELDS and not is_called
+                if is_field or read.attr not in _PLAIN_ATTRIBUTES:
+                    return True
+        return False
 
     def has_keys(self, uses: list[ast.AST]) -> bool:
         return any(part[0] == "key" for use in uses for part in self._parts(use, False))
