@@ -62,6 +62,10 @@ class Neovim:
     def shows(self, text, path=None):
         self.until(lambda: text in self.text(path))
 
+    def quickfix(self):
+        items, name = self.api.funcs.getqflist(), self.api.funcs.bufname
+        return [f"{name(item['bufnr'])}:{item['lnum']}" for item in items]
+
     def underlines(self):
         return self.api.exec_lua(
             "return vim.tbl_map(function(d)"
@@ -140,22 +144,159 @@ def test_a_review_fills_the_quickfix_list(nvim, orders):
     assert nvim.api.current.buffer.options["buftype"] == "quickfix"
 
 
-def test_rename_saves_the_files_that_were_not_open_and_one_undo_restores_them(nvim, orders):
+def test_the_list_of_a_review_stays_true(nvim, faulty):
+    def lists(*wanted):
+        nvim.until(lambda: nvim.quickfix() == list(wanted))
+
+    calls, typo, user = [f"src/calls.py:{n}" for n in (3, 4, 5)], f"{ORDERS}:20", "src/user.py:1"
+    nvim.open("src/calls.py")
+    nvim.type(":Surehand review-project<CR>")
+    lists(*calls, typo, user)
+
+    nvim.type("<C-w>p3Gdd")
+    lists(*calls[:2], typo, user)
+    nvim.type(":Surehand review<CR>")
+    nvim.says("Reviewed src/calls.py")
+    lists(*calls[:2], typo, user)
+
+    nvim.type("<C-w>p:edit src/util.py<CR>Gohalve = 0.5<Esc>")
+    lists(*calls[:2], typo)
+
+
+def test_a_rename_is_whole_on_disk_and_so_are_its_undo_and_redo(nvim, orders):
     before = orders.contents()
+    after = {path: content.replace(b"calc", b"multiply") for path, content in before.items()}
     nvim.open("src/util.py", at="calc")
 
     nvim.type("grn")
     nvim.answer("New Name", "<C-u>multiply")
-    nvim.shows("def multiply(")
+    nvim.says("Rename `calc`")
+    assert orders.contents() == after
 
-    assert "def calc(" in orders.read("src/util.py")
-    nvim.api.command("write")
-    assert not any(b"calc" in content for content in orders.contents().values())
+    for keys, wanted in [("u", before), ("<C-r>", after), (":Surehand undo<CR>", before)]:
+        nvim.type(keys)
+        nvim.until(lambda wanted=wanted: orders.contents() == wanted)
+    assert not any(each["changed"] for each in nvim.api.funcs.getbufinfo())
+
+
+def test_a_buffer_with_changes_of_the_users_is_named_and_not_saved(nvim, orders):
+    before = orders.read("src/util.py")
+    nvim.open("src/util.py")
+    nvim.type("O# Mine.<Esc>/calc<CR>:Surehand rename multiply<CR>")
+
+    nvim.says(r"Not saved yet: src/util\.py\.")
+    assert orders.read("src/util.py") == before and "calc" not in orders.read("src/receipt.py")
+
+
+def test_no_edit_lands_in_unsaved_text_that_the_server_has_not_seen(nvim, orders):
+    script = '\n[project.scripts]\ncalculate = "src.util:calc"\n'
+    before = orders.write({"pyproject.toml": orders.read("pyproject.toml") + script}).contents()
+    nvim.type(":edit pyproject.toml<CR>O# Mine.<Esc>")
+    nvim.shows("# Mine.")
+    nvim.open("src/util.py", at="calc")
+
+    nvim.type(":Surehand rename multiply<CR>")
+
+    nvim.says("pyproject.toml has unsaved changes")
+    assert orders.contents() == before and "multiply" not in nvim.text("pyproject.toml")
+
+
+def test_each_doubt_is_previewed_and_ticked_or_left(nvim, doubtful):
+    before = doubtful.contents()
+    nvim.open("src/goods.py", at="heft")
+    home = nvim.api.current.window
+
+    def rename():
+        nvim.type("grn")
+        nvim.answer("New Name", "<C-u>weight")
+        nvim.shows("[ ] src/ship.py:7  return box.heft() * 10\n[ ] src/wear.py:5  return foot")
+
+    rename()
+    nvim.type("xj")
+    nvim.until(lambda: home.buffer.name.endswith("wear.py") and home.cursor[0] == 5)
+    nvim.type("<Esc>")
+    nvim.says("Cancelled")
+    assert doubtful.contents() == before and home.buffer.name.endswith("goods.py")
+
+    rename()
+    nvim.type("x<CR>")
+    nvim.says("Rename `heft`")
+    assert "box.weight()" in doubtful.read("src/ship.py") and doubtful.pytest().returncode == 0
+    assert "--" not in nvim.messages()
+
+
+def test_each_refactoring_is_whole_on_disk(nvim, orders, committed):
+    def offered(path, at):
+        nvim.open(path, at)
+        nvim.type("gra")
+        nvim.until(nvim.api.funcs.getcmdprompt)
+        nvim.type("<Esc>")
+        return " ".join(nvim.api.exec_lua("return offered"))
+
+    def done(path, text, is_there=True):
+        nvim.until(
+            lambda: (orders.root / path).exists() and (text in orders.read(path)) == is_there
+        )
+        nvim.until(lambda: not any(each["changed"] for each in nvim.api.funcs.getbufinfo()))
+
+    assert not re.search("Move|signature|Extract|Inline|Delete", offered(ORDERS, "return total"))
+    nvim.type("$F(v$h:Surehand extract-variable discount<CR>")
+    done(ORDERS, "    discount = ")
+    nvim.type("?discount =<CR>gra")
+    nvim.pick("Inline")
+    done(ORDERS, "discount = ", False)
+    nvim.type(":19Surehand extract tax_on<CR>")
+    done(ORDERS, "def tax_on(")
+
+    nvim.open("src/util.py", "calc")
+    nvim.type("gra")
+    nvim.pick("Change the signature")
+    nvim.answer("Add, remove or reorder", "<C-u>y, x, scale: int")
+    nvim.answer("pass for scale", "1")
+    done("src/util.py", "def calc(y: int, x: int, scale: int)")
+
+    before = orders.contents()
+    nvim.type(":Surehand move src/maths.py<CR>")
+    done("src/maths.py", "def calc(")
+    assert orders.pytest().returncode == 0
+    nvim.type(":Surehand undo<CR>")
+    nvim.until(lambda: orders.contents() == before)
+
+    nvim.open("src/util.py")
+    nvim.type(":Surehand move-file src/helpers.py<CR>")
+    done("src/helpers.py", "def calc(")
+    assert not (orders.root / "src/util.py").exists() and orders.pytest().returncode == 0
+    nvim.type(":Surehand undo<CR>")
+    nvim.until(lambda: orders.contents() == before)
+
+    nvim.open("src/spare.py", "unused")
+    nvim.type(":Surehand delete<CR>")
+    done("src/spare.py", "unused", False)
     assert orders.pytest().returncode == 0
 
-    nvim.type(":Surehand undo<CR>")
-    nvim.says("undone")
-    assert orders.contents() == before
+
+def test_the_uses_of_a_name_and_what_a_change_broke_are_listed(nvim, committed):
+    nvim.open("src/util.py", at="calc")
+    nvim.type(":Surehand references<CR>")
+    assert len(nvim.until(nvim.quickfix)) == 7
+
+    nvim.type("<C-w>pcwtimes<Esc>:Surehand check<CR>")
+    nvim.until(lambda: nvim.api.funcs.getqflist({"title": 0})["title"] == "Surehand check")
+    assert "src/receipt.py:3" in nvim.quickfix()
+
+    nvim.type("<C-w>pu")
+    nvim.until(lambda: not nvim.quickfix())
+
+
+def test_the_failing_test_is_the_one_at_the_cursor(nvim, orders):
+    orders.write({"src/util.py": orders.read("src/util.py").replace("x * y", "x + y")})
+    nvim.open("tests/test_util.py", at="assert")
+
+    nvim.type(":Surehand repair-test<CR>")
+    nvim.shows("+    return x * y")
+    nvim.type("a")
+
+    nvim.until(lambda: "x * y" in orders.read("src/util.py"))
 
 
 def test_a_rename_that_would_clash_is_refused_with_the_reason(nvim, orders):
@@ -176,7 +317,16 @@ def test_written_tests_are_saved_and_shown(nvim, orders):
     nvim.shows("def test_format_cents")
 
     assert nvim.text() == orders.read("tests/test_receipt.py")
-    assert orders.pytest("tests/test_receipt.py").returncode == 0
+
+    (orders.root / "tests/test_receipt.py").unlink()  # as `git clean` does
+    nvim.type("<C-w>p:Surehand write-tests<CR>")
+    nvim.until((orders.root / "tests/test_receipt.py").exists)
+    nvim.type("/def render_line<CR>:Surehand write-tests<CR>")
+    nvim.shows("def test_render_line", "tests/test_receipt.py")
+
+    assert nvim.text("tests/test_receipt.py") == orders.read("tests/test_receipt.py")
+    for name in ("format_cents", "render_line"):
+        assert orders.pytest("tests/test_receipt.py", "-k", name).returncode == 0
 
 
 def test_a_function_is_added_only_when_its_diff_is_accepted(nvim, orders):
@@ -197,9 +347,20 @@ def test_a_function_is_added_only_when_its_diff_is_accepted(nvim, orders):
 
     propose()
     nvim.type("a")
-    nvim.shows("def total_lines(", ORDERS)
-    nvim.api.command("wall")
+    nvim.until(lambda: "def total_lines(" in orders.read(ORDERS))
+    nvim.says("total_lines")
     assert orders.pytest("-k", "total_lines").returncode == 0
+
+
+def test_a_function_is_changed_once_its_diff_is_accepted(nvim, orders):
+    nvim.open("src/receipt.py", at="def format_cents")
+
+    nvim.type(":Surehand edit put a negative amount in brackets<CR>")
+    nvim.answer("An example", "format_cents(-150) == '(1.50)'")
+    nvim.shows('+    return f"({-cents')
+    nvim.type("a")
+
+    nvim.until(lambda: "if cents < 0" in orders.read("src/receipt.py"))
 
 
 def test_a_range_of_prose_is_repaired(nvim, notes):
@@ -249,9 +410,14 @@ def test_plain_words_are_completed_answered_and_asked_about(nvim):
     nvim.until(lambda: nvim.api.current.buffer.options["filetype"] == "surehand")
     assert "total - (total * percent) // 100" in nvim.text()
 
+    nvim.type("<C-w>p:Surehand brief<CR>")
+    nvim.until(lambda: "brief in project" in nvim.api.eval("&winbar"))
+    assert [each.buffer.options["filetype"] for each in nvim.api.windows].count("surehand") == 1
+
     nvim.type("q:Surehand clean this up<CR>")
     nvim.pick("orders.py")
-    assert "subtotl" in nvim.until(nvim.api.funcs.getqflist)[0]["text"]
+    nvim.says("Reviewed")
+    assert nvim.quickfix() == [f"{ORDERS}:20"]
 
 
 def test_the_interpreter_and_the_model_can_be_chosen(nvim, bare_python):

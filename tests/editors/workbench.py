@@ -61,17 +61,19 @@ class Workbench:
         self.see(".quick-input-box input").fill(text)
         self.press("Enter")
 
-    def _lightbulb_offers(self, title):
+    def _lightbulb_offers(self, title, at):
         """VS Code drops the keystroke if a new file's diagnostics arrive meanwhile."""
         self.press("Escape")
+        if at:  # Escape leaves a notebook's cell
+            at.click(force=True)
         self.press("Control+.")
         with contextlib.suppress(AssertionError):
             row = self.page.locator(".action-widget .monaco-list-row", has_text=title).first
             expect(row).to_be_visible(timeout=3000)
             return True
 
-    def lightbulb(self, title, picture=None):
-        self.until(lambda: self._lightbulb_offers(title))
+    def lightbulb(self, title, picture=None, at=None):
+        self.until(lambda: self._lightbulb_offers(title, at))
         focused = self.page.locator(".action-widget .monaco-list-row.focused")
         for _ in range(self.page.locator(".action-widget .monaco-list-row").count()):
             if title not in focused.inner_text():
@@ -86,9 +88,24 @@ class Workbench:
     def button(self, text, label):
         self.message(text).get_by_role("button", name=label, exact=True).click()
 
-    def save_all(self):
-        self.command("File: Save All")
-        self.gone(".tab.dirty")
+    def rows(self, selector):
+        return self.page.locator(f"{selector} .monaco-list-row").all_inner_texts()
+
+    def problems(self):
+        """The line of each entry in the Problems panel."""
+        places = self.page.locator(".markers-panel .marker-line").all_inner_texts()
+        return sorted(int(re.search(r"\d+", each)[0]) for each in places)
+
+    def dismiss(self):
+        self.command("Notifications: Clear All Notifications")
+
+    def rename(self, new):
+        self.press("F2")
+        self.see(".rename-box input").fill(new)
+        self.press("Enter")
+
+    def confirm(self, label):
+        self.see(".monaco-dialog-box .monaco-button", label).click()
 
     def picture(self, name):
         if folder := os.environ.get("SUREHAND_SCREENSHOTS"):

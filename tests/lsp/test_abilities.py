@@ -6,7 +6,7 @@ import pytest
 from lsprotocol import types
 
 from lsp.editing import capabilities, edited, span, until
-from support import Project
+from support import REPOSITORY, Project
 from surehand.jobs.registry import JOBS
 from surehand.workspace.outcome import Outcome
 from surehand_server.lsp.answers import reworded
@@ -84,6 +84,45 @@ async def test_references_are_listed_and_can_be_switched_off(editor):
     assert await uses(True) is None
 
 
+async def test_imports_follow_the_files_that_the_editor_moves(editor, orders):
+    orders.write(
+        {
+            "src/pack/__init__.py": "",
+            "src/pack/one.py": "from src.pack import two\n",
+            "src/pack/two.py": "",
+            "src/user.py": "from src.pack.one import two\n",
+        }
+    )
+
+    async def edits_for(*moves):
+        files = [types.FileRename(editor.uri(old), editor.uri(new)) for old, new in moves]
+        edit = await editor.workspace_will_rename_files_async(types.RenameFilesParams(files))
+        changes = edit.document_changes if edit else ()
+        paths = (each.text_document.uri.removeprefix(editor.uri("") + "/") for each in changes)
+        return {p: edited(orders.read(p), c.edits) for p, c in zip(paths, changes, strict=True)}
+
+    assert await edits_for(("src/pack", "src/box")) == {
+        "src/pack/one.py": "from src.box import two\n",
+        "src/user.py": "from src.box.one import two\n",
+    }
+    both = await edits_for((UTIL, "src/pack/util.py"), (ORDERS, "src/pack/orders.py"))
+    assert "from src.pack.util import calc" in both["src/orders_service.py"]
+    assert "from src.pack.orders import" in both["src/orders_service.py"]
+    assert await edits_for((UTIL, "src/no name.py")) == {}
+    assert editor.messages[-1].message.startswith("No import follows the move of util.py")
+    editor.configure(renameFiles=False)
+    assert await edits_for((UTIL, "src/helpers.py")) == {}
+
+
+async def test_an_editor_that_cannot_move_files_gets_no_part_of_a_move(orders, start):
+    editor = await start(creates=False)
+
+    outcome = await editor.command("move", targets=[UTIL], to="src/helpers.py")
+
+    assert (outcome["status"], editor.edits) == ("refused", [])
+    assert f"must move {UTIL}" in outcome["summary"]
+
+
 async def test_the_env_setting_reaches_the_projects_code(project, start):
     code = (
         'import os\n\nRATE = int(os.environ["RATE"])\n\n\ndef taxed(n: int):\n    return n * RATE\n'
@@ -121,6 +160,12 @@ def test_no_flag_of_any_job_reaches_an_editor():
     for job in JOBS.values():
         flags = " ".join(f"Try `{each.flag}`." for each in job.parameters if each.flag)
         assert "--" not in reworded(Outcome("refused", f"No. {flags}", job=job.name)).summary
+
+
+def test_every_job_is_in_vs_codes_palette():
+    manifest = json.loads((REPOSITORY / "vscode-client/package.json").read_text("utf-8"))
+    listed = {each["command"] for each in manifest["contributes"]["commands"]}
+    assert {job.command for job in JOBS.values()} <= listed
 
 
 async def test_a_notebooks_cells_are_underlined_fixed_and_renamed(editor, orders):

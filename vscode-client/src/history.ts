@@ -36,6 +36,8 @@ export interface Entry {
 }
 
 export class History {
+  /** While this is set, a file that moves is part of an edit that is whole already. */
+  isWriting = false;
   /** The newest entry comes first. */
   private entries: Entry[] = [];
   private whenQuiet: (() => Promise<void>) | undefined;
@@ -61,7 +63,7 @@ export class History {
       return document.getText() !== before.text || (!!version && version !== document.version);
     };
     const tidy = tabKeeper(entry);
-    if (files.some(isStale) || !(await vscode.workspace.applyEdit(asWorkspaceEdit(files)))) {
+    if (files.some(isStale) || !(await this.write(files))) {
       return false;
     }
     await this.landed(entry, tidy);
@@ -90,6 +92,15 @@ export class History {
   dispose(): void {
     clearTimeout(this.timer);
     this.listeners.dispose();
+  }
+
+  private async write(files: FileEdit[]): Promise<boolean> {
+    this.isWriting = true;
+    try {
+      return await vscode.workspace.applyEdit(asWorkspaceEdit(files));
+    } finally {
+      this.isWriting = false;
+    }
   }
 
   private async landed(entry: Entry, tidy: () => Promise<void>): Promise<void> {
@@ -141,8 +152,8 @@ export class History {
       const text = `Surehand cannot ${verb} its edit in every file, because ${names} changed since.`;
       return tell("warning", text);
     }
-    const edit = asWorkspaceEdit(steps.filter((step) => step !== undefined));
-    if (steps.some(isNeeded) && !(await vscode.workspace.applyEdit(edit))) {
+    const rest = steps.filter((step) => step !== undefined);
+    if (steps.some(isNeeded) && !(await this.write(rest))) {
       return tell("warning", `VS Code did not ${verb} Surehand's edit in every file.`);
     }
     await save(entry, side);

@@ -73,6 +73,7 @@ export function hooks(problems: Problems, history: History, jobs: Jobs): Hooks {
       }),
 
       async willRenameFiles(event, next) {
+        if (history.isWriting) return undefined;
         const edit = await next(event);
         const outcome = take();
         if (outcome?.edit) expect(outcome, withMoves(await fileEdits(outcome.edit), event.files));

@@ -10,6 +10,7 @@ local OTHERS = {
   "cancel",
   "extract-variable",
   "model",
+  "move-file",
   "next",
   "python",
   "repair-test",
@@ -112,6 +113,9 @@ function M.run(call)
     jobs.run(client, { command = command, arguments = project(client) })
   elseif first == "extract-variable" then
     run("surehand.extract", { variable = true, name = given })
+  elseif first == "move-file" and server.is_file() then
+    local arguments = { uri = vim.uri_from_bufnr(0), to = given }
+    jobs.run(client, { command = "surehand.move", arguments = arguments })
   elseif first == "repair-test" then
     run("surehand.repair", { test = given }, { ask = { "test" } })
   elseif first == "repair" and call.range > 0 then

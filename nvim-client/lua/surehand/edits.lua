@@ -101,11 +101,17 @@ local function save(files)
   return #unsaved > 0 and ("Not saved yet: %s."):format(table.concat(unsaved, ", ")) or nil
 end
 
-local function obstacle(file)
+local function obstacle(file, client)
   if file.after and file.after ~= file.before and vim.uv.fs_stat(file.after) then
     return short(file.after) .. " exists already."
   end
   local buffer = loaded(file.before)
+  if buffer and not client.attached_buffers[buffer] then -- so the edit was made for the disk's text
+    if vim.bo[buffer].modified then
+      return short(file.before) .. " has unsaved changes that Surehand cannot see. Save it first."
+    end
+    vim.cmd("silent checktime " .. buffer)
+  end
   if file.version and buffer and (vim.lsp.util.buf_versions[buffer] or 0) > file.version then
     return short(file.before) .. " has changed since the edit was made."
   end
@@ -137,9 +143,11 @@ end
 ---@return lsp.ApplyWorkspaceEditResult
 function M.apply(edit, client)
   local files = files_of(edit)
-  local reason = vim.iter(files):map(obstacle):next()
-  if reason then
-    return { applied = false, failureReason = reason }
+  for _, file in ipairs(files) do
+    local reason = obstacle(file, client)
+    if reason then
+      return { applied = false, failureReason = reason }
+    end
   end
   for _, file in ipairs(files) do
     if not file.before then
