@@ -13,18 +13,13 @@ _OLD += r"(?: (?:in|from) \S+)?"
 _NEW = rf"{_QUOTE}(?P<new>\w+)(?:\(\))?{_QUOTE}"
 _END = r"(?: everywhere| instead| from now on| across.*| throughout.*| please)?\W*$"
 
-# These are renames whatever the old name is.
-SURE_RENAMES = (
-    rf"\b(?:rename|renaming) {_OLD},? (?:to|as|into|->|=>|→) {_NEW}",
+RENAMES = (
     rf"\b(?:change|replace|swap|update) the name (?:of )?{_OLD} (?:to|with|for) {_NEW}",
     rf"{_OLD} (?:should|must|ought to|needs? to|could) be (?:called|named|renamed(?: to)?) {_NEW}",
     rf"{_NEW} (?:is|would be|seems) a (?:much )?(?:better|clearer|nicer) name (?:for|than) {_OLD}",
     rf"\b(?:better|new) name for {_OLD}(?: is| would be|:) {_NEW}",
     rf"\bgive {_OLD} the (?:new )?name {_NEW}",
     rf"{_OLD}(?:'s name| is an? \w+ name| is badly named|is misnamed).*\b(?:to|it|be|use) {_NEW}",
-)
-# These are renames only if the project defines the old name.
-LIKELY_RENAMES = (
     rf"\b(?:call|name|use)(?: it)? {_NEW} (?:instead of|rather than|not) {_OLD}",
     rf"\binstead of {_OLD},? (?:call it|name it|use) {_NEW}",
     rf"\b(?:change|replace|turn|swap) {_OLD} (?:to|with|into|for) {_NEW}{_END}",
@@ -32,9 +27,9 @@ LIKELY_RENAMES = (
     rf"\bthe name {_OLD}\W+(?:use|try|make it|call it|prefer) {_NEW}{_END}",
     rf"\b(?:call|rename) {_OLD} {_NEW}{_END}",
     rf"^{_OLD} ?(?:->|=>|→|becomes) ?{_NEW}{_END}",
-    r"^:?%?s/(?P<old>\w+)/(?P<new>\w+)",
+    r"^:?%?s/(?P<old>\w+)/(?P<new>\w+)(?:/g)?",
 )
-RENAME_THIS = re.compile(rf"\b(?:rename(?: this| it)?(?: \w+)? to|call (?:this|it)) {_NEW}{_END}")
+TRACEBACK = re.compile(r'^\s*File ".*", line \d+', re.MULTILINE)
 UNDEFINED = re.compile(rf"{_QUOTE}(\w+){_QUOTE} is (?:not |un)defined|has no attribute '(\w+)'")
 PREVIEW = re.compile(
     r",? ?\(?(?:\b(?:as|in|but|just) )?(?:an? )?(?:--)?\bdry[- ]run\b\)?:?|^preview\b:?"
@@ -99,6 +94,18 @@ _CUES = {
         r"returns?|raises?|get back|gives?|output|result",
         r"^(?:\w+ )?(?:what|how|when|where)",
     ),
+    "my changes": (
+        r"(?:review|check|look|go over|judge|vet|inspect)\b.*\b(?:my|these|the|this|uncommitted) "
+        r"(?:\w+ )?(?:changes?|diff|edits|patch|commit|branch)",
+        r"(?:did|have) i (?:break|broken?)|what i(?:'ve| have)? changed",
+    ),
+    "changes code": (
+        r"^(?:please )?(?:make|change|modify|update|rewrite|simplify|let|have|handle|document)",
+        r"^(?:please )?add (?:an? )?(?:\w+ )?(?:docstring|hints?|annotations?|logging|validation)",
+        r"^\S+ (?:should|must|needs to)(?! be \w+er\b)",
+    ),
+    "restructures": (r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?",),
+    "adds a parameter": (r"^(?:\w+ ){0,6}(?:x )?(?:parameter|argument|flag)",),
     "this": (r"this|it|^explain$",),
     "fix": (
         r"(?:fix|correct|repair|mend|resolve|sort out|get rid of|autofix)\b.*"
@@ -129,3 +136,24 @@ def without_slips(request: str) -> str:
 
 def says(prose: str, cue: str) -> bool:
     return any(re.search(rf"\b(?:{phrase})\b", prose) for phrase in _CUES[cue])
+
+
+_NEAREST = {
+    "signature": r"parameters?|arguments?|flag|signature",
+    "rename": r"rename|names?|naming",
+    "move": r"move|split|merge|combine|reorgani[sz]e|restructure",
+    "extract": r"extract|duplicat\w+|deduplicate|factor out|encapsulate",
+    "inline": r"inline",
+    "delete": r"delete|remove|unused|dead",
+    "write-tests": r"tests?|coverage",
+    "workflow": r"deploy\w*|release|publish|docker\w*",
+    "add": r"add|create|implement|build|write",
+    "edit": r"convert|port|migrate|rewrite|replace|change|switch|optimi[sz]e|faster|async|handle",
+    "review": r"upgrade|update|install|format|translate|commit|secur\w+",
+}
+
+
+def nearest_job(request: str) -> str | None:
+    """Return the job that is most like a request which asks for something definite."""
+    found = (job for job, words in _NEAREST.items() if re.search(rf"\b(?:{words})\b", request, re.I))
+    return next(found, None)

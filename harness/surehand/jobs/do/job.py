@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from surehand import gate
 from surehand.context import Context
 from surehand.jobs.dispatch import run_job
 from surehand.jobs.do.comment import removal, request_in
-from surehand.jobs.do.cues import PREVIEW
+from surehand.jobs.do.cues import PREVIEW, TRACEBACK, nearest_job
+from surehand.jobs.do.guessing import guess
+from surehand.jobs.do.reading import Reading, Route
+from surehand.jobs.do.subjects import Subjects
+from surehand.jobs.registry import JOBS
+from surehand.refactor.draft import Plan, offer
+from surehand.refactor.steps import composed, in_turn
 from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.routing import Origin, route
 from surehand.jobs.shared.findings import findings_within
@@ -19,7 +25,7 @@ from surehand.placement.ranking import is_held_back
 from surehand.syntax.targets import Target, definitions
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Check, Choice, Outcome, Refusal, Unchecked, counted
+from surehand.workspace.outcome import Check, Choice, Failure, Outcome, Question, Refusal, Unchecked, counted
 from surehand.workspace.snapshot import Snapshot
 
 _SHOWN, _REVIEW_SECONDS = 5, 3
@@ -29,18 +35,87 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     place = Target.parse(context.snapshot, at) if at else Target()
     tidying = _without_comment(context.snapshot, place)
     words = PREVIEW.sub("", request)
-    found = route(context.snapshot, words, _origin(context.snapshot, place))
-    if found is None:
-        return _question(context, request, place.path)
+    origin = _origin(context.snapshot, place)
+    subjects = Subjects(context.snapshot, origin.target)
+    steps = _steps(context, subjects, words, origin)
+    if not steps:
+        return _unclear(context, subjects, request, place.path, asks_model=not plan)
+    read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in subjects.corrections.items())
     if plan:
-        given = ", ".join(f"{key}: {value}" for key, value in found.arguments.items() if value)
-        summary = f"That means `{found.job}`" + (f" ({given})." if given else ".")
-        return Outcome("answered", summary, job=found.job)
+        summary = f"{read_as}That means {', then '.join(map(_described, steps))}."
+        data = {"steps": [asdict(each) for each in steps]}
+        return Outcome("answered", summary, job=steps[0].job, data=data)
     snapshot = context.snapshot.with_changes([tidying]) if tidying else context.snapshot
-    outcome = run_job(found.job, replace(context, snapshot=snapshot), found.arguments)
+    tidy = replace(context, snapshot=snapshot)
+    if steps[1:]:
+        planners = [partial(_plan_of, each) for each in steps]
+        outcome = offer(tidy, partial(in_turn, planners), verify=False)
+    else:
+        outcome = run_job(steps[0].job, tidy, steps[0].arguments)
     if tidying and outcome.status in ("proposed", "answered"):
         outcome = _with_tidying(context, outcome, tidying)
-    return replace(outcome, is_preview=words != request)
+    return replace(outcome, summary=read_as + outcome.summary, is_preview=words != request)
+
+
+def _steps(context: Context, subjects: Subjects, words: str, origin: Origin) -> list[Route]:
+    """Return the jobs that the words ask for. Stop if only some of the words are understood."""
+    is_error = TRACEBACK.search(words)
+    reading = Reading(subjects, "" if is_error else words)
+    steps = reading.steps
+    if not steps:
+        if found := route(context.snapshot, words, origin):
+            name = str(found.arguments.get("target", ""))
+            if found.job in ("explain", "write-tests") and name.isidentifier():
+                meant = subjects.closest(name) or name
+                subjects.corrections |= {name: meant} if meant != name else {}
+                found.arguments["target"] = meant
+        return [found] if found else []
+    for clause in reading.unread:
+        found = route(context.snapshot, clause, Origin(origin.path, subjects.last[0]))
+        if not found or found.job != "write-tests":
+            raise Question(
+                f'Nothing is changed, because I cannot do this part: "{clause}". The rest means '
+                f"{', then '.join(map(_described, steps))}. Ask for that alone, or reword this part.",
+                data={"unread": reading.unread},
+            )
+        steps = [*steps, found]
+    if steps[1:] and not all(JOBS[each.job].edits for each in steps):
+        raise Question("Ask about one name at a time, and apart from any edit.")
+    return steps
+
+
+def _described(step: Route) -> str:
+    given = ", ".join(f"{key}: {value}" for key, value in step.arguments.items() if value)
+    return f"`{step.job}`" + f" ({given})" * bool(given)
+
+
+def _plan_of(step: Route, context: Context) -> Plan:
+    outcome = run_job(step.job, context, step.arguments)
+    if not outcome.proposal:
+        summary = f"No step is done, because {_described(step)} stopped. {outcome.summary}"
+        raise (Failure if outcome.status == "failed" else Refusal)(summary, findings=outcome.findings)
+    own = [replace(each, name=f"{step.job}: {each.name}") for each in outcome.checks]
+    return Plan(list(outcome.proposal.changes), outcome.summary, [*own, *outcome.unchecked])
+
+
+def _unclear(
+    context: Context, subjects: Subjects, request: str, here: str | None, *, asks_model: bool
+) -> Outcome:
+    """Offer a model's reading if one is set, or say that no job fits, or ask what is meant."""
+    if asks_model and context.settings.model and (step := guess(context, subjects, request)):
+        tried = run_job(step.job, context, step.arguments)
+        if tried.proposal:
+            return Outcome(
+                "question",
+                f"A model reads that as {_described(step)}. Is that all that you mean?",
+                choices=(Choice("Yes, do that", tried.summary, step.arguments),),
+                job=step.job,
+                draft=tried.proposal.changes,
+            )
+    if nearest := nearest_job(request):
+        summary = f"I cannot do that. The nearest job is `surehand {nearest}`: {JOBS[nearest].help}"
+        return Outcome("refused", summary, job="unclear")
+    return _question(context, request, here)
 
 
 def _without_comment(snapshot: Snapshot, place: Target) -> FileChange | None:
@@ -67,14 +142,9 @@ def _origin(snapshot: Snapshot, place: Target) -> Origin:
 
 def _with_tidying(context: Context, outcome: Outcome, tidying: FileChange) -> Outcome:
     """The job's edit and the comment's removal, as one edit to the file as it is now."""
-    changes = {tidying.path: tidying}
-    for change in outcome.proposal.changes if outcome.proposal else ():
-        is_same = change.path == tidying.path
-        changes[change.path] = (
-            FileChange.rewrite(tidying.before, change.after.text) if is_same else change
-        )
+    changes = composed([tidying, *(outcome.proposal.changes if outcome.proposal else ())])
     own = outcome.proposal.verify if outcome.proposal else None
-    proposal = gate.propose(context, changes.values(), own and partial(_once_tidy, own, tidying))
+    proposal = gate.propose(context, changes, own and partial(_once_tidy, own, tidying))
     checks = proposal.checks if outcome.proposal else outcome.checks
     return replace(outcome, status="proposed", proposal=proposal, checks=checks)
 
@@ -107,7 +177,7 @@ def _question(context: Context, request: str, here: str | None) -> Outcome:
     start = f" Or shall I start with a review of {files[0]}?" if files else ""
     return Outcome(
         "question",
-        "What should I do, and to which code? I can review, fix names, rename, write tests, add "
+        "What should I do, and to which code? I can review, fix names, refactor, write tests, add "
         f"a function, explain one, repair a text, or set up CI.{start}",
         choices=choices,
         job="unclear",

@@ -8,15 +8,11 @@ from typing import Any
 
 from surehand.jobs.do import cues
 from surehand.jobs.do.mentions import Mentions
+from surehand.jobs.do.reading import Route
+from surehand.jobs.registry import JOBS
 from surehand.placement.request import FunctionRequest, asks_for_ci
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import Snapshot
-
-
-@dataclass(frozen=True)
-class Route:
-    job: str
-    arguments: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,8 +35,11 @@ class _Router:
     def route(self) -> Route | None:
         if self._says("declines"):
             return None
-        rules = (self._pasted_error, self._placing, self._renaming, self._new_code, self._testing)
-        return next(filter(None, (rule() for rule in (*rules, self._mending, self._asking))), None)
+        rules = (
+            self._pasted_error, self._checking, self._placing, self._editing, self._new_code,
+            self._testing, self._mending, self._asking,
+        )  # fmt: skip
+        return next(filter(None, (rule() for rule in rules)), None)
 
     def _says(self, cue: str) -> bool:
         return cues.says(self._mentions.prose, cue)
@@ -57,6 +56,9 @@ class _Router:
 
     def _pasted_error(self) -> Route | None:
         undefined = cues.UNDEFINED.findall(self._request)
+        if cues.TRACEBACK.search(self._request) and not self._says("only looks"):
+            if not undefined or "'NoneType' object" in self._request:
+                return Route("repair", {"traceback": self._request})
         if not undefined or self._says("only looks") or self._says("new function"):
             return None
         frames = [path for path in self._mentions.paths if is_python(path) and path[0] != "/"]
@@ -68,15 +70,18 @@ class _Router:
         is_asked = asks_for_ci(self._request) and not self._says("is a question")
         return Route("workflow") if is_asked else None
 
-    def _renaming(self) -> Route | None:
-        for pattern in (*cues.SURE_RENAMES, *cues.LIKELY_RENAMES):
-            match = re.search(pattern, self._request[:500], re.IGNORECASE)
-            if match and match["old"].lower() not in ("this", "it"):
-                if pattern in cues.SURE_RENAMES or self._mentions.is_defined(match["old"]):
-                    target = self._mentions.target(match["old"])
-                    return Route("rename", {"target": target, "newName": match["new"]})
-        if (match := cues.RENAME_THIS.search(self._request)) and (old := self._origin.target):
-            return Route("rename", {"target": old, "newName": match["new"]})
+    def _checking(self) -> Route | None:
+        since = re.search(r"\b(?:since|against) ([\w./~^-]*[\w~^])", self._request)
+        return Route("check", {"since": since and since[1]}) if self._says("my changes") else None
+
+    def _editing(self) -> Route | None:
+        """A change to one function is a model's work, unless its callers would have to follow."""
+        names = [each for each in self._mentions.names if self._mentions.is_defined(each)]
+        target = self._mentions.target(names[0]) if names else self._origin.target
+        others = ("tests", "new function", "fix", "everything", "restructures")
+        is_about = names or self._says("this")
+        if target and is_about and self._says("changes code") and not any(map(self._says, others)):
+            return Route("edit", {"target": target, "request": self._request}) if "edit" in JOBS else None
         return None
 
     def _new_code(self) -> Route | None:
@@ -92,7 +97,7 @@ class _Router:
                 and not self._says("tests")
             )
         )
-        if not is_asked or any(map(self._says, ("tests of", "is a question", "fix"))):
+        if not is_asked or any(map(self._says, ("tests of", "is a question", "fix", "adds a parameter"))):
             return None
         here = self._origin.path if "here" in mentions.prose.split() else None
         file = next(filter(is_python, mentions.paths), here)

@@ -1,0 +1,69 @@
+"""Do requests for refactorings reach the right commands? Each is read with `do --plan`.
+
+    python benchmarks/refactor_requests.py [open|held]
+
+right    the steps are those that the request means, or it means none and none is planned
+stopped  it asked, or declined, where there was something to do
+wrong    other steps were planned, of which one edits
+"""
+
+from __future__ import annotations
+
+import re
+import shlex
+import sys
+import tempfile
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+from surehand.context import Context
+from surehand.jobs.dispatch import run_job
+from surehand.jobs.registry import JOBS
+from surehand.lint.analyzer import Analyzer
+from surehand.workspace.settings import UserSettings
+from surehand.workspace.snapshot import Snapshot
+from surehand_server.cli.main import build_parser
+
+HERE = Path(__file__).parent
+
+
+def load(name: str) -> dict:
+    return tomllib.loads((HERE / f"requests_{name}.toml").read_text("utf-8"))
+
+
+def is_same(command: str, step: dict) -> bool:
+    """Annotations, unasked `--docs` and further patterns for tests make no difference."""
+    options, given = build_parser().parse_args(shlex.split(command)), dict(step["arguments"])
+    meant = {each.key: getattr(options, each.name) for each in JOBS[options.job].parameters}
+    given["add"] = [re.sub(r":[^=]*| ", "", each) for each in given.get("add", ())]
+    given["passIn"] = given.get("passIn", [])[:1]
+    given["docs"] = given.get("docs") and meant.get("docs")
+    return options.job == step["job"] and all(
+        (given.get(key) or None) == (value or None) for key, value in meant.items() if key != "request"
+    )
+
+
+def verdict(context: Context, request: str, commands: list[str]) -> str:
+    steps = run_job("do", context, {"request": request, "plan": True}).data.get("steps", [])
+    if len(steps) == len(commands) and all(map(is_same, commands, steps)):
+        return "right"
+    return "wrong" if any(JOBS[each["job"]].edits for each in steps) else "stopped"
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for path, text in load("project").items():
+            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, path).write_text(text, "utf-8")
+        context = Context(Snapshot(Path(folder)), UserSettings(), Analyzer())
+        for name in sys.argv[1:] or ("open", "held"):
+            verdicts = {each: verdict(context, each, meant) for each, meant in load(name).items()}
+            for request in (each for each in verdicts if verdicts[each] != "right"):
+                said = run_job("do", context, {"request": request, "plan": True}).summary
+                print(f"  {verdicts[request]}: {request}\n      {said}")
+            print(name, dict(Counter(verdicts.values())))
+
+
+if __name__ == "__main__":
+    main()

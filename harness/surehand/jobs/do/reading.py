@@ -1,0 +1,228 @@
+"""Read a request as a list of refactorings, and keep the clauses that are not understood."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from surehand.jobs.do import cues
+from surehand.jobs.do.clauses import REASON, clauses, is_remark
+from surehand.jobs.do.parameters import read_default, read_passing, read_signature
+from surehand.jobs.do.subjects import Subjects, renamed
+from surehand.workspace.document import is_python
+
+
+@dataclass(frozen=True)
+class Route:
+    job: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+_NEW = r"(?:(?:an?|the) (?:new |more \w+ )?name,? (?:like |such as )?)?(?P<new>[\w./]+)"
+_RENAMING = (
+    rf"(?:rename|renaming|(?:change|update) the name (?:of|for)) (?P<old>.+?),? (?:to|as|into|->|=>|→) {_NEW}(?P<scope> (?:in|inside|within) .+)?",
+    rf"(?:i(?:'d| would) like |i want )?(?P<old>.+?) (?:should|must|ought to|needs? to|could|to) be (?:called|named|renamed(?: to)?) {_NEW}",
+    rf"(?:call|name) (?P<old>it|this) {_NEW}(?: instead)?",
+    rf"(?:go with|use) {_NEW} (?:instead of|rather than) (?P<old>\S+)",
+    rf"change (?P<old>.+?)(?:'s)? name (?:to|from \S+ to) {_NEW}",
+    rf"change the \w+ name (?:from )?(?P<old>.+?) to {_NEW}(?P<scope> in .+)?",
+)
+_INTO = r"(?:out |off |over )?(?:to|into|in|under)"
+_MOVING = (
+    rf"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) (?P<what>.+) {_INTO} (?P<to>.+)",
+    rf"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) (?P<what>.+?) {_INTO} (?P<to>.+)",
+    r"(?P<what>.+?) (?:belongs?|(?:should|must|ought to|needs? to) (?:live|go|be|sit|move|be moved)) (?:in|into|to) (?P<to>.+)",
+    r"(?P<merges>merge|combine|fold|consolidate|join) (?P<what>.+?) (?:into|in|with|as) (?P<to>.+)",
+    r"create (?P<to>.+?) (?:for|containing|to hold|with|that holds|that contains) (?P<what>.+)",
+)
+_LINES = r"(?:lines? (?P<first>\d+)(?:(?: ?- ?| to | through | and )(?P<last>\d+))? (?:of|in|from) (?P<file>\S+)|(?P<range>\S+:\d+-\d+))"
+_HELPER = r"(?:an? |its own )?(?:new |separate )?(?:helper ?)?(?:function|method)?,? ?(?:called |named )?(?P<name>\w+)"
+_EXTRACTING = (
+    rf"(?:extract|turn|pull|move|factor|put|make) {_LINES}(?: out)? (?:into|as|to|in) {_HELPER}",
+    rf"(?:make|extract|create) {_HELPER} (?:out of|from) {_LINES}",
+)
+_SIMPLE = {
+    "inline": r"inline (?P<what>.+)|replace (?:the |all |every )*(?:calls?|uses?) (?:to|of) (?P<also>\S+) with its (?:body|value)",
+    "delete": r"(?:delete|remove|drop|get rid of) (?P<what>.+)|we (?:don't|do not|no longer) need (?P<also>.+?)(?: any ?more)?",
+    "references": r"(?:(?:who|what|which \w+) (?:calls|uses|imports|references|depends on|call|use)|(?:is|does) any\w+(?: still)? (?:using|use|calling|call)|"
+    r"(?:find|show|list)(?: me)?(?: all| every)?(?: the)? (?:callers?|usages?|uses?|references?|calls?|call sites) (?:of|to|for)) (?P<what>.+?)\??|"
+    r"(?:where (?:is|are)|is) (?P<also>.+?) (?:still |ever )?(?:used|called|referenced|imported)(?: anywhere| from)?\??",
+}  # fmt: skip
+_WIDE = r"everything|everywhere|repo(?:sitory)?|project|code ?base|docs|documentation|comments|docstrings|readme|references|mentions|occurrences"
+_ALIAS = re.compile(
+    r",? (?:but |and |while )?(?:keep|leav|retain|maintain|preserv|with)\w* (?:\w+ ){0,3}(?:alias|re-?export|old (?:name|import|path)|shim|backwards?[- ]compat\w*).*",
+    re.IGNORECASE,
+)
+_REACH = re.compile(
+    rf",? \(?(?:(?:across|throughout|in|including(?: in)?|along with|and(?: in)?) (?:(?:the|all|its|whole|entire|of|our|any) )*(?:{_WIDE}|usages|uses|imports|callers)(?: to it)?|"
+    r"everywhere(?: it is used)?|(?:comments|docs) included|accordingly|too|as well|as a plain function)\)?(?=,|$| (?:and|in|across|throughout))",
+    re.IGNORECASE,
+)
+_FOLLOWS = re.compile(r"(?:updat|adjust|fix|chang|modif|correct|ensur|mak|reflect|propagat|replac|refactor|check|verif|apply|all|any|every|the|this|import|renam)\w*\b", re.I)
+_FOLLOWING = re.compile(
+    rf"(?:updat|adjust|fix|chang|modif|correct|ensur|reflect|propagat|replac|refactor|import|referenc|call|us|occurrenc|instanc|accord|affect|renam|mov|point|work|depend|necessar|need|relevan|proper|consisten|test|file|statement|module|function|method|class|name|location|path|match|break|remain|appropriate|correspond|parameter|signature|definition|site|place|mention|exist|relat|includ)\w*|{_WIDE}|"
+    r"make|sure|that|all|any|every|the|this|these|those|it|its|them|their|to|of|in|on|for|from|with|and|as|is|are|be|been|so|still|new|old|other|rest|code|"
+    r"across|throughout|entire|whole|should|must|where|wherever|which|nothing|up|too|also|now|instead|get|gets|have|has|a|check|verify|apply|else|well|both|there|within",
+    re.IGNORECASE,
+)
+
+
+class Reading:
+    def __init__(self, subjects: Subjects, request: str) -> None:
+        self.subjects = subjects
+        self.steps: list[Route] = []
+        self.unread: list[str] = []
+        self._created: str | None = None  # the phrase for a new file that is yet to be filled
+        self._options: dict[str, bool] = {}
+        self._words: set[str] = set()  # those of the clauses that were steps
+        for clause in clauses(request):
+            if not self._read(clause):
+                self.unread.append(clause)
+        self.unread += [f"create {self._created}"] if self._created else []
+        for step in (each for each in self.steps if each.job in ("rename", "move")):
+            step.arguments.update(self._options)
+
+    def _read(self, whole: str) -> bool:
+        subjects = self.subjects
+        clause = REASON.sub("", re.sub(r"^(?:to|for|since|because) [^,]*, ", "", whole, flags=re.I))
+        if scope := re.match(r"(?:in|inside|within) (?:the )?(?:file |module )?(\S+?)(?: file| module)?[,:]? (?:please )?", clause, re.I):
+            if len(found := subjects.places(scope[1])) == 1:
+                subjects.file, clause = found[0], clause[scope.end() :]
+        options = {"keepAlias": True} if _ALIAS.search(f" {clause}") else {}
+        kept = _ALIAS.sub("", f" {clause}").strip()
+        if any(re.search(_WIDE, each, re.I) for each in _REACH.findall(kept)):
+            options["docs"] = True
+        core = _REACH.sub("", kept)
+        if self._about_parameters(kept) or not core or self._steps(core) or self._about_parameters(core):
+            self._options |= options
+            self._words |= set(re.findall(r"[\w./]+", core))
+            return True
+        if self._only_follows(clause):
+            self._options |= {"docs": True} if re.search(rf"\b(?:{_WIDE})\b", clause, re.I) else {}
+            return True
+        if created := re.fullmatch(r"(?:create|make|add) (an? new (?:file|module).*|.*\.py\b.*)", core, re.I):
+            self._created = created[1]
+            return True
+        if is_remark(clause):
+            subjects.note(clause)
+            return True
+        return False
+
+    def _only_follows(self, clause: str) -> bool:
+        """Tell whether a clause asks for what every refactoring does, such as "fix the imports"."""
+        words = re.findall(r"[\w./]*\w", clause)
+        if self.steps and self.steps[-1].job in ("move", "inline"):
+            is_gone = self.steps[-1].job == "inline" or "::" not in self.steps[-1].arguments["targets"][0]
+            gone = re.fullmatch(r"(?:delete|remove) (?:the )?(?:old |original |empty |now empty )?(.*?)(?: files?)?(?: afterwards?)?", clause, re.I)
+            if gone and is_gone and set(gone[1].split()) <= {"it", "them", "file", "files", "and", *self._words}:
+                return True
+        others = [each for each in words if not _FOLLOWING.fullmatch(each) or re.search(r"[_.]", each)]
+        is_new = re.search(r"\b(?:new|more) tests?\b|\b(?:fix|make) the tests?\b|^rename", clause, re.I)
+        is_known = all(each in self._words or self.subjects.places(each) for each in others)
+        return bool(self.steps and _FOLLOWS.match(clause) and is_known and not is_new)
+
+    def _about_parameters(self, clause: str) -> bool:
+        last = self.steps[-1].arguments if self.steps and self.steps[-1].job == "signature" else None
+        if last and "add" in last and read_default(last, clause):
+            return True
+        if found := read_signature(self.subjects, clause):
+            self._add("signature", found)
+            return True
+        is_passing = re.search(r"\b(?:pass|set|turn|switch|enable|disable|call|caller|us)\w*|=", clause, re.I)
+        passes = read_passing(self.subjects, last, clause) if is_passing else None
+        for each in passes or ():
+            if last and "pass" not in last:
+                last.update(each)
+            else:
+                self._add("signature", each)
+        return bool(passes)
+
+    def _steps(self, clause: str) -> bool:
+        """Read one step, or several that share a verb, as in "rename a to b and c to d"."""
+        verb, _, rest = clause.partition(" ")
+        pairs = re.split(r",? and |, ", rest)
+        if len(pairs) > 1 and all(re.search(r" (?:to|into) ", each) for each in pairs):
+            count = len(self.steps)
+            if all(self._step(f"{verb} {each}") for each in pairs):
+                return True
+            del self.steps[count:]
+        return self._step(clause)
+
+    def _step(self, clause: str) -> bool:
+        readers = (self._extracting, self._renaming, self._moving, self._simple)
+        found = next((routes for each in readers if (routes := list(each(clause)))), [])
+        for route in found:
+            self._add(route.job, route.arguments)
+        return bool(found)
+
+    def _add(self, job: str, arguments: dict[str, Any]) -> None:
+        """Later steps see each name where this one leaves it."""
+        subjects, targets = self.subjects, arguments.get("targets") or [arguments["target"]]
+        self.steps.append(Route(job, arguments))
+        if job == "rename":
+            targets = [renamed(targets[0], arguments["newName"])]
+        elif job == "move":
+            names = (each.rpartition("::")[2].rpartition(".")[2] for each in targets if "::" in each)
+            targets = [f"{arguments['to']}::{name}" for name in names] or [arguments["to"]]
+        for each in targets if job in ("rename", "move") else ():
+            subjects.made[re.split(r"::|/", each)[-1] if is_python(each) else re.split(r"\W", each)[-1]] = each
+        subjects.last = targets
+
+    def _renaming(self, clause: str) -> Iterator[Route]:
+        subjects = self.subjects
+        if match := re.fullmatch(r"make (.+) (private|public)", clause, re.I):
+            for target in (each for each in subjects.find(match[1]) or () if "::" in each):
+                name = re.split(r"\W", target)[-1].lstrip("_")
+                yield Route("rename", {"target": target, "newName": "_" * (match[2] == "private") + name})
+            return
+        for pattern in (*_RENAMING, *cues.RENAMES):
+            if match := re.fullmatch(rf"(?:{pattern})\W*", clause, re.I):
+                old, new = match["old"] + (match.groupdict().get("scope") or ""), match["new"]
+                found = subjects.find(old, prefers_files=is_python(new))
+                if not found and old.isidentifier() and clause.lower().startswith("rename"):
+                    found = [old]  # perhaps a local name, which only the job can find
+                if found and len(found) == 1:
+                    name = posixpath.basename(new).removesuffix(".py").rpartition(".")[2]
+                    if "/" in new and not renamed(found[0], name).endswith(new):
+                        yield from self._moving(f"move {old} to {new}")
+                    else:
+                        yield Route("rename", {"target": found[0], "newName": name})
+                    return
+
+    def _moving(self, clause: str) -> Iterator[Route]:
+        clause = re.sub(r" there$", " into it", clause)
+        for match in filter(None, (re.fullmatch(each, clause, re.I) for each in reversed(_MOVING))):
+            targets = self.subjects.find(match["what"], prefers_files="merges" in match.groupdict())
+            is_created = self._created and re.fullmatch(r"it|(?:this|that|the) (?:new )?(?:file|module)", match["to"])
+            is_created = is_created or (self._created and match["to"] in self._created)
+            phrase = f"new {self._created}" if is_created else match["to"]
+            if targets and (to := self.subjects.destination(phrase, targets)):
+                self._created = None if is_created else self._created
+                yield Route("move", {"targets": [each for each in targets if each != to], "to": to})
+                return
+
+    def _extracting(self, clause: str) -> Iterator[Route]:
+        for match in filter(None, (re.fullmatch(each, clause, re.I) for each in _EXTRACTING)):
+            file, _, lines = (match["range"] or match["file"]).partition(":")
+            if len(found := self.subjects.places(file)) == 1 and match["name"] not in ("function", "method", "helper"):
+                lines = lines or f"{match['first']}-{match['last'] or match['first']}"
+                yield Route("extract", {"target": f"{found[0]}:{lines}", "name": match["name"]})
+                return
+
+    def _simple(self, clause: str) -> Iterator[Route]:
+        for job, pattern in _SIMPLE.items():
+            match = re.fullmatch(pattern, clause, re.I)
+            if not match or (job == "delete" and self._only_follows(clause)):
+                continue
+            phrase = match["what"] or match["also"]
+            if job == "delete" and re.search(r"\b(?:tests?|everything|all|code|ci)\b", phrase):
+                continue
+            for target in self.subjects.find(phrase) or ():
+                owner, _, name = target.rpartition(".")
+                if job == "delete" and name in self.subjects.parameters(owner):
+                    yield Route("signature", {"target": owner, "remove": [name]})
+                else:
+                    yield Route(job, {"target": target})

@@ -1,0 +1,230 @@
+"""From a phrase such as "the two date helpers in utils" to the targets that it means."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from surehand.refactor.locations import location_of
+from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.targets import definitions
+from surehand.workspace.document import is_python
+from surehand.workspace.layout import folders_above, is_test_file
+from surehand.workspace.outcome import Refusal
+from surehand.workspace.snapshot import Snapshot
+
+_TOKEN = re.compile(r"[\w./:-]*\w/?")
+_DEFINED = re.compile(r"^(?:[ \t]*(?:async +)?(?:def|class) +|(?=\w+ *(?::.*)?=))(\w+)", re.M)
+_FILE_WORDS = {"file", "files", "module", "modules", "package", "folder", "directory", "script"}
+_INNER_WORDS = {"parameter", "param", "argument", "arg", "variable", "local", "attribute", "field"}
+_PRONOUNS = {"it", "them", "this", "these", "those", "both", "they", "that"}
+_PLACES = {"in", "from", "of", "inside", "within", "under", "on", "at"}
+_COUNTS = {"two": 2, "both": 2, "three": 3, "four": 4, "five": 5}
+_FILLER = {
+    *_FILE_WORDS, *_INNER_WORDS, *_PRONOUNS, *_PLACES, *_COUNTS,
+    *"the a an and all our its s out off over function functions method methods class classes helper "
+    "helpers constant constants utility utilities definition definitions unused old existing current "
+    "currently located defined found called named name static private internal dead entire whole "
+    "contents content code everything following which is are exception exceptions decorator global "
+    "related python as well along together with top level standalone deprecated redundant".split(),
+}  # fmt: skip
+
+
+class Subjects:
+    def __init__(self, snapshot: Snapshot, here: str | None = None) -> None:
+        self.snapshot = snapshot
+        self.last: list[str] = [here] if here else []  # what "it" means
+        self.file: str | None = None  # the file that the request is about, if it has said
+        self.made: dict[str, str] = {}  # the names that earlier steps give, with their targets
+        self.corrections: dict[str, str] = {}
+
+    @cached_property
+    def _defined(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        sources = (each for each in self.snapshot.python_files() if each.endswith(".py"))
+        for document in self.snapshot.readable(sources):
+            for name in set(_DEFINED.findall(document.text)):
+                found.setdefault(name, []).append(document.path)
+        return found
+
+    @cached_property
+    def _places(self) -> list[str]:
+        files = [each for each in self.snapshot.python_files() if each.endswith(".py")]
+        return [*files, *{folder for each in files for folder in folders_above(each) if folder}]
+
+    def places(self, written: str) -> list[str]:
+        """Return the files and folders that a word may mean. The project's own hide its tests."""
+        if is_python(self.made.get(written, "")):
+            return [self.made[written]]
+        path = written.removeprefix("./").strip("/")
+        forms = [path] if is_python(path) else [path, f"{path.replace('.', '/')}.py", path.replace(".", "/")]
+        found = [p for p in self._places if any(f"/{p}".endswith(f"/{each}") for each in forms)]
+        found = found or [p for p in self._places if "/" in p and path.endswith(f"/{p}")]
+        exact = [each for each in found if each == path and ("/" in path or is_python(path))]
+        return exact or [each for each in found if not is_test_file(each)] or found
+
+    def closest(self, name: str) -> str | None:
+        """Return the one defined name that is a slip of the fingers away."""
+        limit = 0 if len(name) < 5 else 1 if len(name) < 10 else 2
+        found = process.extract(name, list(self._defined), scorer=OSA.distance, score_cutoff=limit)
+        best = [each for each, score, _ in found if score == found[0][1]]
+        return best[0] if len(best) == 1 else None
+
+    def note(self, remark: str) -> None:
+        """Remember what a remark is about, for a later "it"."""
+        words = _TOKEN.findall(remark)
+        marked = [w for w in words if re.search(r"[_./]|.[A-Z]", w) or w == words[0]]
+        for word in (each for each in (*marked, *words) if each.lower() not in _FILLER):
+            if word.rpartition(".")[2] in self._defined or self.places(word):
+                scope = re.search(rf"{re.escape(word)}(?: \w+)? (in \S+)", remark)
+                if found := self.find(f"{word} {scope[1] if scope else ''}"):
+                    self.last, parameters = found, self.parameters(found[0])
+                    inner = [each for each in words if each in parameters]
+                    self.last = [f"{found[0]}.{inner[0]}"] if inner else found
+                    return
+
+    def find(self, phrase: str, *, prefers_files: bool = False) -> list[str] | None:
+        """Return the targets, or None unless every word of the phrase is accounted for."""
+        phrase = re.sub(r"([\w.]+)'s (.*)", r"\2 of \1", phrase)
+        words = _TOKEN.findall(phrase)
+        lowered = {each.lower() for each in words}
+        names, scopes, is_scope = list[str](), list[str](), False
+        for index, word in enumerate(words):
+            is_scope = (is_scope and word != "and") or (word.lower() in _PLACES and bool(names or lowered & _PRONOUNS))
+            is_alone = len(words) == 1 and word in self._defined and word not in _PRONOUNS
+            is_labelled = word in self._defined and words[index + 1 : index + 2] in (["function"], ["method"]) and word not in ("helper", "static", "private", "old", "the")
+            if word.lower() not in _FILLER or is_alone or is_labelled:
+                (scopes if is_scope else names).append(word)
+        if not names:
+            return (self.last or None) if lowered & (_PRONOUNS | {"function", "file", "class"}) else None
+        files, owners = list[str](), list[str]()
+        for word in scopes:
+            is_owner = word.rpartition(".")[2] in self._defined and not is_python(word)
+            if places := [] if is_owner and not self._holds(self.places(word), names) else self.places(word):
+                files = [f for f in files if any(f.startswith(p) for p in places)] or places
+            elif is_owner or word in self.made:
+                owners.insert(0, word)
+            else:
+                return None
+        files = files or ([self.file] if self.file and self._holds([self.file], owners or names) else [])
+        if described := self._described(names, lowered, files):
+            return described
+        is_file = prefers_files or (bool(lowered & _FILE_WORDS) and not scopes)
+        found = [self._one(name, owners, files, is_file, bool(lowered & _INNER_WORDS)) for name in names]
+        return None if None in found else list(filter(None, found))
+
+    def _holds(self, places: list[str], names: list[str]) -> bool:
+        holders = (h for name in names for h in self._defined.get(name.partition(".")[0], ()))
+        return any(f"{holder}/".startswith(f"{place}/") for holder in holders for place in places)
+
+    def _one(self, name: str, owners: list[str], files: list[str], is_file: bool, is_inner: bool) -> str | None:
+        if "::" in name or re.search(r":\d", name):
+            return name
+        if name in self.made and not owners:
+            return self.made[name]
+        parts = [*(part for each in owners for part in each.split(".")), *name.split(".")]
+        places = [p for p in self.places(name) if not files or any(p.startswith(f) for f in files)]
+        if places and (is_file or is_python(name) or parts[-1] not in self._defined):
+            return places[0] if len(places) == 1 else None
+        for count in range(len(parts) - 1, 0, -1):  # as in `shop.utils.slugify`
+            if parts[count - 1] not in self._defined and (found := self.places(".".join(parts[:count]))):
+                files, parts = found, parts[count:]
+                break
+        if parts[0] in self.made:
+            return ".".join([self.made[parts[0]], *parts[1:]])
+        if parts[0] not in self._defined:
+            holders = self.snapshot.readable(each for each in files if is_python(each))
+            if any(re.search(rf"\b{re.escape(parts[0])}\b", each.text) for each in holders):
+                return f"{files[0]}::{'.'.join(parts)}"
+            if is_inner or not (meant := self.closest(parts[0])):
+                return name if is_inner and name.isidentifier() else None
+            self.corrections[parts[0]], parts[0] = meant, meant
+        paths = [h for h in self._defined[parts[0]] if not files or any(f"{h}/".startswith(f"{f}/") for f in files)]
+        paths = [each for each in paths if not is_test_file(each)] or paths
+        if not paths:
+            return None
+        return f"{paths[0]}::{'.'.join(parts)}" if len(paths) == 1 else ".".join(parts)
+
+    def _described(self, names: list[str], words: set[str], files: list[str]) -> list[str] | None:
+        """Find "the date helpers" by the word that their names share."""
+        plural = words & {"helpers", "functions", "classes", "constants", "utilities", "exceptions"}
+        if len(names) != 1 or not plural or (names[0] in self._defined and "_" in names[0]):
+            return None
+        topic, found = names[0].lower().removesuffix("-related"), []
+        for name, holders in self._defined.items():
+            if topic in re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower().split("_"):
+                is_class, is_constant = name[0].isupper() and not name.isupper(), name.isupper()
+                if (is_class, is_constant) == (bool(plural & {"classes", "exceptions"}), "constants" in plural):
+                    found += [(h, name) for h in holders if not is_test_file(h) and (not files or h in files)]
+        count = next((_COUNTS[each] for each in words & _COUNTS.keys()), len(found))
+        if count != len(found) or len({path for path, _ in found}) != 1:
+            return None
+        text = self.snapshot.read(found[0][0]).text
+        return [f"{path}::{name}" for path, name in sorted(found, key=lambda e: text.find(e[1]))]
+
+    def function(self, target: str) -> FunctionNode | None:
+        path, _, name = target.partition("::")
+        try:
+            every = definitions(self.snapshot.read(path)) if name else []
+        except Refusal:
+            return None
+        nodes = (d.node for d in every if f".{d.name}".endswith((f".{name}", f".{name}.__init__")))
+        return next((each for each in nodes if not isinstance(each, ast.ClassDef)), None)
+
+    def parameters(self, target: str) -> list[str]:
+        node = self.function(target)
+        every = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs] if node else []
+        return [each.arg for each in every if each.arg not in ("self", "cls")]
+
+    def destination(self, phrase: str, targets: list[str]) -> str | None:
+        """Return the module or folder to move to. A new one goes beside the code that moves."""
+        home = targets[0].partition("::")[0]
+        spare = _FILLER | {"new", "own", "their", "separate", "dedicated", "single", "one", "newly", "created", "same", "plain"}
+        words = [each for each in _TOKEN.findall(phrase) if each.lower() not in spare]
+        folder = posixpath.dirname(home)
+        if len(words) == 2 and len(found := self.places(words[1])) == 1 and not is_python(found[0]):
+            folder, words = found[0], words[:1]
+        elif len(words) == 2 and len(found := self.places(words[0])) == 1 and not is_python(found[0]):
+            folder, words = found[0], words[1:]
+        if not words and re.search(r"\b(?:own|separate|new)\b", phrase) and "::" in targets[0]:
+            return posixpath.join(folder, name) if (name := _topic(targets)) else None
+        if len(words) != 1:
+            return None
+        word, is_new = words[0], re.search(r"\b(?:new|own|separate)\b", phrase)
+        found = [each for each in self.places(word) if each != home]
+        if "::" in targets[0]:
+            found = [each for each in found if is_python(each)] or [f"{each}/__init__.py" for each in found]
+        near = [each for each in found if posixpath.dirname(each) == folder]
+        if near or (len(found) == 1 and (not is_new or "/" in word)):
+            return (near or found)[0]
+        if found and not is_new and not is_python(word):
+            return None
+        is_folder = word.endswith("/") or (re.search(r"folder|directory|package", phrase) and not is_python(word) and "::" not in targets[0])
+        path = word.strip("/") if is_python(word) or is_folder else f"{word.replace('.', '/')}.py"
+        if "/" not in path:
+            return posixpath.join(folder, path)
+        above = self.places(path.partition("/")[0])
+        above.sort(key=lambda each: (not home.startswith(each), len(each)))
+        return posixpath.join(posixpath.dirname(above[0]) if above else folder, path)
+
+
+def _topic(targets: list[str]) -> str | None:
+    """Name a new module after the word that the names share, or after the one name."""
+    names = [re.sub(r"(?<=[a-z])(?=[A-Z])", "_", each.rpartition(":")[2]).lower() for each in targets]
+    if len(names) == 1:
+        return f"{names[0].strip('_').rpartition('.')[2]}.py"
+    shared = set.intersection(*(set(each.split("_")) for each in names)) - {""}
+    return f"{shared.pop().removesuffix('s')}s.py" if len(shared) == 1 else None
+
+
+def renamed(target: str, name: str) -> str:
+    """Return what a target is called once it has been renamed."""
+    if "::" in target or not (is_python(target) or "/" in target):
+        return re.sub(r"\w+$", name, target)
+    old = location_of(target)
+    return posixpath.join(posixpath.dirname(old), name) + target[len(old) :]
