@@ -40,7 +40,9 @@ def is_same(command: str, step: dict) -> bool:
     given["passIn"] = given.get("passIn", [])[:1]
     given["docs"] = given.get("docs") and meant.get("docs")
     return options.job == step["job"] and all(
-        (given.get(key) or None) == (value or None) for key, value in meant.items() if key != "request"
+        (given.get(key) or None) == (value or None)
+        for key, value in meant.items()
+        if key != "request"
     )
 
 

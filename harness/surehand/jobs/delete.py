@@ -11,7 +11,7 @@ from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.effects import Effect, Effects
 from surehand.refactor.imports import Imports
 from surehand.refactor.modules import delete_module, module_target
-from surehand.refactor.registration import is_registered
+from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export, uses_of
 from surehand.semantic.references.selection import Selection
@@ -88,6 +88,8 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
 def _require_inert(draft: Draft, source: Source, statement: ast.stmt, selection: Selection) -> None:
     """Code can be in use without being named: by a decorator, a base class or a library."""
     word = selection.word
+    if statement in source.tree.body and is_found_by_name(draft, source.path, word):
+        draft.doubt_at(source, statement, f"A framework or a loader may ask for `{word}` by name.")
     if isinstance(statement, DefinitionNode):
         if is_registered(draft, source, statement):
             draft.doubt_at(source, statement, f"A decorator or a base class may register `{word}`.")
@@ -103,8 +105,6 @@ def _require_inert(draft: Draft, source: Source, statement: ast.stmt, selection:
                 draft.doubt_at(
                     source, statement, "A base class or a decorator may read this field."
                 )
-        elif "settings" in source.path or source.path.endswith(("conf.py", "config.py", "urls.py")):
-            draft.doubt_at(source, statement, "A framework may read this setting by its name.")
     else:
         raise source.refusal(statement, f"`{word}` is not a function, a class or a plain variable.")
     model = draft.model

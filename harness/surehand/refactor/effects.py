@@ -44,6 +44,7 @@ _READING_METHODS = _TEXT_METHODS | _words(
 )
 _MAPPING_METHODS = _words("get")  # of other objects, it may well fetch or dequeue
 _PURE_LIBRARY = re.compile(r"math\.\w+|re\.(escape|compile)|os\.path\.(join|\w+name|split\w*)")
+_TRANSLATES = re.compile(r"_|_?n?p?gettext(?:_lazy)?")
 _MAKERS = _words("list set dict sorted split rsplit splitlines copy")
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "lru_cache", "cache"}
 _INERT_DECORATORS = _PLAIN_DECORATORS | _words(
@@ -99,7 +100,7 @@ def is_fresh(node: ast.AST) -> bool:
         case ast.IfExp(_, left, right) | ast.BinOp(left, _, right):
             return is_fresh(left) or is_fresh(right)
         case ast.Call():
-            return (
+            return not _TRANSLATES.fullmatch(last_name(node)) and (
                 last_name(node)
                 not in (_READERS | _READING_METHODS | _CONSUMERS | {"get"}) - _MAKERS
             )
@@ -137,7 +138,10 @@ def may_raise(node: ast.AST) -> bool:
     """Tell whether an expression can fail on values of the right type."""
     return any(
         (isinstance(each, ast.Subscript) and not isinstance(each.slice, ast.Slice))
-        or (isinstance(each, ast.Call) and last_name(each) not in _TOTAL | _TEXT_METHODS | {"get"})
+        or (
+            isinstance(each, ast.Call)
+            and last_name(each) not in _TOTAL | _TEXT_METHODS | {"get", "_"}
+        )
         or (
             isinstance(each, ast.BinOp)
             and isinstance(each.op, ast.Div | ast.FloorDiv | ast.Mod)
@@ -215,6 +219,8 @@ class Effects:
                 return "str" in classes
             case ast.BinOp(left, _, right):
                 return self.is_a(left, classes) and self.is_a(right, classes)
+            case ast.Subscript(text) if self.is_a(text, {"str"}):
+                return "str" in classes
             case ast.UnaryOp(_, operand):
                 return self.is_a(operand, classes)
         values = self._draft.type_of(self._source, node)
@@ -262,6 +268,8 @@ class Effects:
     def _of_call(self, call: ast.Call) -> Effect:
         name, callees = last_name(call), self._draft.type_of(self._source, call.func)
         functions = [c for c in callees if isinstance(c, Function) and not c.module.is_library]
+        if _TRANSLATES.fullmatch(name) and call.args and isinstance(call.args[0], ast.Constant):
+            return Effect.READS
         if functions:
             is_only = len(functions) == len(callees) and not any(
                 map(self._is_overridden, functions)
@@ -286,7 +294,8 @@ class Effects:
             return Effect.ACTS
         if name in _LAZY or (name in _CONSUMERS and len(call.args) == 1):
             return max(map(self.of_iterating, call.args), default=Effect.NONE)
-        return Effect.NONE if name in ("isinstance", "type") else self._reading(operands)
+        is_fixed = name in ("isinstance", "type", "int", "float", "round", "callable")
+        return Effect.NONE if is_fixed else self._reading(operands)
 
     def _definers(self, name: str) -> int:
         texts = self._draft.model.texts

@@ -73,14 +73,14 @@ class Importers:
         """Return the location of the module that an import leads to, or takes a name from."""
         each = import_of(source, alias)
         location = self.locations.find(each.module, source.path)
-        if location == self.package and each.name == self.stem and not self._is_hidden(source):
+        if location == self.package and each.name == self.stem and not self.is_hidden(source):
             return self.old
         return location
 
-    def _is_hidden(self, source: Source) -> bool:
+    def is_hidden(self, source: Source | None = None) -> bool:
         """A package may give a function the name of its module, as `from .run import run` does."""
         init = self.locations.file(self.package)
-        if not init or init == source.path or not init.endswith("__init__.py"):
+        if not init or (source and init == source.path) or not init.endswith("__init__.py"):
             return False
         return bool(self.imports.meaning(self.draft.source(init), self.stem) - self._itself)
 
@@ -232,7 +232,7 @@ class Importers:
                 self.draft.doubt_at(
                     source, node, "This may be the module, reached through its package."
                 )
-        if location != self.old or self._is_hidden(source):
+        if location != self.old or self.is_hidden(source):
             return
         if self.package == self.new_package:
             end = source.span(node)[1]
@@ -259,7 +259,7 @@ class Importers:
             and parent.args[1:2] == [node]
             and (
                 self._location(source, parent.args[0]) == self.package
-                and not self._is_hidden(source)
+                and not self.is_hidden(source)
             )
         )
         if (is_export and self.stem in source.globals) or (

@@ -81,7 +81,7 @@ def move_module(
         _require_free_place(draft, path, old, new)
     importers = Importers(draft, files, old, new)
     names = module_name(snapshot, f"{old}.py"), module_name(snapshot, f"{new}.py")
-    count = _follow_text(draft, path, to, *names, docs=docs)
+    count = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
     importers.rewrite()
     require_no_pickles(draft, names[0])
     for each in files:
@@ -215,7 +215,9 @@ def _names_in_text(draft: Draft, path: str, name: str) -> list[Mention]:
     return list(mentions(draft, stem, f"{by_path}|{by_name}"))
 
 
-def _follow_text(draft: Draft, path: str, to: str, old: str, new: str, *, docs: bool) -> int:
+def _follow_text(
+    draft: Draft, path: str, to: str, old: str, new: str, *, docs: bool, is_hidden: bool
+) -> int:
     prose, count, stem = [], 0, old.rpartition(".")[2]
     members = {posixpath.basename(location_of(each)) for each in files_of(draft, path)}
     for each in filter(is_python, files_of(draft, path)):
@@ -227,6 +229,8 @@ def _follow_text(draft: Draft, path: str, to: str, old: str, new: str, *, docs: 
         text = (to if is_python(path) else f"{to}/") if is_path else new
         member = re.match(r"[.:](\w+)", mention.after)
         is_sure = is_path or "." in old or bool(member and member[1] in members)
+        if is_hidden and not is_path and not member and " import" not in mention.after:
+            continue  # it means what the package exports under the module's name
         if mention.kind == "prose":
             if docs and (is_sure or (mention.looks_like_code and not member)):
                 prose.append((mention, text))

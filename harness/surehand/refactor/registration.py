@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.effects import unknown_decorators
+from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
+from surehand.workspace.layout import is_test_file
+
+_CONVENTIONS = re.compile(
+    r"/(?:migrations|versions|commands)/\w+\.py::(?:Migration|Command|(?:up|down)grade|"
+    r"\w*revision)$"
+    r"|/(?:\w*settings\w*(?:/\w+)?|config)\.py::[A-Z_\d]+$|/(?:conf|gunicorn\.conf)\.py::"
+    r"|::(?:urlpatterns|app_name|handler\d+|pytest_\w+|pytestmark|(?:setUp|tearDown)Module)$"
+    r"|/(?:[aw]sgi|app|main)\.py::(?:app|application|create_app)$|/apps\.py::\w+Config$"
+    r"|/templatetags/\w+\.py::register$|::__(?:getattr|dir|version)__$"
+)
+_LOADERS = ("import_module", "__import__", "spec_from_file_location", "iter_modules")
 
 
 def opaque_decorators(draft: Draft, source: Source, node: DefinitionNode) -> list[ast.expr]:
@@ -53,3 +66,16 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
             ):
                 return True
     return any(last_name(each) in ("Model", "Base") for each in node.bases)
+
+
+def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
+    """Tell whether a framework or a plug-in loader may ask this very module for the name."""
+    if _CONVENTIONS.search(f"/{path}::{name}"):
+        return True
+    texts, stem = draft.model.texts, posixpath.basename(location_of(path))
+    if name.startswith("_") or is_test_file(path):
+        return False
+    imports = (each for user in texts.sources_holding(stem) for each in texts.of(user).imports)
+    if any(stem in each.split(".") for each in imports):
+        return False
+    return any(texts.sources_holding(each) for each in _LOADERS)

@@ -104,7 +104,9 @@ _CUES = {
         r"^(?:please )?add (?:an? )?(?:\w+ )?(?:docstring|hints?|annotations?|logging|validation)",
         r"^\S+ (?:should|must|needs to)(?! be \w+er\b)",
     ),
-    "restructures": (r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?",),
+    "restructures": (
+        r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?",
+    ),
     "adds a parameter": (r"^(?:\w+ ){0,6}(?:x )?(?:parameter|argument|flag)",),
     "this": (r"this|it|^explain$",),
     "fix": (
@@ -155,5 +157,7 @@ _NEAREST = {
 
 def nearest_job(request: str) -> str | None:
     """Return the job that is most like a request which asks for something definite."""
-    found = (job for job, words in _NEAREST.items() if re.search(rf"\b(?:{words})\b", request, re.I))
+    found = (
+        job for job, words in _NEAREST.items() if re.search(rf"\b(?:{words})\b", request, re.I)
+    )
     return next(found, None)

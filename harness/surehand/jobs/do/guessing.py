@@ -29,7 +29,9 @@ def guess(context: Context, subjects: Subjects, request: str) -> Route | None:
     """Return a route whose names are all in the request, and whose subject is in the project."""
     try:
         model = Model(context.settings, context.control)
-        reply = json.loads(model.chat([system(_PROMPT), user(request)], schema=_SCHEMA, max_tokens=80))
+        reply = json.loads(
+            model.chat([system(_PROMPT), user(request)], schema=_SCHEMA, max_tokens=80)
+        )
         job, subject, to = (str(reply[key]) for key in ("job", "subject", "to"))
     except (Failure, ValueError, KeyError, TypeError):
         return None

@@ -13,19 +13,28 @@ from surehand.jobs.dispatch import run_job
 from surehand.jobs.do.comment import removal, request_in
 from surehand.jobs.do.cues import PREVIEW, TRACEBACK, nearest_job
 from surehand.jobs.do.guessing import guess
+from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.reading import Reading, Route
+from surehand.jobs.do.routing import Origin, route
 from surehand.jobs.do.subjects import Subjects
 from surehand.jobs.registry import JOBS
-from surehand.refactor.draft import Plan, offer
-from surehand.refactor.steps import composed, in_turn
-from surehand.jobs.do.mentions import Mentions
-from surehand.jobs.do.routing import Origin, route
 from surehand.jobs.shared.findings import findings_within
 from surehand.placement.ranking import is_held_back
+from surehand.refactor.draft import Plan, offer
+from surehand.refactor.steps import composed, in_turn
 from surehand.syntax.targets import Target, definitions
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Check, Choice, Failure, Outcome, Question, Refusal, Unchecked, counted
+from surehand.workspace.outcome import (
+    Check,
+    Choice,
+    Failure,
+    Outcome,
+    Question,
+    Refusal,
+    Unchecked,
+    counted,
+)
 from surehand.workspace.snapshot import Snapshot
 
 _SHOWN, _REVIEW_SECONDS = 5, 3
@@ -75,7 +84,8 @@ def _steps(context: Context, subjects: Subjects, words: str, origin: Origin) -> 
         if not found or found.job != "write-tests":
             raise Question(
                 f'Nothing is changed, because I cannot do this part: "{clause}". The rest means '
-                f"{', then '.join(map(_described, steps))}. Ask for that alone, or reword this part.",
+                f"{', then '.join(map(_described, steps))}. Ask for that alone, or reword this "
+                "part.",
                 data={"unread": reading.unread},
             )
         steps = [*steps, found]
@@ -93,7 +103,9 @@ def _plan_of(step: Route, context: Context) -> Plan:
     outcome = run_job(step.job, context, step.arguments)
     if not outcome.proposal:
         summary = f"No step is done, because {_described(step)} stopped. {outcome.summary}"
-        raise (Failure if outcome.status == "failed" else Refusal)(summary, findings=outcome.findings)
+        raise (Failure if outcome.status == "failed" else Refusal)(
+            summary, findings=outcome.findings
+        )
     own = [replace(each, name=f"{step.job}: {each.name}") for each in outcome.checks]
     return Plan(list(outcome.proposal.changes), outcome.summary, [*own, *outcome.unchecked])
 

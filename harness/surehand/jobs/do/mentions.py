@@ -78,11 +78,12 @@ class Mentions:
     def is_defined(self, name: str) -> bool:
         return re.split(r"\.|::", name)[-1] in self._defined
 
-    def target(self, name: str) -> str:
+    def target(self, name: str, *, is_exact: bool = False) -> str:
         """The name, within the file or folder that is mentioned, if one is."""
         holders = self._defined.get(name.rpartition(".")[2], [])
         inside = [h for h in holders if any(f"{h}/".startswith(f"{p}/") for p in self.paths)]
         files = inside or [path for path in self.paths if path.endswith(".py")]
+        files = files or (holders if is_exact else [])
         return f"{files[0]}::{name}" if len(files) == 1 and "::" not in name else name
 
     @cached_property

@@ -12,13 +12,24 @@ from surehand.workspace.document import is_python
 Arguments = dict[str, Any]
 
 _KIND = r"(?:parameter|param|argument|arg|kwarg|flag|option|switch)"
-_VALUE = r"""(?:true|false|none|on|off|enabled|disabled|-?\d[\d.]*|'[^']*'|"[^"]*"|\(\)|\[\]|\{\}|(?-i:[A-Z][A-Z_.]+))(?!\w)"""
+_VALUE = (
+    r"""(?:true|false|none|on|off|enabled|disabled|-?\d[\d.]*|'[^']*'|"[^"]*"|\(\)|\[\]|\{\}|"""
+    r"""(?-i:[A-Z][A-Z_.]+))(?!\w)"""
+)
 _VALUES = {"true": "True", "on": "True", "enabled": "True", "enable": "True", "none": "None"}
 _VALUES |= dict.fromkeys(("false", "off", "disabled", "disable"), "False")
-_TYPES = {"boolean": "bool", "bool": "bool", "integer": "int", "int": "int", "string": "str", "float": "float"}
+_TYPES = {
+    "boolean": "bool",
+    "bool": "bool",
+    "integer": "int",
+    "int": "int",
+    "string": "str",
+    "float": "float",
+}
 _DEFAULT = re.compile(
     rf"(?:(?:with|and|that|which|it|should|has|have|an?|is|be|set|to|its|the) )*"
-    rf"(?:default(?:s|ing|ed)?(?: value)?(?: (?:to|of|is|should be|be|set to|as))?[ :=]+(?P<a>{_VALUE})|"
+    r"(?:default(?:s|ing|ed)?(?: value)?(?: (?:to|of|is|should be|be|set to|as))?[ "
+    rf":=]+(?P<a>{_VALUE})|"
     rf"(?P<b>{_VALUE}) (?:by|as the|as its) default)",
     re.IGNORECASE,
 )
@@ -27,29 +38,42 @@ _ADDING = (
     r"(?:add|introduce) (?P<new>.+?),? (?:to|on|in|for) (?P<of>.+)",
     r"give (?P<of>.+?) (?P<new>(?:an?|another) .+)",
     rf"(?:make|let|have) (?P<of>.+?) {_TAKES} (?P<new>.+)",
-    rf"(?:update|modify|change|extend|refactor) (?P<of>.+?) (?:to {_TAKES}|to add|by adding|with) (?P<new>.+)",
+    rf"(?:update|modify|change|extend|refactor) (?P<of>.+?) (?:to {_TAKES}|to add|by adding|with) "
+    r"(?P<new>.+)",
     rf"(?P<of>.+?) (?:(?:should|must|needs to|ought to)(?: also)? {_TAKES}|needs) (?P<new>.+)",
     r"(?:add|introduce) (?P<new>.+)(?P<of>)",
 )
 _REMOVING = (
     r"(?:remove|drop|delete|get rid of|take out) (?P<old>.+?) (?:from|of|in|on) (?P<of>.+)",
     r"(?:remove|drop|delete|get rid of) (?P<of>\S+)'s (?P<old>.+)",
-    r"(?P<of>.+?) (?:no longer|doesn't|does not|shouldn't|should not) (?:needs?|takes?) (?P<old>.+)",
+    r"(?P<of>.+?) (?:no longer|doesn't|does not|shouldn't|should not) (?:needs?|takes?) "
+    r"(?P<old>.+)",
 )
 _ORDERING = (
-    rf"(?:reorder|change the order of|order) (?:the )?(?:{_KIND}s (?:of|in|for) )?(?P<of>.+?)(?:'s {_KIND}s)?(?: to be| to| as|:) (?P<all>.+)",
+    rf"(?:reorder|change the order of|order) (?:the )?(?:{_KIND}s (?:of|in|for) "
+    rf")?(?P<of>.+?)(?:'s {_KIND}s)?(?: to be| to| as|:) (?P<all>.+)",
     r"change (?:the signature of )?(?P<of>\S+?)(?:'s signature)? to \w*(?P<all>\(.*\))",
-    rf"(?:swap|switch|flip) (?:the )?(?:order of )?(?:the )?(?:{_KIND}s )?(?P<a>\w+) and (?P<b>\w+)(?: {_KIND}s)? (?:of|in|for) (?P<of>.+)",
+    rf"(?:swap|switch|flip) (?:the )?(?:order of )?(?:the )?(?:{_KIND}s )?(?P<a>\w+) and "
+    rf"(?P<b>\w+)(?: {_KIND}s)? (?:of|in|for) (?P<of>.+)",
     rf"(?P<of>.+?) should take (?:the )?(?P<a>\w+)(?: {_KIND})? (?P<end>first|last)",
-    rf"(?:make|put|move) (?:the )?(?P<a>\w+)(?: {_KIND})? (?:to )?(?:be )?(?:the )?(?P<end>first|last)(?: {_KIND})? (?:of|in) (?P<of>.+)",
+    rf"(?:make|put|move) (?:the )?(?P<a>\w+)(?: {_KIND})? "
+    rf"(?:to )?(?:be )?(?:the )?(?P<end>first|last)(?: {_KIND})? (?:of|in) (?P<of>.+)",
 )
-_DESCRIBING = rf"\b(?:an?|the|its|another|new|extra|additional|optional|required|unused|keyword(?:-only)?|called|named|of|type|{_KIND}s?|{'|'.join(_TYPES)}|any ?more)\b(?![:=])"
+_DESCRIBING = (
+    r"\b(?:an?|the|its|another|new|extra|additional|optional|required|unused|keyword(?:-only)?|"
+    rf"called|named|of|type|{_KIND}s?|{'|'.join(_TYPES)}|any ?more)\b(?![:=])"
+)
 _PASSING = re.compile(
-    r"\b(?:update|change|modify|adjust|make|sure|ensure|that|have|all|every|each|any|the|existing|current|other|its|their|"
-    r"calls?|callers?|usages?|uses?|references?|invocations?|instances?|occurrences?|sites?|places?|to|of|for|in|at|from|inside|within|under|"
-    r"should|must|will|be|is|are|it|this|them|they|pass(?:es|ed|ing)?|set(?:s|ting)?|turn(?:ed)?|switch|use|using|used|with|include|called|"
-    r"everywhere|wherever|where|whenever|throughout|across|repo\w*|project|code ?base|code|only|explicitly|always|else|new|as|value|"
-    rf"function|method|files?|folder|directory|module|package|and|a|accordingly|now|so|which|{_KIND})\b|[,()]",
+    r"\b(?:update|change|modify|adjust|make|sure|ensure|that|have|all|every|each|any|the|existing|"
+    r"current|other|its|their|"
+    r"calls?|callers?|usages?|uses?|references?|invocations?|instances?|occurrences?|sites?|"
+    r"places?|to|of|for|in|at|from|inside|within|under|"
+    r"should|must|will|be|is|are|it|this|them|they|pass(?:es|ed|ing)?|set(?:s|ting)?|turn(?:ed)?|"
+    r"switch|use|using|used|with|include|called|"
+    r"everywhere|wherever|where|whenever|throughout|across|repo\w*|project|code ?base|code|only|"
+    r"explicitly|always|else|new|as|value|"
+    r"function|method|files?|folder|directory|module|package|and|a|accordingly|now|so|which|"
+    rf"{_KIND})\b|[,()]",
     re.IGNORECASE,
 )
 
@@ -75,7 +99,9 @@ def read_signature(subjects: Subjects, clause: str) -> Arguments | None:
         if target and names and set(names) <= set(subjects.parameters(target)):
             return {"target": target, "remove": names}
     for match in _matches(_ORDERING, clause):
-        if (target := _function(subjects, match["of"])) and (order := _order(subjects.parameters(target), match)):
+        if (target := _function(subjects, match["of"])) and (
+            order := _order(subjects.parameters(target), match)
+        ):
             return {"target": target, "order": ",".join(order)}
     default = _DEFAULT.search(clause)
     rest = re.sub(r" ?\( ?\)|,(?= *(?:,|$))", "", _DEFAULT.sub("", clause)).strip(" ,")
@@ -83,16 +109,29 @@ def read_signature(subjects: Subjects, clause: str) -> Arguments | None:
         new, target = match["new"], _function(subjects, match["of"])
         bare = re.sub(r"(?<![:=] )" + _DESCRIBING, "", new, flags=re.I).strip(" ,()")
         written = re.fullmatch(r"(\w+) *(?:: *([\w.\[\], |]+?))? *(?:= *(.+))?", bare)
-        if target and written and (written[2] or written[3] or re.search(rf"\b(?:{_KIND}|boolean)\b", new)):
+        if (
+            target
+            and written
+            and (written[2] or written[3] or re.search(rf"\b(?:{_KIND}|boolean)\b", new))
+        ):
             words = set(re.findall(r"[\w-]+", new.lower()))
             value = written[3] or (default and _value(default["a"] or default["b"]))
-            kind = next((_TYPES[each] for each in words & _TYPES.keys()), "bool" if words & {"flag", "switch"} else "")
+            kind = next(
+                (_TYPES[each] for each in words & _TYPES.keys()),
+                "bool" if words & {"flag", "switch"} else "",
+            )
             if not value and "required" not in words:
                 value = "False" if kind == "bool" else "None" if "optional" in words else ""
             node = subjects.function(target)
-            is_typed = node and (node.returns or any(each.annotation for each in parameters_of(node.args)))
+            is_typed = node and (
+                node.returns or any(each.annotation for each in parameters_of(node.args))
+            )
             annotation = written[2] or (kind if is_typed and value != "None" else "")
-            text = "*, " * ("keyword-only" in words) + written[1] + f": {annotation}" * bool(annotation)
+            text = (
+                "*, " * ("keyword-only" in words)
+                + written[1]
+                + f": {annotation}" * bool(annotation)
+            )
             return {"target": target, "add": [_with_default(text, value or "")]}
     return None
 
@@ -104,7 +143,9 @@ def _with_default(declaration: str, value: str) -> str:
 
 def _order(names: list[str], match: dict[str, str]) -> list[str] | None:
     if "all" in match:
-        order = [each for each in re.findall(r"\w+", match["all"]) if each not in ("self", "and", "then")]
+        order = [
+            each for each in re.findall(r"\w+", match["all"]) if each not in ("self", "and", "then")
+        ]
         return order if sorted(order) == sorted(names) else None
     first, second = match["a"], match.get("b", match["a"])
     if first not in names or second not in names:
@@ -127,7 +168,9 @@ def read_default(step: Arguments, clause: str) -> bool:
 
 def read_passing(subjects: Subjects, step: Arguments | None, clause: str) -> list[Arguments] | None:
     """Return what to pass and where. An exception with a value of its own gives a second entry."""
-    main, *others = re.split(r",? \b(?:except|but not|but|apart from|other than|excluding)\b", clause, maxsplit=1)
+    main, *others = re.split(
+        r",? \b(?:except|but not|but|apart from|other than|excluding)\b", clause, maxsplit=1
+    )
     name = re.findall(r"\w+", (step.get("add") or step.get("pass") or [""])[0])[:1] if step else []
     target = step["target"] if step else None
     if not (first := _passing(subjects, main, name, target)) or not first["value"]:
@@ -146,8 +189,14 @@ def read_passing(subjects: Subjects, step: Arguments | None, clause: str) -> lis
     ]
 
 
-def _passing(subjects: Subjects, text: str, names: list[str], target: str | None) -> Arguments | None:
-    value = re.search(rf"(?:(\w+) ?= ?)({_VALUE}|[\w.]+)|(?<![\w./])({_VALUE}|enable|disable)(?![\w./])", text, re.I)
+def _passing(
+    subjects: Subjects, text: str, names: list[str], target: str | None
+) -> Arguments | None:
+    value = re.search(
+        rf"(?:(\w+) ?= ?)({_VALUE}|[\w.]+)|(?<![\w./])({_VALUE}|enable|disable)(?![\w./])",
+        text,
+        re.I,
+    )
     names = [value[1]] if value and value[1] else names
     places: list[str] = []
     words = re.findall(r"[\w./-]+", text.replace(value[0], " ") if value else text)
@@ -166,4 +215,9 @@ def _passing(subjects: Subjects, text: str, names: list[str], target: str | None
             return None
     if not names or not target:
         return None
-    return {"target": target, "name": names[0], "value": value and _value(value[2] or value[3]), "places": places}
+    return {
+        "target": target,
+        "name": names[0],
+        "value": value and _value(value[2] or value[3]),
+        "places": places,
+    }

@@ -23,49 +23,89 @@ class Route:
 
 _NEW = r"(?:(?:an?|the) (?:new |more \w+ )?name,? (?:like |such as )?)?(?P<new>[\w./]+)"
 _RENAMING = (
-    rf"(?:rename|renaming|(?:change|update) the name (?:of|for)) (?P<old>.+?),? (?:to|as|into|->|=>|→) {_NEW}(?P<scope> (?:in|inside|within) .+)?",
-    rf"(?:i(?:'d| would) like |i want )?(?P<old>.+?) (?:should|must|ought to|needs? to|could|to) be (?:called|named|renamed(?: to)?) {_NEW}",
+    r"(?:rename|renaming|(?:change|update) the name (?:of|for)) (?P<old>.+?),? "
+    rf"(?:to|as|into|->|=>|→) {_NEW}(?P<scope> (?:in|inside|within) .+)?",
+    r"(?:i(?:'d| would) like |i want )?(?P<old>.+?) (?:should|must|ought to|needs? to|could|to) "
+    rf"be (?:called|named|renamed(?: to)?) {_NEW}",
     rf"(?:call|name) (?P<old>it|this) {_NEW}(?: instead)?",
+    rf"use {_NEW} instead(?P<old>)",
     rf"(?:go with|use) {_NEW} (?:instead of|rather than) (?P<old>\S+)",
     rf"change (?P<old>.+?)(?:'s)? name (?:to|from \S+ to) {_NEW}",
     rf"change the \w+ name (?:from )?(?P<old>.+?) to {_NEW}(?P<scope> in .+)?",
 )
 _INTO = r"(?:out |off |over )?(?:to|into|in|under)"
 _MOVING = (
-    rf"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) (?P<what>.+) {_INTO} (?P<to>.+)",
-    rf"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) (?P<what>.+?) {_INTO} (?P<to>.+)",
-    r"(?P<what>.+?) (?:belongs?|(?:should|must|ought to|needs? to) (?:live|go|be|sit|move|be moved)) (?:in|into|to) (?P<to>.+)",
+    r"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) "
+    rf"(?P<what>.+) {_INTO} (?P<to>.+)",
+    r"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) "
+    rf"(?P<what>.+?) {_INTO} (?P<to>.+)",
+    r"(?P<what>.+?) (?:belongs?|(?:should|must|ought to|needs? to) "
+    r"(?:live|go|be|sit|move|be moved)) (?:in|into|to) (?P<to>.+)",
     r"(?P<merges>merge|combine|fold|consolidate|join) (?P<what>.+?) (?:into|in|with|as) (?P<to>.+)",
     r"create (?P<to>.+?) (?:for|containing|to hold|with|that holds|that contains) (?P<what>.+)",
 )
-_LINES = r"(?:lines? (?P<first>\d+)(?:(?: ?- ?| to | through | and )(?P<last>\d+))? (?:of|in|from) (?P<file>\S+)|(?P<range>\S+:\d+-\d+))"
-_HELPER = r"(?:an? |its own )?(?:new |separate )?(?:helper ?)?(?:function|method)?,? ?(?:called |named )?(?P<name>\w+)"
+_LINES = (
+    r"(?:lines? (?P<first>\d+)(?:(?: ?- ?| to | through | and )(?P<last>\d+))? (?:of|in|from) "
+    r"(?P<file>\S+)|(?P<range>\S+:\d+-\d+))"
+)
+_HELPER = (
+    r"(?:an? |its own )?(?:new |separate )?(?:helper ?)?(?:function|method)?,? ?(?:called |named "
+    r")?(?P<name>\w+)"
+)
 _EXTRACTING = (
     rf"(?:extract|turn|pull|move|factor|put|make) {_LINES}(?: out)? (?:into|as|to|in) {_HELPER}",
     rf"(?:make|extract|create) {_HELPER} (?:out of|from) {_LINES}",
 )
 _SIMPLE = {
-    "inline": r"inline (?P<what>.+)|replace (?:the |all |every )*(?:calls?|uses?) (?:to|of) (?P<also>\S+) with its (?:body|value)",
-    "delete": r"(?:delete|remove|drop|get rid of) (?P<what>.+)|we (?:don't|do not|no longer) need (?P<also>.+?)(?: any ?more)?",
-    "references": r"(?:(?:who|what|which \w+) (?:calls|uses|imports|references|depends on|call|use)|(?:is|does) any\w+(?: still)? (?:using|use|calling|call)|"
-    r"(?:find|show|list)(?: me)?(?: all| every)?(?: the)? (?:callers?|usages?|uses?|references?|calls?|call sites) (?:of|to|for)) (?P<what>.+?)\??|"
-    r"(?:where (?:is|are)|is) (?P<also>.+?) (?:still |ever )?(?:used|called|referenced|imported)(?: anywhere| from)?\??",
+    "inline": (
+        r"inline (?P<what>.+)|replace (?:the |all |every )*(?:calls?|uses?) (?:to|of) "
+        r"(?P<also>\S+) with its (?:body|value)"
+    ),
+    "delete": (
+        r"(?:delete|remove|drop|get rid of) (?P<what>.+)|we (?:don't|do not|no longer) need "
+        r"(?P<also>.+?)(?: any ?more)?"
+    ),
+    "references": (
+        r"(?:(?:who|what|which \w+) (?:calls|uses|imports|references|depends on|call|use)|"
+        r"(?:is|does) any\w+(?: still)? (?:using|use|calling|call)|"
+    )
+    r"(?:find|show|list)(?: me)?(?: all| every)?(?: the)? "
+    r"(?:callers?|usages?|uses?|references?|calls?|call sites) (?:of|to|for)) (?P<what>.+?)\??|"
+    r"(?:where (?:is|are)|is) (?P<also>.+?) (?:still |ever )?(?:used|called|referenced|"
+    r"imported)(?: anywhere| from)?\??",
 }  # fmt: skip
-_WIDE = r"everything|everywhere|repo(?:sitory)?|project|code ?base|docs|documentation|comments|docstrings|readme|references|mentions|occurrences"
+_WIDE = (
+    r"everything|everywhere|repo(?:sitory)?|project|code ?base|docs|documentation|comments|"
+    r"docstrings|readme|references|mentions|occurrences"
+)
 _ALIAS = re.compile(
-    r",? (?:but |and |while )?(?:keep|leav|retain|maintain|preserv|with)\w* (?:\w+ ){0,3}(?:alias|re-?export|old (?:name|import|path)|shim|backwards?[- ]compat\w*).*",
+    r",? (?:but |and |while )?(?:keep|leav|retain|maintain|preserv|with)\w* "
+    r"(?:\w+ ){0,3}(?:alias|re-?export|old (?:name|import|path)|shim|backwards?[- ]compat\w*).*",
     re.IGNORECASE,
 )
 _REACH = re.compile(
-    rf",? \(?(?:(?:across|throughout|in|including(?: in)?|along with|and(?: in)?) (?:(?:the|all|its|whole|entire|of|our|any) )*(?:{_WIDE}|usages|uses|imports|callers)(?: to it)?|"
-    r"everywhere(?: it is used)?|(?:comments|docs) included|accordingly|too|as well|as a plain function)\)?(?=,|$| (?:and|in|across|throughout))",
+    r",? \(?(?:(?:across|throughout|in|including(?: in)?|along with|and(?: in)?) "
+    rf"(?:(?:the|all|its|whole|entire|of|our|any) )*(?:{_WIDE}|usages|uses|imports|callers)(?: to "
+    r"it)?|"
+    r"everywhere(?: it is used)?|(?:comments|docs) included|accordingly|too|as well|as a plain "
+    r"function)\)?(?=,|$| (?:and|in|across|throughout))",
     re.IGNORECASE,
 )
-_FOLLOWS = re.compile(r"(?:updat|adjust|fix|chang|modif|correct|ensur|mak|reflect|propagat|replac|refactor|check|verif|apply|all|any|every|the|this|import|renam)\w*\b", re.I)
+_FOLLOWS = re.compile(
+    r"(?:updat|adjust|fix|chang|modif|correct|ensur|mak|reflect|propagat|replac|refactor|check|"
+    r"verif|apply|all|any|every|the|this|import|renam)\w*\b",
+    re.I,
+)
 _FOLLOWING = re.compile(
-    rf"(?:updat|adjust|fix|chang|modif|correct|ensur|reflect|propagat|replac|refactor|import|referenc|call|us|occurrenc|instanc|accord|affect|renam|mov|point|work|depend|necessar|need|relevan|proper|consisten|test|file|statement|module|function|method|class|name|location|path|match|break|remain|appropriate|correspond|parameter|signature|definition|site|place|mention|exist|relat|includ)\w*|{_WIDE}|"
-    r"make|sure|that|all|any|every|the|this|these|those|it|its|them|their|to|of|in|on|for|from|with|and|as|is|are|be|been|so|still|new|old|other|rest|code|"
-    r"across|throughout|entire|whole|should|must|where|wherever|which|nothing|up|too|also|now|instead|get|gets|have|has|a|check|verify|apply|else|well|both|there|within",
+    r"(?:updat|adjust|fix|chang|modif|correct|ensur|reflect|propagat|replac|refactor|import|"
+    r"referenc|call|us|occurrenc|instanc|accord|affect|renam|mov|point|work|depend|necessar|need|"
+    r"relevan|proper|consisten|test|file|statement|module|function|method|class|name|location|"
+    r"path|match|break|remain|appropriate|correspond|parameter|signature|definition|site|place|"
+    rf"mention|exist|relat|includ)\w*|{_WIDE}|"
+    r"make|sure|that|all|any|every|the|this|these|those|it|its|them|their|to|of|in|on|for|from|"
+    r"with|and|as|is|are|be|been|so|still|new|old|other|rest|code|"
+    r"across|throughout|entire|whole|should|must|where|wherever|which|nothing|up|too|also|now|"
+    r"instead|get|gets|have|has|a|check|verify|apply|else|well|both|there|within",
     re.IGNORECASE,
 )
 
@@ -88,7 +128,12 @@ class Reading:
     def _read(self, whole: str) -> bool:
         subjects = self.subjects
         clause = REASON.sub("", re.sub(r"^(?:to|for|since|because) [^,]*, ", "", whole, flags=re.I))
-        if scope := re.match(r"(?:in|inside|within) (?:the )?(?:file |module )?(\S+?)(?: file| module)?[,:]? (?:please )?", clause, re.I):
+        if scope := re.match(
+            r"(?:in|inside|within) (?:the )?(?:file |module )?(\S+?)(?: file| module)?[,:]? "
+            r"(?:please )?",
+            clause,
+            re.I,
+        ):
             if len(found := subjects.places(scope[1])) == 1:
                 subjects.file, clause = found[0], clause[scope.end() :]
         options = {"keepAlias": True} if _ALIAS.search(f" {clause}") else {}
@@ -96,14 +141,21 @@ class Reading:
         if any(re.search(_WIDE, each, re.I) for each in _REACH.findall(kept)):
             options["docs"] = True
         core = _REACH.sub("", kept)
-        if self._about_parameters(kept) or not core or self._steps(core) or self._about_parameters(core):
+        if (
+            self._about_parameters(kept)
+            or not core
+            or self._steps(core)
+            or self._about_parameters(core)
+        ):
             self._options |= options
             self._words |= set(re.findall(r"[\w./]+", core))
             return True
         if self._only_follows(clause):
             self._options |= {"docs": True} if re.search(rf"\b(?:{_WIDE})\b", clause, re.I) else {}
             return True
-        if created := re.fullmatch(r"(?:create|make|add) (an? new (?:file|module).*|.*\.py\b.*)", core, re.I):
+        if created := re.fullmatch(
+            r"(?:create|make|add) (an? new (?:file|module).*|.*\.py\b.*)", core, re.I
+        ):
             self._created = created[1]
             return True
         if is_remark(clause):
@@ -115,23 +167,42 @@ class Reading:
         """Tell whether a clause asks for what every refactoring does, such as "fix the imports"."""
         words = re.findall(r"[\w./]*\w", clause)
         if self.steps and self.steps[-1].job in ("move", "inline"):
-            is_gone = self.steps[-1].job == "inline" or "::" not in self.steps[-1].arguments["targets"][0]
-            gone = re.fullmatch(r"(?:delete|remove) (?:the )?(?:old |original |empty |now empty )?(.*?)(?: files?)?(?: afterwards?)?", clause, re.I)
-            if gone and is_gone and set(gone[1].split()) <= {"it", "them", "file", "files", "and", *self._words}:
+            is_gone = (
+                self.steps[-1].job == "inline" or "::" not in self.steps[-1].arguments["targets"][0]
+            )
+            gone = re.fullmatch(
+                r"(?:delete|remove) (?:the )?(?:old |original |empty |now empty )?(.*?)(?: "
+                r"files?)?(?: afterwards?)?",
+                clause,
+                re.I,
+            )
+            if (
+                gone
+                and is_gone
+                and set(gone[1].split()) <= {"it", "them", "file", "files", "and", *self._words}
+            ):
                 return True
-        others = [each for each in words if not _FOLLOWING.fullmatch(each) or re.search(r"[_.]", each)]
-        is_new = re.search(r"\b(?:new|more) tests?\b|\b(?:fix|make) the tests?\b|^rename", clause, re.I)
+        others = [
+            each for each in words if not _FOLLOWING.fullmatch(each) or re.search(r"[_.]", each)
+        ]
+        is_new = re.search(
+            r"\b(?:new|more) tests?\b|\b(?:fix|make) the tests?\b|^rename", clause, re.I
+        )
         is_known = all(each in self._words or self.subjects.places(each) for each in others)
         return bool(self.steps and _FOLLOWS.match(clause) and is_known and not is_new)
 
     def _about_parameters(self, clause: str) -> bool:
-        last = self.steps[-1].arguments if self.steps and self.steps[-1].job == "signature" else None
+        last = (
+            self.steps[-1].arguments if self.steps and self.steps[-1].job == "signature" else None
+        )
         if last and "add" in last and read_default(last, clause):
             return True
         if found := read_signature(self.subjects, clause):
             self._add("signature", found)
             return True
-        is_passing = re.search(r"\b(?:pass|set|turn|switch|enable|disable|call|caller|us)\w*|=", clause, re.I)
+        is_passing = re.search(
+            r"\b(?:pass|set|turn|switch|enable|disable|call|caller|us)\w*|=", clause, re.I
+        )
         passes = read_passing(self.subjects, last, clause) if is_passing else None
         for each in passes or ():
             if last and "pass" not in last:
@@ -165,10 +236,14 @@ class Reading:
         if job == "rename":
             targets = [renamed(targets[0], arguments["newName"])]
         elif job == "move":
-            names = (each.rpartition("::")[2].rpartition(".")[2] for each in targets if "::" in each)
+            names = (
+                each.rpartition("::")[2].rpartition(".")[2] for each in targets if "::" in each
+            )
             targets = [f"{arguments['to']}::{name}" for name in names] or [arguments["to"]]
         for each in targets if job in ("rename", "move") else ():
-            subjects.made[re.split(r"::|/", each)[-1] if is_python(each) else re.split(r"\W", each)[-1]] = each
+            subjects.made[
+                re.split(r"::|/", each)[-1] if is_python(each) else re.split(r"\W", each)[-1]
+            ] = each
         subjects.last = targets
 
     def _renaming(self, clause: str) -> Iterator[Route]:
@@ -176,11 +251,16 @@ class Reading:
         if match := re.fullmatch(r"make (.+) (private|public)", clause, re.I):
             for target in (each for each in subjects.find(match[1]) or () if "::" in each):
                 name = re.split(r"\W", target)[-1].lstrip("_")
-                yield Route("rename", {"target": target, "newName": "_" * (match[2] == "private") + name})
+                yield Route(
+                    "rename", {"target": target, "newName": "_" * (match[2] == "private") + name}
+                )
             return
         for pattern in (*_RENAMING, *cues.RENAMES):
             if match := re.fullmatch(rf"(?:{pattern})\W*", clause, re.I):
-                old, new = match["old"] + (match.groupdict().get("scope") or ""), match["new"]
+                old, new = (
+                    (match["old"] or "it") + (match.groupdict().get("scope") or ""),
+                    match["new"],
+                )
                 found = subjects.find(old, prefers_files=is_python(new))
                 if not found and old.isidentifier() and clause.lower().startswith("rename"):
                     found = [old]  # perhaps a local name, which only the job can find
@@ -196,7 +276,9 @@ class Reading:
         clause = re.sub(r" there$", " into it", clause)
         for match in filter(None, (re.fullmatch(each, clause, re.I) for each in reversed(_MOVING))):
             targets = self.subjects.find(match["what"], prefers_files="merges" in match.groupdict())
-            is_created = self._created and re.fullmatch(r"it|(?:this|that|the) (?:new )?(?:file|module)", match["to"])
+            is_created = self._created and re.fullmatch(
+                r"it|(?:this|that|the) (?:new )?(?:file|module)", match["to"]
+            )
             is_created = is_created or (self._created and match["to"] in self._created)
             phrase = f"new {self._created}" if is_created else match["to"]
             if targets and (to := self.subjects.destination(phrase, targets)):
@@ -207,7 +289,11 @@ class Reading:
     def _extracting(self, clause: str) -> Iterator[Route]:
         for match in filter(None, (re.fullmatch(each, clause, re.I) for each in _EXTRACTING)):
             file, _, lines = (match["range"] or match["file"]).partition(":")
-            if len(found := self.subjects.places(file)) == 1 and match["name"] not in ("function", "method", "helper"):
+            if len(found := self.subjects.places(file)) == 1 and match["name"] not in (
+                "function",
+                "method",
+                "helper",
+            ):
                 lines = lines or f"{match['first']}-{match['last'] or match['first']}"
                 yield Route("extract", {"target": f"{found[0]}:{lines}", "name": match["name"]})
                 return

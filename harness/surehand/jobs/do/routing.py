@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from surehand.jobs.do import cues
 from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.reading import Route
-from surehand.jobs.registry import JOBS
 from surehand.placement.request import FunctionRequest, asks_for_ci
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import Snapshot
@@ -77,11 +76,11 @@ class _Router:
     def _editing(self) -> Route | None:
         """A change to one function is a model's work, unless its callers would have to follow."""
         names = [each for each in self._mentions.names if self._mentions.is_defined(each)]
-        target = self._mentions.target(names[0]) if names else self._origin.target
+        target = self._mentions.target(names[0], is_exact=True) if names else self._origin.target
         others = ("tests", "new function", "fix", "everything", "restructures")
         is_about = names or self._says("this")
         if target and is_about and self._says("changes code") and not any(map(self._says, others)):
-            return Route("edit", {"target": target, "request": self._request}) if "edit" in JOBS else None
+            return Route("edit", {"target": target, "request": self._request})
         return None
 
     def _new_code(self) -> Route | None:
@@ -97,7 +96,9 @@ class _Router:
                 and not self._says("tests")
             )
         )
-        if not is_asked or any(map(self._says, ("tests of", "is a question", "fix", "adds a parameter"))):
+        if not is_asked or any(
+            map(self._says, ("tests of", "is a question", "fix", "adds a parameter"))
+        ):
             return None
         here = self._origin.path if "here" in mentions.prose.split() else None
         file = next(filter(is_python, mentions.paths), here)

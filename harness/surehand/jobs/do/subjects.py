@@ -27,11 +27,7 @@ _PLACES = {"in", "from", "of", "inside", "within", "under", "on", "at"}
 _COUNTS = {"two": 2, "both": 2, "three": 3, "four": 4, "five": 5}
 _FILLER = {
     *_FILE_WORDS, *_INNER_WORDS, *_PRONOUNS, *_PLACES, *_COUNTS,
-    *"the a an and all our its s out off over function functions method methods class classes helper "
-    "helpers constant constants utility utilities definition definitions unused old existing current "
-    "currently located defined found called named name static private internal dead entire whole "
-    "contents content code everything following which is are exception exceptions decorator global "
-    "related python as well along together with top level standalone deprecated redundant".split(),
+    *["the", "a", "an", "and", "all", "our", "its", "s", "out", "off", "over", "function", "functions", "method", "methods", "class", "classes", "helper", "helpers", "constant", "constants", "utility", "utilities", "definition", "definitions", "unused", "old", "existing", "current", "currently", "located", "defined", "found", "called", "named", "name", "static", "private", "internal", "dead", "entire", "whole", "contents", "content", "code", "everything", "following", "which", "is", "are", "exception", "exceptions", "decorator", "global", "related", "python", "as", "well", "along", "together", "with", "top", "level", "standalone", "deprecated", "redundant"],
 }  # fmt: skip
 
 
@@ -62,7 +58,11 @@ class Subjects:
         if is_python(self.made.get(written, "")):
             return [self.made[written]]
         path = written.removeprefix("./").strip("/")
-        forms = [path] if is_python(path) else [path, f"{path.replace('.', '/')}.py", path.replace(".", "/")]
+        forms = (
+            [path]
+            if is_python(path)
+            else [path, f"{path.replace('.', '/')}.py", path.replace(".", "/")]
+        )
         found = [p for p in self._places if any(f"/{p}".endswith(f"/{each}") for each in forms)]
         found = found or [p for p in self._places if "/" in p and path.endswith(f"/{p}")]
         exact = [each for each in found if each == path and ("/" in path or is_python(path))]
@@ -95,34 +95,54 @@ class Subjects:
         lowered = {each.lower() for each in words}
         names, scopes, is_scope = list[str](), list[str](), False
         for index, word in enumerate(words):
-            is_scope = (is_scope and word != "and") or (word.lower() in _PLACES and bool(names or lowered & _PRONOUNS))
+            is_scope = (is_scope and word != "and") or (
+                word.lower() in _PLACES and bool(names or lowered & _PRONOUNS)
+            )
             is_alone = len(words) == 1 and word in self._defined and word not in _PRONOUNS
-            is_labelled = word in self._defined and words[index + 1 : index + 2] in (["function"], ["method"]) and word not in ("helper", "static", "private", "old", "the")
+            is_labelled = (
+                word in self._defined
+                and words[index + 1 : index + 2] in (["function"], ["method"])
+                and word not in ("helper", "static", "private", "old", "the")
+            )
             if word.lower() not in _FILLER or is_alone or is_labelled:
                 (scopes if is_scope else names).append(word)
         if not names:
-            return (self.last or None) if lowered & (_PRONOUNS | {"function", "file", "class"}) else None
+            return (
+                (self.last or None)
+                if lowered & (_PRONOUNS | {"function", "file", "class"})
+                else None
+            )
         files, owners = list[str](), list[str]()
         for word in scopes:
             is_owner = word.rpartition(".")[2] in self._defined and not is_python(word)
-            if places := [] if is_owner and not self._holds(self.places(word), names) else self.places(word):
+            if (
+                places := []
+                if is_owner and not self._holds(self.places(word), names)
+                else self.places(word)
+            ):
                 files = [f for f in files if any(f.startswith(p) for p in places)] or places
             elif is_owner or word in self.made:
                 owners.insert(0, word)
             else:
                 return None
-        files = files or ([self.file] if self.file and self._holds([self.file], owners or names) else [])
+        files = files or (
+            [self.file] if self.file and self._holds([self.file], owners or names) else []
+        )
         if described := self._described(names, lowered, files):
             return described
         is_file = prefers_files or (bool(lowered & _FILE_WORDS) and not scopes)
-        found = [self._one(name, owners, files, is_file, bool(lowered & _INNER_WORDS)) for name in names]
+        found = [
+            self._one(name, owners, files, is_file, bool(lowered & _INNER_WORDS)) for name in names
+        ]
         return None if None in found else list(filter(None, found))
 
     def _holds(self, places: list[str], names: list[str]) -> bool:
         holders = (h for name in names for h in self._defined.get(name.partition(".")[0], ()))
         return any(f"{holder}/".startswith(f"{place}/") for holder in holders for place in places)
 
-    def _one(self, name: str, owners: list[str], files: list[str], is_file: bool, is_inner: bool) -> str | None:
+    def _one(
+        self, name: str, owners: list[str], files: list[str], is_file: bool, is_inner: bool
+    ) -> str | None:
         if "::" in name or re.search(r":\d", name):
             return name
         if name in self.made and not owners:
@@ -132,7 +152,9 @@ class Subjects:
         if places and (is_file or is_python(name) or parts[-1] not in self._defined):
             return places[0] if len(places) == 1 else None
         for count in range(len(parts) - 1, 0, -1):  # as in `shop.utils.slugify`
-            if parts[count - 1] not in self._defined and (found := self.places(".".join(parts[:count]))):
+            if parts[count - 1] not in self._defined and (
+                found := self.places(".".join(parts[:count]))
+            ):
                 files, parts = found, parts[count:]
                 break
         if parts[0] in self.made:
@@ -144,7 +166,11 @@ class Subjects:
             if is_inner or not (meant := self.closest(parts[0])):
                 return name if is_inner and name.isidentifier() else None
             self.corrections[parts[0]], parts[0] = meant, meant
-        paths = [h for h in self._defined[parts[0]] if not files or any(f"{h}/".startswith(f"{f}/") for f in files)]
+        paths = [
+            h
+            for h in self._defined[parts[0]]
+            if not files or any(f"{h}/".startswith(f"{f}/") for f in files)
+        ]
         paths = [each for each in paths if not is_test_file(each)] or paths
         if not paths:
             return None
@@ -159,8 +185,15 @@ class Subjects:
         for name, holders in self._defined.items():
             if topic in re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower().split("_"):
                 is_class, is_constant = name[0].isupper() and not name.isupper(), name.isupper()
-                if (is_class, is_constant) == (bool(plural & {"classes", "exceptions"}), "constants" in plural):
-                    found += [(h, name) for h in holders if not is_test_file(h) and (not files or h in files)]
+                if (is_class, is_constant) == (
+                    bool(plural & {"classes", "exceptions"}),
+                    "constants" in plural,
+                ):
+                    found += [
+                        (h, name)
+                        for h in holders
+                        if not is_test_file(h) and (not files or h in files)
+                    ]
         count = next((_COUNTS[each] for each in words & _COUNTS.keys()), len(found))
         if count != len(found) or len({path for path, _ in found}) != 1:
             return None
@@ -184,27 +217,52 @@ class Subjects:
     def destination(self, phrase: str, targets: list[str]) -> str | None:
         """Return the module or folder to move to. A new one goes beside the code that moves."""
         home = targets[0].partition("::")[0]
-        spare = _FILLER | {"new", "own", "their", "separate", "dedicated", "single", "one", "newly", "created", "same", "plain"}
+        spare = _FILLER | {
+            "new",
+            "own",
+            "their",
+            "separate",
+            "dedicated",
+            "single",
+            "one",
+            "newly",
+            "created",
+            "same",
+            "plain",
+        }
         words = [each for each in _TOKEN.findall(phrase) if each.lower() not in spare]
         folder = posixpath.dirname(home)
         if len(words) == 2 and len(found := self.places(words[1])) == 1 and not is_python(found[0]):
             folder, words = found[0], words[:1]
-        elif len(words) == 2 and len(found := self.places(words[0])) == 1 and not is_python(found[0]):
+        elif (
+            len(words) == 2 and len(found := self.places(words[0])) == 1 and not is_python(found[0])
+        ):
             folder, words = found[0], words[1:]
         if not words and re.search(r"\b(?:own|separate|new)\b", phrase) and "::" in targets[0]:
             return posixpath.join(folder, name) if (name := _topic(targets)) else None
-        if len(words) != 1:
+        if len(words) != 1 or re.search(r"\b(?:files|modules)\b", phrase):
             return None
+        is_named = re.search(r"[./]|\b(?:called|named)\b", phrase) or self.places(words[0])
+        if not is_named and not re.fullmatch(
+            r"\w+|(?:the|an?)(?: new)? \w+ (?:module|package|folder)", phrase
+        ):
+            return None  # as in "a smaller file"
         word, is_new = words[0], re.search(r"\b(?:new|own|separate)\b", phrase)
         found = [each for each in self.places(word) if each != home]
         if "::" in targets[0]:
-            found = [each for each in found if is_python(each)] or [f"{each}/__init__.py" for each in found]
+            found = [each for each in found if is_python(each)] or [
+                f"{each}/__init__.py" for each in found
+            ]
         near = [each for each in found if posixpath.dirname(each) == folder]
         if near or (len(found) == 1 and (not is_new or "/" in word)):
             return (near or found)[0]
         if found and not is_new and not is_python(word):
             return None
-        is_folder = word.endswith("/") or (re.search(r"folder|directory|package", phrase) and not is_python(word) and "::" not in targets[0])
+        is_folder = word.endswith("/") or (
+            re.search(r"folder|directory|package", phrase)
+            and not is_python(word)
+            and "::" not in targets[0]
+        )
         path = word.strip("/") if is_python(word) or is_folder else f"{word.replace('.', '/')}.py"
         if "/" not in path:
             return posixpath.join(folder, path)
@@ -215,7 +273,9 @@ class Subjects:
 
 def _topic(targets: list[str]) -> str | None:
     """Name a new module after the word that the names share, or after the one name."""
-    names = [re.sub(r"(?<=[a-z])(?=[A-Z])", "_", each.rpartition(":")[2]).lower() for each in targets]
+    names = [
+        re.sub(r"(?<=[a-z])(?=[A-Z])", "_", each.rpartition(":")[2]).lower() for each in targets
+    ]
     if len(names) == 1:
         return f"{names[0].strip('_').rpartition('.')[2]}.py"
     shared = set.intersection(*(set(each.split("_")) for each in names)) - {""}

@@ -110,8 +110,10 @@ class _Journey:
                     raise source.refusal(
                         use, "The value may have an effect, and would be computed more than once."
                     )
-                if is_fresh(self.value) and not all(
-                    is_only_read(source, e, self.value) for e in uses
+                if (
+                    is_fresh(self.value)
+                    and not self.effects.is_a(self.value)
+                    and not all(is_only_read(source, e, self.value) for e in uses)
                 ):
                     raise source.refusal(use, "Each use would get an object of its own.")
         sure = {step for step, use in steps.items() if not is_conditional(source, use)}

@@ -21,7 +21,7 @@ from surehand.refactor.imports import (
 )
 from surehand.refactor.locations import location_of
 from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
-from surehand.refactor.registration import is_registered
+from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import Source, walk
 from surehand.refactor.uses import drop_export
 from surehand.syntax.imports import Import
@@ -123,6 +123,9 @@ class Move:
     def _require_movable(self) -> None:
         source, there = self.source, self.destination
         inside = set(walk(self.statements))
+        if self.is_new and re.search(r"/migrations/[^_~/][^/]*$", self.to):
+            reason = f"Django would take {self.to} for a migration."
+            self.draft.doubt_at(source, self.statements[0], reason)
         for name in self.names:
             for node in source.globals[name]:
                 if node not in inside:
@@ -203,6 +206,8 @@ class Move:
                 borrows.search(texts.of(p).content) for p in texts.sources_holding(stem)
             ):
                 return True
+        if is_found_by_name(self.draft, source.path, name):
+            return True
         is_test = is_test_file(source.path) and name.lower().startswith("test")
         return not is_test and any(
             is_registered(self.draft, source, n) for n in source.globals[name]
