@@ -8,7 +8,8 @@ from rapidfuzz.distance import OSA
 
 VERBS = (
     "rename|move|relocate|put|place|pull|split|extract|merge|combine|consolidate|fold|inline|"
-    "delete|remove|drop|get rid|add|give|introduce|make|turn|set|pass|enable|disable|update|adjust|"
+    "delete|remove|drop|get rid of|"
+    "add|give|introduce|make|turn|set|pass|enable|disable|update|adjust|"
     "fix|change|replace|swap|reorder|keep|leave|create|call|name|ensure|write|use|modify|raise|"
     "return|convert|port|log|print|run|refactor|rewrite|implement|import|export|handle|check|"
     "improve|optimi[sz]e|simplify|document|test|verify|have|let|switch|reflect|propagate|clean|"

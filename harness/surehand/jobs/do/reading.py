@@ -56,24 +56,18 @@ _EXTRACTING = (
     rf"(?:extract|turn|pull|move|factor|put|make) {_LINES}(?: out)? (?:into|as|to|in) {_HELPER}",
     rf"(?:make|extract|create) {_HELPER} (?:out of|from) {_LINES}",
 )
-_SIMPLE = {
-    "inline": (
-        r"inline (?P<what>.+)|replace (?:the |all |every )*(?:calls?|uses?) (?:to|of) "
-        r"(?P<also>\S+) with its (?:body|value)"
-    ),
-    "delete": (
-        r"(?:delete|remove|drop|get rid of) (?P<what>.+)|we (?:don't|do not|no longer) need "
-        r"(?P<also>.+?)(?: any ?more)?"
-    ),
-    "references": (
-        r"(?:(?:who|what|which \w+) (?:calls|uses|imports|references|depends on|call|use)|"
-        r"(?:is|does) any\w+(?: still)? (?:using|use|calling|call)|"
-    )
-    r"(?:find|show|list)(?: me)?(?: all| every)?(?: the)? "
-    r"(?:callers?|usages?|uses?|references?|calls?|call sites) (?:of|to|for)) (?P<what>.+?)\??|"
-    r"(?:where (?:is|are)|is) (?P<also>.+?) (?:still |ever )?(?:used|called|referenced|"
-    r"imported)(?: anywhere| from)?\??",
-}  # fmt: skip
+_USES = r"(?:call|use|import|reference|depend)"
+_USAGES = r"(?:caller|usage|use|reference|call|call site)s?"
+_SIMPLE = (
+    ("inline", r"inline (?P<what>.+)"),
+    ("inline", r"replace (?:the |all )*(?:calls?|uses?) (?:to|of) (?P<what>\S+) with its \w+"),
+    ("delete", r"(?:delete|remove|drop|get rid of) (?P<what>.+)"),
+    ("delete", r"we (?:don't|do not|no longer) need (?P<what>.+?)(?: any ?more)?"),
+    ("references", rf"(?:who|what|which \w+) (?:still )?{_USES}s?(?: on)? (?P<what>.+?)\??"),
+    ("references", r"(?:is|does) any\w+(?: still)? (?:us|call)\w* (?P<what>.+?)\??"),
+    ("references", rf"(?:find|show|list)(?: me| all| every| the)* {_USAGES} \w+ (?P<what>.+?)\??"),
+    ("references", rf"(?:where )?(?:is|are) (?P<what>.+?) (?:still |ever )?{_USES}e?d\b[\w ]*\??"),
+)
 _WIDE = (
     r"everything|everywhere|repo(?:sitory)?|project|code ?base|docs|documentation|comments|"
     r"docstrings|readme|references|mentions|occurrences"
@@ -299,11 +293,11 @@ class Reading:
                 return
 
     def _simple(self, clause: str) -> Iterator[Route]:
-        for job, pattern in _SIMPLE.items():
+        for job, pattern in _SIMPLE:
             match = re.fullmatch(pattern, clause, re.I)
             if not match or (job == "delete" and self._only_follows(clause)):
                 continue
-            phrase = match["what"] or match["also"]
+            phrase = match["what"]
             if job == "delete" and re.search(r"\b(?:tests?|everything|all|code|ci)\b", phrase):
                 continue
             for target in self.subjects.find(phrase) or ():

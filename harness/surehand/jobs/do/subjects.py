@@ -27,7 +27,14 @@ _PLACES = {"in", "from", "of", "inside", "within", "under", "on", "at"}
 _COUNTS = {"two": 2, "both": 2, "three": 3, "four": 4, "five": 5}
 _FILLER = {
     *_FILE_WORDS, *_INNER_WORDS, *_PRONOUNS, *_PLACES, *_COUNTS,
-    *["the", "a", "an", "and", "all", "our", "its", "s", "out", "off", "over", "function", "functions", "method", "methods", "class", "classes", "helper", "helpers", "constant", "constants", "utility", "utilities", "definition", "definitions", "unused", "old", "existing", "current", "currently", "located", "defined", "found", "called", "named", "name", "static", "private", "internal", "dead", "entire", "whole", "contents", "content", "code", "everything", "following", "which", "is", "are", "exception", "exceptions", "decorator", "global", "related", "python", "as", "well", "along", "together", "with", "top", "level", "standalone", "deprecated", "redundant"],
+    "the", "a", "an", "and", "all", "our", "its", "s", "out", "off", "over", "function",
+    "functions", "method", "methods", "class", "classes", "helper", "helpers", "constant",
+    "constants", "utility", "utilities", "definition", "definitions", "unused", "old", "existing",
+    "current", "currently", "located", "defined", "found", "called", "named", "name", "static",
+    "private", "internal", "dead", "entire", "whole", "contents", "content", "code", "everything",
+    "following", "which", "is", "are", "exception", "exceptions", "decorator", "global", "related",
+    "python", "as", "well", "along", "together", "with", "top", "level", "standalone", "deprecated",
+    "redundant",
 }  # fmt: skip
 
 

@@ -76,7 +76,8 @@ class Move:
         users = Users(draft, self.imports, source, to, self.statements)
         for name in self.names:
             users.follow(name, is_kept=name in needs, docs=docs)
-        self._connect(needs, kept, users)
+        if not self._connect(needs, kept, users):
+            self._require_still_run(users)
         stub = None
         if draft.snapshot.exists(f"{source.path}i") and (
             self.is_new or draft.snapshot.exists(f"{to}i")
@@ -213,8 +214,8 @@ class Move:
             is_registered(self.draft, source, n) for n in source.globals[name]
         )
 
-    def _connect(self, needs: dict[str, Need], kept: set[str], users: Users) -> None:
-        """Give each of the two modules what it needs from the other, and from elsewhere."""
+    def _connect(self, needs: dict[str, Need], kept: set[str], users: Users) -> bool:
+        """Give each module the imports that it needs. Return whether the new needs the old."""
         draft, source, imports, to = self.draft, self.source, self.imports, self.to
         like, is_stub = imports.style(source), to.endswith(".pyi")
         wants = self._wants(like)
@@ -279,8 +280,11 @@ class Move:
         self._follow_exports(kept)
         for alias in (each for each in walk(self.statements) if isinstance(each, ast.alias)):
             old = import_of(source, alias)
-            if (new := imports.carried(old, source.path, to)) != old:
+            if old.name and not old.alias and self._is_at_destination(old):
+                imports.change(source, alias)
+            elif (new := imports.carried(old, source.path, to)) != old:
                 imports.change(source, alias, new)
+        return bool(stays)
 
     @property
     def _has_hints(self) -> bool:
@@ -297,6 +301,10 @@ class Move:
         return (
             wanted.name and locations.file(posixpath.join(location, wanted.name))
         ) or locations.file(location)
+
+    def _is_at_destination(self, wanted: Import) -> bool:
+        location = self.imports.locations.find(wanted.module, self.source.path)
+        return location == location_of(self.to) and wanted.name in self.destination.globals
 
     def _absolute(self, wanted: Import) -> Import:
         location = self.imports.locations.find(wanted.module, self.to)
@@ -426,6 +434,18 @@ class Move:
                     statement,
                     f"{self.to} would import this script for `{need.name}`, and so run it again.",
                 )
+                return
+
+    def _require_still_run(self, users: Users) -> None:
+        """If the moved names were the only reason to import the old module, it no longer runs."""
+        source = self.source
+        if self.is_merge or source.path.endswith("__init__.py") or not users.were_all_importers:
+            return
+        for statement in self.rest:
+            is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+            if is_call or is_registered(self.draft, source, statement):
+                reason = f"Nothing would import {source.path} any more, so this would not run."
+                self.draft.doubt_at(source, statement, reason)
                 return
 
     def _follow_exports(self, kept: set[str]) -> None:
