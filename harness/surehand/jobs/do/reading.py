@@ -270,10 +270,10 @@ class Reading:
         clause = re.sub(r" there$", " into it", clause)
         for match in filter(None, (re.fullmatch(each, clause, re.I) for each in reversed(_MOVING))):
             targets = self.subjects.find(match["what"], prefers_files="merges" in match.groupdict())
-            is_created = self._created and re.fullmatch(
-                r"it|(?:this|that|the) (?:new )?(?:file|module)", match["to"]
+            is_created = self._created is not None and (
+                match["to"] in self._created
+                or bool(re.fullmatch(r"it|th(?:is|at|e) (?:new )?(?:file|module)", match["to"]))
             )
-            is_created = is_created or (self._created and match["to"] in self._created)
             phrase = f"new {self._created}" if is_created else match["to"]
             if targets and (to := self.subjects.destination(phrase, targets)):
                 self._created = None if is_created else self._created

@@ -147,7 +147,11 @@ class Unseen:
         if any(inference.hierarchy.member(cls, self._word) for cls in classes):
             return True
         callee = exposure.library.value
-        source = inference.resolver.twin_text(callee.module) if isinstance(callee, Class | Function) else ""
+        source = (
+            inference.resolver.twin_text(callee.module)
+            if isinstance(callee, Class | Function)
+            else ""
+        )
         return re.search(self._probe, source) is not None
 
     def _of_global(self) -> str:
