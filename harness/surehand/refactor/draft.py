@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,6 +33,8 @@ from surehand.workspace.outcome import (
     counted,
 )
 from surehand.workspace.snapshot import Snapshot
+
+_ENDS_IN_GAP = re.compile(r"(\r?\n)(?:\r?\n)+\Z")
 
 
 @dataclass
@@ -223,10 +226,20 @@ class Draft:
             for line in document.text.splitlines()
         }
         for path in edited:
-            self._documents[path] = wrapped(self._documents[path], known, self.snapshot)
+            self._documents[path] = self._finished(
+                wrapped(self.document(path), known, self.snapshot)
+            )
         if self._skip:
             checks += (Unchecked("the places that you skipped", ", ".join(self._skip)),)
         return Plan(self.changes(), summary, list(checks), moves_tests)
+
+    def _finished(self, new: Document) -> Document:
+        """A file that was empty along the way has lost its line ends, and may end in a gap."""
+        old = self.snapshot.read(new.path) if self.snapshot.exists(new.path) else new
+        text = old.styled(new.text) if old.styled(old.text) == old.text else new.text
+        if old is new or not _ENDS_IN_GAP.search(old.text):
+            text = _ENDS_IN_GAP.sub(r"\1", text)
+        return replace(new, text=text)
 
 
 @dataclass

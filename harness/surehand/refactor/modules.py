@@ -83,7 +83,10 @@ def move_module(
     names = module_name(snapshot, f"{old}.py"), module_name(snapshot, f"{new}.py")
     count = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
     importers.rewrite()
-    require_no_pickles(draft, names[0])
+    if not keep_alias:  # which serves whatever still asks for the old name
+        require_no_pickles(draft, names[0])
+        if "." in names[0]:
+            _doubt_computed_names(draft, path, *names)
     for each in files:
         if old.count("/") != new.count("/") or (
             is_python(path) and posixpath.dirname(old) != posixpath.dirname(new)
@@ -99,7 +102,7 @@ def move_module(
         else:
             draft.moves[each] = to + each[len(path) :] if is_python(to) == is_python(path) else to
     importers.imports.finish()
-    make_packages(draft, to, like=path)
+    make_packages(draft, to)
     if keep_alias:
         _leave_alias(draft, path, to, names[1])
     verb = "Rename" if posixpath.dirname(old) == posixpath.dirname(new) else "Move"
@@ -114,17 +117,17 @@ def move_module(
     )
 
 
-def make_packages(draft: Draft, path: str, like: str) -> None:
-    """Give each new folder an `__init__.py`, if the code comes from a package or goes into one."""
-    snapshot, folder = draft.snapshot, posixpath.dirname(location_of(path))
-    while folder and not snapshot.entries(folder):
-        above = posixpath.dirname(folder)
-        if is_package(snapshot, posixpath.dirname(like) or "/") or is_package(
-            snapshot, above or "/"
-        ):
-            if f"{folder}/__init__.py" not in draft.moves.values():
-                draft.rewrite(Document(f"{folder}/__init__.py", ""))
-        folder = above
+def make_packages(draft: Draft, path: str) -> None:
+    """Give each new folder an `__init__.py`."""
+    folder = posixpath.dirname(location_of(path))
+    while _is_new_package(draft, folder):
+        if f"{folder}/__init__.py" not in draft.moves.values():
+            draft.rewrite(Document(f"{folder}/__init__.py", ""))
+        folder = posixpath.dirname(folder)
+
+
+def _is_new_package(draft: Draft, folder: str) -> bool:
+    return folder not in ("", "src") and not draft.snapshot.entries(folder)
 
 
 def delete_module(draft: Draft, path: str) -> Plan:
@@ -151,7 +154,7 @@ def require_module_name(to: str) -> None:
 def require_unshadowed(draft: Draft, path: str, new: str) -> None:
     """Refuse a new module whose name an import, or the package around it, already has."""
     folder, name = posixpath.split(new)
-    if is_package(draft.snapshot, folder or "/"):
+    if is_package(draft.snapshot, folder or "/") or _is_new_package(draft, folder):
         init = f"{folder}/__init__.py"
         for node in draft.source(init).globals.get(name, ()) if draft.snapshot.exists(init) else ():
             if not isinstance(node, ast.alias):
@@ -238,7 +241,6 @@ def _follow_text(
             draft.edit(mention.document.path, Edit(mention.start, mention.end, text))
             count += 1
     if "." in old:
-        _doubt_computed_names(draft, path, old, new)
         pattern = rf"(?<![\w./-]){stem}(?=\.py\b)|(?<=`){stem}(?=`)"
         is_unique = (
             sum(posixpath.basename(location_of(p)) == stem for p in draft.snapshot.python_files())

@@ -53,6 +53,10 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
         c for c in classes_in(model.resolver.module(source.path), node.name) if c.name == node.name
     )
     for base in (each for cls in classes for each in model.ancestors(cls)):
+        # Such as what `declarative_base()` returns, or a base from a library that is not there.
+        unseen = (last_name(b.node) for b in model.bases(base) if None in model.type_of(b))
+        if any(each.endswith("Base") or each in ("Model", "SQLModel") for each in unseen):
+            return True
         if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
             metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}
             is_listed = (
@@ -65,7 +69,7 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
                 or "__init_subclass__" in base.module.names(base.scope)
             ):
                 return True
-    return any(last_name(each) in ("Model", "Base") for each in node.bases)
+    return False
 
 
 def is_found_by_name(draft: Draft, path: str, name: str) -> bool:

@@ -93,7 +93,7 @@ class Move:
         for each in filter(None, [self, stub]):
             each._transplant()
         self.imports.finish()
-        make_packages(draft, to, like=source.path)
+        make_packages(draft, to)
         listed = ", ".join(f"`{each}`" for each in self.names)
         return draft.plan(
             f"Merge {source.path} into {to}."
