@@ -15,10 +15,13 @@ VERBS = (
     "improve|optimi[sz]e|simplify|document|test|verify|have|let|switch|reflect|propagate|clean|"
     "encapsulate|wrap|bump|upgrade|sort|format|commit|deprecate|validate|throw|skip|include|apply"
 )
+_GERUNDS = "(?:updat|mak|leav|remov|delet|ensur|renam|chang|mov)ing"
+_CLAUSE_STARTS = "nobody|nothing|it's|they're|be sure|remember|don't forget"
 _OPENING = re.compile(
     r"^(?:(?:please|pls|kindly|first(?:ly)?|second(?:ly)?|then|next|finally|lastly|also|and|but|"
     r"so|now|just|"
-    r"additionally|afterwards?|after that|hey|hi|ok|simply|go ahead and|let's|lets|"
+    r"additionally|specifically|in addition|"
+    r"afterwards?|after that|hey|hi|ok|simply|go ahead and|let's|lets|"
     r"(?:can|could|would|will) you|"
     r"(?:i|we)(?:'d| would)? (?:like|want|need) (?:you )?to|(?:we|you) (?:should|must|have to)|"
     r"your (?:task|job|goal) is to|(?:be sure|remember|don't forget|make sure) to|[-*]|"
@@ -26,26 +29,37 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _BOUNDARY = re.compile(
-    r"(?<=[.!?;])\s+|\n+|(?:,? (?:and|but|so|then)(?: then| also| just| please)?,?|"
+    r"(?<=[.!?;])\s+|\n+| (?:--?|\u2014) |,? (?=without (?:chang|alter|break)ing)|"
+    r"(?:(?<=\w\w):|,? (?:and|but|so|then)(?: then| also| just| please)?,?|"
     r",(?: just| please)?) "
-    rf"(?=(?:don't |do not )?(?:{VERBS})(?:ing)? (?!(?:and|to|of|arguments?|parameters?|flag|"
-    r"first|last)\b))",
+    rf"(?=(?:don't |do not )?(?:(?:{VERBS})(?:ing)?|{_GERUNDS}) "
+    r"(?!(?:and|to|of|arguments?|parameters?|flag|"
+    rf"first|last)\b)|(?:{_CLAUSE_STARTS}) )",
     re.IGNORECASE,
 )
-REASON = re.compile(
-    r",? \(?(?:because|since|so that|so it|so they|as it|as they|as this|in order to|while "
+_REASON = re.compile(
+    r",? \(?(?:because|since|so (?!that \S+ is (?:called|named))(?:that|it|they|nothing|we|the)|"
+    r"as it|as they|as this|in order to|while "
     r"you(?:'re| are) at it|"
     r"to (?:better|improve|reflect|match|avoid|reduce|clarify|follow|be more|align|enhance|"
     r"indicate|allow|control|make (?:it|its|the \w+) (?:\w+ )?(?:more|clear\w*|easier))|"
     r"for (?:better|clarity|consistency|readability|more|improved|future)|which is "
-    r"(?:more|a better|clearer))\b.*",
+    r"(?:more|a better|clearer)|which (?:better|more|describes|reflects|says|matches|makes)|"
+    r"(?<=, )as the)\b.*",
     re.IGNORECASE,
 )
+_DEMAND = re.compile(
+    r"\b(?:so|to)\b.*(?:=|\b(?:true|false|none|pass(?:es)?(?= \w)|raises?|returns?|logs?|prints?|"
+    r"takes?|accepts?|retr(?:y|ies)|throws?|skips?)\b)",
+    re.IGNORECASE,
+)
+_PURPOSE = re.compile(r"(?:to|for|since|because|in order to|as part of) [^,]*(?:, |$)", re.I)
 _WISH = re.compile(r"\b(?:should|must|needs?|ought|has to|have to|want|like|belongs?)\b", re.I)
 _MOTIVE = re.compile(
     r"^(?:this|that|the goal|the aim|the idea|doing so)\b.*\b(?:will|would|is|should) "
     r"(?:help|make|improve|keep|be|allow|to)|"
     r"^(?:nobody|nothing|no one)\b|^i (?:don't|do not) like|"
+    r"^(?:i|we) no longer want|"
     r"^(?:i|we) (?:want|need|like|would like) (?:more|better|clearer|less)\b|n't "
     r"(?:really )?belong|^thank",
     re.IGNORECASE,
@@ -86,7 +100,7 @@ def clauses(request: str) -> list[str]:
     text = re.sub(r"(?<![\w./=])[A-Za-z]{4,}(?![\w/=(]|\.\w)", _respelled, text)
     text = re.sub(
         r"(^|[.!] )((?:in|inside|within) (?:the )?(?:file )?\S+(?: file| module)?),",
-        r"\1\2:",
+        r"\1\2",
         text,
         flags=re.I,
     )
@@ -104,10 +118,24 @@ def _respelled(word: re.Match[str]) -> str:
     return word[0]
 
 
-def is_remark(clause: str) -> bool:
-    """Tell whether a clause only describes or motivates, and so asks for nothing."""
+def without_reason(clause: str) -> tuple[str, str]:
+    """Return a clause and its reason. "So that it raises" is no reason, but more to do."""
+    if (purpose := _PURPOSE.match(clause)) and not _DEMAND.search(purpose[0]):
+        return without_reason(clause[purpose.end() :])[0], purpose[0].strip(", ")
+    match = _REASON.search(clause)
+    if not match or (_DEMAND.search(match[0]) and not re.search("because|since|reflect", match[0])):
+        return clause, ""
+    return clause[: match.start()], match[0].strip(", ()")
+
+
+def is_remark(clause: str, *, is_late: bool) -> bool:
+    """Tell whether a clause only describes or motivates. After a step, it may describe a wish."""
     if _MOTIVE.search(clause):
         return True
+    if is_late and re.search(
+        r"\bthe new \w+ (?!is (?:more|clearer))|no longer|any ?more", clause, re.I
+    ):
+        return False
     is_order = re.match(rf"(?:{VERBS}|don't|do not|never|only|not|except)\b", clause, re.I)
     is_rule = re.search(r"\b(?:if|when|unless|otherwise|will|instead)\b", clause, re.I)
     return (

@@ -107,6 +107,11 @@ _CUES = {
     "restructures": (
         r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?",
     ),
+    "refactors": (
+        r"(?:updat|adjust)\w* (?:\w+ ){0,3}(?:imports?|references|usages|callers|call sites)",
+        r"(?:usages|references|callers) (?:should|must)|(?:its|their) own (?:file|module)",
+        r"(?:^|(?<=[.;] ))(?:please )?(?:move|rename|merge|combine|encapsulate) (?:the|x|it|them)",
+    ),
     "adds a parameter": (r"^(?:\w+ ){0,6}(?:x )?(?:parameter|argument|flag)",),
     "this": (r"this|it|^explain$",),
     "fix": (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -46,10 +47,14 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     words = PREVIEW.sub("", request)
     origin = _origin(context.snapshot, place)
     subjects = Subjects(context.snapshot, origin.target)
-    steps = _steps(context, subjects, words, origin)
+    reading = Reading(subjects, "" if TRACEBACK.search(words) else words)
+    steps = _steps(context, reading, words, origin)
     if not steps:
         return _unclear(context, subjects, request, place.path, asks_model=not plan)
     read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in subjects.corrections.items())
+    if reading.steps and reading.asides:
+        asides = ", ".join(f'"{each}"' for each in reading.asides)
+        read_as += f"I took this to explain, and not to ask for more: {asides}.\n"
     if plan:
         summary = f"{read_as}That means {', then '.join(map(_described, steps))}."
         data = {"steps": [asdict(each) for each in steps]}
@@ -66,11 +71,9 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     return replace(outcome, summary=read_as + outcome.summary, is_preview=words != request)
 
 
-def _steps(context: Context, subjects: Subjects, words: str, origin: Origin) -> list[Route]:
+def _steps(context: Context, reading: Reading, words: str, origin: Origin) -> list[Route]:
     """Return the jobs that the words ask for. Stop if only some of the words are understood."""
-    is_error = TRACEBACK.search(words)
-    reading = Reading(subjects, "" if is_error else words)
-    steps = reading.steps
+    subjects, steps = reading.subjects, reading.steps
     if not steps:
         if found := route(context.snapshot, words, origin):
             name = str(found.arguments.get("target", ""))
@@ -81,7 +84,8 @@ def _steps(context: Context, subjects: Subjects, words: str, origin: Origin) -> 
         return [found] if found else []
     for clause in reading.unread:
         found = route(context.snapshot, clause, Origin(origin.path, subjects.last[0]))
-        if not found or found.job != "write-tests":
+        is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", clause, re.I)
+        if not found or found.job != "write-tests" or not is_order:
             raise Question(
                 f'Nothing is changed, because I cannot do this part: "{clause}". The rest means '
                 f"{', then '.join(map(_described, steps))}. Ask for that alone, or reword this "

@@ -27,7 +27,7 @@ _TYPES = {
     "float": "float",
 }
 _DEFAULT = re.compile(
-    rf"(?:(?:with|and|that|which|it|should|has|have|an?|is|be|set|to|its|the) )*"
+    r"\b(?:(?:with|and|that|which|it|should|has|have|an?|is|be|set|to|its|the) )*"
     r"(?:default(?:s|ing|ed)?(?: value)?(?: (?:to|of|is|should be|be|set to|as))?[ "
     rf":=]+(?P<a>{_VALUE})|"
     rf"(?P<b>{_VALUE}) (?:by|as the|as its) default)",
@@ -52,7 +52,7 @@ _REMOVING = (
 _ORDERING = (
     rf"(?:reorder|change the order of|order) (?:the )?(?:{_KIND}s (?:of|in|for) "
     rf")?(?P<of>.+?)(?:'s {_KIND}s)?(?: to be| to| as|:) (?P<all>.+)",
-    r"change (?:the signature of )?(?P<of>\S+?)(?:'s signature)? to \w*(?P<all>\(.*\))",
+    r"(?:change|update) (?:the signature of )?(?P<of>\S+?)(?:'s signature)? to \w*(?P<all>\(.*\))",
     rf"(?:swap|switch|flip) (?:the )?(?:order of )?(?:the )?(?:{_KIND}s )?(?P<a>\w+) and "
     rf"(?P<b>\w+)(?: {_KIND}s)? (?:of|in|for) (?P<of>.+)",
     rf"(?P<of>.+?) should take (?:the )?(?P<a>\w+)(?: {_KIND})? (?P<end>first|last)",
@@ -71,7 +71,7 @@ _PASSING = re.compile(
     r"should|must|will|be|is|are|it|this|them|they|pass(?:es|ed|ing)?|set(?:s|ting)?|turn(?:ed)?|"
     r"switch|use|using|used|with|include|called|"
     r"everywhere|wherever|where|whenever|throughout|across|repo\w*|project|code ?base|code|only|"
-    r"explicitly|always|else|new|as|value|"
+    r"explicitly|s|already|currently|both|by|passing|include|anywhere|there|invoked|always|else|new|as|value|"
     r"function|method|files?|folder|directory|module|package|and|a|accordingly|now|so|which|"
     rf"{_KIND})\b|[,()]",
     re.IGNORECASE,

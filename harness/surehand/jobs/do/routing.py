@@ -38,7 +38,13 @@ class _Router:
             self._pasted_error, self._checking, self._placing, self._editing, self._new_code,
             self._testing, self._mending, self._asking,
         )  # fmt: skip
-        return next(filter(None, (rule() for rule in rules)), None)
+        found = next(filter(None, (rule() for rule in rules)), None)
+        is_other = found and found.job in ("add", "edit", "write-tests", "fix", "explain")
+        return None if is_other and self._says("refactors") and not self._is_pasted else found
+
+    @property
+    def _is_pasted(self) -> bool:
+        return cues.TRACEBACK.search(self._request) is not None
 
     def _says(self, cue: str) -> bool:
         return cues.says(self._mentions.prose, cue)

@@ -6,6 +6,7 @@ import ast
 import posixpath
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -20,6 +21,12 @@ from surehand.workspace.snapshot import Snapshot
 
 _TOKEN = re.compile(r"[\w./:-]*\w/?")
 _DEFINED = re.compile(r"^(?:[ \t]*(?:async +)?(?:def|class) +|(?=\w+ *(?::.*)?=))(\w+)", re.M)
+_CODE = re.compile(r"[_./]|.[A-Z]")
+# A plain word that only describes the name after it, as in "the confusing helper get_x".
+_ADJECTIVE = re.compile(
+    r"(?<=\bthe )(?:(?!(?:in|of|from|and|or|except|file|module|package|parameter|argument)\b)"
+    r"[a-z-]+ ){1,3}(?=(?:function|method|class|helper|constant) \w*(?:_|\w[A-Z]))"
+)
 _FILE_WORDS = {"file", "files", "module", "modules", "package", "folder", "directory", "script"}
 _INNER_WORDS = {"parameter", "param", "argument", "arg", "variable", "local", "attribute", "field"}
 _PRONOUNS = {"it", "them", "this", "these", "those", "both", "they", "that"}
@@ -83,22 +90,40 @@ class Subjects:
         return best[0] if len(best) == 1 else None
 
     def note(self, remark: str) -> None:
-        """Remember what a remark is about, for a later "it"."""
+        """Remember what a remark is about, for a later "it". A file after "in" is only a place."""
         words = _TOKEN.findall(remark)
-        marked = [w for w in words if re.search(r"[_./]|.[A-Z]", w) or w == words[0]]
-        for word in (each for each in (*marked, *words) if each.lower() not in _FILLER):
-            if word.rpartition(".")[2] in self._defined or self.places(word):
-                scope = re.search(rf"{re.escape(word)}(?: \w+)? (in \S+)", remark)
-                if found := self.find(f"{word} {scope[1] if scope else ''}"):
-                    self.last, parameters = found, self.parameters(found[0])
-                    inner = [each for each in words if each in parameters]
+        scopes = [b for a, b in pairwise(words) if a in _PLACES and self.places(b)]
+        files = self.places(scopes[0]) if scopes else []
+        named = [w for w in words if w.lower() not in _FILLER and w not in scopes]
+        marked = [w for w in named if _CODE.search(w) or w == words[0]]
+        for word in (*marked, *named):
+            is_held = self._holds(files, [word])
+            is_known = word.rpartition(".")[2] in self._defined or self.places(word)
+            if is_held or (is_known and (word in marked or not files)):
+                listed = re.search(rf"{re.escape(word)}(?:(?:, [\w.]+)*,? and [\w.]+)?", remark)
+                names = listed[0] if listed else word
+                self.last = []
+                if found := self.find(f"{names} in {scopes[0]}" if is_held else names):
+                    inner = [each for each in words if each in self.parameters(found[0])]
                     self.last = [f"{found[0]}.{inner[0]}"] if inner else found
                     return
+
+    def tests_named_after(self, name: str) -> list[tuple[str, str]]:
+        """Return the target and the name of each test that carries a name, and then each file."""
+        pattern = re.compile(rf"test_{re.escape(name)}(?:_\w+)?")
+        tests = [
+            (f"{path}::{each}", each)
+            for each in filter(pattern.fullmatch, self._defined)
+            for path in filter(is_test_file, self._defined[each])
+        ]
+        return sorted(tests) + [(path, f"test_{name}") for path in self.places(f"test_{name}.py")]
 
     def find(self, phrase: str, *, prefers_files: bool = False) -> list[str] | None:
         """Return the targets, or None unless every word of the phrase is accounted for."""
         phrase = re.sub(r"([\w.]+)'s (.*)", r"\2 of \1", phrase)
-        words = _TOKEN.findall(phrase)
+        if (whole := self._contents(phrase)) is not None:
+            return whole or None
+        words = _TOKEN.findall(_ADJECTIVE.sub("", phrase))
         lowered = {each.lower() for each in words}
         names, scopes, is_scope = list[str](), list[str](), False
         for index, word in enumerate(words):
@@ -114,6 +139,8 @@ class Subjects:
             if word.lower() not in _FILLER or is_alone or is_labelled:
                 (scopes if is_scope else names).append(word)
         if not names:
+            if lowered & {"them", "these", "those", "both", "they"} and len(self.last) < 2:
+                return None
             return (
                 (self.last or None)
                 if lowered & (_PRONOUNS | {"function", "file", "class"})
@@ -142,6 +169,31 @@ class Subjects:
             self._one(name, owners, files, is_file, bool(lowered & _INNER_WORDS)) for name in names
         ]
         return None if None in found else list(filter(None, found))
+
+    def _contents(self, phrase: str) -> list[str] | None:
+        """Read "all the classes in x.py" and "everything in x.py except y"."""
+        match = re.fullmatch(
+            r"(?:(?:all|both|every|of|the) )+(function|class|constant)e?s?(.*)|everything()(.*)",
+            phrase,
+        )
+        kind, rest = (match[1], match[2] or match[4] or "") if match else ("", "")
+        but = re.search(r",? (?:except|but|other than)(?: for)? (.+?)(?= (?:in|from) |$)", rest)
+        place = re.fullmatch(
+            r"(?: defined)? (?:in|from|of) (\S+)", rest.replace(but[0], "") if but else rest
+        )
+        files = self.places(place[1]) if place else []
+        if len(files) != 1 or not is_python(files[0]) or not (kind or but):
+            return None
+        kinds = {
+            "function": "(?:async )?def ",
+            "class": "class ",
+            "constant": r"(?=[A-Z_\d]+ *[:=])",
+        }
+        start = kinds.get(kind) or rf"(?:{'|'.join(kinds.values())})"
+        names = re.findall(rf"^{start}(\w+)", self.snapshot.read(files[0]).text, re.M)
+        left = self.find(f"{but[1]} in {files[0]}") if but else []
+        every = dict.fromkeys(f"{files[0]}::{each}" for each in names)
+        return [each for each in every if left is not None and each not in left]
 
     def _holds(self, places: list[str], names: list[str]) -> bool:
         holders = (h for name in names for h in self._defined.get(name.partition(".")[0], ()))
@@ -237,8 +289,13 @@ class Subjects:
             "same",
             "plain",
         }
-        words = [each for each in _TOKEN.findall(phrase) if each.lower() not in spare]
         folder = posixpath.dirname(home)
+        beside = (
+            r",? (?:next to|beside|alongside|in the same (?:folder|directory|package) as) (\S+)"
+        )
+        if (match := re.search(beside, phrase)) and len(found := self.places(match[1])) == 1:
+            folder, phrase = posixpath.dirname(found[0]), phrase.replace(match[0], "")
+        words = [each for each in _TOKEN.findall(phrase) if each.lower() not in spare]
         if len(words) == 2 and len(found := self.places(words[1])) == 1 and not is_python(found[0]):
             folder, words = found[0], words[:1]
         elif (
