@@ -1,6 +1,7 @@
 """Refactor a copy of a project by the command line, then run the project's own tests.
 
-    python benchmarks/refactor.py --program surehand [--program rope] [--set SET] [--seed N]
+    python benchmarks/refactor.py --program surehand [--program rope] [--seed N]
+        [--set SET | --project NAME...]
 
 right    the refactoring is there in the code, and the tests pass as before
 refused  no file changed, and no change is claimed (a question, a crash or a timeout too)
@@ -82,10 +83,12 @@ def attempt(program: str, task: Task) -> dict:
 def main() -> None:
     parser = common.parser(__doc__, 10, "refactorings of each kind", servers=False)
     parser.add_argument("--program", action="append", required=True)
-    parser.add_argument("--application", action="append", help="use these, and not a set")
+    parser.add_argument("--project", action="append", help="a package or an application, by name")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    projects = [applications.named(name) for name in args.application or ()]
+    groups = (*corpus.SETS.values(), *applications.SETS.values())
+    known = {each.name: each for group in groups for each in group}
+    projects = [corpus.fetch(known[name]) for name in args.project or ()]
     projects = projects or [each for each in corpus.projects(args.set) if each.tests]
     results = []
     for kind, task in sample_tasks(projects, args.sample, args.seed):
