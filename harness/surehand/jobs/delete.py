@@ -10,6 +10,7 @@ from surehand.context import Context
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.effects import Effect, Effects
 from surehand.refactor.imports import Imports
+from surehand.refactor.loading import require_same_modules_run
 from surehand.refactor.modules import delete_module, module_target
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
@@ -78,6 +79,7 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
             source.path, (n.id for n in ast.walk(statement) if isinstance(n, ast.Name))
         )
     imports.finish()
+    require_same_modules_run(draft, imports.locations)
     return draft.plan(
         f"Delete `{word}` from {home.path}.",
         Check("nothing uses it", True, "in this project"),

@@ -52,7 +52,7 @@ class Draft:
         self.context, self.snapshot = context, context.snapshot
         self.moves: dict[str, str] = {}
         self.deleted: set[str] = set()
-        self._skip = tuple(skip)
+        self.skip = tuple(skip)
         self._doubts: list[Finding] = []
         self._documents: dict[str, Document] = {}
         self._sources: dict[object, Source] = {}
@@ -64,6 +64,11 @@ class Draft:
     def model(self) -> SemanticModel:
         """The model of the project before the edit."""
         return self.context.semantic_model()
+
+    @property
+    def edited(self) -> list[str]:
+        """The Python files that are changed or made, as of the last `flush`."""
+        return list(filter(is_python, self._documents))
 
     @property
     def new_names(self) -> set[str]:
@@ -164,7 +169,7 @@ class Draft:
 
     def doubt(self, path: str, start: int, end: int, reason: str) -> None:
         document = self.snapshot.read(path)
-        if document.place(start) not in self._skip:
+        if document.place(start) not in self.skip:
             self._doubts.append(document.finding(start, end, "refactor-doubt", reason, "warning"))
 
     def doubt_at(self, source: Source, node: ast.AST, reason: str) -> None:
@@ -183,9 +188,7 @@ class Draft:
             f"Nothing is changed. {places[0]}: {doubts[0].message}{more} "
             "If a place needs no change, pass over it with --skip PATH:LINE.",
             findings=doubts,
-            choices=[
-                Choice("Leave these", "they need no change", {"skip": [*self._skip, *places]})
-            ],
+            choices=[Choice("Leave these", "they need no change", {"skip": [*self.skip, *places]})],
         )
 
     def require_whole_project(self, word: str) -> None:
@@ -219,7 +222,7 @@ class Draft:
         """Stop at any doubt. Otherwise wrap the lines that have grown too long, and finish."""
         self.require_certainty()
         self.flush()
-        edited = [path for path in self._documents if is_python(path)]
+        edited = self.edited
         known = {
             line.strip()
             for document in self.snapshot.readable([*edited, *self.deleted])
@@ -229,8 +232,8 @@ class Draft:
             self._documents[path] = self._finished(
                 wrapped(self.document(path), known, self.snapshot)
             )
-        if self._skip:
-            checks += (Unchecked("the places that you skipped", ", ".join(self._skip)),)
+        if self.skip:
+            checks += (Unchecked("the places that you skipped", ", ".join(self.skip)),)
         return Plan(self.changes(), summary, list(checks), moves_tests)
 
     def _finished(self, new: Document) -> Document:

@@ -14,7 +14,8 @@ from enum import IntEnum
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Comprehension, DefinitionNode, Source, walk
 from surehand.semantic.module import Module
-from surehand.semantic.values import Function, Instance
+from surehand.semantic.site import Site
+from surehand.semantic.values import Class, Function, Instance
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
 
 
@@ -42,9 +43,13 @@ _TEXT_METHODS = _words(
 _READING_METHODS = _TEXT_METHODS | _words(
     "encode decode index keys values items copy group groups start end span total_seconds"
 )
+_MATCHING = _words("match search fullmatch")
 _MAPPING_METHODS = _words("get")  # of other objects, it may well fetch or dequeue
-_PURE_LIBRARY = re.compile(r"math\.\w+|re\.(escape|compile)|os\.path\.(join|\w+name|split\w*)")
+_PURE_LIBRARY = re.compile(
+    r"math\.\w+|re\.(escape|compile|match|search|fullmatch)|os\.path\.(join|\w+name|split\w*)"
+)
 _TRANSLATES = re.compile(r"_|_?n?p?gettext(?:_lazy)?")
+_SWALLOWS = re.compile(r"suppress|ignore|raises", re.IGNORECASE)
 _MAKERS = _words("list set dict sorted split rsplit splitlines copy")
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "lru_cache", "cache"}
 _INERT_DECORATORS = _PLAIN_DECORATORS | _words(
@@ -102,7 +107,7 @@ def is_fresh(node: ast.AST) -> bool:
         case ast.Call():
             return not _TRANSLATES.fullmatch(last_name(node)) and (
                 last_name(node)
-                not in (_READERS | _READING_METHODS | _CONSUMERS | {"get"}) - _MAKERS
+                not in (_READERS | _READING_METHODS | _MATCHING | _CONSUMERS | {"get"}) - _MAKERS
             )
         case ast.Subscript(_, ast.Slice()):
             return True
@@ -127,6 +132,12 @@ def is_only_read(source: Source, use: ast.AST, value: ast.AST) -> bool:
             return is_flat and last_name(parent) in (_READERS | _CONSUMERS) - {"id", "cast"}
     is_test = getattr(parent, "test", None) is use
     return is_test or isinstance(parent, ast.BinOp | ast.UnaryOp | ast.FormattedValue)
+
+
+def is_consumed(source: Source, generator: ast.AST) -> bool:
+    """Tell whether a generator is run at once, by the builtin that it is passed to."""
+    call = source.parent(generator)
+    return isinstance(call, ast.Call) and last_name(call) in _CONSUMERS | {"next", "extend"}
 
 
 def unknown_decorators(node: DefinitionNode) -> list[ast.expr]:
@@ -176,6 +187,10 @@ class Effects:
                 return Effect.NONE if is_number else Effect.ACTS
             case ast.comprehension(_, items) | ast.Starred(items, ast.Load()):
                 return self.of_iterating(items)
+            case ast.Subscript(table) if self.is_a(table, {"defaultdict"}):
+                return Effect.ACTS
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [items]) if self._is_stream(items):
+                return Effect.ACTS
             case ast.Compare(ops=[ast.Is() | ast.IsNot()]):
                 return Effect.NONE
             case ast.BinOp() | ast.UnaryOp() | ast.Compare() | ast.Subscript():
@@ -194,11 +209,40 @@ class Effects:
         """Iterating uses up an iterator, so it only reads what is known to be something else."""
         is_own = isinstance(node, Comprehension | ast.List | ast.Tuple | ast.Set | ast.Dict)
         is_view = isinstance(node, ast.Call) and last_name(node) in _READING_METHODS | _LAZY
-        return Effect.READS if is_own or is_view or self.is_a(node, _COLLECTIONS) else Effect.ACTS
+        is_kept = is_own or is_view or (self.is_a(node, _COLLECTIONS) and not self._is_stream(node))
+        return Effect.READS if is_kept else Effect.ACTS
 
-    def consumes(self, generator: ast.AST) -> bool:
-        """Tell whether a generator is run at once, by the builtin that it is passed to."""
-        return last_name(self._source.parent(generator)) in _CONSUMERS | {"next", "extend"}
+    def _is_stream(self, node: ast.expr) -> bool:
+        """Inference takes a generator for a list, so a variable must be seen to hold a real one."""
+        if not isinstance(node, ast.Name):
+            return False
+        source, doubtful = self._source, False
+        for each in source.bindings(source.home(node.id, node)).get(node.id, ()):
+            holder = each if isinstance(each, ast.arg) else source.parent(each)
+            value, hint = getattr(holder, "value", None), getattr(holder, "annotation", None)
+            if isinstance(value, ast.GeneratorExp) or last_name(value) in _LAZY:
+                return True
+            if hint and re.search(r"Iterator|Generator", source.text(hint)):
+                return True
+            is_made = isinstance(value, ast.List | ast.ListComp) or last_name(value) in _MAKERS
+            doubtful |= "Iterable" in source.text(hint) if hint else not is_made
+        return doubtful and self.is_a(node, {"list"})
+
+    def swallows(self, manager: ast.expr) -> bool:
+        """Tell whether a `with` block may end an exception, and go on below."""
+        if _SWALLOWS.search(last_name(manager)):
+            return True
+        for value in self._draft.type_of(self._source, getattr(manager, "func", manager)):
+            maker = value.of if isinstance(value, Instance) else value
+            if isinstance(maker, Class | Function) and not maker.module.is_library:
+                for node in ast.walk(maker.node):
+                    if isinstance(maker, Function) and isinstance(node, ast.ExceptHandler):
+                        if not isinstance(node.body[-1], ast.Raise):
+                            return True
+                    elif isinstance(node, FunctionNode) and node.name in ("__exit__", "__aexit__"):
+                        if re.search(r"\breturn (?!False|None)", ast.unparse(node)):
+                            return True
+        return False
 
     def are_apart(self, store: ast.Attribute, value: ast.AST) -> bool:
         """Tell whether a value only reads plain attributes other than the one that is set."""
@@ -231,7 +275,24 @@ class Effects:
 
     def _reading(self, nodes: Iterable[ast.AST]) -> Effect:
         operands = (n for n in nodes if isinstance(n, ast.expr) and not isinstance(n, ast.Slice))
-        return Effect.NONE if all(map(self.is_a, operands)) else Effect.READS
+        is_fixed = all(self.is_a(each) or self._is_unchanged(each) for each in operands)
+        return Effect.NONE if is_fixed else Effect.READS
+
+    def _is_unchanged(self, node: ast.AST) -> bool:
+        """Tell whether this is a `**kwargs` that its function only looks things up in."""
+        source = self._source
+        home = source.home(node.id, node) if isinstance(node, ast.Name) else None
+        if not isinstance(home, FunctionNode) or not home.args.kwarg:
+            return False
+        name, parent = home.args.kwarg.arg, source.parent(node)
+        is_lookup = isinstance(parent, ast.Subscript) or last_name(parent) == "get"
+        return (
+            is_lookup
+            and last_name(node) == name
+            and all(
+                is_only_read(source, each, ast.Dict([], [])) for each in source.names(name, home)
+            )
+        )
 
     def _is_shared(self, name: str, node: ast.AST) -> bool:
         """Tell whether a call can rebind the name, through `global` or `nonlocal`."""
@@ -243,8 +304,8 @@ class Effects:
         is_called = isinstance(parent, ast.Call) and parent.func is node
         owners = self._draft.type_of(self._source, node.value)
         if is_called or (owners and all(isinstance(o, Module) and o.is_library for o in owners)):
-            is_stream = dotted(node).startswith("sys.")
-            return Effect.READS if is_stream and not is_called else Effect.NONE
+            is_set = dotted(node).startswith("sys.") or (not is_called and self._stores(node.attr))
+            return Effect.READS if is_set and not is_called else Effect.NONE
         getters = [
             (source, each)
             for path in model.texts.sources_holding(node.attr)
@@ -256,14 +317,30 @@ class Effects:
         ]
         if getters:
             return max(Effect.READS, *(self._of_body(*each) for each in getters))
-        stores = [
+        makers = {getattr(site.scope.node, "name", "") for site in self._stores(node.attr)}
+        here = self._source.function_of(node)
+        is_fixed = makers == {"__init__"} and getattr(here, "name", "") != "__init__"
+        is_fixed = is_fixed or (not makers and self._is_class_constant(node))
+        is_fixed = is_fixed and not re.search("setattr|__dict__", self._source.document.text)
+        return Effect.NONE if is_fixed else Effect.READS
+
+    def _is_class_constant(self, node: ast.Attribute) -> bool:
+        """Tell whether `self.name` is a literal in the body of the class around it."""
+        classes = (each for each in self._source.around(node) if isinstance(each, ast.ClassDef))
+        owner = next(classes, None) if dotted(node.value) in ("self", "cls") else None
+        bound = self._source.bindings(owner).get(node.attr, []) if owner else []
+        parents = [self._source.parent(each) for each in bound]
+        return bool(parents) and all(
+            isinstance(each, ast.Assign) and isinstance(each.value, ast.Constant | ast.Tuple)
+            for each in parents
+        )
+
+    def _stores(self, name: str) -> list[Site]:
+        return [
             site
-            for site in model.uses(node.attr)
+            for site in self._draft.model.uses(name)
             if isinstance(site.node, ast.Attribute) and not isinstance(site.node.ctx, ast.Load)
         ]
-        makers = {getattr(site.scope.node, "name", "") for site in stores}
-        here = getattr(self._source.function_of(node), "name", "")
-        return Effect.NONE if makers == {"__init__"} and here != "__init__" else Effect.READS
 
     def _of_call(self, call: ast.Call) -> Effect:
         name, callees = last_name(call), self._draft.type_of(self._source, call.func)
@@ -278,6 +355,8 @@ class Effects:
         operands: list[ast.AST] = [*call.args, *(each.value for each in call.keywords)]
         if isinstance(call.func, ast.Attribute):
             if _PURE_LIBRARY.fullmatch(dotted(call.func)) or name == "cast":
+                return self._reading(operands)
+            if name in _MATCHING and self.is_a(call.func.value, {"Pattern"}):
                 return self._reading(operands)
             operands.append(call.func.value)
             is_known = name in _READING_METHODS or name == "join"

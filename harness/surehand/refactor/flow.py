@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from surehand.refactor.source import Source, name_bound_by, walk
-from surehand.syntax.nodes import last_name, parameters_of
-
-_SWALLOWERS = ("suppress", "raises", "assertRaises", "assertRaisesRegex")
+from surehand.syntax.nodes import parameters_of
 
 
 @dataclass(eq=False)
@@ -33,8 +31,10 @@ class _Jumps:
 
 
 class Flow:
-    def __init__(self, source: Source, scope: ast.AST) -> None:
-        self._source, self._scope = source, scope
+    def __init__(
+        self, source: Source, scope: ast.AST, swallows: Callable[[ast.expr], bool]
+    ) -> None:
+        self._source, self._scope, self._swallows = source, scope, swallows
         self.steps: list[Step] = []
         self.starts: dict[ast.stmt, list[Step]] = {}  # two for a statement under `finally`
         self.follows: dict[ast.stmt, list[Step]] = {}
@@ -114,7 +114,7 @@ class Flow:
                 return self._step(node, [node.iter], [head], jumps)
             case ast.With() | ast.AsyncWith():
                 leave = self._step(node, [], to, jumps)
-                swallows = any(last_name(each.context_expr) in _SWALLOWERS for each in node.items)
+                swallows = any(self._swallows(each.context_expr) for each in node.items)
                 inner = replace(jumps, raises=[leave, *jumps.raises]) if swallows else jumps
                 return self._step(node, node.items, self._block(node.body, [leave], inner), jumps)
             case ast.Try() | ast.TryStar():

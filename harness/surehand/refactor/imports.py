@@ -168,7 +168,7 @@ class Imports:
             draft.rewrite(new)
         for path, name in self._marked:
             document = draft.document(path)
-            line = re.compile(rf"^from \S+ import [^#\r\n]*\b{name}\b[^#\r\n]*(?=\r?$)", re.M)
+            line = re.compile(rf"^(?:from \S+ )?import [^#\r\n]*\b{name}\b[^#\r\n]*(?=\r?$)", re.M)
             draft.rewrite(
                 replace(document, text=line.sub(r"\g<0>  # noqa: F401", document.text, 1))
             )

@@ -18,6 +18,7 @@ from surehand.refactor.mentions import (
     require_no_pickles,
     rewrite_prose,
 )
+from surehand.syntax.nodes import last_name
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_package, is_test_file, module_name
@@ -88,15 +89,8 @@ def move_module(
         if "." in names[0]:
             _doubt_computed_names(draft, path, *names)
     for each in files:
-        if old.count("/") != new.count("/") or (
-            is_python(path) and posixpath.dirname(old) != posixpath.dirname(new)
-        ):
-            for node in (
-                draft.source(each).names("__file__", draft.source(each).tree)
-                if is_python(each) and "__file__" in draft.document(each).text
-                else ()
-            ):
-                draft.doubt_at(draft.source(each), node, "`__file__` will be in another folder.")
+        if is_python(each):
+            _doubt_own_place(draft, each, old, new, is_alone=is_python(path))
         if merges:
             draft.deleted.add(each)
         else:
@@ -115,6 +109,20 @@ def move_module(
         ),
         moves_tests=any(map(is_test_file, files)),
     )
+
+
+def _doubt_own_place(draft: Draft, path: str, old: str, new: str, *, is_alone: bool) -> None:
+    """Code finds its neighbours and its data files from its own path or name."""
+    leaves = is_alone and posixpath.dirname(old) != posixpath.dirname(new)
+    names = ["__file__"] * (leaves or old.count("/") != new.count("/"))
+    names += ["__package__", "__spec__", "__name__"] * leaves
+    for name in (each for each in names if each in draft.document(path).text):
+        source = draft.source(path)
+        for node in source.names(name, source.tree):
+            parent = source.parent(node)
+            is_label = isinstance(parent, ast.Compare) or "logger" in last_name(parent).lower()
+            if name != "__name__" or not is_label:
+                draft.doubt_at(source, node, f"`{name}` will lead to another folder.")
 
 
 def make_packages(draft: Draft, path: str) -> None:
@@ -198,6 +206,13 @@ def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to
 
     if _FOUND_BY_NAME.search(path) or (to and is_collected(path) and not is_collected(to)):
         draft.doubt(first, 0, 0, "Tools find this file by its name.")
+    folder = posixpath.dirname(path)
+    package = re.escape(posixpath.basename(folder))
+    lists = re.compile(rf"(?:iter_modules|walk_packages)\(([^)]*\b{package}\b)?")
+    for each in texts.sources_holding("pkgutil") if folder else ():
+        for match in lists.finditer(draft.snapshot.read(each).text):
+            if match[1] or posixpath.dirname(each) == folder:
+                draft.doubt(each, *match.span(), f"This lists the modules of {folder}.")
     is_app = any(re.search(r"/(?:migrations/.*|apps\.py|models\.py)$", each) for each in files)
     if (is_app and not is_python(path)) or _DJANGO.search(location_of(path)):
         near = [each for each in texts.sources if is_under(each, posixpath.dirname(first))]
@@ -310,16 +325,16 @@ def _doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
     )
     for mention in mentions(draft, stem, rf"(?<=[\"'.]){stem}(?=[\"'.:])"):
         file = mention.document.path
-        if mention.string and re.search(r"(?:[\"']|__(?:name|package)__\}|%s)\.$", mention.before):
-            if posixpath.dirname(file) == folder and re.search(
-                r"import|__name__|__package__", mention.before + mention.after
-            ):
-                if package == new.rpartition(".")[0]:
-                    draft.edit(file, Edit(mention.start, mention.end, new.rpartition(".")[2]))
-                    continue
-                draft.doubt(
-                    file, mention.start, mention.end, "This names the module from its package."
-                )
+        line = mention.before + mention.after
+        relative = re.search(r"(?:[\"']|__(?:name|package)__\}|%s)(\.|\.[\w.]*\.)$", mention.before)
+        if mention.string and relative and re.search(r"import|__name__|__package__", line):
+            is_home = posixpath.dirname(file) == folder or prefix.search(mention.after)
+            if is_home and relative[1] == "." and package == new.rpartition(".")[0]:
+                draft.edit(file, Edit(mention.start, mention.end, new.rpartition(".")[2]))
+                continue
+            if is_home or "import_module" in line:
+                reason = "This names the module from its package."
+                draft.doubt(file, mention.start, mention.end, reason)
         if (
             is_computed
             and mention.kind in ("string", "setting")

@@ -59,9 +59,9 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
             return True
         if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
             metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}
-            is_listed = (
-                f"{base.name}.__subclasses__" in base.module.document.text
-                or "cls.__subclasses__" in base.module.document.text
+            is_listed = "cls.__subclasses__" in base.module.document.text or any(
+                f"{base.name}.__subclasses__" in model.texts.of(each).content
+                for each in model.texts.sources_holding("__subclasses__")
             )
             if (
                 metaclasses - {"ABCMeta"}
@@ -79,6 +79,9 @@ def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     texts, stem = draft.model.texts, posixpath.basename(location_of(path))
     if name.startswith("_") or is_test_file(path):
         return False
+    lists = re.compile(rf"\b(?:getmembers|dir|vars)\(\s*(?:\w+\.)*{stem}[,)]|\b{stem}\.__dict__")
+    if any(lists.search(texts.of(each).content) for each in texts.sources_holding(stem)):
+        return True
     imports = (each for user in texts.sources_holding(stem) for each in texts.of(user).imports)
     if any(stem in each.split(".") for each in imports):
         return False

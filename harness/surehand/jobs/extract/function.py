@@ -25,7 +25,7 @@ _NEVER_NONE = ast.JoinedStr | ast.List | ast.Tuple | ast.Dict | ast.Set | ast.Li
 class Extraction:
     def __init__(self, draft: Draft, source: Source, nodes: Sequence[ast.AST], name: str) -> None:
         self.draft, self.source, self.name = draft, source, name
-        self.region = region = Region(source, nodes)
+        self.region = region = Region(draft, source, nodes)
         region.require_movable()
         self.is_async = region.has(ast.Await, ast.AsyncFor, ast.AsyncWith) or any(
             getattr(each, "is_async", 0)
@@ -35,6 +35,10 @@ class Extraction:
         self.yields = region.has(ast.Yield, ast.YieldFrom)
         if self.yields and isinstance(region.scope, ast.AsyncFunctionDef):
             raise source.refusal(nodes[0], "An async generator cannot hand over its `yield`.")
+        for each in source.around(nodes[0]) if self.yields else ():
+            for handler in getattr(each, "handlers", ()):
+                if handler.type and "StopIteration" in source.text(handler.type):
+                    raise source.refusal(handler, "A generator cannot raise this to its caller.")
         self.receiver = self._receiver()
         self._require_free_name()
 

@@ -6,6 +6,8 @@ import ast
 from collections.abc import Sequence
 from functools import cached_property
 
+from surehand.refactor.draft import Draft
+from surehand.refactor.effects import Effects, is_consumed
 from surehand.refactor.flow import Flow, Step
 from surehand.refactor.source import DefinitionNode, Source, name_bound_by, walk
 from surehand.syntax.nodes import last_name
@@ -15,14 +17,14 @@ _FRAME_READERS = ("locals", "vars", "eval", "exec", "dir", "_getframe", "current
 
 
 class Region:
-    def __init__(self, source: Source, nodes: Sequence[ast.AST]) -> None:
+    def __init__(self, draft: Draft, source: Source, nodes: Sequence[ast.AST]) -> None:
         self.source, self.roots = source, nodes
         self.scope = source.function_of(source.statement(nodes[0]))
         self.nodes = sorted((n for n in walk(nodes) if hasattr(n, "lineno")), key=source.span)
         self.inside = set(self.nodes)
         outer = source.function_of(nodes[0])
         self.own = [each for each in self.nodes if source.function_of(each) is outer]
-        self.flow = Flow(source, self.scope)
+        self.flow = Flow(source, self.scope, Effects(draft, source).swallows)
         self.steps = {step for step in self.flow.steps if step.statement in self.inside}
 
     def has(self, *kinds: type[ast.AST]) -> bool:
@@ -129,8 +131,7 @@ class Region:
     def _closure(self, use: ast.AST) -> ast.AST | None:
         scope = self.source.scope_of(use)
         while scope is not self.scope:
-            parent = self.source.parent(scope)
-            is_lazy = isinstance(scope, ast.GeneratorExp) and not isinstance(parent, ast.Call)
+            is_lazy = isinstance(scope, ast.GeneratorExp) and not is_consumed(self.source, scope)
             if is_lazy or isinstance(scope, DefinitionNode | ast.Lambda):
                 return scope
             scope = self.source.scope_of(scope)

@@ -11,6 +11,7 @@ from surehand.refactor.effects import (
     before,
     conflict,
     in_order,
+    is_consumed,
     is_fresh,
     is_only_read,
     may_raise,
@@ -52,7 +53,8 @@ class _Journey:
     def __init__(self, draft: Draft, source: Source, target: ast.Name, value: ast.expr) -> None:
         self.source, self.name, self.value = source, target.id, value
         self.scope, self.statement = source.scope_of(target), source.statement(target)
-        self.flow, self.effects = Flow(source, self.scope), Effects(draft, source)
+        self.effects = Effects(draft, source)
+        self.flow = Flow(source, self.scope, self.effects.swallows)
         self.effect = self.effects.of(value)
         self.starts = self.flow.follows[self.statement]
         inside = set(ast.walk(value))
@@ -84,7 +86,7 @@ class _Journey:
                 event
             ):
                 raise source.refusal(event, f"`{name}` changes here, before `{self.name}` is read.")
-            if self.effect > Effect.NONE and self._disturbs(event):
+            if (self.effect > Effect.NONE or self._can_fail) and self._disturbs(event):
                 shown = event if hasattr(event, "lineno") else next(ast.iter_child_nodes(event))
                 raise source.refusal(
                     shown, f"`{source.text(shown).splitlines()[0]}` runs before `{self.name}` is "
@@ -138,7 +140,11 @@ class _Journey:
         if isinstance(event, ast.Attribute) and self.effect is Effect.READS:
             if self.effects.are_apart(event, self.value):
                 return False
-        return conflict(self.effects.own(event), self.effect)
+        effect, parent = self.effects.own(event), self.source.parent(event)
+        if isinstance(parent, ast.For | ast.AsyncFor) and event is parent.iter:
+            effect = max(effect, self.effects.of_iterating(parent.iter))
+        # What a failure would have stopped must not come to run before it.
+        return conflict(effect, max(self.effect, Effect.READS))
 
     def _is_assignment(self, step: Step) -> bool:
         return step.statement is self.statement
@@ -150,8 +156,7 @@ class _Journey:
         scope = self.source.scope_of(use)
         if scope is self.scope:
             return False
-        is_taken = isinstance(self.source.parent(scope), ast.Call) and self.effects.consumes(scope)
-        is_lazy = isinstance(scope, ast.GeneratorExp) and not is_taken
+        is_lazy = isinstance(scope, ast.GeneratorExp) and not is_consumed(self.source, scope)
         return is_lazy or not isinstance(scope, Comprehension) or self._runs_later(scope)
 
     def _guards(self, node: ast.AST) -> list[ast.AST]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from surehand.context import Context
-from surehand.jobs.move.definitions import Move
+from surehand.jobs.move.definitions import Deadlock, Move
 from surehand.jobs.move.methods import hoist
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.modules import module_target, move_module
@@ -101,7 +101,13 @@ def _on_draft(step: Callable[[Draft], Plan], skip: tuple[str, ...], context: Con
 def _definitions(
     path: str, names: list[str] | None, to: str, docs: bool, keep_alias: bool, draft: Draft
 ) -> Plan:
-    return Move(draft, path, names, to, keep_alias=keep_alias).plan(docs=docs)
+    try:
+        return Move(draft, path, names, to, keep_alias=keep_alias).plan(docs=docs)
+    except Deadlock as deadlock:
+        if not names or not deadlock.constants:
+            raise
+        more = [*names, *deadlock.constants]
+    return _definitions(path, more, to, docs, keep_alias, Draft(draft.context, draft.skip))
 
 
 def _definition(draft: Draft, written: str) -> tuple[Source, ast.AST]:

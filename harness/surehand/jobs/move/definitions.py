@@ -6,6 +6,7 @@ import ast
 import posixpath
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
@@ -18,7 +19,9 @@ from surehand.refactor.imports import (
     import_of,
     is_typing_block,
     is_typing_only,
+    is_used,
 )
+from surehand.refactor.loading import changes_in_place, require_same_modules_run
 from surehand.refactor.locations import location_of
 from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
 from surehand.refactor.registration import is_found_by_name, is_registered
@@ -32,6 +35,19 @@ from surehand.workspace.layout import is_package, is_test_file, module_name
 from surehand.workspace.outcome import Check, Choice, Refusal
 
 _LOGGER = re.compile(r"\w+ = (?:\w+\.)?get_?[lL]ogger\(__name__\)")
+
+
+class Deadlock(Refusal):
+    """Each module would need the other on import."""
+
+    constants: tuple[str, ...] = ()  # the variables that can go along, and so end it
+
+
+def _completes(source: Source, statement: ast.stmt, names: list[str]) -> bool:
+    """Tell whether a statement fills in one of the names, as `TABLE["a"] = 1` does."""
+    uses = (n for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id in names)
+    is_simple = isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr)
+    return is_simple and any(changes_in_place(source, each) for each in uses)
 
 
 class Move:
@@ -57,6 +73,9 @@ class Move:
                 for n in source.globals[name]
                 if not isinstance(n, ast.Global)
             }
+            for above, each in pairwise(source.tree.body):
+                if above in tops and _completes(source, each, names):
+                    tops.add(each)
             self.statements = [each for each in source.tree.body if each in tops]
         self.rest = [each for each in source.tree.body if each not in self.statements]
         self.names = [
@@ -76,8 +95,8 @@ class Move:
         users = Users(draft, self.imports, source, to, self.statements)
         for name in self.names:
             users.follow(name, is_kept=name in needs, docs=docs)
-        if not self._connect(needs, kept, users):
-            self._require_still_run(users)
+        self._connect(needs, kept, users)
+        self._require_same_state(needs, users)
         stub = None
         if draft.snapshot.exists(f"{source.path}i") and (
             self.is_new or draft.snapshot.exists(f"{to}i")
@@ -93,6 +112,7 @@ class Move:
         for each in filter(None, [self, stub]):
             each._transplant()
         self.imports.finish()
+        require_same_modules_run(draft, self.imports.locations)
         make_packages(draft, to)
         listed = ", ".join(f"`{each}`" for each in self.names)
         return draft.plan(
@@ -134,12 +154,9 @@ class Move:
                         node, f"`{name}` is also bound here, which would stay behind."
                     )
             is_ours = self.imports.meaning(there, name) <= {(location_of(source.path), name)}
-            is_builtin = (
-                name not in there.globals
-                and "*" not in there.globals
-                and there.names(name, there.tree)
-            )
-            if (not is_ours or is_builtin) and source.top(
+            is_starred = (location_of(source.path), "*") in self.imports.meaning(there, "*")
+            is_other = name not in there.globals and there.names(name, there.tree)
+            if (not is_ours or (is_other and not is_starred)) and source.top(
                 source.globals[name][0]
             ) not in self.twins:
                 node = (there.globals.get(name) or there.names(name, there.tree))[0]
@@ -214,8 +231,8 @@ class Move:
             is_registered(self.draft, source, n) for n in source.globals[name]
         )
 
-    def _connect(self, needs: dict[str, Need], kept: set[str], users: Users) -> bool:
-        """Give each module the imports that it needs. Return whether the new needs the old."""
+    def _connect(self, needs: dict[str, Need], kept: set[str], users: Users) -> None:
+        """Give each module the imports that it needs."""
         draft, source, imports, to = self.draft, self.source, self.imports, self.to
         like, is_stub = imports.style(source), to.endswith(".pyi")
         wants = self._wants(like)
@@ -284,7 +301,6 @@ class Move:
                 imports.change(source, alias)
             elif (new := imports.carried(old, source.path, to)) != old:
                 imports.change(source, alias, new)
-        return bool(stays)
 
     @property
     def _has_hints(self) -> bool:
@@ -398,13 +414,17 @@ class Move:
     def _deadlock(self, blocks: list[Need], name: str) -> Refusal:
         source, first = self.source, blocks[0]
         targets = [f"{source.path}::{each}" for each in (*self.names, *(b.name for b in blocks))]
-        return Refusal(
+        refusal = Deadlock(
             f"{source.place(first.eager[0])}: The moved code needs `{first.name}` on import, and "
             f"{source.path} needs `{name}` on import, so each module would wait for the other.",
             choices=[
                 Choice("Move these together", f"`{first.name}` goes too", {"targets": targets})
             ],
         )
+        bound = (node for each in blocks for node in source.globals.get(each.name, [source.tree]))
+        if all(isinstance(each, ast.Name) for each in bound):
+            refusal.constants = tuple(each.name for each in blocks)
+        return refusal
 
     def _require_importable(self, need: Need) -> None:
         """A script that is imported by the module it calls runs twice, with two of each global."""
@@ -436,17 +456,23 @@ class Move:
                 )
                 return
 
-    def _require_still_run(self, users: Users) -> None:
-        """If the moved names were the only reason to import the old module, it no longer runs."""
+    def _require_same_state(self, needs: dict[str, Need], users: Users) -> None:
+        """On import, the moved code and the code that stays no longer run in turn."""
         source = self.source
-        if self.is_merge or source.path.endswith("__init__.py") or not users.were_all_importers:
-            return
-        for statement in self.rest:
-            is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
-            if is_call or is_registered(self.draft, source, statement):
-                reason = f"Nothing would import {source.path} any more, so this would not run."
-                self.draft.doubt_at(source, statement, reason)
-                return
+        for name, need in needs.items() if users.importers else ():
+            for use in (each for each in need.eager if changes_in_place(source, each)):
+                reason = f"This changes `{name}`, and those who import it may no longer see that."
+                self.draft.doubt_at(source, use, reason)
+        for use in (n for n in walk(self.statements) if isinstance(n, ast.Name)):
+            is_read = use.id not in self.names and not source.is_deferred(use)
+            if is_read and not changes_in_place(source, use) and use.id in source.globals:
+                for later in (*source.globals[use.id], *source.names(use.id, source.tree)):
+                    top = source.top(later)
+                    is_changed = later in source.globals[use.id] or changes_in_place(source, later)
+                    is_plain = not hasattr(top, "name") and not source.is_annotation(use)
+                    if is_changed and is_plain and top.lineno > use.lineno and top in self.rest:
+                        reason = f"The moved code would read `{use.id}` after this, not before."
+                        self.draft.doubt_at(source, later, reason)
 
     def _follow_exports(self, kept: set[str]) -> None:
         source, there = self.source, self.destination
@@ -470,6 +496,10 @@ class Move:
         for statement in header(source.tree) if self.is_merge else ():
             for alias in vars(statement)["names"]:
                 wanted = self.imports.carried(import_of(source, alias), source.path, self.to)
-                if self.imports.is_taken_from(source.path, wanted.binds):
+                is_marked = "noqa" in source.document.line(alias.lineno)
+                is_for_effect = (is_marked or not wanted.name) and not is_used(source, wanted.binds)
+                if is_for_effect or self.imports.is_taken_from(source.path, wanted.binds):
                     if self._file(wanted) != self.to:
                         self.imports.need(self.to, wanted)
+                        if is_marked:
+                            self.imports.mark_unused(self.to, wanted.binds)

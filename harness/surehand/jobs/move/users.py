@@ -31,7 +31,6 @@ class Users:
         self.stem = posixpath.basename(self.old)
         self.importers: set[str] = set()  # the files that will import the new module at their top
         self.patched: set[str] = set()  # the moved names that are still replaced in the old module
-        self._followed: set[str] = set()
         self._unlinked: set[ast.AST] = set()
 
     @property
@@ -45,19 +44,6 @@ class Users:
             if self.imports.locations.find(import_of(there, alias).module, self.to) == self.old
         ]
         return bool(links) and self._unlinked.issuperset(links)
-
-    @property
-    def were_all_importers(self) -> bool:
-        """Whether the old module was imported, and only ever for the moved names."""
-        texts, names = self.draft.model.texts, self._followed
-        others = (p for p in texts.sources_holding(self.stem) if p != self.source.path)
-        imports = [each.split(".") for path in others for each in texts.of(path).imports]
-        taken = {parts[-1] for parts in imports if parts[-2:-1] == [self.stem]}
-        is_whole = any(
-            re.search(rf"import .*\b{self.stem}\b|\b{self.stem} import \*", texts.of(path).content)
-            for path in texts.sources_holding(self.stem)
-        )
-        return bool(taken) and taken <= names and not is_whole
 
     def rebound(self, name: str) -> bool:
         """Tell whether a function or a test replaces a global of the old module."""
@@ -75,7 +61,6 @@ class Users:
     def follow(self, name: str, *, is_kept: bool, docs: bool) -> None:
         draft, source = self.draft, self.source
         uses, rest = uses_of(draft, draft.model.resolve(f"{source.path}::{name}"), aliases=False)
-        self._followed.add(name)
         uses = [each for each in uses if each.source is not source]
         # A patch of the old module must go on reaching the callers that stay there.
         stays_patched = is_kept and self.rebound(name)
@@ -93,6 +78,7 @@ class Users:
             elif not stays_patched:
                 self._through_module(use, name)
         self._star_importers(name)
+        self._require_no_capture(name)
         if is_kept:
             return
         require_no_pickles(draft, self.old_name, name)
@@ -219,6 +205,18 @@ class Users:
             for n in binders
         )
         return new if is_same or not taken else replace(new, alias=f"{last}_module")
+
+    def _require_no_capture(self, name: str) -> None:
+        """A file that imports `*` from the destination gets the name too, over one of its own."""
+        draft, imports, texts = self.draft, self.imports, self.draft.model.texts
+        star = f"{posixpath.basename(self.new)} import *"
+        for path in (p for p in texts.sources_holding(name) if star in texts.of(p).content):
+            there = draft.source(path)
+            stars, own = imports.meaning(there, "*"), imports.meaning(there, name)
+            is_ours = own == {(self.old, name)} if own else (self.old, "*") in stars
+            if (self.new, "*") in stars and not is_ours and path != self.source.path:
+                for use in there.names(name, there.tree)[:1]:
+                    draft.doubt_at(there, use, f"`import *` may give this the moved `{name}`.")
 
     def _star_importers(self, name: str) -> None:
         """A file that got the name by `import *` gets it by name, if it uses it or hands it on."""

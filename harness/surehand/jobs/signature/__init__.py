@@ -12,6 +12,7 @@ from surehand.jobs.signature.callers import Callers
 from surehand.jobs.signature.parameters import Change, Reshaped
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.imports import Imports
+from surehand.refactor.loading import require_same_modules_run
 from surehand.workspace.outcome import Check, Outcome, counted
 
 
@@ -37,11 +38,14 @@ def _plan(target: str, change: Change, skip: tuple[str, ...], context: Context) 
     shapes = [main, *(Reshaped(*each, change, main) for each in callers.overrides)]
     imports = Imports(draft)
     for shape in shapes:
+        shape.require_in_step(draft, main)
         shape.write(draft, imports)
     breaks = any(each.breaks_calls for each in shapes)
-    calls, unseen = callers.find(change, breaks=breaks) if breaks or change.passes else ([], [])
+    looks = breaks or change.passes or any(each.captured for each in shapes)
+    calls, unseen = callers.find(change, breaks=breaks) if looks else ([], [])
     edited = rewrite_calls(draft, imports, calls, shapes, change)
     imports.finish()
+    require_same_modules_run(draft, imports.locations)
     overrides = f", in {counted(len(shapes) - 1, 'other definition')}" if shapes[1:] else ""
     summary = f"Change the signature to `{main.node.name}({ast.unparse(main.new)})`{overrides}"
     summary += f", and {counted(edited, 'call')}." if edited else ". No call needs a change."
@@ -49,5 +53,5 @@ def _plan(target: str, change: Change, skip: tuple[str, ...], context: Context) 
         summary += (
             f"\nIt is also used as a value, and keeps its defaults there: {', '.join(unseen)}."
         )
-    examined = counted(len(calls), "call") if breaks or change.passes else "the old calls all fit"
+    examined = counted(len(calls), "call") if looks else "the old calls all fit"
     return draft.plan(summary, Check("each argument reaches its parameter", True, examined))

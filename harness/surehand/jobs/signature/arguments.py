@@ -82,6 +82,8 @@ class _Rewriting:
         }
         items, passes = dict(old), self._passes()
         for each in arguments:
+            if each.parameter in shape.captured:
+                self.draft.doubt_at(source, each.node, shape.capture)
             if each.parameter in shape.removed or each.parameter in passes:
                 if self.effects.of(each.value) is Effect.ACTS:
                     self.draft.doubt_at(

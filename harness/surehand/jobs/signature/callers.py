@@ -4,24 +4,32 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from surehand.jobs.signature.constructors import constructor_uses, place_of
 from surehand.jobs.signature.parameters import Change
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, definition_of, uses_of
-from surehand.semantic.model import defines
-from surehand.semantic.site import classes_in
-from surehand.semantic.symbols import Reference
-from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, decorator_names, last_name
 from surehand.syntax.targets import find_definition
 
 _CHECKS_ARGUMENTS = re.compile(
     r"assert_\w*(?:with|any_\w+|has_\w+)\b|call_args|mock_calls|side_effect"
 )
-_TYPE_USES = ("isinstance", "issubclass", "super", "raises", "cast", "assertRaises", "TypeVar")
+_TYPE_USES = (
+    "isinstance",
+    "issubclass",
+    "super",
+    "raises",
+    "cast",
+    "assertRaises",
+    "TypeVar",
+    "__new__",
+    "getattr",
+    "setattr",
+    "hasattr",
+)
 
 
 class Call(NamedTuple):
@@ -45,7 +53,7 @@ class Callers:
             twins = (n for n in owner["body"] if isinstance(n, FunctionNode) and n is not node)
             self.overrides = [(source, each) for each in twins if each.name == node.name]
             return
-        self._selection = model.resolve(_place(source, node))
+        self._selection = model.resolve(place_of(source, node))
         self._uses, self._rest = uses_of(draft, self._selection)
         self.overrides = [
             (use.source, use.node)
@@ -72,7 +80,7 @@ class Callers:
         draft, (source, node) = self._draft, self.main
         is_maker = node.name == "__init__"
         if is_maker:
-            uses, rest = self._constructor_uses()
+            uses, rest = constructor_uses(draft, source, node, breaks=breaks)
         elif node.name.endswith("__") or any(s.is_outside for s in self._selection.symbols):
             if breaks:
                 raise source.refusal(
@@ -88,11 +96,13 @@ class Callers:
                     reference, reference.reason or "This calls it from outside the code."
                 )
         calls, unseen = [], []
-        for use in uses:
+        for first, use in ((each, end) for each in uses for end in _through_alias(each)):
             if use.call:
-                is_class = is_maker and last_name(use.node) != "__init__"
+                is_class = is_maker and last_name(first.node) != "__init__"
                 is_bound = (
-                    is_class or "classmethod" in decorator_names(node) or not use.is_on_class(draft)
+                    is_class
+                    or "classmethod" in decorator_names(node)
+                    or not first.is_on_class(draft)
                 )
                 calls.append(Call(use.source, use.call, is_bound))
             elif reason := self._escapes(use, is_class=is_maker):
@@ -143,61 +153,15 @@ class Callers:
             return ""
         return "It is used as a value here, so the call that follows cannot be seen."
 
-    def _constructor_uses(self) -> tuple[list[Use], list[Reference]]:
-        """The class is called by its name, by those of its heirs, as `cls` and through `super`."""
-        draft, model, (source, node) = self._draft, self._draft.model, self.main
-        name, module = vars(source.parent(node))["name"], model.resolver.module(source.path)
-        owner = next(each for each in classes_in(module, name) if each.name == name)
-        family = [owner, *model.subclasses(owner)]
-        uses, rest = list[Use](), list[Reference]()
 
-        def maker_of(classes: tuple[Class, ...]) -> Class | None:
-            return next((each for each in classes if defines(each, "__init__")), None)
-
-        for cls in family:
-            there = draft.source(cls.module.path)
-            line = cls.module.line_of(cls.scope.block, cls.node)
-            tree = next(
-                n for n in ast.walk(there.tree) if isinstance(n, ast.ClassDef) and n.lineno == line
-            )
-            inherits = maker_of(model.ancestors(cls)) == owner
-            for use in _inner_calls(there, tree):
-                if last_name(use.node) != "__init__":
-                    uses += [use] * inherits
-                elif any(_is(each, module.path, node) for each in draft.type_of(there, use.node)):
-                    uses.append(use)
-                    arguments = vars(use.call)["args"]
-                    inherits |= any(isinstance(each, ast.Starred) for each in arguments)
-            if inherits:
-                if defines(cls, "__new__"):
-                    draft.doubt_at(there, tree, "This class's `__new__` takes the same arguments.")
-                found = uses_of(draft, model.resolve(_place(there, tree)))
-                uses, rest = (
-                    uses + found[0] * (maker_of(model.ancestors(cls)) == owner),
-                    rest + found[1],
-                )
-        return uses, rest
-
-
-def _is(value: object, path: str, node: FunctionNode) -> bool:
-    return (
-        isinstance(value, Function)
-        and value.module.path == path
-        and value.module.line_of(value.scope.block, value.node) == node.lineno
-    )
-
-
-def _inner_calls(source: Source, tree: ast.ClassDef) -> Iterator[Use]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call):
-            callee = ast.unparse(node.func)
-            if callee in ("cls", "type(self)", "self.__class__") or callee.endswith(".__init__"):
-                reference = Reference(source.path, *source.span(node.func), "name", "proved")
-                yield Use(reference, source, node.func)
-
-
-def _place(source: Source, node: FunctionNode | ast.ClassDef) -> str:
-    """Return the position of a definition's name, as a target."""
-    match = re.compile(r"(?:def|class)[\s\\]+").search(source.document.text, source.span(node)[0])
-    assert match
-    return "{}:{}:{}".format(source.path, *source.document.position(match.end()))
+def _through_alias(use: Use) -> list[Use]:
+    """After `add = self.add` in a function, the uses of that variable are those of the method."""
+    source = use.source
+    match source.parent(use.node):
+        case ast.Assign([ast.Name(name) as target], value) if value is use.node:
+            scope = source.scope_of(target)
+            is_local = isinstance(scope, FunctionNode) and "nonlocal" not in source.text(scope)
+            if is_local and source.bindings(scope)[name] == [target]:
+                reads = (each for each in source.names(name, scope) if each is not target)
+                return [Use(use.reference, source, each) for each in reads]
+    return [use]

@@ -20,6 +20,7 @@ from surehand.syntax.nodes import (
     decorator_names,
     defaults_of,
     parameters_of,
+    string_value,
 )
 from surehand.syntax.parsing import expression, parse_text
 from surehand.workspace.edits import Edit
@@ -121,6 +122,28 @@ class Reshaped:
         required = set(self.change.added) - defaults_of(self.new).keys()
         return not self.forwards and bool(self.removed or required or new[: len(old)] != old)
 
+    @property
+    def captured(self) -> set[str]:
+        """The keywords that went to `**kwargs`, and will go to a new parameter."""
+        old, new = ({each.arg for each in parameters_of(a)} for a in (self.old, self.new))
+        return new - old if self.old.kwarg else set()
+
+    @property
+    def capture(self) -> str:
+        return f"The new parameter would keep this out of the keywords of `{self.node.name}`."
+
+    def require_in_step(self, draft: Draft, main: Reshaped) -> None:
+        """An override that takes some of the parameters as `*args` may rely on their places."""
+        rest, count = self.old.vararg, len(positional_names(self.old))
+        if rest and main.breaks_calls and count < len(positional_names(main.old)):
+            uses = self.source.names(rest.arg, self.node)
+            is_read = not all(isinstance(self.source.parent(each), ast.Starred) for each in uses)
+            kept = count == self.has_receiver or (
+                positional_names(main.old)[:count] == positional_names(main.new)[:count]
+            )
+            if is_read or not kept:
+                draft.doubt_at(self.source, rest, "This takes the arguments by their old places.")
+
     def _require_known(self, every: list[str]) -> None:
         change, name = self.change, self.node.name
         for each in (*change.removed, *change.order, *change.passes):
@@ -197,6 +220,11 @@ class Reshaped:
             draft.doubt_at(
                 source, decorator, "This decorator may rely on the parameters as they are."
             )
+        for each in ast.walk(node) if self.removed or self.change.added else ():
+            if isinstance(each, ast.Call) and ast.unparse(each) in ("locals()", "vars()"):
+                draft.doubt_at(source, each, "This reads the parameters by their names.")
+            elif string_value(each) in self.captured:
+                draft.doubt_at(source, each, self.capture)
         if self.items != self._list.items:
             draft.edit(source, self._list.rewritten(self.items))
         for parameter in (each for each in parameters_of(self.old) if each.arg in self.removed):

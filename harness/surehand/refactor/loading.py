@@ -1,0 +1,115 @@
+"""Importing a module runs it, so an edit to imports can change which code runs."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+from collections.abc import Iterator
+
+from surehand.refactor.draft import Draft
+from surehand.refactor.locations import Locations, location_of
+from surehand.refactor.registration import is_registered
+from surehand.refactor.source import Source
+from surehand.semantic.summary import FileSummary
+from surehand.workspace.layout import is_test_file
+
+
+def changes_in_place(source: Source, use: ast.AST) -> bool:
+    """Tell whether a name starts `x.a = ...`, `x[k] = ...`, `x.add(...)` or `@x.route`."""
+    for child, parent in source.ancestry(use):
+        if child is not use:
+            is_called = isinstance(child, ast.Call) and isinstance(parent, ast.Expr)
+            is_stored = isinstance(getattr(child, "ctx", None), ast.Store | ast.Del)
+            if is_called or is_stored or child in getattr(parent, "decorator_list", ()):
+                return True
+        is_member = isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is child
+        if not is_member and (child is use or getattr(parent, "func", None) is not child):
+            break
+    return False
+
+
+def require_same_modules_run(draft: Draft, locations: Locations) -> None:
+    """Doubt a module with effects that nothing imports any more, or that nothing did before.
+
+    Tests do not count as importers, since the program does not run them.
+    """
+    graph = _Graph(draft, locations)
+    lost, gained = list[str](), set[str]()
+    for path in filter(draft.snapshot.exists, graph.edited):
+        lost += sorted(graph.before(path) - graph.after(path))
+        gained |= graph.after(path) - graph.before(path)
+    for path in lost:
+        if not graph.is_loaded(path, set()):
+            lost += sorted(graph.before(path) - set(lost))
+            reason = f"Nothing would import {path} any more, so this would not run."
+            _doubt_effect(draft, path, reason, registers=True)
+    for path in filter(draft.snapshot.exists, sorted(gained)):
+        if graph.is_entry(path):
+            reason = f"Nothing imports {path} now. It would be imported, and this would run."
+            _doubt_effect(draft, path, reason, registers=False)
+
+
+def _doubt_effect(draft: Draft, path: str, reason: str, *, registers: bool) -> None:
+    source, now = Source(draft.snapshot.read(path)), draft.document(path).text
+    for statement in source.tree.body:
+        if source.document.line(statement.lineno) in now and path not in draft.deleted:
+            if _acts(source, statement) or (registers and is_registered(draft, source, statement)):
+                draft.doubt_at(source, statement, reason)
+                return
+
+
+def _acts(source: Source, statement: ast.stmt) -> bool:
+    """Filling in what the module itself defines is no effect on the rest of the program."""
+    if isinstance(statement, ast.If) and "__main__" in source.text(statement.test):
+        return False
+    if isinstance(statement, ast.If | ast.Try | ast.For | ast.While | ast.With):
+        inner = (each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.stmt))
+        return any(_acts(source, each) for each in inner)
+    if not isinstance(statement, ast.Expr | ast.Assign | ast.AugAssign):
+        return False
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and changes_in_place(source, node):
+            return any(isinstance(each, ast.alias) for each in source.globals.get(node.id, ()))
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+
+
+class _Graph:
+    """The imports among the project's own modules, read only as far as they are asked for."""
+
+    def __init__(self, draft: Draft, locations: Locations) -> None:
+        self._draft, self._locations, self._texts = draft, locations, draft.model.texts
+        self.edited = [p for p in draft.edited if p.endswith(".py") and not is_test_file(p)]
+
+    def before(self, path: str) -> set[str]:
+        is_there = self._draft.snapshot.exists(path)
+        return self._files(self._texts.of(path), path) if is_there else set()
+
+    def after(self, path: str) -> set[str]:
+        if path not in self.edited:
+            return self.before(path)
+        return self._files(FileSummary(self._draft.document(path).text), path)
+
+    def is_entry(self, path: str) -> bool:
+        """A module that no other imports is run by a person, a framework or another project."""
+        return self._draft.snapshot.exists(path) and not any(
+            path in self.before(each) for each in self._naming(path)
+        )
+
+    def is_loaded(self, path: str, seen: set[str]) -> bool:
+        """Tell whether an entry leads to the module after the edit."""
+        seen.add(path)
+        if path.endswith("__init__.py") or self.is_entry(path):
+            return True
+        importers = (each for each in self._naming(path) if path in self.after(each))
+        return any(each not in seen and self.is_loaded(each, seen) for each in importers)
+
+    def _naming(self, path: str) -> Iterator[str]:
+        holders = self._texts.sources_holding(posixpath.basename(location_of(path)))
+        return (p for p in (*holders, *self.edited) if p != path and not is_test_file(p))
+
+    def _files(self, summary: FileSummary, path: str) -> set[str]:
+        found = set()
+        for location in filter(None, (self._locations.find(n, path) for n in summary.imports)):
+            is_new = f"{location}.py" in self.edited
+            found.add(f"{location}.py" if is_new else self._locations.file(location) or "")
+        return {each for each in found if each and not each.endswith("__init__.py")}
