@@ -81,6 +81,8 @@ class _Router:
 
     def _editing(self) -> Route | None:
         """A change to one function is a model's work, unless its callers would have to follow."""
+        if self._mentions.test and self._says("failing"):
+            return None  # "Make this test pass" asks to repair the code, not to change the test.
         names = [each for each in self._mentions.names if self._mentions.is_defined(each)]
         target = self._mentions.target(names[0], is_exact=True) if names else self._origin.target
         others = ("tests", "new function", "fix", "everything", "restructures")
