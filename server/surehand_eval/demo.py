@@ -1,4 +1,4 @@
-"""`surehand demo`: the jobs on a copy of the sample project, over LSP, each one judged."""
+"""`surehand demo`: some jobs on copies of the sample projects, over LSP, each one judged."""
 
 from __future__ import annotations
 
@@ -18,13 +18,15 @@ from surehand_eval.scoreboard.tasks import TASKS, Task
 from surehand_server.cli import report
 from surehand_server.cli.terminal import Terminal
 
-_FIRST = ("fix", "review", "dry-run", "rename", "write-tests", "explain", "vague")
-_THEN = ("workflow", "brief", "add", "repair-tone")
+_SHOWN = (
+    *("fix", "review", "rename-template", "rename-clash", "move", "new-parameter"),
+    *("test-method", "explain", "failing-test", "add", "edit"),
+)
 
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
-        prog="surehand demo", description="Watch every job run on a sample project."
+        prog="surehand demo", description="Watch the jobs run on sample projects."
     )
     parser.add_argument("--model", help="the model")
     parser.add_argument("--no-model", action="store_true", help="skip the jobs that need one")
@@ -32,12 +34,12 @@ def main(argv: list[str]) -> int:
     model, reason = find_model(options.model, not options.no_model)
 
     terminal, rows = Terminal(), []
-    terminal.line("Each job runs over LSP, on a fresh temporary copy of a small shop's code.")
-    tasks = [TASKS[name] for name in (*_FIRST, *_THEN)]
+    terminal.line("Each job runs over LSP, on a fresh temporary copy of a sample project.")
+    tasks = [TASKS[name] for name in _SHOWN]
     for number, task in enumerate(tasks, 1):
         words, gesture = _GESTURES.get(task.id, (f'"{task.request}"', in_plain_words))
         terminal.line()
-        terminal.line((f"{number}. {words}", "bold cyan"))
+        terminal.line((f"{number}. {words}", "bold cyan"), (f"  (in {task.project})", "dim"))
         terminal.line()
         if task.needs_model and not model:
             terminal.line((f"Skipped: this job needs a model. {reason}", "yellow"))
@@ -57,8 +59,6 @@ def main(argv: list[str]) -> int:
 def _show(terminal: Terminal, row: Row, reply: Reply) -> None:
     if reply.outcome:
         report.show(terminal, {**reply.outcome, "diff": reply.outcome["diff"] or row.diff})
-        if reply.outcome["status"] == "proposed":
-            terminal.line(("Dry run: nothing was written.", "dim"))
         terminal.line((f"{row.seconds:.2f} s, model calls: {row.model_calls}", "dim"))
     else:
         terminal.line((reply.error, "red"))

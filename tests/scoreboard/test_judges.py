@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from surehand_eval.scoreboard.judges.attempt import Attempt
+from surehand_eval.scoreboard.judges.bakery import APP, CATALOG, CATALOG_TESTS, MENU, MODELS, MONEY
 from surehand_eval.scoreboard.judges.lending import ARCHIVE, FINES, ISBN, LOANS, MEMBERS
 from surehand_eval.scoreboard.judges.orders import FORMULA, ORDERS
 from surehand_eval.scoreboard.tasks import TASKS
@@ -87,6 +88,16 @@ jobs:
       - run: python -m pytest
 """
 HELPER = "import pathlib\ndef config_file(name): return pathlib.Path.home() / '.orders' / name\n"
+FORMAT_PRICE = "def format_price(cents): return f'${cents // 100}.{cents % 100:02d}'\n"
+
+
+def import_from_money(path):
+    return swap(path, ", format_price\n", "\nfrom bakery.money import format_price\n")
+
+
+def cut_from(path, start):
+    return lambda files: files.update({path: files[path].partition(start)[0]})
+
 
 # The job, its right solution, and for each check a way to fail it: one more step after the right
 # solution, or a list of steps in its place.
@@ -228,6 +239,39 @@ CASES = [
         "touches no unrelated file": [swap("tests/test_members.py", "(18)", "(19)")],
         KEEPS: [swap(MEMBERS, "ADULT_AGE = 18", "ADULT_AGE = 17")],
         "loan_limit is right at every age": swap(MEMBERS, "age >= ADULT", "age == ADULT"),
+    }),
+    ("rename-template", [everywhere("is_out", "is_sold_out")], {
+        **FOCUSED, **GREEN,
+        EXACT: swap(MODELS, "stock: int = 0", "stock: int = 1"),
+        "the page is as it was": [everywhere("is_out", "is_sold_out", spare=MENU)],
+    }),
+    ("move", [cut_from(CATALOG, "def format_price"), append(MONEY, FORMAT_PRICE),
+              import_from_money(APP), import_from_money(CATALOG_TESTS)], {
+        **FOCUSED, **GREEN,
+        KEEPS: swap(APP, "404", "500"),
+        "leaves no copy behind": append(CATALOG, FORMAT_PRICE),
+        "works in its new module": swap(MONEY, "// 100", "% 1000 // 100"),
+        "every user imports it from there": swap(APP, "bakery.money", "bakery.catalog"),
+    }),
+    ("new-parameter", [swap(CATALOG, "(name: str)", "(name: str, ignore_case: bool = False)"),
+                       swap(APP, "find_product(name)", "find_product(name, ignore_case=True)")], {
+        **GREEN,
+        "touches no unrelated file": swap(CATALOG_TESTS, '"Bagel"', '"Bagel", ignore_case=True'),
+        KEEPS: swap(CATALOG, "stock=40", "stock=4"),
+        "has the parameter, off by default": swap(CATALOG, "= False", "= True"),
+        "the view passes it": swap(APP, ", ignore_case=True", ""),
+    }),
+    ("test-method", [new_test("bakery.models", "Product", "bun = Product(name='Bun', cents=90)",
+                              "assert [bun.cost(n) for n in (1, 3, 12)] == [90, 270, 990]",
+                              "pytest.raises(ValueError, bun.cost, 0)")], {
+        **FOCUSED, **GREEN,
+        KEEPS: swap("tests/test_models.py", "== 0", "< 1"),
+        CATCHES: swap(NEW_TESTS, "12)] == [90, 270, 990]", "13)] == [90, 270, 1080]"),
+    }),
+    ("edit", [swap(CATALOG, "len(prices)", "len(prices) if prices else 0")], {
+        **FOCUSED, **GREEN,
+        KEEPS: swap(CATALOG, "stock=40", "stock=4"),
+        "gives 0 for no prices, and the same for others": swap(CATALOG, "if prices", "if prices[1:]"),
     }),
 ]  # fmt: skip
 

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -30,7 +31,7 @@ def passes(results):
     return {row["id"]: row["passed"] for row in results["jobs"]}
 
 
-@pytest.mark.parametrize("sample", ["orders", "lending"])
+@pytest.mark.parametrize("sample", ["orders", "lending", "bakery"])
 def test_surehand_passes_every_job_that_needs_no_model(project, sample):
     status, results = scoreboard(project, "--no-model", "--only", sample)
 
@@ -42,6 +43,29 @@ def test_surehand_passes_every_job_that_needs_no_model(project, sample):
     assert status == 0
 
 
+def test_surehand_passes_the_edit_job_with_a_model_that_knows_the_answer(project, monkeypatch):
+    code = "def average_price(prices):\n    return sum(prices) // len(prices) if prices else 0"
+    with ScriptedOllama(*[f"```python\n{code}\n```"] * 3) as ollama:
+        for name, value in ollama.environment.items():
+            monkeypatch.setenv(name, value)
+        _, results = scoreboard(project, "--only", "edit")
+
+    assert passes(results) == {"edit": True}, results
+
+
+def test_the_bakery_s_pages_work(project):
+    visit = "from bakery.app import app; print(app.test_client().get({!r}).text)".format
+    project.copy_of("bakery")
+
+    menu, quote = (
+        subprocess.check_output([sys.executable, "-c", visit(url)], cwd=project.root, text=True)
+        for url in ("/", "/quote/Bagel/12")
+    )
+
+    assert "Rye loaf (sold out)" in menu
+    assert quote == "$13.20\n"
+
+
 def test_the_demo_needs_no_model_and_leaves_the_folder_alone(project):
     before = project.write({"server.py": "1 / 0", "harness.py": "1 / 0"}).contents()
 
@@ -49,6 +73,7 @@ def test_the_demo_needs_no_model_and_leaves_the_folder_alone(project):
 
     assert done.returncode == 0, done.stdout
     assert "+    return subtotal + tax" in done.stdout
+    assert "{% if product.is_sold_out() %}" in done.stdout
     assert "9 of 9 jobs passed their independent checks, and 2 were skipped" in done.stdout
     assert project.contents() == before
 

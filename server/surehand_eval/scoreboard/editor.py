@@ -19,6 +19,13 @@ _EXIT_SECONDS = 5
 _CAPABILITIES = lsp.ClientCapabilities(
     # With UTF-32, a position's character is an index into a Python string.
     general=lsp.GeneralClientCapabilities(position_encodings=[lsp.PositionEncodingKind.Utf32]),
+    text_document=lsp.TextDocumentClientCapabilities(
+        code_action=lsp.CodeActionClientCapabilities(
+            code_action_literal_support=lsp.ClientCodeActionLiteralOptions(
+                lsp.ClientCodeActionKindOptions([lsp.CodeActionKind.QuickFix])
+            )
+        )
+    ),
     workspace=lsp.WorkspaceClientCapabilities(
         apply_edit=True,
         workspace_edit=lsp.WorkspaceEditClientCapabilities(

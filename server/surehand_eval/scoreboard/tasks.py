@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from surehand_eval.scoreboard.judges import lending, orders
+from surehand_eval.scoreboard.judges import bakery, lending, orders
 from surehand_eval.scoreboard.judges.attempt import Attempt, Files, Verdict, read_files
+from surehand_eval.scoreboard.judges.bakery import APP, CATALOG, MENU, MODELS, MONEY
 from surehand_eval.scoreboard.judges.lending import ARCHIVE, FINES, ISBN, LOANS, MEMBERS
 from surehand_eval.scoreboard.judges.orders import ORDERS
 
@@ -105,6 +106,19 @@ _ROWS = (
          "make tests/test_members.py::test_eighteen_counts_as_adult pass", lending.repair_test,
          (MEMBERS, "tests/test_members.py"), MEMBERS,
          plant=(MEMBERS, "age >= ADULT_AGE", "age > ADULT_AGE")),
+
+    Task("rename-template", "bakery", "rename Product.is_out to is_sold_out",
+         bakery.rename_template, (MODELS, APP, MENU), MODELS),
+    Task("move", "bakery", f"move format_price to {MONEY}", bakery.move,
+         (CATALOG, APP, bakery.CATALOG_TESTS), MONEY),
+    Task("new-parameter", "bakery",
+         "give find_product a parameter ignore_case: bool = False, and pass ignore_case=True "
+         "everywhere but the tests",
+         bakery.new_parameter, (CATALOG, APP, bakery.CATALOG_TESTS), CATALOG),
+    Task("test-method", "bakery", "write tests for Product.cost", bakery.write_tests,
+         (MODELS, "tests/test_models.py"), "tests/test_cost.py"),
+    Task("edit", "bakery", "change average_price to return 0 for an empty list", bakery.edit,
+         (CATALOG,), CATALOG, needs_model=True),
 )  # fmt: skip
 
 TASKS = {task.id: task for task in _ROWS}

@@ -26,7 +26,7 @@ TOOLS = {
         "surehand_server.cli.doctor",
         "Check the interpreter, pytest, Ollama and the model.",
     ),
-    "demo": ("surehand_eval.demo", "Watch every job run on a sample project."),
+    "demo": ("surehand_eval.demo", "Watch the jobs run on sample projects."),
     "mcp": ("surehand_server.mcp.main", "Serve the jobs as tools to a coding agent."),
     "hook": ("surehand_server.cli.hook", "Tell a coding agent what its edit broke."),
     "undo": ("surehand_server.cli.undo", "Take back the last edit."),
