@@ -42,6 +42,14 @@ def test_the_examples_run_and_write_what_is_shown(page, orders):
         assert shown in orders.read("tests/test_orders.py")
 
 
+def test_the_readme_s_transcript_is_real(project):
+    [shown] = blocks(REPOSITORY / "README.md", "transcript in demo/bakery")
+
+    done = project.copy_of("bakery").command(*commands(shown)[0])
+
+    assert [line.rstrip() for line in done.stdout.splitlines()] == shown.splitlines()[1:]
+
+
 def test_every_job_in_an_example_has_the_flags_that_it_is_given():
     every = [words for page in PAGES for words in commands(page.read_text("utf-8"))]
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 
 from surehand.jobs.registry import JOBS
-from surehand.jobs.registry.spec import Job, Parameter
+from surehand.jobs.registry.spec import Job, Parameter, camel_case
 from surehand_server.cli.main import TOOLS
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
@@ -14,38 +15,51 @@ INTRODUCTION = """\
 
 <!-- Written by tools/write_reference.py. -->
 
-Each job is a subcommand and an LSP command. Required arguments are bold.
-All jobs also take the [common options](settings.md#on-the-command-line),
-or over LSP the [common keys](protocol.md#commands).
+Jobs also take the [common options](settings.md#on-the-command-line) or
+[keys](protocol.md#commands). An argument's LSP key is its name in camel case, unless another is
+given. `...` marks a list, a bare flag is a boolean, `SECONDS` is a number, and others are strings.
 """
-TYPES = {"text": "string", "texts": "list of strings", "flag": "boolean", "number": "number"}
 FROM_EDITOR = {"path": "`uri`", "position": "`uri` and `range`", "selection": "`range`"}
+USES = Counter(parameter for job in JOBS.values() for parameter in job.parameters)
 
 
 def page() -> str:
-    tools = [f"| `surehand {name}` | {summary} |" for name, (_, summary) in TOOLS.items()]
-    others = "\n".join(["## Other commands", "", "| Command | Does |", "|---|---|", *tools])
-    return "\n".join([INTRODUCTION, *map(section, JOBS.values()), others, ""])
+    shared = [item(parameter) for parameter, count in USES.items() if count > 1]
+    tools = [f"- `{name}`: {summary}" for name, (_, summary) in TOOLS.items()]
+    sections = [
+        INTRODUCTION,
+        "\n".join(["Several jobs share these:", "", *shared, ""]),
+        *map(section, JOBS.values()),
+        "\n".join(["## Other commands", "", *tools, ""]),
+    ]
+    return "\n".join(sections)
 
 
 def section(job: Job) -> str:
-    facts = [job.help, *["It may ask the model."] * job.uses_model, f"LSP: `{job.command}`."]
-    facts += [f"Code action: `{job.action.kind}`."] if job.action else []
-    lines = [f"## `surehand {job.name}`", "", " ".join(facts), ""]
-    if job.parameters:
-        lines += ["| Argument | LSP key | Type | Meaning |", "|---|---|---|---|"]
-        lines += [*map(row, job.parameters), ""]
-    return "\n".join(lines)
+    """Return a job's entry. An option with a line of its own is left out of the heading."""
+    usage = [
+        written(each) if each.required else f"[{written(each)}]"
+        for each in job.parameters
+        if each.required or not each.flag or USES[each] > 1
+    ]
+    facts = [job.help, *["May ask the model."] * job.uses_model, f"LSP: `{job.command}`"]
+    action = f", action `{job.action.kind}`" if job.action else ""
+    own = "".join(f"{item(each)}\n" for each in job.parameters if USES[each] == 1)
+    head = f"## `{' '.join([job.name, *usage])}`\n\n{' '.join(facts)}{action}.\n"
+    return f"{head}\n{own}" if own else head
 
 
-def row(parameter: Parameter) -> str:
+def written(parameter: Parameter) -> str:
     value = "" if parameter.kind == "flag" else parameter.metavar or parameter.name.upper()
-    written = "`" + f"{parameter.flag or ''} {value}".strip() + "`"
-    meaning = parameter.help
-    if parameter.from_editor:
-        meaning += f"; {FROM_EDITOR[parameter.from_editor]} can stand for it"
-    argument = f"**{written}**" if parameter.required else written
-    return f"| {argument} | `{parameter.key}` | {TYPES[parameter.kind]} | {meaning} |"
+    return f"{parameter.flag or ''} {value}".strip() + "..." * (parameter.kind == "texts")
+
+
+def item(parameter: Parameter) -> str:
+    name = (parameter.flag or parameter.metavar or parameter.name).lstrip("-").lower()
+    notes = [f"`{parameter.key}`"] if parameter.key != camel_case(name) else []
+    notes += [f"or {FROM_EDITOR[parameter.from_editor]}"] if parameter.from_editor else []
+    note = f" ({', '.join(notes)})" if notes else ""
+    return f"- `{written(parameter)}`{note}: {parameter.help}"
 
 
 if __name__ == "__main__":
