@@ -43,8 +43,8 @@ def assert_holds(old, new, at="", free=FREE):
         assert all(each["passed"] for each in new) == all(each["passed"] for each in old), at
     elif at.endswith((".commands", ".codeActionKinds")):
         assert set(old) <= set(new), at
-    elif at.endswith(".choices"):
-        assert new[: len(old)] == old, at
+    elif at.endswith((".choices", ".answers")):
+        assert_holds(old, new[: len(old)], f"{at}[:{len(old)}]", free)
     elif isinstance(old, list):
         assert len(new) == len(old), at
         for before, now in zip(old, new, strict=True):
