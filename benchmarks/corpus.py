@@ -210,6 +210,7 @@ def workspace(project: Project | None = None, files: dict[str, str] | None = Non
             )
         path = f"{_bin(env)}{os.pathsep}{os.environ['PATH']}"
         needed = dict(project.environment) if project else {}
+        needed["SUREHAND_CACHE_DIR"] = f"{tmp}/cache"  # empty at first, and gone afterwards
         yield root, {"VIRTUAL_ENV": str(env), "PATH": path, **needed}
 
 

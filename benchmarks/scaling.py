@@ -39,13 +39,14 @@ def cost(job: list[str], files: int, functions: int) -> tuple[float, float]:
     """Seconds, and the peak megabytes of the largest process."""
     module = "import math\n\nfrom core import calc\n\n"
     module += "".join(map(FUNCTION.format, range(functions)))
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as cache:
         Path(root, "core.py").write_text("def calc(x, y):\n    return x * y\n")
         for number in range(files):
             Path(root, f"part_{number}.py").write_text(module)
         began = time.perf_counter()
         command = [sys.executable, "-m", "surehand_server", *job]
-        child = subprocess.Popen(command, cwd=root, stdout=subprocess.DEVNULL)
+        env = os.environ | {"SUREHAND_CACHE_DIR": cache}
+        child = subprocess.Popen(command, cwd=root, env=env, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise SystemExit(f"{job[0]} did not succeed on {files} x {functions} functions.")

@@ -11,13 +11,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    """Fixtures that outlive a test run before `private_home` does."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SUREHAND_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     """No test sees the developer's model, journal or caches, and all use this interpreter."""
     home = tmp_path_factory.mktemp("home")
     for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(home / name.lower()))
-    for name in ("SUREHAND_MODEL", "SUREHAND_HOST", "SUREHAND_API_KEY"):
+    monkeypatch.setenv("SUREHAND_CACHE_DIR", str(home / "cache"))
+    for name in ("SUREHAND_NO_CACHE", "SUREHAND_MODEL", "SUREHAND_HOST", "SUREHAND_API_KEY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
 

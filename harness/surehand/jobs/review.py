@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from surehand.context import Context
-from surehand.jobs.shared.findings import project_findings, python_files
+from surehand.jobs.shared.findings import python_files
+from surehand.lint.reviews import review_files
 from surehand.workspace.outcome import Check, Outcome, Unchecked, counted
 
 _CHECKED = {
@@ -25,7 +26,7 @@ _NOT_READ = ("unparsed", "too-deep")
 
 def run(context: Context, paths: Sequence[str] = ()) -> Outcome:
     files = python_files(context.snapshot, paths)
-    findings = project_findings(context, files)
+    findings = review_files(context.analyzer, context.snapshot, files, context.control.progress)
     checks = tuple(
         Check(name, not count, f"{count} found" if count else "")
         for name, codes in _CHECKED.items()

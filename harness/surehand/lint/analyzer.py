@@ -95,14 +95,22 @@ class Analyzer:
     def indexed(self, snapshot: Snapshot) -> ProjectIndex:
         """The index, brought as far as patience allows."""
         index = self.index(snapshot)
+        snapshot.asked.add(("is indexed",))
         if self._patience == math.inf:
             if self._indexed is None or self._indexed.inputs is not snapshot.inputs:
-                index.expire()
-                index.advance(snapshot, math.inf)
+                index.complete(snapshot)
                 self._indexed = snapshot
         elif not index.has_begun:
             index.advance(snapshot, self._patience)
         return index
+
+    def adopt(self, snapshot: Snapshot, index: ProjectIndex) -> None:
+        """Use an index that is complete for this snapshot."""
+        self._project(snapshot).index, self._indexed = index, snapshot
+
+    def forget(self, snapshot: Snapshot, path: str) -> None:
+        """Drop what is kept of a file's check, so that the next one starts afresh."""
+        self._project(snapshot).results.pop(path, None)
 
     def findings(self, snapshot: Snapshot, path: str, words: Collection[str] = ()) -> list[Finding]:
         """With `words`, only syntax errors and the findings about those names."""

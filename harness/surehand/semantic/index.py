@@ -10,12 +10,25 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
-from surehand.semantic.summary import FileSummary, Mark, Marks, marked_in, read_text
+from surehand.semantic.summary import (
+    FileSummary,
+    Mark,
+    Marks,
+    find_marks,
+    marked_in,
+    marks_of,
+    read_text,
+)
 from surehand.syntax.words import count_of
+from surehand.workspace import cache
 from surehand.workspace.document import Document, is_python
-from surehand.workspace.listing import walk_project
+from surehand.workspace.parallel import spread
 from surehand.workspace.snapshot import FileVersion, Snapshot, disk_stamp
+
+_WORTH_A_PROCESS = 500  # files
+_WORTH_SAVING = 20  # changed files; fewer are scanned sooner than the index is written
 
 
 def _buffers(snapshot: Snapshot) -> list[Document]:
@@ -30,11 +43,16 @@ def _overlaid(snapshot: Snapshot) -> set[str]:
 class ProjectIndex:
     def __init__(self) -> None:
         self.is_complete = False
-        self._files: dict[str, FileSummary] = {}  # the saved files whose marks are counted
+        self._files: dict[str, Marks] = {}  # the saved files whose marks are counted
+        self._digests: dict[str, bytes] = {}  # of the texts that those marks are of
         self._summaries: dict[str, FileSummary] = {}  # by full path, of libraries too
         self._counts: dict[Mark, dict[str, int]] = defaultdict(dict)
         self._steps: Iterator[None] | None = None
         self._is_due = True
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process reads the texts for itself."""
+        return vars(self) | {"_summaries": {}}
 
     @property
     def has_begun(self) -> bool:
@@ -66,15 +84,32 @@ class ProjectIndex:
             self._steps, self.is_complete = None, True
         return True
 
+    def complete(self, snapshot: Snapshot) -> None:
+        """Catch up with the disk in one go, from what an earlier process has saved."""
+        key = "index", snapshot.root, snapshot.scope
+        if not self._files and (saved := cache.load(key)):
+            self._files, self._digests, counts = saved
+            self._counts = defaultdict(dict, counts)
+        stale = dict(each for each in self._stale(snapshot) if each)
+        texts = list({each.content for each in stale.values()})
+        marks = dict(spread(marks_of, texts, worth_a_process=_WORTH_A_PROCESS))
+        for path, summary in stale.items():
+            self._put(path, summary, marks[summary.content])
+        self._steps, self._is_due, self.is_complete = None, False, True
+        if len(stale) >= _WORTH_SAVING:
+            cache.save(key, (self._files, self._digests, dict(self._counts)))
+
     def has(self, snapshot: Snapshot, mark: Mark, word: str) -> bool:
+        snapshot.asked.add(("has", mark, word))
         if self._saved_files(snapshot, mark, word):
             return True
         return any(marked_in(each.text, mark, word) for each in _buffers(snapshot))
 
     def repeats(self, snapshot: Snapshot, document: Document, word: str) -> bool:
         """Whether a word of this document is written anywhere else, in it or in another file."""
+        snapshot.asked.add(("repeats", document.path, word))
         own = self._files.get(document.path)
-        is_counted = own and document.path not in snapshot.buffers and word in own.marks["word"]
+        is_counted = own and document.path not in snapshot.buffers and f" {word} " in own["word"]
         if self._saved_files(snapshot, "word", word) > bool(is_counted):
             return True
         others = (each for each in _buffers(snapshot) if each.path != document.path)
@@ -83,38 +118,53 @@ class ProjectIndex:
     def _saved_files(self, snapshot: Snapshot, mark: Mark, word: str) -> int:
         """How many files have the mark, of those that are not open."""
         count = self._counts[mark].get(word, 0)
-        opened = (self._files[path].marks for path in _overlaid(snapshot) if path in self._files)
-        return count and count - sum(word in marks[mark] for marks in opened)
+        opened = (self._files[path] for path in _overlaid(snapshot) if path in self._files)
+        return count and count - sum(f" {word} " in marks[mark] for marks in opened)
 
     def files(self, snapshot: Snapshot, mark: Mark, word: str, *parts: str) -> list[str]:
         """Return the files that have the mark, and that hold each of the parts somewhere."""
-        known, hidden = self._files if word in self._counts[mark] else {}, _overlaid(snapshot)
+        snapshot.asked.add(("files", mark, word, *parts))
+        known, spaced = self._files if self._counts[mark].get(word) else {}, f" {word} "
+        saved = {path for path, marks in known.items() if spaced in marks[mark]}
         texts = {
-            path: each.content
-            for path, each in known.items()
-            if word in each.content and word in each.marks[mark] and path not in hidden
+            path: self._saved(snapshot, path).content if parts else ""
+            for path in saved - _overlaid(snapshot)
         }
         texts |= {d.path: d.text for d in _buffers(snapshot) if marked_in(d.text, mark, word)}
         return sorted(path for path, text in texts.items() if all(each in text for each in parts))
 
+    def _saved(self, snapshot: Snapshot, path: str) -> FileSummary:
+        file = f"{snapshot.root}/{path}"
+        return self.summary(file, disk_stamp(file))
+
     def _pass(self, snapshot: Snapshot) -> Iterator[None]:
+        for stale in self._stale(snapshot):
+            if stale:
+                marks: Marks = {}
+                yield from find_marks(stale[1].content, marks)
+                self._put(*stale, marks)
+            yield
+
+    def _stale(self, snapshot: Snapshot) -> Iterator[tuple[str, FileSummary] | None]:
+        """Yield each file that has changed, or None for a pause. Forget those that are gone."""
         unseen = set(self._files)
-        for path in walk_project(snapshot.root):
+        for path in snapshot.saved_files():
+            summary = None
             if is_python(path) and snapshot.in_scope(path):
                 unseen.discard(path)
-                file = f"{snapshot.root}/{path}"
-                summary, known = self.summary(file, disk_stamp(file)), self._files.get(path)
-                if summary is not known:
-                    yield from summary.find_marks()
-                    self._count(known.marks if known else {}, -1)
-                    self._count(summary.marks, 1)
-                    self._files[path] = summary
-            yield
+                summary = self._saved(snapshot, path)
+            yield (path, summary) if summary and summary.digest != self._digests.get(path) else None
         for path in unseen:
-            self._count(self._files.pop(path).marks, -1)
+            self._count(self._files.pop(path), -1)
+            del self._digests[path]
+
+    def _put(self, path: str, summary: FileSummary, marks: Marks) -> None:
+        self._count(self._files.get(path, {}), -1)
+        self._count(marks, 1)
+        self._files[path], self._digests[path] = marks, summary.digest
 
     def _count(self, marks: Marks, change: int) -> None:
         for mark, words in marks.items():
             counts = self._counts[mark]
-            for word in words:
+            for word in words.split():
                 counts[word] = counts.get(word, 0) + change

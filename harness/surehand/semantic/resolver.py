@@ -7,6 +7,8 @@ import os
 import posixpath
 import sys
 from collections import OrderedDict
+from collections.abc import Hashable
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,9 +17,11 @@ from weakref import WeakValueDictionary
 from surehand.semantic.module import Module
 from surehand.semantic.search_path import SearchPath
 from surehand.syntax.words import WORD
+from surehand.workspace.cache import digest
 from surehand.workspace.document import Document, is_importable
 from surehand.workspace.interpreter import Interpreter, Version
 from surehand.workspace.layout import folders_above, manifest, module_name
+from surehand.workspace.listing import by_stem
 from surehand.workspace.manifest import script_version
 from surehand.workspace.snapshot import FileVersion, Snapshot, Unreadable, load
 
@@ -51,8 +55,44 @@ class ModuleCache:
         self._size = 0
         # A job that spans more than is kept still holds its modules, and need not parse them again.
         self._alive: WeakValueDictionary[tuple[str, FileVersion], Module] = WeakValueDictionary()
-        self.listings: dict[str, frozenset[str]] = {}  # of library folders
-        self.twins: dict[str, str] = {}  # of library files
+        self._listings: dict[str, frozenset[str]] = {}  # of library folders
+        self._texts: dict[str, str] = {}  # of the library files that are read but not parsed
+        self._digests: dict[str, bytes] = {}  # of library files, as they were read
+
+    def entries(self, folder: str) -> frozenset[str]:
+        """Return the names in a library's folder."""
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = frozenset(os.listdir(folder))
+            except OSError:
+                self._listings[folder] = frozenset()
+        return self._listings[folder]
+
+    def named(self, folder: str, stem: str) -> tuple[str, ...]:
+        return by_stem(self.entries(folder)).get(stem, ())
+
+    def load(self, file: str) -> Document:
+        """Read a library's file. Raises Unreadable."""
+        self._digests[file] = b""
+        document = load(file, file)
+        self._digests[file] = digest(document.text)
+        return document
+
+    def text(self, file: str) -> str:
+        if file not in self._texts:
+            self._texts[file] = self.load(file).text
+        return self._texts[file]
+
+    def answer(self, kind: str, path: str, stem: str = "") -> Hashable:
+        """Return a short form of what a library's file or folder holds."""
+        if kind == "named":
+            return self.named(path, stem)
+        if kind == "entries":
+            return digest("/".join(sorted(self.entries(path) - {"__pycache__"})))
+        if path not in self._digests:
+            with suppress(Unreadable):
+                self.load(path)
+        return self._digests[path]
 
     def get(self, key: str, stamp: FileVersion) -> Module | None:
         for known, module in self._versions.get(key, ()):
@@ -97,9 +137,9 @@ class ModuleResolver:
         self._found: dict[tuple[str, str], Module | None] = {}
         self._portions: dict[Module, list[str]] = {}  # the folders of each namespace package
         self._versions: dict[str, Version | None] = {}
+        self._twins: dict[Module, str] = {}
         self._thorough = thorough
         self._paths = SearchPath(snapshot, interpreter, self._file, self._stamp, thorough=thorough)
-        self._own_listings: dict[str, frozenset[str]] = {}
 
     def module(self, path: str) -> Module:
         """Raises Unreadable."""
@@ -107,12 +147,13 @@ class ModuleResolver:
             is_library = os.path.isabs(path)
             key = path if is_library else f"{self.snapshot.root}/{path}"
             stamp = None if is_library else self._stamp(path)
-            if not is_library and path not in self.snapshot.buffers:
-                if not self.snapshot.in_scope(path):
-                    raise Unreadable(f"{path} is outside {self.snapshot.scope}.")
+            if is_library:
+                self.snapshot.asked.add(("library", "file", path))
+            elif path not in self.snapshot.buffers and not self.snapshot.in_scope(path):
+                raise Unreadable(f"{path} is outside {self.snapshot.scope}.")
             module = self.store.get(key, stamp)
             if module is None:
-                document = load(path, path) if is_library else self.snapshot.read(path)
+                document = self.store.load(path) if is_library else self.snapshot.read(path)
                 module = self.store.add(key, stamp, document, is_library=is_library)
             self._modules[path] = module
         return self._modules[path]
@@ -173,11 +214,9 @@ class ModuleResolver:
 
     def twin_text(self, module: Module) -> str:
         """The source behind a stub, or the stub beside a source: a second opinion."""
-        if not module.is_library:
-            return self._read_twin(module)
-        if module.path not in self.store.twins:
-            self.store.twins[module.path] = self._read_twin(module)
-        return self.store.twins[module.path]
+        if module not in self._twins:
+            self._twins[module] = self._read_twin(module)
+        return self._twins[module]
 
     def _read_twin(self, module: Module) -> str:
         stem, library = posixpath.splitext(module.path)[0], self.interpreter.standard_library
@@ -187,7 +226,10 @@ class ModuleResolver:
             twins = [f"{stem}.py", f"{stem}/__init__.py"]
         try:
             for twin in filter(self._is_file, twins):
-                return (load(twin, twin) if module.is_library else self.snapshot.read(twin)).text
+                if not module.is_library:
+                    return self.snapshot.read(twin).text
+                self.snapshot.asked.add(("library", "file", twin))
+                return self.store.text(twin)
         except Unreadable:
             pass
         return ""
@@ -269,7 +311,7 @@ class ModuleResolver:
             if found := self._file((location + form).removeprefix("./")):
                 return found
         folder, name = posixpath.split(location)
-        entries = self._entries(folder)
+        entries = self._named(folder, name)
         if any(each.startswith(f"{name}.") and each.endswith(_COMPILED) for each in entries):
             return _opaque(f"{location}.py")
         return None
@@ -277,7 +319,7 @@ class ModuleResolver:
     def _namespace(self, location: str) -> Module | None:
         """A folder with no `__init__.py`. Other folders may add to it, so it is never complete."""
         folder, name = posixpath.split(location)
-        if location == "." or (name in self._entries(folder) and self._entries(location)):
+        if location == "." or (name in self._named(folder, name) and self._entries(location)):
             return _opaque(f"{location}/__init__.py".removeprefix("./"))
         return None
 
@@ -290,23 +332,26 @@ class ModuleResolver:
             return False
         folder, name = posixpath.split(path)
         above, last = posixpath.split(folder)
-        is_near = not (last and name.startswith("__init__.")) or last in self._entries(above)
-        return is_near and name in self._entries(folder)
+        is_near = not (last and name.startswith("__init__.")) or last in self._named(above, last)
+        return is_near and name in self._named(folder, name)
 
     def _stamp(self, path: str) -> FileVersion:
         self.stamps[path] = stamp = self.snapshot.stamp(path)
         return stamp
 
     def _entries(self, folder: str) -> frozenset[str]:
-        is_library = os.path.isabs(folder)
-        listings = self.store.listings if is_library else self._own_listings
-        if folder not in listings:
-            try:
-                names = os.listdir(folder) if is_library else self.snapshot.entries(folder)
-                listings[folder] = frozenset(names)
-            except OSError:
-                listings[folder] = frozenset()
-        return listings[folder]
+        if not os.path.isabs(folder):
+            return self.snapshot.entries(folder)
+        self.snapshot.asked.add(("library", "entries", folder))
+        return self.store.entries(folder)
+
+    def _named(self, folder: str, name: str) -> tuple[str, ...]:
+        """Only the entries like this name, so that no other new file makes an answer stale."""
+        stem = name.partition(".")[0]
+        if not os.path.isabs(folder):
+            return self.snapshot.named(folder, stem)
+        self.snapshot.asked.add(("library", "named", folder, stem))
+        return self.store.named(folder, stem)
 
     def _names_in(self, folder: str) -> set[str]:
         entries = self._entries(folder)

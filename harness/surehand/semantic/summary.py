@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
 from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import WORD
+from surehand.workspace.cache import digest
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import FileVersion, Unreadable, load
 
@@ -42,11 +42,13 @@ _REACH = 400  # characters before a word in which a pattern that holds it can st
 _PIECE = 4_000  # characters that are read in one step, so that a keystroke never waits for long
 
 _CLASS = re.compile(r"class[ \t]+(\w+)(?:\[[^\n]*?\])?\s*\(([^:]*):")
-_ALIAS = re.compile(r" as (\w+)|\n(\w+) = ([\w.]+)\r?\n")
+_AS = re.compile(r" as (\w+)")
+_ALIAS = re.compile(r"\n(\w++) = ([\w.]++)(?=\r?\n)")
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +(\([^)]*|.*)|import +(.*))", re.M)
 _CHUNK_BYTES = 1 << 20
 
-Marks = dict[Mark, tuple[str, ...]]
+# For each mark, its words with a space on either side of each. One string is small and loads fast.
+Marks = dict[Mark, str]
 
 
 class FileSummary:
@@ -55,16 +57,10 @@ class FileSummary:
     def __init__(self, content: str, version: FileVersion = None) -> None:
         self.content = content
         self.version = version
-        self.marks: Marks = {}
 
-    def find_marks(self) -> Iterator[None]:
-        """Fill `marks`, pausing often so that a keystroke never waits for long."""
-        found: dict[Mark, set[str]] = {mark: set() for mark in _PATTERNS}
-        for piece in _pieces(self.content):
-            for mark, words in found.items():
-                words |= _words(mark, piece)
-            yield
-        self.marks = {mark: tuple(map(sys.intern, words)) for mark, words in found.items()}
+    @cached_property
+    def digest(self) -> bytes:
+        return digest(self.content)
 
     @cached_property
     def derivations(self) -> list[tuple[str, str, bool]]:
@@ -75,9 +71,11 @@ class FileSummary:
             for match in _CLASS.finditer(text)
             for base in WORD.findall(match[2])
         ]
-        for match in _ALIAS.finditer(text):
-            before = match[3] or text[max(match.start() - 100, 0) : match.start()]
-            found += [(name, match[1] or match[2], False) for name in WORD.findall(before)[-1:]]
+        for match in _AS.finditer(text):
+            before = text[max(match.start() - 100, 0) : match.start()]
+            found += [(name, match[1], False) for name in WORD.findall(before)[-1:]]
+        for alias, value in _ALIAS.findall(text):
+            found += [(name, alias, False) for name in WORD.findall(value)[-1:]]
         return found
 
     @cached_property
@@ -89,6 +87,23 @@ class FileSummary:
             found |= {source, *(prefix + name for name in WORD.findall(names))}
             found |= {each.split()[0] for each in modules.split(",") if each.strip()}
         return frozenset(found - {""})
+
+
+def find_marks(text: str, marks: Marks) -> Iterator[None]:
+    """Fill `marks`, pausing often so that a keystroke never waits for long."""
+    found: dict[Mark, set[str]] = {mark: set() for mark in _PATTERNS}
+    for piece in _pieces(text):
+        for mark, words in found.items():
+            words |= _words(mark, piece)
+        yield
+    marks.update({mark: f" {' '.join(words)} " for mark, words in found.items()})
+
+
+def marks_of(text: str) -> Marks:
+    marks: Marks = {}
+    for _ in find_marks(text, marks):
+        pass
+    return marks
 
 
 def _words(mark: Mark, text: str) -> set[str]:

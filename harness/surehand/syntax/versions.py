@@ -12,9 +12,16 @@ from surehand.workspace.document import Document
 from surehand.workspace.interpreter import Version
 
 # A quick test that passes whatever the scanner could find to be new, and little else.
-_SUSPECT = re.compile(
-    r"""type[ \t\\]+\w+\s*[\[=]|(?:def|class)\s+\w+\s*\[|except[^(:\n]*(?:\([^)]*\)\s*)?,"""
-    r"""|(?<!\w)(?i:r?t|tr)["']|(?i:fr?)(?:"{3}|'{3})"""
+# Each pattern starts with a fixed text, which `re` finds many times faster than a choice of them.
+_SUSPECT_STATEMENTS = (
+    re.compile(r"type[ \t\\]+\w+\s*[\[=]"),
+    re.compile(r"def\s+\w+\s*\["),
+    re.compile(r"class\s+\w+\s*\["),
+    re.compile(r"except[^(:\n]*(?:\([^)]*\)\s*)?,"),
+)
+_PREFIXED = re.compile(r"""["'](?:(?<=[fFtT].)|(?<=[fFtT][rR].))""")
+_SUSPECT_STRING = re.compile(
+    r"""(?<!\w)(?i:r?t|tr)["']|(?i:fr?)(?:"{3}|'{3})"""
     r"""|(?i:fr?)(["'])(?:\\.|(?!\1).)*?\{(?:(?!\1)[^{}\\#\n ]| (?![}:])|\{[^{}\n]*\})*+(?!\})"""
 )
 
@@ -44,7 +51,9 @@ def _statements(text: str, nodes: Sequence[ast.stmt]) -> Iterator[_Use]:
 
 @lru_cache(maxsize=4096)  # every keystroke asks about every block
 def _scanned(text: str) -> tuple[_Use, ...]:
-    if not _SUSPECT.search(text):
+    starts = (max(q.start() - back, 0) for q in _PREFIXED.finditer(text) for back in (1, 2))
+    has_string = any(_SUSPECT_STRING.match(text, start) for start in starts)
+    if not has_string and not any(each.search(text) for each in _SUSPECT_STATEMENTS):
         return ()
     lines = Document("", re.sub(r"\r\n?", "\n", text))
     try:

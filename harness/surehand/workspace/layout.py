@@ -46,6 +46,8 @@ def _settings_text(snapshot: Snapshot, path: str) -> str | None:
     if not snapshot.exists(path):
         return None
     try:
+        if snapshot.in_scope(path):
+            return snapshot.read(path).text
         return (snapshot.buffers.get(path) or load(f"{snapshot.root}/{path}", path)).text
     except Unreadable:
         return ""

@@ -42,6 +42,16 @@ def patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec(valid)
 
 
+@lru_cache(maxsize=1024)
+def by_stem(names: frozenset[str]) -> dict[str, tuple[str, ...]]:
+    """Group a folder's names by the part before the first dot."""
+    found: dict[str, tuple[str, ...]] = {}
+    for name in sorted(names):
+        stem = name.partition(".")[0]
+        found[stem] = (*found.get(stem, ()), name)
+    return found
+
+
 def is_environment(folder: str) -> bool:
     return any(os.path.exists(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)
 

@@ -13,13 +13,15 @@ from pathlib import Path
 from surehand.workspace import limits
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import FileChange
-from surehand.workspace.listing import patterns, project_files
+from surehand.workspace.listing import by_stem, patterns, project_files, walk_project
 from surehand.workspace.notebook import BadNotebook, is_notebook
 from surehand.workspace.outcome import Failure, Refusal
 from surehand.workspace.settings import ProjectSettings
 
 # Equal stamps mean the same content: a buffer's text, a file's metadata, or None if absent.
 FileVersion = str | tuple[int, ...] | None
+# Something that an analysis asked about the project: its kind, and then what it is about.
+Question = tuple[str, ...]
 
 _LISTING = "/"  # among the inputs, it stands for which Python files there are
 
@@ -89,7 +91,12 @@ class Snapshot:
         self.buffers = {path: Document(path, text) for path, text in (buffers or {}).items()}
         self.inputs: dict[str, FileVersion] = {}
         self._working_directory = working_directory or self.root
+        self.asked: set[Question] = set()
+        # Copies share what has been seen of the disk.
         self._loaded: dict[str, Document] = {}
+        self._real_folders: dict[str, str] = {}
+        self._walked: list[str] = []
+        self._folders: dict[str, frozenset[str]] = {}
         # What `with_changes` did. A changed file is among the buffers, and a removed one is not.
         self.changed: frozenset[str] = frozenset()
         self.removed: frozenset[str] = frozenset()
@@ -104,11 +111,18 @@ class Snapshot:
             self.stamp(path)
         after = copy.copy(self)
         after.buffers = {p: each for p, each in (self.buffers | written).items() if p not in gone}
+        after._folders = {}
         after.changed = self.changed.union(written) - gone
         after.removed = self.removed.difference(written) | gone
         if "pyproject.toml" in (*written, *gone):
             vars(after).pop("settings", None)
         return after
+
+    def apart(self) -> Snapshot:
+        """The same files, with a record of its own of what is asked about them."""
+        same = copy.copy(self)
+        same.asked = set()
+        return same
 
     def unsilenced(self, settings: ProjectSettings) -> Snapshot:
         """The same files under the given settings, with no comment able to hide a finding."""
@@ -136,10 +150,16 @@ class Snapshot:
 
     def in_scope(self, path: str) -> bool:
         """False also where `..` or a link leads out."""
-        real = os.path.realpath(f"{self.root}/{path}")
+        folder, name = os.path.split(f"{self.root}/{path}")
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        real = os.path.join(self._real_folders[folder], name)
+        if name in ("", ".", "..") or os.name == "nt" or os.path.islink(real):
+            real = os.path.realpath(real)
         return f"{real}{os.sep}".startswith(os.path.join(self.scope, ""))
 
     def stamp(self, path: str) -> FileVersion:
+        self.asked.add(("file", path))
         if path in self.removed:
             return None
         if path in self.changed:
@@ -181,6 +201,17 @@ class Snapshot:
 
     def entries(self, folder: str) -> frozenset[str]:
         """The names in a folder, ignored ones too. A folder that changes have emptied is gone."""
+        self.asked.add(("entries", folder))
+        return self._entries(folder)
+
+    def named(self, folder: str, stem: str) -> tuple[str, ...]:
+        """The names in a folder that are this stem, alone or with any suffix."""
+        self.asked.add(("named", folder, stem))
+        return by_stem(self._entries(folder)).get(stem, ())
+
+    def _entries(self, folder: str) -> frozenset[str]:
+        if folder in self._folders:
+            return self._folders[folder]
         prefix = "" if folder in ("", ".") else f"{folder}/"
 
         def names(paths: Iterable[str]) -> set[str]:
@@ -192,7 +223,7 @@ class Snapshot:
             found = set()
         if shrunk := names(self.removed):
             found -= {"__pycache__", *(name for name in shrunk if not self.entries(prefix + name))}
-        return frozenset(found | names(self.buffers))
+        return self._folders.setdefault(folder, frozenset(found | names(self.buffers)))
 
     def _refuse_if_fenced(self, path: str) -> None:
         if not self.in_scope(path):
@@ -211,6 +242,10 @@ class Snapshot:
         self.stamp(_LISTING)
         paths = sorted({*self._listing, *self.buffers} - self.removed)
         return paths if self.scope == self.root else [p for p in paths if self.in_scope(p)]
+
+    def saved_files(self) -> Iterable[str]:
+        """The files on disk, with no second walk if there has been one. It is not an input."""
+        return self._walked or walk_project(self.root)
 
     def hidden_files(self) -> list[str]:
         """The names of the project's files that the scope fences off."""
@@ -236,6 +271,8 @@ class Snapshot:
         except Unreadable as error:
             return ProjectSettings(problems=(str(error),))
 
-    @cached_property
+    @property
     def _listing(self) -> list[str]:
-        return project_files(self.root)
+        if not self._walked:
+            self._walked += project_files(self.root)
+        return self._walked

@@ -16,6 +16,7 @@ from surehand.workspace.snapshot import Snapshot, Unreadable
 
 _FILE_MODES = (b"100644", b"100755")
 _SECONDS = 60
+_CHUNK_BYTES = 1 << 16
 
 
 def versions_since(snapshot: Snapshot, revision: str) -> Iterator[Versions]:
@@ -28,7 +29,7 @@ def versions_since(snapshot: Snapshot, revision: str) -> Iterator[Versions]:
         for path in sorted({*snapshot.files(), *blobs})
         if path in snapshot.buffers
         or path not in blobs
-        or not _is_unchanged(root / path, blobs[path])
+        or not _is_unchanged(f"{root}/{path}", blobs[path])
         if NEVER_LISTED.isdisjoint(path.split("/")) and not f"{path}/".startswith(others)
         if snapshot.in_scope(path) and not (root / path).is_symlink()
     ]
@@ -94,13 +95,17 @@ def _tree(root: Path, commit: str) -> tuple[dict[str, str], tuple[str, ...]]:
     return blobs, tuple(others)
 
 
-def _is_unchanged(file: Path, blob: str) -> bool:
+def _is_unchanged(file: str, blob: str) -> bool:
     """Whether the file holds just that blob, by hashing it as git does."""
     try:
-        with file.open("rb") as stream:
-            digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", usedforsecurity=False)
-            digest.update(b"blob %d\0" % file.stat().st_size)
-            return hashlib.file_digest(stream, lambda: digest).hexdigest() == blob
+        with open(file, "rb", buffering=0) as stream:
+            head = b"blob %d\0" % os.fstat(stream.fileno()).st_size
+            digest = (hashlib.sha1 if len(blob) == 40 else hashlib.sha256)(
+                head, usedforsecurity=False
+            )
+            while chunk := stream.read(_CHUNK_BYTES):
+                digest.update(chunk)
+            return digest.hexdigest() == blob
     except OSError:
         return False
 

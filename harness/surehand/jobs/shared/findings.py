@@ -6,9 +6,10 @@ import time
 from collections.abc import Sequence
 
 from surehand.context import Context
+from surehand.lint.reviews import review_file
 from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Failure, Finding
-from surehand.workspace.snapshot import Snapshot, Unreadable
+from surehand.workspace.snapshot import Snapshot
 
 
 def python_files(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
@@ -27,14 +28,6 @@ def python_files(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
     return [path for path in dict.fromkeys(files) if not snapshot.is_excluded(path)]
 
 
-def project_findings(context: Context, files: Sequence[str]) -> list[Finding]:
-    findings: list[Finding] = []
-    for number, path in enumerate(files, 1):
-        context.control.progress(f"Reviewing {number} of {len(files)}: {path}")
-        findings += _findings(context, path)
-    return findings
-
-
 def findings_within(
     context: Context, files: Sequence[str], seconds: float
 ) -> tuple[list[Finding], int]:
@@ -43,13 +36,6 @@ def findings_within(
     for done, path in enumerate(files):
         if time.monotonic() > deadline:
             return findings, done
-        findings += _findings(context, path)
+        context.control.checkpoint()
+        findings += review_file(context.analyzer, context.snapshot, path)
     return findings, len(files)
-
-
-def _findings(context: Context, path: str) -> list[Finding]:
-    context.control.checkpoint()
-    try:
-        return context.analyzer.review(context.snapshot, path)
-    except Unreadable as error:
-        return [Finding(path, 1, 1, 1, 1, "error", "unreadable", str(error), "")]

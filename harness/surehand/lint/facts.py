@@ -1,0 +1,78 @@
+"""What a file's findings rest on. They stand for as long as each question has the same answer.
+
+A question is noted in `Snapshot.asked` by whatever reads a file, a folder or the index.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from surehand.lint.analyzer import Analyzer
+from surehand.workspace.cache import digest
+from surehand.workspace.snapshot import Question, Snapshot, Unreadable
+
+Fact = tuple[Question, Hashable]
+
+
+class Facts:
+    """The answers of one snapshot.
+
+    Facts that are `lasting` can be stored: they name files by content, and cover libraries.
+    The others are quicker to check, but hold only for one analyzer.
+    """
+
+    def __init__(self, analyzer: Analyzer, snapshot: Snapshot, *, lasting: bool) -> None:
+        self._analyzer, self._snapshot, self._lasting = analyzer, snapshot.apart(), lasting
+        self._resolver = analyzer.resolver(self._snapshot)
+        self._known: dict[Question, Fact] = {}
+
+    def behind(self, snapshot: Snapshot) -> list[Fact]:
+        """Return the facts that were used of this snapshot, or of a copy that was set apart."""
+        asked = snapshot.asked
+        if not self._lasting:
+            asked = {each for each in asked if each[0] != "library"} | {("environment",)}
+        return [self._fact(each) for each in asked]
+
+    def hold(self, facts: Iterable[Fact]) -> bool:
+        return all(self._fact(each[0]) == each for each in facts)
+
+    def _fact(self, question: Question) -> Fact:
+        if question not in self._known:
+            self._known[question] = question, self._answer(*question)
+        return self._known[question]
+
+    def _answer(self, kind: str, *words: Any) -> Hashable:
+        snapshot = self._snapshot
+        match kind:
+            case "file":
+                return self._content(*words) if self._lasting else snapshot.stamp(*words)
+            case "entries":
+                return digest("/".join(sorted(snapshot.entries(*words) - {"__pycache__"})))
+            case "named":
+                return snapshot.named(*words)
+            case "library":
+                return self._resolver.store.answer(*words)
+            case "environment":
+                return id(self._resolver.store), self._resolver.interpreter
+        index = self._analyzer.indexed(snapshot)
+        match kind:
+            case "is indexed":
+                return index.is_complete
+            case "has":
+                return index.has(snapshot, *words)
+            case "files":
+                return tuple(index.files(snapshot, *words))
+            case "repeats":
+                documents = snapshot.readable(words[:1])
+                return any(index.repeats(snapshot, each, words[1]) for each in documents)
+        raise ValueError(kind)
+
+    def _content(self, path: str) -> Hashable:
+        if (stamp := self._snapshot.stamp(path)) is None:
+            return None
+        try:
+            document = self._snapshot.read(path)
+        except Unreadable:
+            return stamp
+        return digest(document.saved_json or document.text)
