@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, proxy
 
 from surehand.semantic.module import Module
 from surehand.semantic.search_path import SearchPath
@@ -139,7 +139,11 @@ class ModuleResolver:
         self._versions: dict[str, Version | None] = {}
         self._twins: dict[Module, str] = {}
         self._thorough = thorough
-        self._paths = SearchPath(snapshot, interpreter, self._file, self._stamp, thorough=thorough)
+        # Weakly, or each keystroke's texts would wait in a cycle for a full collection.
+        me: ModuleResolver = proxy(self)
+        self._paths = SearchPath(
+            snapshot, interpreter, lambda p: me._file(p), lambda p: me._stamp(p), thorough=thorough
+        )
 
     def module(self, path: str) -> Module:
         """Raises Unreadable."""
