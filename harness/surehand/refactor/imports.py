@@ -79,8 +79,9 @@ def is_used(source: Source, name: str, scope: ast.AST | None = None) -> bool:
 class Imports:
     """Collects what each file's imports should become. `finish` writes it."""
 
-    def __init__(self, draft: Draft, *known: str) -> None:
-        self._draft = draft
+    def __init__(self, draft: Draft, *known: str, resorts: bool = False) -> None:
+        """Without `resorts`, an import keeps its line, so that modules run in the same order."""
+        self._draft, self.resorts = draft, resorts
         self.locations = Locations(draft.snapshot, *known)
         self._wanted: dict[str, dict[Import, bool]] = defaultdict(dict)
         self.on_import: dict[str, set[str]] = {}  # the files that each file imports at once
@@ -246,7 +247,10 @@ class Imports:
             e.clause for e in imports_in(statement)
         ]:
             others = (imports_in(each)[0] for each in header(source.tree))
-            if not is_sorted or not any(e.name and e.module == moved[0].module for e in others):
+            joins = any(each.name and each.module == moved[0].module for each in others)
+            if not is_sorted or not (
+                joins or self._falls_out_of_order(source, statement, moved[0])
+            ):
                 start = source.span(statement)[0]
                 match = re.compile(r"from\s*(.*?)\s*\bimport\b", re.S).match(
                     source.document.text, start
@@ -274,6 +278,17 @@ class Imports:
             elif moved:
                 note = f"  #{comment}" if "noqa" in comment else ""
                 draft.insert(source, last_line(statement) + 1, f"{joint[1:]}{lines}{note}\n")
+
+    def _falls_out_of_order(self, source: Source, statement: ast.stmt, new: Import) -> bool:
+        """Tell whether a block of imports is sorted, and would not be with `new` in that place."""
+        block = [s for s in header(source.tree) if isinstance(s, ast.ImportFrom)]
+        near = [
+            s for s in block
+            if s.lineno <= last_line(statement) + 1 and last_line(s) >= statement.lineno - 1
+        ]  # fmt: skip
+        before = [imports_in(each)[0].sort_key() for each in near]
+        after = [new.sort_key() if s is statement else k for s, k in zip(near, before, strict=True)]
+        return self.resorts and before == sorted(before) and after != sorted(after)
 
     def _with(self, document: Document, wanted: Import) -> Document:
         top = wanted.module.partition(".")[0]

@@ -42,10 +42,30 @@ def opaque_decorators(draft: Draft, source: Source, node: DefinitionNode) -> lis
     ]
 
 
+def _only_wraps(decorator: object) -> bool:
+    """Tell whether a decorator builds a wrapper, and neither stores nor hands over anything."""
+    if not isinstance(decorator, Function) or decorator.scope.owner:
+        return False
+    nodes, wraps = list[ast.AST](decorator.node.body), False
+    for node in nodes:
+        decorators = list(map(last_name, getattr(node, "decorator_list", ())))
+        is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+        is_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        if decorators == ["wraps"]:
+            wraps = True  # the wrapper's body runs later
+        elif decorators or is_call or is_method or (is_stored and not isinstance(node, ast.Name)):
+            return False
+        else:
+            nodes += ast.iter_child_nodes(node)
+    return wraps
+
+
 def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
     """Tell whether a decorator, a base class or a metaclass may take note of a definition."""
-    if isinstance(node, DefinitionNode) and opaque_decorators(draft, source, node):
-        return True
+    for each in opaque_decorators(draft, source, node) if isinstance(node, DefinitionNode) else ():
+        if not all(map(_only_wraps, draft.type_of(source, getattr(each, "func", each)) or [None])):
+            return True
     if not isinstance(node, ast.ClassDef) or not (node.bases or node.keywords):
         return False
     model = draft.model

@@ -63,7 +63,7 @@ class Move:
             require_module_name(to)
             draft.rewrite(Document(to, ""))
         self.destination = draft.source(to)
-        self.imports = Imports(draft, path)
+        self.imports = Imports(draft, path, resorts=names is not None)
         if names is None:
             self.statements = [s for s in source.tree.body if not self._is_preamble(s)]
         else:
