@@ -2,6 +2,22 @@
 
 import atexit
 import gc
+import sys
+
+_GROWTH = 1.25
+_SMALL_BLOCKS = 1_000_000  # about 80 MB, below which garbage is no burden
+
+
+class Collector:
+    """A dropped syntax tree holds cycles, so its memory comes back only in a full collection."""
+
+    def __init__(self) -> None:
+        self._blocks = _SMALL_BLOCKS
+
+    def collect_if_grown(self) -> None:
+        if sys.getallocatedblocks() > self._blocks * _GROWTH:
+            gc.collect()
+            self._blocks = max(sys.getallocatedblocks(), _SMALL_BLOCKS)
 
 
 def collect_rarely() -> None:

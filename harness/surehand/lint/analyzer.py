@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from surehand.frameworks import FRAMEWORKS
@@ -16,6 +17,7 @@ from surehand.lint.members import check_attribute
 from surehand.lint.mentions import check_mentions
 from surehand.lint.names import check_exports, check_name
 from surehand.lint.open_classes import is_filled_in, is_mixed_in
+from surehand.lint.outline import changed_names
 from surehand.lint.search import IndexSearch, Searches
 from surehand.lint.suspects import Suspect
 from surehand.semantic.index import ProjectIndex
@@ -23,7 +25,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.resolver import ModuleCache, ModuleResolver
 from surehand.semantic.scopes import Block
-from surehand.syntax.nodes import FunctionNode, is_docstring, last_name
+from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import NEWEST, TOO_DEEP, compile_error
 from surehand.syntax.versions import too_new
 from surehand.workspace.interpreter import Interpreter, find_interpreter
@@ -40,7 +42,8 @@ _FLAKE8_CODES = {
     "hidden-test": "F811",
     "always-true": "F63[14]",
 }
-_KEPT_RESULTS = 100  # files
+_KEPT_RESULTS = 8  # files
+_MOST_USERS = 10  # blocks that hold a changed name, and are checked even in a hurry
 
 
 @dataclass
@@ -51,6 +54,7 @@ class _Results:
     stamps: list[dict[str, FileVersion]] = field(default_factory=list)
     suspects: dict[Block, list[Suspect]] = field(default_factory=dict)
     searches: Searches = field(default_factory=dict)
+    postponed: set[Block] = field(default_factory=set)  # had no suspect, but may have one now
 
 
 @dataclass
@@ -112,14 +116,32 @@ class Analyzer:
         """Drop what is kept of a file's check, so that the next one starts afresh."""
         self._project(snapshot).results.pop(path, None)
 
-    def findings(self, snapshot: Snapshot, path: str, words: Collection[str] = ()) -> list[Finding]:
-        """With `words`, only syntax errors and the findings about those names."""
+    def findings(
+        self, snapshot: Snapshot, path: str, words: Collection[str] = (), *, hurried: bool = False
+    ) -> list[Finding]:
+        """With `words`, only syntax errors and the findings about those names.
+
+        A `hurried` answer holds nothing stale, but may lack a finding that an edit has just
+        caused far from itself. `catch_up` then does what was put off.
+        """
         module = self.inference(snapshot).resolver.module(path)
-        faults = list(self._faults(snapshot, module))
-        return sorted(faults + [finding for finding, _ in self.suspects(snapshot, path, words)])
+        found = self.suspects(snapshot, path, words, hurried=hurried)
+        return sorted([*self._faults(snapshot, module), *(finding for finding, _ in found)])
+
+    def catch_up(self, snapshot: Snapshot, path: str) -> Iterator[None]:
+        """Check the blocks that a hurried answer put off, with a pause after each."""
+        kept = self._project(snapshot).results
+        if path in kept and kept[path].postponed:
+            inference = self.inference(snapshot)
+            results = self._results(inference, inference.resolver.module(path), hurried=True)
+            while results.postponed and kept.get(path) is results:
+                block = results.postponed.pop()
+                results.suspects[block] = _check(inference, results.module, block)
+                results.searches |= _search_of(inference).made
+                yield
 
     def suspects(
-        self, snapshot: Snapshot, path: str, words: Collection[str] = ()
+        self, snapshot: Snapshot, path: str, words: Collection[str] = (), *, hurried: bool = False
     ) -> Iterator[tuple[Finding, Suspect]]:
         if snapshot.is_excluded(path):
             return
@@ -128,7 +150,7 @@ class Analyzer:
         if words:
             found = {b: _check(inference, module, b, words) for b in module.blocks_holding(*words)}
         else:
-            found = self._all_suspects(inference, module)
+            found = self._results(inference, module, hurried).suspects
         for block, suspects in found.items():
             for suspect in suspects:
                 if suspect.code in snapshot.settings.disable:
@@ -165,31 +187,34 @@ class Analyzer:
             project = self._projects[key] = _Project(interpreter, _installed(snapshot, interpreter))
         return project
 
-    def _all_suspects(self, inference: Inference, module: Module) -> dict[Block, list[Suspect]]:
-        snapshot, stamps = inference.resolver.snapshot, inference.resolver.stamps
+    def _results(self, inference: Inference, module: Module, hurried: bool) -> _Results:
+        snapshot, search = inference.resolver.snapshot, _search_of(inference)
         kept = self._project(snapshot).results
         old = kept.pop(module.path, None)
-        search = inference.search
-        assert isinstance(search, IndexSearch)
-        if (
-            not old
-            or not _still_holds(old, module, snapshot)
-            or search.differs(old.searches, module)
-        ):
+        if not old or not _others_are_unchanged(old, snapshot):
             old = _Results(module)
+        names = changed_names(old.module, module)
+        if search.differs(old.searches, module):
+            names = names or set()
+        known, postponed = old.suspects, old.postponed & module.starts.keys()
+        if names is not None:
+            clean = [block for block in module.blocks if known.get(block) == []]
+            users = (block for block in clean if any(name in block.text for name in names))
+            postponed = set(clean).difference(islice(users, _MOST_USERS))
+            known = {block: [] for block in postponed}
+        if not hurried:
+            known, postponed = {b: known[b] for b in known.keys() - postponed}, set()
         suspects = {
-            block: old.suspects[block]
-            if block in old.suspects
-            else _check(inference, module, block)
-            for block in module.blocks
+            b: known[b] if b in known else _check(inference, module, b) for b in module.blocks
         }
-        earlier = {path: stamp for each in old.stamps for path, stamp in each.items()}
-        kept[module.path] = _Results(
-            module, [earlier, stamps], suspects, old.searches | search.made
-        )
+        is_reused = bool(known) and names is None
+        earlier = {path: stamp for each in old.stamps if is_reused for path, stamp in each.items()}
+        searches = (old.searches if is_reused else {}) | search.made
+        stamps = [earlier, inference.resolver.stamps]
+        kept[module.path] = results = _Results(module, stamps, suspects, searches, postponed)
         if len(kept) > _KEPT_RESULTS:
             del kept[next(iter(kept))]
-        return suspects
+        return results
 
     def _is_excused(self, snapshot: Snapshot, module: Module, suspect: Suspect) -> bool:
         interactive = module.document.interactive
@@ -277,37 +302,14 @@ def _check(
     return [each for each in likely if each.word not in module.unparsed_words]
 
 
-def _still_holds(old: _Results, module: Module, snapshot: Snapshot) -> bool:
-    for stamps in old.stamps:
-        if any(snapshot.stamp(p) != stamp for p, stamp in stamps.items() if p != module.path):
-            return False
-    gone = [block for block in old.module.blocks if block not in module.starts]
-    new = [block for block in module.blocks if block not in old.module.starts]
-    in_order = len(old.module.blocks) == len(module.blocks) and all(
-        a is b or (a in gone and b in new)
-        for a, b in zip(old.module.blocks, module.blocks, strict=True)
-    )
-    return in_order and list(map(_outline, gone)) == list(map(_outline, new))
+def _search_of(inference: Inference) -> IndexSearch:
+    assert isinstance(inference.search, IndexSearch)
+    return inference.search
 
 
-def _outline(block: Block) -> object:
-    """All of a block that another block's findings can depend on."""
-    block.expand()
-    statements = block.class_scope.node.body if block.member_of else block.nodes  # type: ignore[union-attr]
-    if block.is_head or len(statements) != 1 or not isinstance(statements[0], FunctionNode):
-        is_prose = not block.fault and all(map(is_docstring, block.nodes))
-        return "" if is_prose else block.text
-    first = statements[0].body[0]
-    header = block.text[: block.offset(first.lineno, first.col_offset)]
-    shares = "global " in block.text or any(scope.attributes for scope in block.scopes)
-    stores = [
-        (name, binding.steps, [ast.dump(n) for n in (binding.value, binding.annotation) if n])
-        for scope in (block.scopes if shares else ())
-        for name, bindings in (*scope.bindings.items(), *scope.attributes.items())
-        for binding in bindings
-    ]
-    is_open = [scope.is_open for scope in block.scopes if scope.kind == "class"]
-    return header, stores, is_open, block.writes_globals, block.unparsed_words
+def _others_are_unchanged(old: _Results, snapshot: Snapshot) -> bool:
+    others = (pair for each in old.stamps for pair in each.items() if pair[0] != old.module.path)
+    return all(snapshot.stamp(path) == stamp for path, stamp in others)
 
 
 def _finding(

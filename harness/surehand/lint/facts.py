@@ -54,7 +54,7 @@ class Facts:
             case "library":
                 return self._resolver.store.answer(*words)
             case "environment":
-                return id(self._resolver.store), self._resolver.interpreter
+                return self._resolver.store, self._resolver.interpreter
         index = self._analyzer.indexed(snapshot)
         match kind:
             case "is indexed":

@@ -15,7 +15,7 @@ from surehand.semantic.binder import bind
 from surehand.semantic.scopes import Block
 from surehand.syntax.nodes import first_line, last_line
 from surehand.syntax.parsing import parse_text
-from surehand.syntax.recovery import Recovered, recover
+from surehand.syntax.recovery import OPEN_STRING, Recovered, recover
 from surehand.syntax.words import WORD
 from surehand.workspace.document import Document
 
@@ -35,9 +35,20 @@ def split(text: str, previous: Sequence[Block] = ()) -> list[Block]:
     except SyntaxError:
         pass
     try:
-        return _fill(text, _clear_of_edits(kept, len(text)), mend=True)
+        blocks = _fill(text, _clear_of_edits(kept, len(text)), mend=True)
     except SyntaxError:
-        return _mended(text)
+        blocks = _mended(text)
+    return list(_reusing(blocks, dict(kept)))
+
+
+def _reusing(blocks: list[Block], kept: dict[int, Block]) -> Iterator[Block]:
+    """What came out the same keeps its old block, and with it all that is known of it."""
+    start = 0
+    for new in blocks:
+        old = kept.get(start, new)
+        is_same = (old.text, old.member_of, old.is_head) == (new.text, new.member_of, new.is_head)
+        yield old if is_same and not new.fault else new
+        start += len(new.text)
 
 
 def _survivors(text: str, previous: Sequence[Block]) -> Iterator[_Placed]:
@@ -89,7 +100,8 @@ def _fill(text: str, kept: list[_Placed], *, mend: bool) -> list[Block]:
     for start, block in [*kept, (len(text), None)]:
         gap = text[position:start]
         if gap and not mend:
-            blocks += _parsed(gap, blocks[-1].member_of if blocks else None)
+            stays_open = _stays_open(text, position, start, kept)
+            blocks += _parsed(gap, blocks[-1].member_of if blocks else None, stays_open)
         elif gap.count('"""') % 2 or gap.count("'''") % 2:
             raise SyntaxError("a string may run on into the blocks that follow")
         elif gap:
@@ -103,12 +115,26 @@ def _fill(text: str, kept: list[_Placed], *, mend: bool) -> list[Block]:
     return blocks
 
 
-def _parsed(text: str, open_class: tuple[str, str] | None) -> list[Block]:
-    if open_class and text[0] in " \t":
-        header = f"class {open_class[0]}:\n"
-        blocks = list(_cut(header + text, parse_text(header + text), continues_class=True))
-    else:
-        blocks = list(_cut(text, parse_text(text)))
+def _stays_open(text: str, start: int, end: int, kept: list[_Placed]) -> bool:
+    """Whether the only changed text opens a string that nothing after it can be meant to close."""
+    for quote in ('"""', "'''"):
+        if text.count(quote, start, end) % 2:
+            at = text.find(quote, end)
+            before = text[text.rfind("\n", 0, at) + 1 : at] if at >= 0 else ""
+            is_alone = sum(len(block.text) for _, block in kept) == len(text) - (end - start)
+            return is_alone and not re.search("[#'\"]", before)
+    return False
+
+
+def _parsed(text: str, open_class: tuple[str, str] | None, stays_open: bool) -> list[Block]:
+    header = f"class {open_class[0]}:\n" if open_class and text[0] in " \t" else ""
+    text = header + text
+    recovered = recover(text, attempts=1) if stays_open else Recovered(parse_text(text))
+    if not recovered.tree or (recovered.fault and recovered.fault.msg != OPEN_STRING):
+        raise SyntaxError("it may parse together with the blocks around it")
+    blocks = list(_cut(text, recovered.tree, continues_class=bool(header)))
+    if recovered.fault:
+        _mark_faults(blocks, recovered)
     if not blocks[0].nodes:
         raise SyntaxError("comments belong to the block before them")
     return [bind(block) for block in blocks]

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
+import time
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from lsprotocol import types
 
+from surehand.lint.facts import Fact, Facts
 from surehand.workspace.listing import is_ignored
 from surehand.workspace.outcome import Finding, Stop
 from surehand_server.lsp.buffers import Buffer
 from surehand_server.lsp.editor import Editor
+from surehand_server.memory import Collector
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -22,6 +27,8 @@ _REVIEW_ONLY = ("argument-count",)  # true of every call that is still being typ
 _MOST_DIAGNOSTICS = 1000
 _SETTLE_SECONDS = 0.15
 _POLL_SECONDS = 2.0  # few editors tell of changes on disk
+_POLL_SHARE = 0.002  # of one core, which polling may use however many files are open
+_LONGEST_POLL_SECONDS = 30.0
 _SLICE_SECONDS = 0.001  # the longest that a keystroke waits for the index
 _PAUSE_SECONDS = 0.0005  # lets the thread that reads requests have the interpreter
 
@@ -31,16 +38,24 @@ class Diagnostics:
         self._editor = editor
         self._published: dict[Buffer, list[Finding]] = {}
         self._ignored: set[Buffer] = set()
+        # What a buffer's findings rest on. It is far smaller than the syntax tree.
+        self._grounds: dict[Buffer, tuple[object, list[Fact]]] = {}
+        self._typed_in: Buffer | None = None
+        self._collector = Collector()
         self._due = asyncio.Event()
 
     def opened(self, buffer: Buffer) -> None:
         if is_ignored(buffer.root, buffer.path):
             self._ignored.add(buffer)
-        self.changed(buffer)
+        if buffer.is_python:
+            self._publish(buffer, self._findings(buffer))
+            self._collector.collect_if_grown()
+        self._due.set()
 
     def changed(self, buffer: Buffer) -> None:
         if buffer.is_python:
-            self._publish(buffer, self._findings(buffer))
+            self._publish(buffer, self._findings(buffer, hurried=True))
+            self._typed_in = buffer
         self._due.set()
 
     def closed(self, buffer: Buffer) -> None:
@@ -48,6 +63,7 @@ class Diagnostics:
             self._publish(buffer, [])
             del self._published[buffer]
         self._ignored.discard(buffer)
+        self._grounds.pop(buffer, None)
         self.disk_changed()
 
     def disk_changed(self) -> None:
@@ -55,14 +71,21 @@ class Diagnostics:
         self._due.set()
 
     async def keep_current(self) -> None:
+        pause = _POLL_SECONDS
         while True:
-            timer = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._due.set)
+            polls_at = time.monotonic() + pause
+            timer = asyncio.get_running_loop().call_later(pause, self._due.set)
             await self._due.wait()
             timer.cancel()
+            is_poll = time.monotonic() > polls_at - _SETTLE_SECONDS
             await asyncio.sleep(_SETTLE_SECONDS)
             self._due.clear()
+            began, grounds = time.process_time(), dict(self._grounds)
             for _ in self._idle_work():
                 await asyncio.sleep(_PAUSE_SECONDS)
+            is_quiet = is_poll and grounds == self._grounds and not self._due.is_set()
+            pause = (time.process_time() - began) / _POLL_SHARE if is_quiet else 0
+            pause = min(max(pause, _POLL_SECONDS), _LONGEST_POLL_SECONDS)
 
     def _idle_work(self) -> Iterator[None]:
         editor = self._editor
@@ -82,23 +105,59 @@ class Diagnostics:
                 yield
 
     def _republish(self) -> Iterator[None]:
-        for buffer in list(self._published):
-            if buffer in self._published:  # else it was closed meanwhile
-                if (findings := self._findings(buffer)) != self._published[buffer]:
-                    self._publish(buffer, findings)
+        facts: dict[Path, Facts] = {}
+        deadline = time.monotonic() + _SLICE_SECONDS
+        for buffer in sorted(self._published, key=self._grounds.__contains__):  # edited ones first
+            if not self._still_stands(buffer, facts):
+                yield from self._refresh(buffer)
+            if time.monotonic() > deadline:
                 yield
+                deadline = time.monotonic() + _SLICE_SECONDS
 
-    def _findings(self, buffer: Buffer) -> list[Finding]:
+    def _refresh(self, buffer: Buffer) -> Iterator[None]:
+        context, version = self._editor.context(buffer.root), buffer.version
+        with contextlib.suppress(Stop):  # `_findings` tells of it
+            yield from context.analyzer.catch_up(context.snapshot, buffer.path)
+        # After a keystroke another round is due. A buffer that was closed needs none.
+        if buffer.version == version and buffer in self._published:
+            if (findings := self._findings(buffer)) != self._published[buffer]:
+                self._publish(buffer, findings)
+            if buffer is not self._typed_in:  # many would crowd out what a keystroke needs
+                with contextlib.suppress(Stop):
+                    context.analyzer.forget(context.snapshot, buffer.path)
+                self._collector.collect_if_grown()
+
+    def _still_stands(self, buffer: Buffer, facts: dict[Path, Facts]) -> bool:
+        circumstances, grounds = self._grounds.get(buffer, (None, []))
+        if circumstances != self._circumstances(buffer):
+            return False
+        try:
+            if buffer.root not in facts:
+                context = self._editor.context(buffer.root)
+                facts[buffer.root] = Facts(context.analyzer, context.snapshot, lasting=False)
+            return facts[buffer.root].hold(grounds)
+        except Stop:
+            return False
+
+    def _circumstances(self, buffer: Buffer) -> object:
+        return self._editor.options, buffer.root, buffer.path, buffer.is_deleted
+
+    def _findings(self, buffer: Buffer, *, hurried: bool = False) -> list[Finding]:
         editor = self._editor
+        self._grounds.pop(buffer, None)
         if not editor.options.diagnostics or buffer in self._ignored or buffer.is_deleted:
             return []
         context = editor.context(buffer.root)
+        analyzer, snapshot = context.analyzer, context.snapshot
         try:
-            findings = context.analyzer.findings(context.snapshot, buffer.path)
+            findings = analyzer.findings(snapshot, buffer.path, hurried=hurried)
         except Stop as stop:
             return [Finding(buffer.path, 1, 1, 1, 1, "note", "not-checked", str(stop), "")]
-        for problem in context.snapshot.settings.problems:
+        for problem in snapshot.settings.problems:
             editor.warn_once(problem)
+        if not hurried:
+            facts = Facts(analyzer, snapshot, lasting=False).behind(snapshot)
+            self._grounds[buffer] = self._circumstances(buffer), facts
         return [each for each in findings if each.code not in _REVIEW_ONLY][:_MOST_DIAGNOSTICS]
 
     def _publish(self, buffer: Buffer, findings: list[Finding]) -> None:
