@@ -9,7 +9,8 @@ action    codeAction on that diagnostic, the first fix resolved
 indexing  the same edits to the large file, put in Django: from the moment that it is open, and
           again once the server is idle. "busy" is the CPU time that the server used after the
           first edits were over: if that is near 0, they did not all meet its indexing
-rename    django's mark_safe, as soon as the file is open and again once the server is idle
+rename    django's mark_safe, as soon as the file is open. "warm" is the median of five more,
+          each to another name and once the server is idle
 RSS       of the process tree, at the end of each part (Linux only)
 
 Times are in ms. "-" means that the server never did it. With --set held the
@@ -37,6 +38,7 @@ SMALL = "import os\n\n\ndef greet(name):\n    return os.sep + nmae\n"
 SCALE = ("django", "django/utils/safestring.py", "mark_safe")
 FLOOR = shlex.join([sys.executable, str(Path(__file__).with_name("speed_floor.py").resolve())])
 STARTS = 9
+WARM_RENAMES = 5
 PATIENCE = 10  # seconds to wait for a diagnostic
 
 
@@ -179,28 +181,24 @@ def indexing_row(server, args) -> dict:
 
 def rename_row(server, args) -> dict:
     _, file, name = SCALE
-    row = dict.fromkeys(
-        ("first ms", "first edits/files", "second ms", "second edits/files", "RSS MB")
-    )
+    row, times = dict.fromkeys(("first ms", "warm ms", "edits/files")), []
     with (
         corpus.workspace(corpus.named(SCALE[0])) as (root, env),
         common.connect(args, server, root, env) as client,
     ):
         text = client.open(file)
         position = to_position(text, text.index(f"def {name}(") + len("def "))
-        for turn in ("first", "second"):
+        for turn in range(1 + WARM_RENAMES):
             try:
                 ms, edit = timed(client.rename, file, position, f"{name}_{turn}")
-            except LspError:
-                if not client.offers("renameProvider", "textDocument/rename"):
-                    return row
-                row[f"{turn} ms"] = "refused"
-            except TimeoutError:
-                row[f"{turn} ms"] = ">60000"
-            else:
-                changed = [op["edits"] for op in operations(edit) if "edits" in op]
-                row[f"{turn} ms"] = round(ms)
-                row[f"{turn} edits/files"] = f"{sum(map(len, changed))}/{len(changed)}"
+            except (LspError, TimeoutError) as error:
+                if client.offers("renameProvider", "textDocument/rename"):
+                    row["edits/files"] = "refused" if isinstance(error, LspError) else "timed out"
+                break
+            changed = [op["edits"] for op in operations(edit) if "edits" in op]
+            times.append(ms)
+            row["first ms"], row["warm ms"] = round(times[0]), percentile(times[1:], 50)
+            row["edits/files"] = f"{sum(map(len, changed))}/{len(changed)}"
             common.wait_idle(client)
         return {**row, "RSS MB": rss(client)}
 
@@ -220,6 +218,9 @@ def main():
                 {"server": common.label(server), **rows_of[part](server, args)}
                 for server in args.server
             ]
+    for row in tables.get("rename", ()):
+        warm = row["warm ms"], tables["rename"][-1]["warm ms"]
+        row["warm to the last"] = round(warm[0] / warm[1], 1) if all(warm) else None
     common.report(args, list(tables.values()), f"speed[{args.set}], in ms", tables)
 
 
