@@ -53,7 +53,8 @@ def test_its_own_failure_blocks_nothing(project):
 
 
 def test_the_pre_commit_hook_stops_a_commit_that_breaks_something(project):
-    (declared,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+    hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+    (declared,) = (each for each in hooks if each["id"] == "surehand-check")
     project.commit(BEFORE).write({"temps.py": None}).git("add", "-A")
 
     assert project.command(*declared["entry"].split()[1:]).returncode == 1

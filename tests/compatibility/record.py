@@ -103,6 +103,7 @@ def main(checkout, fresh):
     job, row = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     _save("job.json", {"module": job, "row": row})
 
+    shutil.copy(checkout / ".pre-commit-hooks.yaml", SAMPLES / "pre-commit-hooks.yaml")
     _scoreboard(fresh())
     _campaign(fresh())
 

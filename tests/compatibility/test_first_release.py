@@ -10,10 +10,11 @@ import sys
 import types
 
 import pytest
+import yaml
 
 from compatibility.release import ROOT, SAMPLES, Release
 from scripted_ollama import ScriptedOllama
-from support import SUREHAND
+from support import REPOSITORY, SUREHAND
 from surehand.jobs import registry
 from surehand.jobs.registry import spec
 from surehand_eval.scoreboard.tasks import TASKS
@@ -132,6 +133,13 @@ def test_exported_scoreboard_jobs_are_still_scored(today):
 
     assert today.run("scoreboard", "score", "jobs").returncode == 0
     assert set(old["jobs"]) <= set(TASKS)
+
+
+def test_the_pre_commit_hook_is_still_offered():
+    [old] = yaml.safe_load((SAMPLES / "pre-commit-hooks.yaml").read_bytes())
+    hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_bytes())
+
+    assert {each["id"]: each["entry"] for each in hooks}[old["id"]] == old["entry"]
 
 
 def test_the_version_is_public():
