@@ -20,6 +20,8 @@ _MODULES = {
     "sqlalchemy": ("sqlalchemy", "flask_sqlalchemy"),
     "celery": ("celery",),
     "click": ("click",),
+    "factory_boy": ("factory",),
+    "pandas": ("pandas",),
 }
 
 

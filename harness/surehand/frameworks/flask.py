@@ -19,6 +19,7 @@ from surehand.frameworks.reading import (
     text_of,
     unrelated,
     words,
+    wraps_call_of,
 )
 from surehand.semantic.framework import Framework, Mention
 from surehand.semantic.inference import Inference
@@ -126,7 +127,9 @@ class Flask(Framework):
             defaults = strings(argument(route.call, -1, "defaults"))
             yield from parameters((m for each in defaults for m in words(each)), route.views)
             yield from unrelated([route.endpoint])
-        for site, _ in calls_in(top, ["url_for"]):
+        for site, call in calls_in(top):
+            if last_name(call) != "url_for" and not wraps_call_of(inference, site, "url_for"):
+                continue
             if (first := argument(site, 0, "endpoint")) and (name := text_of(first)):
                 routes = _routes_named(inference, name)
                 if (symbols := _endpoint_symbols(routes)) is not None:
@@ -139,11 +142,11 @@ class Flask(Framework):
 
     def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
         inference, word = index.model.inference, index.word
-        if (match := re.search(r"""url_for\(\s*['"]([\w.]*)\Z""", tag.before)) and tag.after[
+        if (match := re.search(r"""url_for\w*\(\s*['"]([\w.]*)\Z""", tag.before)) and tag.after[
             :1
         ] in "'\"":
             return _endpoint_symbols(_routes_named(inference, match[1] + word))
-        call = re.search(r"""url_for\(\s*['"]([\w.]+)['"](?:[^()]|\([^()]*\))*\Z""", tag.before)
+        call = re.search(r"""url_for\w*\(\s*['"]([\w.]+)['"](?:[^()]|\([^()]*\))*\Z""", tag.before)
         routes = _routes_named(inference, call[1]) if call and tag.is_keyword else []
         if _endpoint_symbols(routes) is None:
             return None
@@ -159,13 +162,16 @@ class Flask(Framework):
         if not isinstance(subject, Function):
             return None if name in _RENDERS else exposure
         if name in _ROUTES:
-            decorator = exposure.site if exposure.kind == "decorator" else None
-            is_named_apart = decorator and argument(decorator, -1, "endpoint")
-            return (
-                None
-                if is_named_apart and subject not in selection.takers
-                else exposure.only("strings")
+            around = {exposure.site.node, *(parent for _, parent in exposure.site.ancestry())}
+            routes = (
+                r
+                for r in _routes(selection.model.inference, exposure.site)
+                if {r.call.node, r.call.parent} & around and subject in r.views
             )
+            is_named_apart = (
+                any(each.endpoint for each in routes) and subject not in selection.takers
+            )
+            return None if is_named_apart else exposure.only("strings")
         return None if _HOOKS.fullmatch(name) else exposure
 
 

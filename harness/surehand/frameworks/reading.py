@@ -21,6 +21,8 @@ from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import WORD
 from surehand.workspace.edits import Edit, FileChange
 
+LOOKUP_PART = r"(?:(?<=__)|(?<!\w))[^\W\d](?:(?!__)\w)*"  # a name between double underscores
+
 
 def calls_in(top: Site, names: Collection[str] | None = None) -> Iterator[tuple[Site, ast.Call]]:
     """Yield the calls in a block, or only those of a function or method with one of the names."""
@@ -152,9 +154,29 @@ def attributes(
 def parameters(mentions: Iterable[Mention], functions: Collection[Function]) -> Iterator[Mention]:
     """Yield the mentions that name a parameter of these functions, or that none could take."""
     for each in mentions:
-        symbols = tuple(filter(None, (parameter(f, each.name) for f in functions)))
-        if symbols or (functions and not any(f.node.args.kwarg for f in functions)):
+        if (symbols := parameters_named(each.name, functions)) is not None:
             yield each.meaning(symbols=symbols)
+
+
+def parameters_named(name: str, functions: Collection[Function]) -> tuple[Symbol, ...] | None:
+    """Return the parameters that a keyword fills. None if it may go somewhere else."""
+    symbols = tuple(filter(None, (parameter(each, name) for each in functions)))
+    is_known = symbols or (functions and not any(map(_passes_keywords_on, functions)))
+    return symbols if is_known else None
+
+
+def _passes_keywords_on(function: Function) -> bool:
+    calls = (each for each in ast.walk(function.node) if isinstance(each, ast.Call))
+    others = (each for each in calls if not ast.unparse(each.func).startswith("super("))
+    return bool(function.node.args.kwarg) and any(not k.arg for c in others for k in c.keywords)
+
+
+def wraps_call_of(inference: Inference, call: Site, name: str) -> bool:
+    """Return whether a call is of the project's own shorthand for a library's function."""
+    assert isinstance(call.node, ast.Call)
+    callees = inference.at(call.at(call.node.func)) if name in last_name(call.node) else ()
+    inner = (node for each in own_functions(callees) for node in ast.walk(each.node))
+    return any(isinstance(node, ast.Call) and last_name(node) == name for node in inner)
 
 
 def own_symbol(value: Class | Function) -> Symbol:

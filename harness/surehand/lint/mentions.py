@@ -23,12 +23,13 @@ def check_mentions(inference: Inference, module: Module, block: Block) -> Iterat
             if each.accepted is None or each.name in each.accepted or _is_expected(each.site):
                 continue
             cls = class_of(each.owners[0]) if each.owners else None
+            kind = "attribute" if isinstance(each.site.node, ast.Attribute) else "field"
             is_keyword = isinstance(each.site.node, ast.keyword)
             yield Suspect(
                 "undefined-keyword" if is_keyword else "undefined-attribute",
                 each.name,
                 each.span,
-                f"`{cls.name}` has no field `{each.name}`."
+                f"`{cls.name}` has no {kind} `{each.name}`."
                 if cls
                 else f"There is no `{each.name}`.",
                 suggest(each.name, sorted(each.accepted)),

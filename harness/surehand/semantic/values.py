@@ -76,12 +76,15 @@ Values = tuple[Value, ...]
 UNKNOWN: Values = (None,)
 # In heuristic mode: something in a package that is not installed, and what calling that gives.
 UNSEEN, UNSEEN_RESULT = Form("unseen"), Form("unseen result")
-_MOST_VALUES = 12
+_MOST_VALUES, _MOST_OVERLOADS = 12, 40
 
 
 def union(groups: Iterable[Values]) -> Values:
     values = tuple(dict.fromkeys(value for group in groups for value in group))
-    return values if len(values) <= _MOST_VALUES else UNKNOWN
+    if len(values) <= _MOST_VALUES:
+        return values
+    are_overloads = len(values) <= _MOST_OVERLOADS and all(isinstance(v, Function) for v in values)
+    return values if are_overloads else UNKNOWN
 
 
 def is_known(values: Values) -> bool:

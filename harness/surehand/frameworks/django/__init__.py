@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from surehand.frameworks.django import renaming, settings, urls
 from surehand.frameworks.django.migrations import is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, Models
-from surehand.frameworks.django.models import QUERYSET as QUERYSET
-from surehand.frameworks.django.options import ADMIN as ADMIN
 from surehand.frameworks.django.options import FORM, VIEW, Options
 from surehand.frameworks.django.queries import Queries
 from surehand.frameworks.reading import (
@@ -21,25 +19,20 @@ from surehand.frameworks.reading import (
     instance,
     library_class,
     own_symbol,
+    parameters_named,
     unrelated,
 )
-from surehand.frameworks.reading import is_call_of as is_call_of
-from surehand.frameworks.reading import strings as strings
-from surehand.frameworks.reading import text_of as text_of
 from surehand.semantic.framework import Consequence, Framework, Members, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
 from surehand.semantic.references.exposure import Exposure
-from surehand.semantic.references.keywords import parameter
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import UNKNOWN as UNKNOWN
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
-from surehand.syntax.nodes import dotted as dotted
 from surehand.syntax.nodes import last_name
 from surehand.syntax.templates import Tag
 
@@ -51,6 +44,9 @@ _OF_MANAGERS = frozenset({
     "get_queryset", "db_manager",
 })  # fmt: skip
 _REGISTERS_TAG = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
+_USER = "django.contrib.auth.AbstractBaseUser"
+# Django looks for these on a model, although `Model` does not define them.
+_MODEL_HOOKS = ("get_absolute_url", "natural_key", "resolve_expression")
 _PASSES_KEYWORDS = ("connect", "receiver")
 _TAKES_CONTEXT = ("render", "render_to_string", "TemplateResponse", "Context", "render_to_response")
 
@@ -98,6 +94,8 @@ class Django(Framework):
 
     def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
         owner = function.scope.owner
+        if given.name == "instance" and not owner:
+            return _uploading(inference, function)
         cls = Class(function.module, function.module.whole(owner)) if owner else None
         if (
             cls
@@ -150,7 +148,7 @@ class Django(Framework):
             if len(tag.before) < route.end():
                 return ()
             views = urls.views_named(inference, route[1]) if tag.is_keyword else []
-            return tuple(filter(None, (parameter(each, index.word) for each in views))) or None
+            return parameters_named(index.word, views)
         if re.search(r"(?:\||\{%\s*(?:filter\s+)?)\Z", tag.before) or (
             re.match(r"\{%\s*load\b.*", tag.before) and " from " in tag.after
         ):
@@ -159,10 +157,7 @@ class Django(Framework):
             ]
             return tuple(map(own_symbol, functions)) or None
         if tag.is_keyword and (name := re.match(r"\{%\s*(\w+)", tag.before)):
-            return (
-                tuple(filter(None, (parameter(f, index.word) for f in _tags(inference, name[1]))))
-                or None
-            )
+            return parameters_named(index.word, list(_tags(inference, name[1])))
         return None
 
     def is_history(self, index: WordIndex, path: str) -> bool:
@@ -201,12 +196,10 @@ class Django(Framework):
             and inference.libraries.ancestor(cls, VIEW)
         ):
             return exposure
-        is_option = (
-            selection.has_fields
-            and not Models(inference).of(cls)
-            and not inference.libraries.ancestor(cls, "django.db.models.Choices")
-        )
-        return exposure if is_option and _is_spelt(selection) else exposure.only("strings")
+        ancestor = inference.libraries.ancestor
+        is_plain = ancestor(cls, MODEL, "django.db.models.Choices") and not ancestor(cls, _USER)
+        is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
+        return exposure if is_hook else exposure.only("strings")
 
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         return False
@@ -220,6 +213,22 @@ def _is_spelt(selection: Selection) -> bool:
     """Return whether Django's own source has the word, and so may read it as an option."""
     pattern = rf"""\.{selection.word}\b|['"]{selection.word}['"]"""
     return any(LibraryText(selection.model, selection.word).matching("django", pattern))
+
+
+def _uploading(inference: Inference, function: Function) -> Values | None:
+    """Return the models that have a field whose `upload_to` is this function."""
+    models, name = Models(inference), function.node.name
+    classes = (c for m in inference.search(name, "upload_to") or () for c in classes_in(m, name))
+    return (
+        tuple(
+            value
+            for cls in filter(models.of, classes)
+            for field in models.fields(cls).values()
+            if (given := field.option("upload_to")) and last_name(given.node) == name
+            for value in instance(cls)
+        )
+        or None
+    )
 
 
 def relate_fields(index: WordIndex, kind: str) -> None:

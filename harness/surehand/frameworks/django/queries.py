@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from surehand.frameworks.django.models import MANAGERS, Models
 from surehand.frameworks.reading import (
+    LOOKUP_PART,
     argument,
     attributes,
     calls_in,
@@ -45,7 +46,6 @@ _EXPRESSIONS = tuple(
     f"django.db.models.{each}" for each in ("F", "Func", "Prefetch", "FilteredRelation")
 )
 _CONDITIONS = ("django.db.models.Q", "django.db.models.When")
-_PART = r"(?:(?<=__)|(?<!\w))[^\W\d](?:(?!__)\w)*"  # a name between double underscores
 _LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
 
 
@@ -214,7 +214,7 @@ class Queries:
     ) -> Iterator[Mention]:
         """Yield each part of each lookup as a field. With `is_open`, any member may stand there."""
         for site in sites:
-            here, is_first, parts = model, True, words(site, _PART)
+            here, is_first, parts = model, True, words(site, LOOKUP_PART)
             is_exact = is_checked and " " not in (text_of(site) or "")
             for part in parts:
                 if not here:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.keywords import Reach, methods, parameter, taker
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.read_strings import is_typed_dict
@@ -127,7 +128,12 @@ class Callees:
             decisions = set(reaches)
             return decisions.pop() if len(decisions) == 1 else doubt
         is_named = name in self._names or "__call__" in self._names
-        if not is_named and not self._is_passed_around:
+        is_wrapped = any(
+            site.module is each.module
+            and site.scope.block in (p.block for p in each.module.parts(each.scope))
+            for each in self._own_decorators
+        )
+        if not is_named and not is_wrapped and not self._is_passed_around:
             return False
         return True if self._is_only_taker else doubt
 
@@ -180,16 +186,22 @@ class Callees:
 
     @cached_property
     def _is_passed_around(self) -> bool:
-        if any(self._own_decorators):
-            return True
         for site in self._uses:
-            if is_passed_around(site):
+            if is_passed_around(site) and not self._goes_to_framework(site):
                 reach, values = Reach(), self._model.inference.at(site)
                 for each in (each for each in values if isinstance(each, Class | Function)):
                     self._index.keywords.of_callee(each, reach)
                 if self._reaches_us(reach):
                     return True
         return False
+
+    def _goes_to_framework(self, site: Site) -> bool:
+        """A framework calls what it is given itself, and does not hand it back."""
+        library, libraries = recipient(self._model.inference, site), self._model.inference.libraries
+        framework = (
+            libraries.named(library.package) if library and not library.is_standard else None
+        )
+        return framework in libraries.of_applications
 
     @cached_property
     def _splats(self) -> list[tuple[Site, ast.expr]]:

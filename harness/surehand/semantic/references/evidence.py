@@ -46,7 +46,9 @@ def weigh(selection: Selection) -> Evidence:
                 return next(filter(None, (witness.decide(each) for witness in witnesses)), False)
             case "output":
                 return printed.decide(each)
-            case "prose" | "data":
+            case "prose":
+                return embedded.decide(each)
+            case "data":
                 return embedded.decide(each) or strings.decide(each)
             case "name" | "attribute" if _is_lazy(selection, each):
                 return receivers.decide_on_lazy()

@@ -218,8 +218,9 @@ def _annotated(inference: Inference, site: Site) -> list[Library | None]:
 def _named(selection: Selection, subject: Class | Function) -> Iterator[Exposure]:
     """Yield an exposure to each of the project's libraries if a dotted path names the subject."""
     model, name = selection.model, subject.node.name
-    package = module_name(model.snapshot, subject.module.path).partition(".")[0]
-    path = re.compile(rf"""(?:['"]|[=:] )(?:{package}|__main__)(?:\.\w+)*[.:]{name}\b(?![.(])""")
+    module = module_name(model.snapshot, subject.module.path)
+    packages = "|".join(module[: each.start()] for each in re.finditer(r"\.|\Z", module))
+    path = re.compile(rf"""(?:['"]|[=:] )(?:(?:{packages}|__main__)\.|{module}:){name}\b(?![.(])""")
     lines = (
         line
         for file in model.texts.holding(name)

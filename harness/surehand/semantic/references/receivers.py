@@ -74,7 +74,10 @@ class Receivers:
             family = (
                 k for cls in filter(None, classes) for k in (cls, *self._model.subclasses(cls))
             )
-            return any(each.name.lower() == name.replace("_", "") for each in family)
+            endings = {name[each.end() :].replace("_", "") for each in re.finditer("^|_", name)}
+            return any(
+                each.name.lower() in endings for each in family if not each.module.is_library
+            )
 
         mine, theirs = fits(selection.owners), fits(rivals)
         return (

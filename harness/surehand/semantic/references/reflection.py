@@ -11,7 +11,7 @@ from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import whole_words
 from surehand.semantic.values import Class, Function
@@ -94,6 +94,9 @@ class Reflection:
         """Return whether the string is the bare name, or has it as a placeholder."""
         text, word = string_value(site.node) or "", self._word
         is_field = re.search(rf"(?:[{{$:]|%\(){word}\b", text) and self._selection.owners
+        call = site.at(site.parent).call if isinstance(site.parent, ast.Attribute) else None
+        if keyword_value(call, word):  # as in `"{word}".format(word=1)`
+            return False
         return text == word or last_name(site.parent) == "split" or bool(is_field)
 
     def _is_read_back(self, site: Site) -> bool:

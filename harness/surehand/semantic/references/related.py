@@ -67,7 +67,7 @@ def _tie_members(index: WordIndex) -> None:
 
 def _relies_on(model: SemanticModel, cls: Class, name: str) -> bool:
     """A library's base class may use a member that its stub, or its own body, leaves out."""
-    source = class_source(model, cls)
+    source = re.sub(r'(?s)""".*?"""', "", class_source(model, cls))  # less its docstrings
     pattern = rf"(?:\b(?:self|cls)\.|def |attr\((?:self|cls), ['\"]){name}\b"
     return name in source and re.search(pattern, source) is not None
 

@@ -10,17 +10,22 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from surehand.semantic.callers import called_as
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
-from surehand.syntax.nodes import dotted, last_name, string_value
+from surehand.semantic.values import Class
+from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
-_SHOWS_TEXT = re.compile(r"_|_?l?_?\w*gettext\w*|print|debug|info|warning|error|exception")
+_SHOWS_TEXT = re.compile(
+    r"_|_?l?_?\w*gettext\w*|print|debug|info|warning|error|exception|add_argument"
+)
 _READS_ENVIRONMENT = re.compile(r"(?:^|\.)(?:environ|getenv|env|config|setenv|delenv)(?:\.\w+)?$")
+_FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
 _HOLDS_KEYWORDS = re.compile(r"kw|args|params|values|defaults")
 _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
@@ -72,6 +77,11 @@ class Strings:
         return next((f"`{name}`" for name in names), "A library")
 
     @cached_property
+    def _is_open(self) -> bool:
+        """Whether some library may use the name in more than the strings that it is given."""
+        return any(each.reach != "strings" for each in self._exposures)
+
+    @cached_property
     def _is_setting(self) -> bool:
         homes = (each.module for each in self._selection.globals if each.module)
         return self._word.isupper() and any(map(is_settings_module, homes))
@@ -94,7 +104,7 @@ class Strings:
         if self._is_setting:
             return True
         if occurrence.role == "key":
-            is_data = any(each.reach != "strings" for each in self._exposures) and selection.owners
+            is_data = self._is_open and selection.owners
             return bool(is_data) and (selection.has_fields or not selection.functions)
         if self._exposures:
             return True
@@ -108,10 +118,29 @@ class Strings:
     def _may_name_parameter(self, occurrence: Occurrence, site: Site) -> bool:
         text, word = string_value(site.node) or "", self._word
         if occurrence.role == "key":
-            is_open = any(each.reach != "strings" for each in self._exposures)
-            return is_open or _HOLDS_KEYWORDS.search(_container_name(site)) is not None
-        is_route = "/" in text or "^" in text or text.startswith("<")
-        return is_route and re.search(rf"[<:{{]{word}[>:}}]", text) is not None
+            return self._is_open or (self._holds_keywords(site) and not _is_own_rest(occurrence))
+        is_filled = last_name(site.parent) == "format"
+        placeholder = rf"<(?:[^<>]+:)?{word}>|/:{word}\b|/[^ ]*\{{{word}[:}}]"
+        return not is_filled and re.search(placeholder, text) is not None
+
+    def _holds_keywords(self, key: Site) -> bool:
+        """Return whether a key's dictionary is called as those of a route's arguments are."""
+        holder = key.parent.value if isinstance(key.parent, ast.Subscript) else None
+        if holder and dotted(holder) == "self.kwargs":  # which belong to this view alone
+            return self._is_inherited(key)
+        return _HOLDS_KEYWORDS.search(_container_name(key)) is not None
+
+    def _is_inherited(self, site: Site) -> bool:
+        """Return whether the class around a site is kin to one whose method has our parameter."""
+        owners = (
+            Class(f.module, f.module.whole(s))
+            for f in self._selection.takers
+            if (s := f.scope.owner)
+        )
+        kin = (
+            c for cls in owners for c in (*self._model.ancestors(cls), *self._model.subclasses(cls))
+        )
+        return any(each.name == site.scope.class_name for each in kin)
 
     def _is_loose_keyword(self, occurrence: Occurrence, site: Site) -> bool:
         """Return whether a keyword goes into a `**kwargs` that a library may match by name."""
@@ -123,8 +152,11 @@ class Strings:
         if not self._exposures or not (selection.takers or selection.has_fields):
             return False
         if dotted(getattr(site.node, "func", site.node)) == "dict":
-            return any(each.reach != "strings" for each in self._exposures)
+            return self._is_open
         library = library_behind(self._model.inference, site)
+        if not selection.has_fields and not self._is_open:
+            is_same = library and any(e.library.package == library.package for e in self._exposures)
+            return bool(is_same or _FORWARDS.search(last_name(site.node)))
         return not (library and library.is_standard) or occurrence.is_open
 
     def _stands_in(self, call: Site) -> bool:
@@ -150,10 +182,10 @@ class Strings:
         selection, tag = self._selection, occurrence.tag
         assert tag
         if tag.is_keyword:
-            is_call = "(" in tag.before or re.match(
-                r"\{%-?\s*(?!with|include|set|block)", tag.before
-            )
-            is_named = bool(selection.takers and is_call and (self._exposures or "(" in tag.before))
+            names = re.findall(r"(\w+)\(|\{%-?\s*(\w+)", re.sub(r"\w+\([^()]*\)", "", tag.before))
+            callee = "".join(names[-1]) if names else ""
+            is_forwarded = self._is_open or (bool(self._exposures) and _FORWARDS.search(callee))
+            is_named = any(is_forwarded or called_as(each) == callee for each in selection.takers)
         elif tag.is_quoted:
             is_argument = (
                 "|" in tag.before or tag.before.endswith(("['", '["')) or "attr" in tag.before
@@ -191,14 +223,23 @@ class Strings:
         else:
             text = self._model.texts.of(path).content.lower()
             is_about_us = any(each.name.lower() in text for each in selection.owners)
-            is_open = any(each.reach != "strings" for each in self._exposures)
             is_enum = any(
                 self._model.inference.hierarchy.mro(c).has("Enum") for c in selection.owners
             )
             is_named = (
-                self._takes_dicts or is_enum or is_open or (is_about_us and bool(self._exposures))
+                self._takes_dicts
+                or is_enum
+                or self._is_open
+                or (is_about_us and bool(self._exposures))
             )
         return is_named and f"This file may name `{word}`."
+
+
+def _is_own_rest(key: Occurrence) -> bool:
+    """Return whether the dictionary is a function's `**kwargs`, and we see where that goes."""
+    function = key.site.scope.node if key.site else None
+    rest = function.args.kwarg if isinstance(function, FunctionNode) else None
+    return bool(key.site and rest and not key.is_open and _container_name(key.site) == rest.arg)
 
 
 def _container_name(key: Site) -> str:

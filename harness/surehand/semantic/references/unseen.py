@@ -45,8 +45,9 @@ class Unseen:
         """One library gives one doubt, at the first place where it meets the symbol."""
         doubted: set[str] = set()
         for each in self._exposures:
-            if each.library.package not in doubted and (reason := self._reason(each)):
-                doubted.add(each.library.package)
+            source = "a dotted path" if each.kind == "named" else each.library.package
+            if source not in doubted and (reason := self._reason(each)):
+                doubted.add(source)
                 is_here = each.kind == "named"
                 at = self._selection.definition
                 yield Doubt.at(at, reason) if is_here else Doubt.of_node(each.site, reason)
@@ -108,15 +109,13 @@ class Unseen:
             return False
         if not library.is_readable:
             return True
-        if exposure.reach != "anything" and self._is_field:
+        if exposure.reach != "anything":
             return False
         is_spelt = rf"""\.{word}\b|['"]{word}['"]"""
         if self._has(exposure, self._probe) or (
             not self._is_used and self._has(exposure, is_spelt)
         ):
             return True
-        if exposure.reach != "anything":
-            return False
         if exposure.kind == "decorator":
             return self._is_field or not self._is_used
         if exposure.kind == "base":
