@@ -184,11 +184,11 @@ def play(case: dict, sandbox: Sandbox) -> Verdict:
     return RIGHT if expect != "edit" and done.returncode == 1 else Verdict("missed", said)
 
 
-def attempt(case: dict, program: Path, newer: Path | None) -> Verdict:
+def attempt(case: dict, program: Path, newer: Path | None, given: Path | None) -> Verdict:
     kind = case.get("python", "apps")
     if kind == "newer" and not newer:
         return Verdict("skipped", "needs --newer")
-    venv = newer.absolute().parents[1] if kind == "newer" else cached_venv(kind)
+    venv = newer.absolute().parents[1] if kind == "newer" else given or cached_venv(kind)
     with tempfile.TemporaryDirectory() as folder:
         try:
             return play(case, Sandbox(case, program, venv, Path(folder).resolve()))
@@ -206,11 +206,12 @@ def main() -> None:
         "--only", action="append", metavar="WORD", help="the ids that hold this; may be repeated"
     )
     parser.add_argument("--newer", type=Path, metavar="PYTHON")
+    parser.add_argument("--venv", type=Path, help="an environment that has the cases' packages")
     args = parser.parse_args()
     counts = collections.Counter()
     for case in load(args.files):
         if any(word in case["id"] for word in args.only or [""]):
-            grade, detail = attempt(case, args.program, args.newer)
+            grade, detail = attempt(case, args.program, args.newer, args.venv)
             counts[grade] += 1
             if grade != "right":
                 print(f"{grade}: {case['id']}: {' '.join(detail.split())}", flush=True)

@@ -11,6 +11,9 @@ from surehand.frameworks.reading import (
     own_functions,
     parameters,
     strings,
+    text_of,
+    unrelated,
+    with_argument,
     words,
 )
 from surehand.semantic.framework import Consequence, Framework, Mention
@@ -18,8 +21,10 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.references.exposure import Exposure, exposures
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
+from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Function, Values
-from surehand.syntax.nodes import decorator_names, last_name
+from surehand.syntax.nodes import decorator_names, last_name, string_value, strings_in
+from surehand.workspace.layout import module_name
 
 _TASKS = ("task", "shared_task")
 _TAKE_KEYWORDS = ("delay", "s", "si", "delay_on_commit", "run")
@@ -33,6 +38,16 @@ def _tasks(inference: Inference, call: Site) -> list[Function]:
     return [f for f in own_functions(owners) if not set(_TASKS).isdisjoint(decorator_names(f.node))]
 
 
+def _is_task_name(string: Site) -> bool:
+    """Return whether a string names a task for `send_task`, or in an entry of a schedule."""
+    match string.parent:
+        case ast.Dict(keys, values) if string.node in values:
+            return string_value(keys[values.index(string.node)]) == "task"
+        case ast.Call(callee, [first, *_]) if first is string.node:
+            return last_name(callee) == "send_task"
+    return False
+
+
 class Celery(Framework):
     def forwards(self, inference: Inference, call: Site) -> Values:
         return tuple(_tasks(inference, call)) if last_name(call.node) in _TAKE_KEYWORDS else ()
@@ -44,6 +59,11 @@ class Celery(Framework):
                 (m for each in keys for m in words(each)), _tasks(inference, site)
             )
 
+        for each in (s for node in top.block.nodes for s in strings_in(node)):
+            is_dotted = inference.heuristics and "." in str(each.value)
+            if is_dotted and _is_task_name(site := Site.find(top.module, top.block, each)):
+                yield from unrelated([site])
+
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         is_task = exposure.kind == "decorator" and last_name(exposure.site.node) in _TASKS
         if is_task and selection.functions and argument(exposure.site, -1, "name"):
@@ -51,10 +71,21 @@ class Celery(Framework):
         return exposure.only("strings") if is_task else exposure
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
+        word, snapshot = selection.word, selection.model.snapshot
+        sites = (each.site for each in selection.others if each.site and each.is_mention)
+        sent = [each for each in sites if selection.functions and _is_task_name(each)]
         for each in exposures(selection):
-            if each.library.package == "celery" and each.reach == "strings":
+            if each.library.package != "celery" or each.reach != "strings":
+                continue
+            name = f"{module_name(snapshot, each.site.module.path)}.{word}"
+            if name in map(text_of, sent):
+                yield with_argument(each.site, f'name="{name}"')
+                yield f"The task keeps the name `{name}`, by which it is sent."
+            else:
+                reason = "This may name the task, if its module is imported under another name."
+                yield from (Doubt.of_node(site, reason) for site in sent)
                 kind = "the task" if selection.functions else "a keyword"
-                yield f"`{selection.word}` also names {kind} in messages that are queued already."
+                yield f"`{word}` also names {kind} in messages that are queued already."
 
 
 FRAMEWORK = Celery()

@@ -10,7 +10,7 @@ from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
 from surehand.semantic.quoted import content_start
-from surehand.semantic.references.keywords import parameter
+from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site, classes_in, keyword_value
 from surehand.semantic.symbols import Doubt, Symbol
@@ -43,6 +43,21 @@ def argument(call: Site, position: int, name: str) -> Site | None:
     given = call.node.args[position : position + 1] if isinstance(call.node, ast.Call) else []
     node = given[0] if given and position >= 0 else keyword_value(call.node, name)
     return call.at(node) if node else None
+
+
+def written_out(site: Site | None) -> Site | None:
+    """Return the value of a local variable that is set once and read only here, or the site."""
+    if not site or not isinstance(site.node, ast.Name) or site.scope.kind != "function":
+        return site
+    name = site.node.id
+    bindings = site.scope.bindings.get(name, ())
+    reads = [
+        each
+        for each in ast.walk(site.scope.node or site.node)
+        if isinstance(each, ast.Name) and each.id == name and isinstance(each.ctx, ast.Load)
+    ]
+    value = bindings[0].value if len(bindings) == len(reads) == 1 else None
+    return site.at(value) if value else site
 
 
 def text_of(site: Site | None) -> str | None:
@@ -160,15 +175,24 @@ def parameters(mentions: Iterable[Mention], functions: Collection[Function]) -> 
 
 def parameters_named(name: str, functions: Collection[Function]) -> tuple[Symbol, ...] | None:
     """Return the parameters that a keyword fills. None if it may go somewhere else."""
-    symbols = tuple(filter(None, (parameter(each, name) for each in functions)))
-    is_known = symbols or (functions and not any(map(_passes_keywords_on, functions)))
-    return symbols if is_known else None
+    takers, is_known = list(functions), bool(functions)
+    for function in takers:
+        owner = function.scope.owner
+        cls = Class(function.module, function.module.whole(owner)) if owner else None
+        for callee in () if parameter(function, name) else _given_rest(function):
+            receiver, _, method = callee.rpartition(".")
+            helpers = list(methods(cls, method)) if cls and receiver == "self" else []
+            takers += (each for each in helpers if each not in takers)
+            is_known &= bool(helpers) or receiver.startswith("super(")
+    symbols = tuple(filter(None, (parameter(each, name) for each in takers)))
+    return symbols if symbols or is_known else None
 
 
-def _passes_keywords_on(function: Function) -> bool:
-    calls = (each for each in ast.walk(function.node) if isinstance(each, ast.Call))
-    others = (each for each in calls if not ast.unparse(each.func).startswith("super("))
-    return bool(function.node.args.kwarg) and any(not k.arg for c in others for k in c.keywords)
+def _given_rest(function: Function) -> list[str]:
+    """Return the source of each callee to which a function may pass its `**kwargs`."""
+    nodes = ast.walk(function.node) if function.node.args.kwarg else ()
+    calls = (each for each in nodes if isinstance(each, ast.Call))
+    return [ast.unparse(c.func) for c in calls if any(k.arg is None for k in c.keywords)]
 
 
 def wraps_call_of(inference: Inference, call: Site, name: str) -> bool:

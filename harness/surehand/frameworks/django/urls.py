@@ -16,6 +16,8 @@ from surehand.frameworks.reading import (
     text_of,
     unrelated,
     words,
+    wraps_call_of,
+    written_out,
 )
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
@@ -26,6 +28,7 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import last_name, string_value
 
 ROUTES = ("path", "re_path", "url")
+_REVERSERS = ("reverse", "reverse_lazy", "redirect", "resolve_url")
 _PLACEHOLDER = r"<(?:\w+:)?(\w+)>"  # which also matches `(?P<name>`
 _HANDLERS = ("setup", "dispatch", "get", "post", "put", "patch", "delete", "head", "options")
 
@@ -69,13 +72,13 @@ def views_named(inference: Inference, name: str) -> list[Function]:
 def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
     if not inference.heuristics:
         return  # none of these is checked
-    for site, call in calls_in(
-        top, (*ROUTES, "reverse", "reverse_lazy", "redirect", "resolve_url")
-    ):
-        if not _is_django(site):
+    for site, call in calls_in(top):
+        is_djangos = last_name(call) in (*ROUTES, *_REVERSERS) and _is_django(site)
+        if not is_djangos and not wraps_call_of(inference, site, "reverse"):
             continue
-        first, is_route = argument(site, 0, "viewname"), last_name(call) in ROUTES
-        given = argument(site, 2 if is_route else -1, "kwargs")
+        is_route = last_name(call) in ROUTES
+        first = argument(site, 0, "route" if is_route else "viewname")
+        given = written_out(argument(site, 2 if is_route else -1, "kwargs"))
         named = [*strings(given), *keywords(given)] if given else []
         if is_route:
             views = views_of(inference, argument(site, 1, "view"))

@@ -219,12 +219,14 @@ def _named(selection: Selection, subject: Class | Function) -> Iterator[Exposure
     """Yield an exposure to each of the project's libraries if a dotted path names the subject."""
     model, name = selection.model, subject.node.name
     module = module_name(model.snapshot, subject.module.path)
-    packages = "|".join(module[: each.start()] for each in re.finditer(r"\.|\Z", module))
+    holders = {module_name(model.snapshot, each) for each in model.texts.sources_holding(name)}
+    around = (module[: each.start()] for each in re.finditer(r"\.|\Z", module))
+    packages = "|".join(each for each in around if each in holders)  # which may export it
     path = re.compile(rf"""(?:['"]|[=:] )(?:(?:{packages}|__main__)\.|{module}:){name}\b(?![.(])""")
     lines = (
         line
         for file in model.texts.holding(name)
-        if not is_document(file)
+        if not is_document(file) and not selection.index.is_history(file)
         for line in model.texts.files[file].content.splitlines()
     )
     if any(path.search(line) and not re.search(r"patch|setattr", line) for line in lines):

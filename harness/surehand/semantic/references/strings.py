@@ -10,15 +10,16 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.semantic.callers import called_as
+from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
-from surehand.semantic.values import Class
+from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
+from surehand.syntax.words import WORD
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
 _SHOWS_TEXT = re.compile(
@@ -26,7 +27,7 @@ _SHOWS_TEXT = re.compile(
 )
 _READS_ENVIRONMENT = re.compile(r"(?:^|\.)(?:environ|getenv|env|config|setenv|delenv)(?:\.\w+)?$")
 _FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
-_HOLDS_KEYWORDS = re.compile(r"kw|args|params|values|defaults")
+_HOLDS_KEYWORDS = re.compile(r"kw|(?:^|_)(?:args|params|values|defaults)")
 _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
 )
@@ -91,7 +92,7 @@ class Strings:
     def _is_name_like(self, site: Site) -> bool:
         """Return whether the string is a name, a path of names, a placeholder or SQL."""
         text, word = string_value(site.node) or "", self._word
-        if isinstance(site.parent, ast.Call) and _SHOWS_TEXT.fullmatch(last_name(site.parent)):
+        if not text or _SHOWS_TEXT.fullmatch(last_name(site.argument_of)):
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
             return not re.search(r"\.(?:html|txt|py|json|csv|xml|js|md|yaml|png)$", text)
@@ -128,7 +129,9 @@ class Strings:
         holder = key.parent.value if isinstance(key.parent, ast.Subscript) else None
         if holder and dotted(holder) == "self.kwargs":  # which belong to this view alone
             return self._is_inherited(key)
-        return _HOLDS_KEYWORDS.search(_container_name(key)) is not None
+        name = _container_name(key)
+        is_splatted = bool(name) and re.search(rf"(?:\*\*|kwargs=){name}\b", key.block.text)
+        return bool(is_splatted or _HOLDS_KEYWORDS.search(name))
 
     def _is_inherited(self, site: Site) -> bool:
         """Return whether the class around a site is kin to one whose method has our parameter."""
@@ -155,7 +158,12 @@ class Strings:
             return self._is_open
         library = library_behind(self._model.inference, site)
         if not selection.has_fields and not self._is_open:
-            is_same = library and any(e.library.package == library.package for e in self._exposures)
+            callee = site.at(getattr(site.node, "func", site.node))
+            is_same = (
+                library
+                and any(self._model.inference.at(callee))
+                and any(each.library.package == library.package for each in self._exposures)
+            )
             return bool(is_same or _FORWARDS.search(last_name(site.node)))
         return not (library and library.is_standard) or occurrence.is_open
 
@@ -185,7 +193,7 @@ class Strings:
             names = re.findall(r"(\w+)\(|\{%-?\s*(\w+)", re.sub(r"\w+\([^()]*\)", "", tag.before))
             callee = "".join(names[-1]) if names else ""
             is_forwarded = self._is_open or (bool(self._exposures) and _FORWARDS.search(callee))
-            is_named = any(is_forwarded or called_as(each) == callee for each in selection.takers)
+            is_named = any(is_forwarded or self._may_go_by(f, callee) for f in selection.takers)
         elif tag.is_quoted:
             is_argument = (
                 "|" in tag.before or tag.before.endswith(("['", '["')) or "attr" in tag.before
@@ -200,6 +208,19 @@ class Strings:
         else:
             is_named = bool(selection.owners) and self._is_spread_into_template
         return is_named and f"This template may mean `{self._word}` here."
+
+    def _may_go_by(self, function: Function, name: str) -> bool:
+        """A template may get a function under another name, from a line that has them both."""
+        own = called_as(function)
+        uses = (each for each in self._model.uses(own) if is_passed_around(each))
+        lines = (
+            each.at(parent).source
+            for each in uses
+            for _, parent in each.ancestry()
+            if isinstance(parent, ast.stmt) and not hasattr(parent, "body")
+        )
+        written = [*lines, *map(ast.unparse, function.node.decorator_list)]
+        return name == own or any(name in WORD.findall(each) for each in written)
 
     @cached_property
     def _is_spread_into_template(self) -> bool:

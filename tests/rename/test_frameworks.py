@@ -1,0 +1,212 @@
+"""Renames that follow a name through a library. `$name` is renamed, and `?name` is in doubt."""
+
+import pytest
+
+MODELS = """
+    from django.db import models
+    class Shelf(models.Model):
+        $label = models.CharField(max_length=9)
+    class Book(models.Model):
+        label = models.CharField(max_length=9)
+        shelf = models.ForeignKey("shop.Shelf", models.CASCADE)
+    """
+VIEWS = """
+    from django.views import View
+    def detail(request, $number): return $number
+    class Page(View):
+        def get(self, request, **kwargs): return self.draw(**kwargs)
+        def draw(self, **kwargs): return len(kwargs)
+    """
+
+FOLLOWED = {
+    "lookups, through a relation and beside a namesake": {
+        "shop/models.py": MODELS,
+        "shop/queries.py": """
+            from django.db.models import F, Q
+            from shop.models import Book, Shelf
+            Shelf.objects.filter(Q($label="a")).order_by("-$label").values_list("$label")
+            Book.objects.filter(shelf__$label=F("label")).order_by("label")
+            Book.objects.get(label="a").shelf.$label
+            """,
+    },
+    "an admin's lists": {
+        "shop/models.py": MODELS,
+        "shop/admin.py": """
+            from django.contrib import admin
+            from shop.models import Book
+            @admin.register(Book)
+            class BookAdmin(admin.ModelAdmin):
+                list_display = ["label"]
+                search_fields = ["shelf__$label"]
+            """,
+    },
+    "a template": {
+        "shop/models.py": MODELS,
+        "shop/templates/page.html": "{{ shelf.$label|upper }} {{ book.label }} label\n",
+    },
+    "a factory": {
+        "shop/models.py": MODELS,
+        "factories.py": """
+            import factory
+            from shop.models import Book, Shelf
+            class Shelves(factory.django.DjangoModelFactory):
+                class Meta:
+                    model = Shelf
+                $label = "top"
+            class Books(factory.django.DjangoModelFactory):
+                class Meta:
+                    model = Book
+                label = "new"
+                shelf = factory.SubFactory(Shelves, $label="low")
+            Books.create(label="a", shelf__$label="b").label
+            Shelves($label="c").$label
+            """,
+    },
+    "the instance that `upload_to` gets": {
+        "shop/models.py": """
+            from django.db import models
+            class Photo(models.Model):
+                $album = models.CharField(max_length=9)
+                file = models.FileField(upload_to=folder)
+            class Song(models.Model):
+                album = models.CharField(max_length=9)
+            def folder(instance, name): return instance.$album
+            """
+    },
+    "a route's placeholder, and what reverses it": {
+        "views.py": VIEWS,
+        "urls.py": """
+            from django.urls import path, reverse
+            import views
+            urlpatterns = [
+                path(route="a/<int:$number>/", view=views.detail, name="detail"),
+                path("b/<int:number>/", views.Page.as_view(), name="page"),
+            ]
+            def shop_reverse(name, **options): return reverse(name, **options)
+            def link():
+                arguments = {"$number": 1}
+                return shop_reverse("detail", kwargs=arguments)
+            reverse("page", kwargs={"number": 2})
+            """,
+        "templates/a.html": "{% url 'detail' $number=1 %} {% url 'page' number=1 %}\n",
+    },
+    "a placeholder that a handler passes on": {
+        "views.py": """
+            from django.urls import path
+            from django.views import View
+            class Page(View):
+                def get(self, request, **kwargs): return self.draw(**kwargs)
+                def draw(self, $number): return $number
+            urlpatterns = [path("<int:$number>/", Page.as_view())]
+            """
+    },
+    "a Flask placeholder": {
+        "app.py": """
+            from flask import Flask, url_for
+            app = Flask(__name__)
+            def show($code): return $code
+            app.add_url_rule("/a/<$code>", view_func=show)
+            @app.route("/b/<code>")
+            def other(code): return url_for("show", $code=code)
+            """
+    },
+    "a task's keyword": {
+        "tasks.py": """
+            from celery import shared_task
+            @shared_task
+            def mail($to): return $to
+            mail.delay($to="a")
+            mail.apply_async(kwargs={"$to": "b"})
+            """
+    },
+}
+
+DOUBTED = {
+    "a template's variable of unknown type": {
+        "shop/models.py": MODELS,
+        "shop/templates/page.html": "{{ thing.?label }}\n",
+    },
+    "a form's input in a page": {
+        "shop/models.py": """
+            from django import forms
+            from django.db import models
+            class Shelf(models.Model):
+                $motto = models.CharField(max_length=9)
+            class ShelfForm(forms.ModelForm):
+                class Meta:
+                    model = Shelf
+                    fields = ["$motto"]
+            """,
+        "shop/templates/page.html": '<input type="text" name="?motto">\n',
+    },
+    "a keyword of a function that a template knows by another name": {
+        "main.py": """
+            from jinja2 import Environment
+            def price(amount, $currency="EUR"): return amount
+            Environment().globals["money"] = price
+            """,
+        "pages/bill.j2": '{{ money(4, ?currency="NOK") }} {{ other(currency=1) }}\n',
+    },
+}
+
+
+@pytest.mark.parametrize("files", FOLLOWED.values(), ids=FOLLOWED)
+def test_follows_the_name(marked, files):
+    source = marked(files)
+    assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+@pytest.mark.parametrize("files", DOUBTED.values(), ids=DOUBTED)
+def test_stops_at_each_doubt(marked, files):
+    source = marked(files)
+    outcome = source.rename()
+    assert outcome.status == "refused"
+    doubted = {(path, line) for path, line, _ in source.places("?")}
+    assert sorted((each.path, each.line) for each in outcome.findings) == sorted(doubted)
+
+
+def test_a_field_gets_a_new_migration_and_the_old_one_stays(marked):
+    first = """
+        from django.db import migrations, models
+        class Migration(migrations.Migration):
+            operations = [migrations.CreateModel("Shelf", [("label", models.CharField())])]
+        """
+    source = marked({"shop/models.py": MODELS, "shop/migrations/0001_initial.py": first})
+
+    after = source.project.apply(source.rename()).contents()
+
+    (new,) = after.keys() - source.files.keys()
+    assert new.startswith("shop/migrations/0002_")
+    assert b'old_name="label"' in after.pop(new)
+    assert after == source.expected()
+
+
+@pytest.mark.parametrize("hook", ["get_absolute_url", "natural_key"])
+def test_a_method_that_django_looks_for_stays(marked, hook):
+    text = f"from django.db import models\nclass A(models.Model):\n    def ${hook}(self): pass\n"
+    assert marked(text).rename().status == "refused"
+
+
+def test_a_task_that_is_sent_by_name_keeps_that_name(marked):
+    source = marked({
+        "tasks.py": "from celery import shared_task\n@shared_task\ndef $mail(): pass\n",
+        "schedule.py": 'BEAT = {"daily": {"task": "tasks.mail", "schedule": 60}}\n',
+    })  # fmt: skip
+
+    source.project.apply(source.rename())
+
+    assert '@shared_task(name="tasks.mail")\ndef fresh()' in source.project.read("tasks.py")
+    assert "tasks.mail" in source.project.read("schedule.py")
+
+
+def test_the_summary_points_out_a_printed_label(marked):
+    assert "main.py:2" in marked('$total = 1\nprint(f"{$total=}")\n').rename().summary
+
+
+def test_references_say_how_certain_each_use_is(marked):
+    project = marked({"shop/models.py": MODELS, "shop/templates/a.html": "{{ x.label }}\n"}).project
+    rows = project.run("references", target="Shelf.label").data["references"]
+    assert [(row["path"], row["line"], row["certainty"]) for row in rows] == [
+        ("shop/models.py", 3, "proved"),
+        ("shop/templates/a.html", 1, "possible"),
+    ]
