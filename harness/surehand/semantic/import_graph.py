@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class ImportGraph:
-    def __init__(self, model: SemanticModel, *_: str) -> None:
+    def __init__(self, model: SemanticModel) -> None:
         self._model = model
         self._importers: dict[str, set[str]] = {}
 
