@@ -251,7 +251,7 @@ def test_each_refactoring_is_whole_on_disk(start, committed):
     code.command("Surehand: Undo the Last Edit")
     code.until(lambda: orders.contents() == before)
 
-    code.open("src/maths.py")
+    code.open("tests/test_util.py")
     code.press("Control+a")
     code.press("Delete")
     code.command("Surehand: Review My Changes")

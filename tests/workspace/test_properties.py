@@ -77,7 +77,8 @@ def test_lsp_edits_give_the_bytes_that_the_command_line_writes(encoding, saved_a
         journal.write(root, "test", [change])
 
         assert edited(text, edits, encoding).encode(saved_as) == (root / "a.py").read_bytes()
-        journal.undo(root)
+        if change.after.text != change.before.text:
+            journal.undo(root)
         assert (root / "a.py").read_bytes() == text.encode(saved_as)
 
 

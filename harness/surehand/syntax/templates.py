@@ -37,7 +37,7 @@ class Tag(NamedTuple):
 
     @property
     def is_attribute(self) -> bool:
-        return self.before.endswith(".") and not self.is_quoted
+        return (self.before.endswith(".") and not self.is_quoted) or bool(self._regrouped)
 
     @property
     def is_keyword(self) -> bool:
@@ -46,8 +46,16 @@ class Tag(NamedTuple):
     @property
     def receiver(self) -> str:
         """The `a.b` of `a.b.word`. It is empty after a more involved expression."""
+        if self._regrouped:
+            return f"{self._regrouped}.0"
         match = _CHAIN.search(self.before)
         return match[0][:-1] if match and self.before[match.start() - 1] not in ".|" else ""
+
+    @property
+    def _regrouped(self) -> str:
+        """The `rows` of `regroup rows by word`, whose items have the word as an attribute."""
+        match = re.search(r"\bregroup\s+([\w.]+)\S*\s+by\s+\Z", self.before)
+        return match[1] if match else ""
 
 
 def may_be_template(path: str) -> bool:

@@ -207,6 +207,7 @@ class Django(Framework):
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from renaming.of_field(selection, new)
         yield from renaming.of_model(selection)
+        yield from renaming.of_error_handler(selection)
 
 
 def _is_spelt(selection: Selection) -> bool:

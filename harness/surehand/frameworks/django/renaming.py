@@ -14,6 +14,7 @@ from surehand.semantic.model import defines
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import Class
+from surehand.workspace.document import is_python
 
 _MADE_FROM_MODEL = (
     r"\bNAME_(?:set|list|ptr)\b",
@@ -22,6 +23,7 @@ _MADE_FROM_MODEL = (
     r"""(?:['"]|: )\w+\.NAME\b""",  # a label, as in a fixture
     r"\{[{%][^}]*\bNAME\.\w",  # a generic view's object
 )
+_HANDLER = r"handler[45]0\d"
 _MADE_FOR_RELATION = (r"\bNAME__|__NAME\b|\bNAME=", r"""['"]NAME['"]""", r"\.NAME\b")
 
 
@@ -76,6 +78,7 @@ def makes_keys(selection: Selection) -> bool:
     callees += "".join(f"|{each.name}" for each in selection.owners)
     as_keys = re.compile(
         rf"""\.values\((?:\)|\*|[^)]*?['"_]{selection.word}\b)|model_to_dict|__dict__|serialize\("""
+        r"|message_dict|error_dict"
         rf"|\b(?:{callees})\([^()]*(?:\*\*|defaults=\w+[,)])"
     )
     family = [each for cls in selection.owners for each in (cls, *selection.model.subclasses(cls))]
@@ -100,6 +103,7 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
             name = pattern.format(word)
             yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
         yield from rename_column(selection, field, new)
+        yield from _unread_lookups(selection)
         if "__" in new or new.endswith("_") or new == "pk":
             yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
     if forms := showing(selection, FORM):
@@ -109,6 +113,23 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
             selection, rf"""(?:<[^<>]*\s|\[)name=\\?['"]?{word}\b|\bid_{word}\b""", word, reason
         )
         yield f"`{word}` also names an input of `{forms[0].name}`."
+
+
+def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
+    """Yield the lookups that stand outside a query, as the attribute `books__pages__max` does."""
+    word, read = selection.word, {(each.path, each.start) for each in selection.index.occurrences}
+    pattern = rf"(?:(?<=\w__)|\b){word}(?=__[^\W_])|(?<=[^\W_]__){word}\b"
+    found = doubts_at(selection, pattern, word, f"Django may make this name from `{word}`.")
+    return (each for each in found if is_python(each.path) and each[:2] not in read)
+
+
+def of_error_handler(selection: Selection) -> Iterator[Doubt]:
+    """Django finds `handler404` by a computed name, and calls it with `exception=`."""
+    if selection.globals and re.fullmatch(_HANDLER, selection.word):
+        yield Doubt.at(selection.definition, "Django finds an error handler by its name.")
+    for name in (each.node.name for each in selection.takers if selection.word == "exception"):
+        pattern = rf"{_HANDLER}\s*=.*\b{name}\b|def (?={_HANDLER}){name}\b"
+        yield from doubts_at(selection, pattern, name, "Django passes `exception` by its name.")
 
 
 def of_model(selection: Selection) -> Iterator[Consequence]:

@@ -49,6 +49,7 @@ _CONTAINERS = (
     ast.IfExp,
     ast.ListComp,
 )
+_HAND_OVER = (*_CONTAINERS, ast.Call, ast.Assign, ast.Return)
 _MOST_FILES = 60  # that are searched for an instance being handed over
 _MOST_STEPS = 8
 
@@ -175,6 +176,9 @@ def recipient(inference: Inference, site: Site) -> Library | None:
             return library_behind(inference, site.at(callee))
         case ast.Assign([ast.Attribute(owner) | ast.Subscript(owner), *_]):
             return library_behind(inference, site.at(owner))
+        case ast.Return() if isinstance(site.scope.node, FunctionNode):  # as a handler's reply is
+            decorators = _decorators(inference, Function(site.module, site.scope))
+            return next((each.library for each in decorators), None)
         case ast.Assign() | ast.AnnAssign() if site.scope.kind == "class":
             scope = (
                 site.scope.outer
@@ -245,7 +249,7 @@ def _instances_handed(selection: Selection, owners: list[Class]) -> Iterator[Exp
         for block in module.blocks:
             for use in (*block.expand().calls, *block.names, *block.attributes):
                 site = Site(module, use.scope, use.node)
-                if not isinstance(site.parent, (*_CONTAINERS, ast.Call, ast.Assign)) or site.call:
+                if not isinstance(site.parent, _HAND_OVER) or site.call:
                     continue
                 if library := recipient(inference, site):
                     values = inference.at(site)

@@ -22,6 +22,10 @@ from surehand.syntax.parsing import expression
 from surehand.syntax.words import WORD
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
+# A column beside an operator or in a function, with the name to be filled in.
+_SQL_FRAGMENT = (
+    r"\b{0}\s*(?:[-+*/<>=|]|!=|(?i:is (?:not )?null|i?like|in|between)\b)|[(<>=*]\s*{0}\b"
+)
 _SHOWS_TEXT = re.compile(
     r"_|_?l?_?\w*gettext\w*|print|debug|info|warning|error|exception|add_argument"
 )
@@ -63,7 +67,12 @@ class Strings:
 
     def doubts(self) -> Iterator[Doubt]:
         """Yield the options, such as `--max-depth`, that may become our attribute or keyword."""
-        is_filled = self._takes_dicts or (self._selection.owners and self._is_handed)
+        selection = self._selection
+        is_filled = (
+            self._takes_dicts
+            or (selection.owners and self._is_handed)
+            or (selection.takers and self._exposures)
+        )
         option = f"--{self._word.replace('_', '-')}"
         for path in self._model.texts.containing(option) if is_filled else ():
             text = self._model.texts.files[path].content
@@ -91,14 +100,19 @@ class Strings:
 
     def _is_name_like(self, site: Site) -> bool:
         """Return whether the string is a name, a path of names, a placeholder or SQL."""
-        text, word = string_value(site.node) or "", self._word
+        text, word = _text_of(site.node), self._word
         if not text or _SHOWS_TEXT.fullmatch(last_name(site.argument_of)):
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
             return not re.search(r"\.(?:html|txt|py|json|csv|xml|js|md|yaml|png)$", text)
         is_split = last_name(site.parent) == "split"
         is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
-        return is_split or bool(is_path) or (bool(_SQL.search(text)) and self._selection.has_fields)
+        is_sql = _SQL.search(text) or (
+            re.search(_SQL_FRAGMENT.format(word), text)
+            and (library := recipient(self._model.inference, site))
+            and not library.is_standard
+        )
+        return is_split or bool(is_path) or (bool(is_sql) and self._selection.has_fields)
 
     def _may_be_read(self, occurrence: Occurrence, site: Site) -> bool:
         selection = self._selection
@@ -254,6 +268,14 @@ class Strings:
                 or (is_about_us and bool(self._exposures))
             )
         return is_named and f"This file may name `{word}`."
+
+
+def _text_of(string: ast.AST) -> str:
+    """Return a string's text, with a letter for each field of an f-string."""
+    parts = string.values if isinstance(string, ast.JoinedStr) else [string]
+    return "".join(
+        "x" if isinstance(p, ast.FormattedValue) else string_value(p) or "" for p in parts
+    )
 
 
 def _is_own_rest(key: Occurrence) -> bool:
