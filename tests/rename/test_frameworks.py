@@ -43,6 +43,12 @@ FOLLOWED = {
     "a template": {
         "shop/models.py": MODELS,
         "shop/templates/page.html": "{{ shelf.$label|upper }} {{ book.label }} label\n",
+        "shop/templates/list.html": "{% regroup rows by $label as groups %}\n",
+        "shop/views.py": """
+            from django.shortcuts import render
+            from shop.models import Shelf
+            def page(request): return render(request, "list.html", {"rows": Shelf.objects.all()})
+            """,
     },
     "a factory": {
         "shop/models.py": MODELS,
@@ -122,6 +128,55 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "SQL in a query, and names made from a field": {
+        "shop/models.py": MODELS,
+        "main.py": """
+            from django.db.models.expressions import RawSQL
+            from shop.models import Shelf
+            Shelf.objects.extra(where=["?label > 1"])
+            Shelf.objects.annotate(size=RawSQL("length(?label)", []))
+            def find(how): return Shelf.objects.filter(**{f"?label__{how}": 1})
+            def most(row): return row.?shelves__label__max
+            def complain(error): return error.message_dict["?label"]
+            print("The label is missing")
+            """,
+    },
+    "a constraint": {
+        "main.py": """
+            from sqlalchemy import CheckConstraint
+            from sqlalchemy.orm import DeclarativeBase, Mapped
+            class Base(DeclarativeBase): pass
+            class User(Base):
+                $age: Mapped[int]
+                __table_args__ = (CheckConstraint("?age > 0"),)
+            """
+    },
+    "an option of a command": {
+        "main.py": """
+            from django.core.management import BaseCommand
+            class Command(BaseCommand):
+                def add_arguments(self, parser): parser.add_argument("--?loud")
+                def handle(self, $loud=False, **options): pass
+            """
+    },
+    "what Django passes to an error handler": {
+        "urls.py": """
+            from django.http import HttpResponse
+            def missing(request, $exception): return HttpResponse()
+            ?handler404 = missing
+            """
+    },
+    "a model that a handler returns": {
+        "main.py": """
+            from fastapi import FastAPI
+            from pydantic import BaseModel
+            class Item(BaseModel):
+                $price: int
+            app = FastAPI()
+            @app.get("/")
+            def one(): return ?Item($price=3)
+            """
+    },
     "a template's variable of unknown type": {
         "shop/models.py": MODELS,
         "shop/templates/page.html": "{{ thing.?label }}\n",

@@ -15,7 +15,6 @@ from pygls.uris import to_fs_path
 
 from surehand import __version__
 
-_UNDERLINE_SECONDS = 30
 _EXIT_SECONDS = 5
 _CAPABILITIES = lsp.ClientCapabilities(
     # With UTF-32, a position's character is an index into a Python string.
@@ -103,13 +102,7 @@ class Editor(LanguageClient):
         text = (self.root / path).read_bytes().decode()
         item = lsp.TextDocumentItem(self.document(path).uri, "python", 1, text)
         self.text_document_did_open(lsp.DidOpenTextDocumentParams(text_document=item))
-        # On a busy machine the first list is empty, because the project is still being indexed.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_UNDERLINE_SECONDS):
-                while not (underlines := (await self._published.get()).diagnostics):
-                    pass
-                return list(underlines)
-        return []
+        return list((await self._published.get()).diagnostics)
 
     async def command(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         params = lsp.ExecuteCommandParams(command=name, arguments=[arguments], work_done_token=name)
