@@ -141,16 +141,6 @@ DOUBTED = {
             print("The label is missing")
             """,
     },
-    "a constraint": {
-        "main.py": """
-            from sqlalchemy import CheckConstraint
-            from sqlalchemy.orm import DeclarativeBase, Mapped
-            class Base(DeclarativeBase): pass
-            class User(Base):
-                $age: Mapped[int]
-                __table_args__ = (CheckConstraint("?age > 0"),)
-            """
-    },
     "an option of a command": {
         "main.py": """
             from django.core.management import BaseCommand
@@ -252,6 +242,21 @@ def test_a_task_that_is_sent_by_name_keeps_that_name(marked):
 
     assert '@shared_task(name="tasks.mail")\ndef fresh()' in source.project.read("tasks.py")
     assert "tasks.mail" in source.project.read("schedule.py")
+
+
+def test_a_column_that_sql_names_keeps_its_name(marked):
+    source = marked("""
+        from sqlalchemy import select, text
+        from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+        class Base(DeclarativeBase): pass
+        class User(Base):
+            $age: Mapped[int] = mapped_column()
+        select(User).where(text("age > 0"))
+        """)
+
+    source.project.apply(source.rename())
+
+    assert 'fresh: Mapped[int] = mapped_column("age")' in source.project.read("main.py")
 
 
 def test_the_summary_points_out_a_printed_label(marked):

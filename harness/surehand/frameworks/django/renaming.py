@@ -117,8 +117,9 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
 
 def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
     """Yield the lookups that stand outside a query, as the attribute `books__pages__max` does."""
-    word, read = selection.word, {(each.path, each.start) for each in selection.index.occurrences}
-    pattern = rf"(?:(?<=\w__)|\b){word}(?=__[^\W_])|(?<=[^\W_]__){word}\b"
+    word, others = selection.word, selection.index.occurrences
+    read = {(each.path, each.start) for each in others if each.role not in ("text", "key")}
+    pattern = rf"(?:(?<=\w__)|\b){word}(?=__)|(?<=[^\W_]__){word}\b"
     found = doubts_at(selection, pattern, word, f"Django may make this name from `{word}`.")
     return (each for each in found if is_python(each.path) and each[:2] not in read)
 

@@ -73,6 +73,12 @@ class Exposure:
     site: Site  # the base, the decorator or the argument
     reach: Reach = "anything"
 
+    @property
+    def is_reply(self) -> bool:
+        """Whether a function returns it to its decorator, as a handler does to a web framework."""
+        parents = (p for _, p in self.site.ancestry() if not isinstance(p, _CONTAINERS))
+        return isinstance(next(parents, None), ast.Return)
+
     def only(self, reach: Reach) -> Exposure:
         return replace(self, reach=reach)
 

@@ -128,7 +128,7 @@ class Unseen:
         cls, source = class_of(exposure.subject), self._module_source(exposure)
         is_class = isinstance(exposure.subject, Class)
         return (
-            (self._is_field and (is_class or bool(cls and is_record(cls))))
+            (self._is_field and (is_class or exposure.is_reply or bool(cls and is_record(cls))))
             or (is_class and not self._is_used)
             or (bool(self._selection.functions) and self._has(exposure, rf"\.{word}\("))
             or re.search(rf"(?<!self)\.{word}\b", source) is not None
