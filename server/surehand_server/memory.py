@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 
-_GROWTH = 1.25
+_GROWTH = 1.5
 _SMALL_BLOCKS = 1_000_000  # about 80 MB, below which garbage is no burden
 
 

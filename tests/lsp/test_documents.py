@@ -137,3 +137,28 @@ async def test_settings_are_obeyed_and_a_misspelt_one_is_named(orders, start):
     warnings = [each.message for each in editor.messages if each.type == types.MessageType.Warning]
     assert len(warnings) == 2
     assert "`modle`. Did you mean `model`?" in warnings[0] and "`exclud`" in warnings[1]
+
+
+async def test_what_a_keystroke_puts_off_is_underlined_soon_and_so_is_another_file(project, start):
+    uses = "".join(f"def use{n}(): take()\n" for n in range(30))
+    project.write({"a.py": f"def take(): ...\n{uses}", "b.py": "from a import take\n"})
+    editor = await start()
+    for name in ("b.py", "a.py"):
+        editor.open(name)
+        assert await editor.underlined(name) == []
+
+    editor.type("a.py", "def take", "def took")
+
+    await until(lambda: len(editor.diagnostics.get(editor.uri("a.py"), ())) == 30)
+    await until(lambda: editor.diagnostics[editor.uri("b.py")])
+
+
+async def test_a_change_on_disk_that_no_editor_tells_of_is_noticed(project, start):
+    project.write({"a.py": "def take(): ...\n", "b.py": "from a import take\n"})
+    editor = await start()
+    editor.open("b.py")
+    assert await editor.underlined("b.py") == []
+
+    for text, count in (("def took(): ...\n", 1), ("def take(): pass\n", 0)):
+        project.write({"a.py": text})
+        await until(lambda count=count: len(editor.diagnostics[editor.uri("b.py")]) == count)

@@ -14,11 +14,13 @@ from surehand.workspace.snapshot import Question, Snapshot, Unreadable
 
 Fact = tuple[Question, Hashable]
 
+ON_DISK = ("file", "entries", "named", "library", "environment")  # the others ask the index
+
 
 class Facts:
     """The answers of one snapshot.
 
-    Facts that are `lasting` can be stored: they name files by content, and cover libraries.
+    Facts that are `lasting` can be stored, since they cover each file of a library that was read.
     The others are quicker to check, but hold only for one analyzer.
     """
 
@@ -46,7 +48,7 @@ class Facts:
         snapshot = self._snapshot
         match kind:
             case "file":
-                return self._content(*words) if self._lasting else snapshot.stamp(*words)
+                return self._content(*words)
             case "entries":
                 return digest("/".join(sorted(snapshot.entries(*words) - {"__pycache__"})))
             case "named":
@@ -71,8 +73,14 @@ class Facts:
     def _content(self, path: str) -> Hashable:
         if (stamp := self._snapshot.stamp(path)) is None:
             return None
-        try:
-            document = self._snapshot.read(path)
-        except Unreadable:
-            return stamp
-        return digest(document.saved_json or document.text)
+        digests, key = (
+            self._resolver.store.digests,
+            (self._snapshot.root, self._snapshot.scope, path),
+        )
+        if key not in digests or digests[key][0] != stamp:
+            try:
+                document = self._snapshot.read(path)
+            except Unreadable:
+                return stamp
+            digests[key] = stamp, digest(document.saved_json or document.text)
+        return digests[key][1]

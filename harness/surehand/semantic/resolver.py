@@ -25,7 +25,8 @@ from surehand.workspace.listing import by_stem
 from surehand.workspace.manifest import script_version
 from surehand.workspace.snapshot import FileVersion, Snapshot, Unreadable, load
 
-_KEPT_CHARACTERS = 3_000_000  # of source, beyond which the least recently used is dropped
+# Of source, at about 50 bytes each. A large package must fit, or it is parsed over and over.
+_KEPT_CHARACTERS = 10_000_000
 _KEPT_VERSIONS = 3  # of one file: the gate goes back and forth between before and after
 _FORMS = ("/__init__.py", "/__init__.pyi", ".py", ".pyi")
 _COMPILED = (".so", ".pyd", ".pyx", ".pyc")
@@ -58,6 +59,7 @@ class ModuleCache:
         self._listings: dict[str, frozenset[str]] = {}  # of library folders
         self._texts: dict[str, str] = {}  # of the library files that are read but not parsed
         self._digests: dict[str, bytes] = {}  # of library files, as they were read
+        self.digests: dict[Hashable, tuple[FileVersion, bytes]] = {}  # of a project's files
 
     def entries(self, folder: str) -> frozenset[str]:
         """Return the names in a library's folder."""

@@ -102,7 +102,7 @@ def serve() -> None:
 def rare_collections() -> Iterator[None]:
     """Walking the syntax trees again and again for garbage takes a tenth of a large review."""
     before = gc.get_threshold()
-    gc.set_threshold(4_000_000, 5, 5)
+    gc.set_threshold(10_000_000, 2, 2)
     try:
         yield
     finally:

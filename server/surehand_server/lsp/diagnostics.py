@@ -6,12 +6,12 @@ import asyncio
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lsprotocol import types
 
-from surehand.lint.facts import Fact, Facts
+from surehand.lint.facts import ON_DISK, Fact, Facts
 from surehand.workspace.listing import is_ignored
 from surehand.workspace.outcome import Finding, Stop
 from surehand_server.lsp.buffers import Buffer
@@ -43,6 +43,7 @@ class Diagnostics:
         self._typed_in: Buffer | None = None
         self._collector = Collector()
         self._due = asyncio.Event()
+        self._rounds_due = 0  # after those, a round is only a look at the disk
 
     def opened(self, buffer: Buffer) -> None:
         if is_ignored(buffer.root, buffer.path):
@@ -50,13 +51,13 @@ class Diagnostics:
         if buffer.is_python:
             self._publish(buffer, self._findings(buffer))
             self._collector.collect_if_grown()
-        self._due.set()
+        self._wake()
 
     def changed(self, buffer: Buffer) -> None:
         if buffer.is_python:
             self._publish(buffer, self._findings(buffer, hurried=True))
             self._typed_in = buffer
-        self._due.set()
+        self._wake()
 
     def closed(self, buffer: Buffer) -> None:
         if buffer in self._published:
@@ -68,23 +69,25 @@ class Diagnostics:
 
     def disk_changed(self) -> None:
         self._editor.expire_indexes()
+        self._wake()
+
+    def _wake(self) -> None:
+        self._rounds_due = 2  # the second sees what the index has learnt in the first
         self._due.set()
 
     async def keep_current(self) -> None:
         pause = _POLL_SECONDS
         while True:
-            polls_at = time.monotonic() + pause
             timer = asyncio.get_running_loop().call_later(pause, self._due.set)
             await self._due.wait()
             timer.cancel()
-            is_poll = time.monotonic() > polls_at - _SETTLE_SECONDS
             await asyncio.sleep(_SETTLE_SECONDS)
             self._due.clear()
-            began, grounds = time.process_time(), dict(self._grounds)
-            for _ in self._idle_work():
+            is_poll, self._rounds_due = not self._rounds_due, max(self._rounds_due - 1, 0)
+            began = time.process_time()
+            for _ in self._poll() if is_poll else self._idle_work():
                 await asyncio.sleep(_PAUSE_SECONDS)
-            is_quiet = is_poll and grounds == self._grounds and not self._due.is_set()
-            pause = (time.process_time() - began) / _POLL_SHARE if is_quiet else 0
+            pause = (time.process_time() - began) / _POLL_SHARE if is_poll else 0
             pause = min(max(pause, _POLL_SECONDS), _LONGEST_POLL_SECONDS)
 
     def _idle_work(self) -> Iterator[None]:
@@ -101,18 +104,37 @@ class Diagnostics:
             for _ in range(int(_POLL_SECONDS / _SLICE_SECONDS)):
                 if index.advance(snapshot, _SLICE_SECONDS):
                     break
-                self._due.set()
+                self._wake()
                 yield
 
-    def _republish(self) -> Iterator[None]:
-        facts: dict[Path, Facts] = {}
-        deadline = time.monotonic() + _SLICE_SECONDS
-        for buffer in sorted(self._published, key=self._grounds.__contains__):  # edited ones first
-            if not self._still_stands(buffer, facts):
+    def _poll(self) -> Iterator[None]:
+        """Only an editor's notice expires the index, so its answers need no second look."""
+        for buffer in self._stale(lambda fact: fact[0][0] in ON_DISK):
+            if buffer in self._grounds:  # its facts no longer hold
+                self._wake()
+            elif buffer:  # it could not be checked, and that may pass
                 yield from self._refresh(buffer)
-            if time.monotonic() > deadline:
-                yield
-                deadline = time.monotonic() + _SLICE_SECONDS
+            yield
+
+    def _republish(self) -> Iterator[None]:
+        for buffer in self._stale(lambda fact: True):
+            if buffer:
+                yield from self._refresh(buffer)
+            yield
+
+    def _stale(self, matters: Callable[[Fact], bool]) -> Iterator[Buffer | None]:
+        """Yield each buffer whose findings may have changed, edited ones first, or else a pause."""
+        now: dict[Path, Facts] = {}
+        for buffer in sorted(self._published, key=self._grounds.__contains__):
+            circumstances, grounds = self._grounds.get(buffer, (None, []))
+            stands = False
+            with contextlib.suppress(Stop):  # `_findings` tells of it
+                if circumstances == self._circumstances(buffer):
+                    if buffer.root not in now:
+                        context = self._editor.context(buffer.root)
+                        now[buffer.root] = Facts(context.analyzer, context.snapshot, lasting=False)
+                    stands = now[buffer.root].hold(filter(matters, grounds))
+            yield None if stands else buffer
 
     def _refresh(self, buffer: Buffer) -> Iterator[None]:
         context, version = self._editor.context(buffer.root), buffer.version
@@ -127,18 +149,6 @@ class Diagnostics:
                     context.analyzer.forget(context.snapshot, buffer.path)
                 self._collector.collect_if_grown()
 
-    def _still_stands(self, buffer: Buffer, facts: dict[Path, Facts]) -> bool:
-        circumstances, grounds = self._grounds.get(buffer, (None, []))
-        if circumstances != self._circumstances(buffer):
-            return False
-        try:
-            if buffer.root not in facts:
-                context = self._editor.context(buffer.root)
-                facts[buffer.root] = Facts(context.analyzer, context.snapshot, lasting=False)
-            return facts[buffer.root].hold(grounds)
-        except Stop:
-            return False
-
     def _circumstances(self, buffer: Buffer) -> object:
         return self._editor.options, buffer.root, buffer.path, buffer.is_deleted
 
@@ -146,6 +156,7 @@ class Diagnostics:
         editor = self._editor
         self._grounds.pop(buffer, None)
         if not editor.options.diagnostics or buffer in self._ignored or buffer.is_deleted:
+            self._grounds[buffer] = self._circumstances(buffer), []
             return []
         context = editor.context(buffer.root)
         analyzer, snapshot = context.analyzer, context.snapshot
