@@ -48,7 +48,10 @@ def module_target(draft: Draft, target: str) -> str | None:
         return None
     is_path = is_python(target) or "/" in target or "\\" in target
     snapshot = draft.snapshot
-    path = snapshot.locate(target if is_path else target.replace(".", "/"))
+    written = target if is_path else target.replace(".", "/")
+    if not is_path and not snapshot.resolve(written).resolve().is_relative_to(snapshot.scope):
+        return None  # it may name a definition inside the scope
+    path = snapshot.locate(written)
     if is_python(path):
         return snapshot.read(path).path
     if any(is_under(each, path) for each in snapshot.python_files()):
