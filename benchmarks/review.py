@@ -64,12 +64,12 @@ def main():
     parser = common.parser(__doc__, sample=9, sample_help="files to change", servers=False)
     parser.add_argument("--project", default="django")
     parser.add_argument("--hub", default="django/utils/functional.py", metavar="PATH")
-    parser.add_argument("--ty", type=common.program, default="ty", metavar="CMD")
+    parser.add_argument("--ty", default="ty", metavar="CMD")
     parser.add_argument("--rounds", type=int, default=3, help="of the first review")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     project, pairs = corpus.named(args.project), collections.defaultdict(list)
-    ty = [args.ty, "check", "--output-format", "concise", project.package]
+    ty = [common.program(args.ty), "check", "--output-format", "concise", project.package]
     surehand = [sys.executable, "-m", "surehand_server"]
     review, check = [*surehand, "review", "--json", project.package], [*surehand, "check", "--json"]
     with corpus.workspace(project) as (root, env):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import astuple
 from typing import Any
 
@@ -36,11 +37,11 @@ def review_files(
     with rare_collections():
         reviews: dict[str, _Review] = cache.load(key) or {}
         stale = [p for p in paths if p not in reviews or not reviewer.facts.hold(reviews[p][1])]
-        done = spread(reviewer, stale, worth_a_process=_WORTH_A_PROCESS)
         shared: dict[Fact, Fact] = {}  # a fact that is one object is stored once
-        for number, (path, (found, facts)) in enumerate(done, len(paths) - len(stale) + 1):
-            progress(f"Reviewing {number} of {len(paths)}: {path}")
-            reviews[path] = found, [shared.setdefault(each, each) for each in facts]
+        with closing(spread(reviewer, stale, worth_a_process=_WORTH_A_PROCESS)) as done:
+            for number, (path, (found, facts)) in enumerate(done, len(paths) - len(stale) + 1):
+                progress(f"Reviewing {number} of {len(paths)}: {path}")
+                reviews[path] = found, [shared.setdefault(each, each) for each in facts]
         if stale:
             cache.save(key, {path: each for path, each in reviews.items() if snapshot.exists(path)})
     return [Finding(*fields) for path in paths for fields in reviews[path][0]]

@@ -14,7 +14,7 @@ import queue
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import IO, Any, TypeVar
 
 _Item = TypeVar("_Item")
@@ -31,7 +31,7 @@ def cores() -> int:
 
 def spread(
     work: Callable[[_Item], _Result], items: Sequence[_Item], *, worth_a_process: int
-) -> Iterator[tuple[_Item, _Result]]:
+) -> Generator[tuple[_Item, _Result], None, None]:
     """Yield each item with its result, in any order. `work` must survive pickling.
 
     This process works too, and does whatever another one fails to do, so errors are raised here.
