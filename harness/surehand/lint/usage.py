@@ -73,6 +73,11 @@ def _as_callee(inference: Inference, site: Site, value: Value) -> Fit:
     is_as_written = not isinstance(value, Class) or inference.hierarchy.is_plain(value)
     if overloads and is_as_written and not any(_accepts(each, call) for each in overloads):
         return Fit.WRONG
+    if isinstance(site.parent, ast.Await) and isinstance(value, Function):
+        if isinstance(value.node, ast.AsyncFunctionDef):
+            return Fit.CONFIRMED
+        if isinstance(value.node.returns, ast.Constant) and value.node.returns.value is None:
+            return Fit.WRONG
     given = {each.arg for each in call.keywords}
     if given and any(given <= each.keywords.keys() for each in overloads or ()):
         return Fit.CONFIRMED

@@ -29,7 +29,7 @@ _FIELDS = ("django.db.models.Field", "django.contrib.contenttypes.GenericForeign
 _OF_EVERY_MODEL = frozenset({
     "id", "pk", "objects", "DoesNotExist", "MultipleObjectsReturned", "NotUpdated", "_meta",
     "_state", "_default_manager", "_base_manager", "_order", "get_next_in_order",
-    "get_previous_in_order",
+    "get_previous_in_order", "add_to_class",
 })  # fmt: skip
 # The names that a field gives to further attributes of its model.
 DERIVED = ("{}_id", "get_{}_display", "get_next_by_{}", "get_previous_by_{}")
@@ -221,7 +221,8 @@ class Models:
                 for module in self._inference.search(method, f"{method}(", "objects") or ():
                     for block in module.blocks_holding(f"{method}("):
                         calls = (u.node for u in block.calls if last_name(u.node) == method)
-                        names.update(name for call in calls for name in _added_by(call))
+                        text = module.document.text
+                        names.update(name for call in calls for name in _added_by(call, text))
             return set(filter(None, names))
 
         return self._inference.once("django annotations", find)
@@ -259,10 +260,14 @@ def app_folder(model: Class) -> str:
     return folder[1:] if is_inside else model.module.path.rpartition("/")[0]
 
 
-def _added_by(call: ast.AST) -> Iterator[str | None]:
+def _added_by(call: ast.AST, file_text: str) -> Iterator[str | None]:
     assert isinstance(call, ast.Call)
     for keyword in call.keywords:
         yield string_value(keyword.value) if keyword.arg == "to_attr" else keyword.arg
         yield from map(string_value, getattr(keyword.value, "keys", ()))
+        if keyword.arg is None and not isinstance(keyword.value, ast.Dict):  # any word may be a key
+            yield from WORD.findall(file_text)
+    for each in (each for each in call.args if isinstance(each, ast.Call) and each.args):
+        yield f"{string_value(each.args[0])}__{last_name(each).lower()}"
     if last_name(call) == "raw":
         yield from WORD.findall(" ".join(str(each.value) for each in strings_in(call)))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
+from rapidfuzz.distance import OSA
+
 from surehand.frameworks.django.models import MANAGERS, Models
 from surehand.frameworks.reading import (
     LOOKUP_PART,
@@ -41,7 +43,16 @@ _GIVE_QUERYSET = (
 )  # fmt: skip
 _SHORTCUTS = ("get_object_or_404", "get_list_or_404", "aget_object_or_404")
 _LIST_FIELDS = ("update_fields", "fields", "unique_fields", "defaults", "create_defaults")
-_AFTER_RELATION = ("pk", "id", "exact", "in", "isnull", "gt", "gte", "lt", "lte", "range")
+_AFTER_RELATION = (
+    "pk", "id", "exact", "in", "isnull", "gt", "gte", "lt", "lte", "range",
+    "count", "sum", "avg", "min", "max",  # `Count("books")` names its result `books__count`
+)  # fmt: skip
+_OPERATORS = (
+    *_AFTER_RELATION, "iexact", "contains", "icontains", "startswith", "istartswith", "endswith",
+    "iendswith", "regex", "iregex", "date", "time", "year", "iso_year", "month", "day", "week",
+    "week_day", "iso_week_day", "quarter", "hour", "minute", "second",
+)  # fmt: skip
+_HOLD_KEYS = frozenset({"JSONField", "HStoreField", "ArrayField"})
 _EXPRESSIONS = tuple(
     f"django.db.models.{each}" for each in ("F", "Func", "Prefetch", "FilteredRelation")
 )
@@ -224,7 +235,8 @@ class Queries:
                 if field := fields.get(part.name):
                     yield part.meaning(owners=instance(here))
                     if field.kinds and not field.is_relation:
-                        yield from parts  # the rest are operators, or keys of JSON
+                        is_plain = is_exact and _HOLD_KEYS.isdisjoint(field.kinds)
+                        yield from map(self._operator, parts) if is_plain else parts
                     here = self._models.target(field, here)
                 elif reverse := (self._models.query_names(here) | self._models.accessors(here)).get(
                     part.name
@@ -240,6 +252,12 @@ class Queries:
                     yield part.meaning(owners=instance(here), accepted=accepted)
                     here = None
                 is_first = False
+
+    def _operator(self, part: Mention) -> Mention:
+        """Libraries add operators, so only one that is a slip away from Django's is an error."""
+        is_near = any(OSA.distance(part.name, each) == 1 for each in _OPERATORS)
+        is_own = self._inference.search(part.name, "register_lookup") != []
+        return part.meaning(accepted=_OPERATORS) if is_near and not is_own else part
 
     def _accepted(self, model: Class, is_open: bool) -> set[str]:
         models = self._models

@@ -1,0 +1,42 @@
+"""What review says about queries, for and against."""
+
+import pytest
+
+MODELS = """
+    from django.db import models
+    class Author(models.Model):
+        nick = models.CharField(max_length=9)
+    class Book(models.Model):
+        writer = models.ForeignKey(Author, models.CASCADE, related_name="books")
+        pages = models.IntegerField()
+        extra = models.JSONField()
+    """
+HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "flagged"),
+    [
+        ("Book.objects.filter(pgaes=1, writer__nck='a')", ["pgaes", "nck"]),
+        ("Book.objects.filter(pages__gtt=1, writer__nick__icontain='a')", ["gtt", "icontain"]),
+        ("Book.objects.get().writer.books.first().caption", ["caption"]),
+        ("Book.objects.filter(extra__yeer=1, writer__nick__unaccent='a', pages__gte=1)", []),
+        ("Author.objects.annotate(Count('books')).order_by('books__count').get().books__count", []),
+        ("more = {'n': Count('books')}\nAuthor.objects.annotate(**more).order_by('n')", []),
+        ("Book.add_to_class('shine', 1)", []),
+    ],
+)
+def test_flags_what_django_would_reject(project, code, flagged):
+    project.write({"shop/models.py": MODELS, "main.py": f"{HEAD}{code}\n"})
+
+    findings = project.run("review").findings
+
+    assert [f.source_line[f.column - 1 : f.end_column - 1] for f in findings] == flagged
+
+
+def test_an_awaited_name_is_imported_from_where_it_can_be_awaited(project):
+    project.write({"main.py": "import asyncio\n\n\nasync def f():\n    await sleep(0)\n"})
+
+    project.apply(project.run("fix"))
+
+    assert "from asyncio import sleep" in project.read("main.py")
