@@ -23,6 +23,7 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
         ("Book.objects.filter(extra__yeer=1, writer__nick__unaccent='a', pages__gte=1)", []),
         ("Author.objects.annotate(Count('books')).order_by('books__count').get().books__count", []),
         ("more = {'n': Count('books')}\nAuthor.objects.annotate(**more).order_by('n')", []),
+        ("from django.core import mail\nmail.outbox, mail.inbox", ["inbox"]),
         ("Book.add_to_class('shine', 1)", []),
     ],
 )

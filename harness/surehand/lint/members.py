@@ -143,6 +143,9 @@ def _absence_from_module(inference: Inference, module: Module, name: str) -> Abs
         or count_of(inference.resolver.twin_text(module), name)
     ):
         return Absence.UNPROVEN
+    framework = inference.libraries.named(inference.libraries.package_of(module))
+    if framework and f"{inference.resolver.name_of(module)}.{name}" in framework.sets_in_modules:
+        return Absence.UNPROVEN
     if namespaces.global_name(module, "__getattr__"):
         # A stub beside it lists what the function gives, as numpy's does.
         stub = "" if module.is_stub else inference.resolver.twin_text(module)

@@ -76,6 +76,7 @@ class Framework:
     packages: tuple[str, ...] = ()  # the top-level packages that it describes
     takes_attribute_name: tuple[str, ...] = ()  # functions that are called as `getattr` is
     takes_dotted_path: tuple[str, ...] = ()  # functions that load their first argument
+    sets_in_modules: tuple[str, ...] = ()  # qualified names that it adds to its modules at run time
 
     # Types. None leaves the answer to ordinary inference.
 

@@ -52,6 +52,8 @@ _TAKES_CONTEXT = ("render", "render_to_string", "TemplateResponse", "Context", "
 
 
 class Django(Framework):
+    sets_in_modules = ("django.core.mail.outbox",)
+
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
         models, cls = Models(inference), class_of(owner)
         if model := models.of(owner):
