@@ -304,7 +304,7 @@ class Reading:
                 if subjects.closest(new) == new and not re.search("name|call", clause, re.I):
                     return  # "replace a with b" means the `b` that there is
                 found = subjects.find(old, prefers_files=is_python(new))
-                if not found and re.fullmatch(r"(?i)rename \w+ (?:to|as) \w+", clause):
+                if not found and re.fullmatch(r"(?i)rename (?!it |this )\w+ (?:to|as) \w+", clause):
                     found = [old]  # perhaps a local name, which only the job can find
                 if found and len(found) == 1:
                     name = posixpath.basename(new).removesuffix(".py").rpartition(".")[2]

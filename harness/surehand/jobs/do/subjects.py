@@ -95,11 +95,13 @@ class Subjects:
         scopes = [b for a, b in pairwise(words) if a in _PLACES and self.places(b)]
         files = self.places(scopes[0]) if scopes else []
         named = [w for w in words if w.lower() not in _FILLER and w not in scopes]
-        marked = [w for w in named if _CODE.search(w) or w == words[0]]
+        # In a large project most English words name something, so a plain one must be the subject.
+        marked = [each for each in named if _CODE.search(each)]
+        marked += [] if files else [w for w in named[:2] if _is_subject(w, remark)]
         for word in (*marked, *named):
             is_held = self._holds(files, [word])
             is_known = word.rpartition(".")[2] in self._defined or self.places(word)
-            if is_held or (is_known and (word in marked or not files)):
+            if is_held or (is_known and word in marked):
                 listed = re.search(rf"{re.escape(word)}(?:(?:, [\w.]+)*,? and [\w.]+)?", remark)
                 names = listed[0] if listed else word
                 self.last = []
@@ -333,6 +335,13 @@ class Subjects:
         above = self.places(path.partition("/")[0])
         above.sort(key=lambda each: (not home.startswith(each), len(each)))
         return posixpath.join(posixpath.dirname(above[0]) if above else folder, path)
+
+
+def _is_subject(word: str, remark: str) -> bool:
+    kinds, name = "function|method|class|module|file|package|helper", re.escape(word)
+    verbs = r"is|are|has|does|do|never|was|and|seems|lives|\w+n't"
+    pattern = rf"\b(?:{kinds}|name|called|up) {name}\b|\b{name} (?:{kinds}|{verbs})\b"
+    return re.search(pattern, remark) is not None
 
 
 def _topic(targets: list[str]) -> str | None:
