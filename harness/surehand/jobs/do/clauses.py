@@ -41,7 +41,8 @@ _REASON = re.compile(
     r",? \(?(?:because|since|so (?!that \S+ is (?:called|named))(?:that|it|they|nothing|we|the)|"
     r"as it|as they|as this|in order to|while "
     r"you(?:'re| are) at it|"
-    r"to (?:better|improve|reflect|match|avoid|reduce|clarify|follow|be more|align|enhance|"
+    r"to (?:better|more \w+ly|"
+    r"improve|reflect|match|avoid|reduce|clarify|follow|be more|align|enhance|"
     r"indicate|allow|control|make (?:it|its|the \w+) (?:\w+ )?(?:more|clear\w*|easier))|"
     r"for (?:better|clarity|consistency|readability|more|improved|future)|which is "
     r"(?:more|a better|clearer)|which (?:better|more|describes|reflects|says|matches|makes)|"
@@ -66,7 +67,7 @@ _MOTIVE = re.compile(
 )
 _OBSERVATION = re.compile(
     r"\b(?:is|are|was|were|has|have|does|do|never|seems?|looks?|sounds?|feels?|uses?|imports?|"
-    r"contains?|holds?|lives?|gets?|keeps|got)\b|n't\b|'s\b",
+    r"(?:only|just) \w+s|contains?|holds?|lives?|gets?|keeps|got)\b|n't\b|'s\b",
     re.IGNORECASE,
 )
 _SPELLED = (

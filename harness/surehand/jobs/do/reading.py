@@ -72,7 +72,8 @@ _SIMPLE = (
 )
 _ALIAS = re.compile(
     r",? (?:but |and |while )?(?:keep|leav|retain|maintain|preserv|with)\w* "
-    r"(?:\w+ ){0,3}(?:alias|re-?export|old (?:name|import|path)|shim|backwards?[- ]compat\w*).*",
+    r"(?:\w+ ){0,3}(?:alias|re-?export|old (?:name|import|path)|shim|backwards?[- ]compat\w*|"
+    r"importing|importable).*",
     re.IGNORECASE,
 )
 _REACH = re.compile(
@@ -83,7 +84,8 @@ _REACH = re.compile(
     r"(?:and )?(?:everywhere|wherever|anywhere|in (?:all|every)(?: the)? places?)(?: else)?"
     r"(?: (?:that |where )?(?:it|they)"
     r"(?:'s| is| are)? (?:used|referenced|called|imported|appears?|occurs?|mentioned))?|"
-    r"(?:comments|docs) included|accordingly|too|as well|as a plain function)\)?"
+    r"(?:comments|docs) included|accordingly|too|as well|"
+    r"as a (?:plain|normal|regular|standalone) function)\)?"
     r"(?=,|$| (?:\(|and|in|across|throughout))",
     re.IGNORECASE,
 )
@@ -204,7 +206,7 @@ class Reading:
         paths = {each.partition("::")[0] for each in targets}
         spare = {"it", "them", "and", "one", "ones", "originals", "from", "the", "original", "old"}
         if "::" in targets[0]:
-            spare |= {"definition", "definitions", "function", "class", "copy", "there"}
+            spare |= {"definition", "definitions", "function", "class", "constant", "copy", "there"}
             spare |= {re.split(r"\W", each)[-1] for each in targets}
             if "from" not in words and "in" not in words:
                 paths = set()
@@ -250,7 +252,7 @@ class Reading:
         """Read one step, or several that share a verb, as in "rename a to b and c to d"."""
         verb, _, rest = clause.partition(" ")
         pairs = re.split(r",? and |, ", rest)
-        if len(pairs) > 1 and all(re.search(r" (?:to|into|as) ", each) for each in pairs):
+        if len(pairs) > 1 and all(re.search(r" (?:to|into|as|in) ", each) for each in pairs):
             count = len(self.steps)
             if all(self._step(f"{verb} {each}") for each in pairs):
                 return True

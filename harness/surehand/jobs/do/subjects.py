@@ -97,7 +97,7 @@ class Subjects:
         named = [w for w in words if w.lower() not in _FILLER and w not in scopes]
         # In a large project most English words name something, so a plain one must be the subject.
         marked = [each for each in named if _CODE.search(each)]
-        marked += [] if files else [w for w in named[:2] if _is_subject(w, remark)]
+        marked += [] if files else [w for w in named if _is_subject(w, remark)]
         for word in (*marked, *named):
             is_held = self._holds(files, [word])
             is_known = word.rpartition(".")[2] in self._defined or self.places(word)
