@@ -83,3 +83,13 @@ def test_a_comment_is_done_and_removed(project, newline):
     project.apply(project.run("do", request="rename this to double", at="maths.py:1:1"))
 
     assert project.read("maths.py") == f"def double(n):{newline}    return n * 2{newline}"
+
+
+def test_an_example_in_a_request_reaches_edit(project):
+    project.write({"a.py": "def mean(values):\n    return sum(values) / len(values)\n"})
+
+    outcome = project.run(
+        "do", request="make mean return None when empty: mean([]) is None", plan=True
+    )
+
+    assert outcome.data["steps"][0]["arguments"]["examples"] == ["mean([]) is None"]

@@ -88,7 +88,10 @@ class _Router:
         others = ("tests", "new function", "fix", "everything", "restructures")
         is_about = names or self._says("this")
         if target and is_about and self._says("changes code") and not any(map(self._says, others)):
-            return Route("edit", {"target": target, "request": self._request})
+            own = re.split(r"::|\.", target)[-1]
+            written = FunctionRequest.read(self._request).examples
+            examples = {"examples": given} if (given := [e for e in written if own in e]) else {}
+            return Route("edit", {"target": target, "request": self._request, **examples})
         return None
 
     def _new_code(self) -> Route | None:
