@@ -132,12 +132,14 @@ class Sites:
             once = {name for name in kinds if bound[name] == 1}
             yield from ((kinds[n.value.id], n, n.attr) for n in nodes if reads_from(n, once))
 
-    def is_dynamic(self, cls, seen=()) -> bool:
+    def is_dynamic(self, cls) -> bool:
         """Whether the class, or a base in this project, answers to any attribute."""
-        if any(getattr(n, "name", "") in ("__getattr__", "__getattribute__") for n in cls.body):
-            return True
-        bases = (c for b in cls.bases for c in self.classes.get(last_name(b), ()))
-        return any(self.is_dynamic(c, (*seen, cls)) for c in bases if c not in seen)
+        family = [cls]
+        for each in family:
+            bases = (c for b in each.bases for c in self.classes.get(last_name(b), ()))
+            family += (c for c in bases if c not in family)
+        names = {getattr(node, "name", "") for each in family for node in each.body}
+        return not names.isdisjoint(("__getattr__", "__getattribute__"))
 
 
 def standard_classes(tree):

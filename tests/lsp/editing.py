@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from pathlib import Path
 
 import psutil
 from lsprotocol import types
@@ -164,8 +165,8 @@ class Editor(LanguageClient):
 
     def unsaved(self):
         """Each buffer's bytes by path, for `Project.write`."""
-        prefix = f"{self.root}/"
-        return {to_fs_path(u).removeprefix(prefix): t.encode() for u, t in self.texts.items()}
+        files = {Path(to_fs_path(uri)): text for uri, text in self.texts.items()}
+        return {file.relative_to(self.root).as_posix(): t.encode() for file, t in files.items()}
 
     async def underlines(self, name):
         await until(lambda: self.uri(name) in self.diagnostics)

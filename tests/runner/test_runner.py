@@ -11,6 +11,8 @@ from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
 from surehand.workspace.outcome import Refusal
 
+NOT_WINDOWS = pytest.mark.skipif(os.name == "nt", reason="it has no memory limit, and few links")
+
 
 def scratch_of(project, buffers=None, **settings):
     context = project.context(buffers, **settings)
@@ -46,7 +48,7 @@ def observe(project, body, buffers=None):
         ("import os; os._exit(3)", "ends the process"),
         ("while True: pass", "does not end"),
         ("while True: print('x' * 1000)", "prints without end"),
-        ("return len(bytearray(3 * 1024**3))", "runs out of memory"),
+        pytest.param("return len(bytearray(3 * 1024**3))", "runs out of memory", marks=NOT_WINDOWS),
         ("import datetime; return datetime.date.today().year", "reads the time"),
         ("import time; return time.strftime('%Y')", "reads the time"),
         ("import random; return random.random() < 2", "draws random"),
@@ -92,6 +94,7 @@ def test_unsaved_text_wins_over_an_editable_install(project, monkeypatch):
     assert seen.facts == (Fact("result", "==", "2"),)
 
 
+@NOT_WINDOWS
 def test_large_data_is_linked_and_a_test_cannot_write_through_the_link(project):
     project.write({
         "big.bin": b"x" * 300_000,

@@ -39,7 +39,7 @@ _UNAUDITED = (
 # asyncio needs its socket pair, which on Windows is a loopback connection, and each mail that
 # Django builds asks for this machine's own name.
 _LOCAL_CALLERS = ("socketpair", "getfqdn")
-_NOWHERE = {os.path.normcase(each) for each in (os.devnull, os.path.realpath(os.devnull))}
+_NOWHERE = os.path.normcase(os.path.realpath(os.path.abspath(os.devnull)))
 _ATTACH, _DENY = 24, 1  # SQLite's own numbers
 
 
@@ -100,7 +100,7 @@ class Guard:
                     raise ConnectionRefusedError("Surehand's made-up calls run without a network")
         elif self._is_on and event != "sqlite3.connect":
             for path in map(os.path.realpath, changed_paths(event, arguments)):
-                if os.path.normcase(path) in _NOWHERE:
+                if os.path.normcase(path) == _NOWHERE:
                     continue
                 folder = os.path.dirname(self._copy)
                 if not is_inside(path, folder):
