@@ -24,11 +24,9 @@ class Attrs(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         for site, call in calls_in(top) if inference.heuristics else ():
             is_copy = last_name(call) == "evolve" and call.args
-            made = (
-                inference.at(site.at(call.args[0] if is_copy else call.func))
-                if call.keywords
-                else ()
-            )
+            may_be_private = any(inference.search(f"_{k.arg}", "attr") for k in call.keywords)
+            callee = site.at(call.args[0] if is_copy else call.func)
+            made = inference.at(callee) if may_be_private else ()
             for cls in (
                 c for v in made if (is_copy or isinstance(v, Class)) and (c := class_of(v))
             ):

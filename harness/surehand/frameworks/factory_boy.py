@@ -74,7 +74,9 @@ class FactoryBoy(Framework):
             callee = call.func
             if isinstance(callee, ast.Attribute) and callee.attr in _MAKERS:
                 callee = callee.value
-            factory = _nested(inference, site) or class_at(inference, site.at(callee))
+            is_class = last_name(callee)[:1].isupper()  # which spares inferring every call
+            named = class_at(inference, site.at(callee)) if is_class else None
+            factory = _nested(inference, site) or named
             if _product(inference, factory):
                 for each in keywords(site):
                     yield from self._path(inference, each, factory)

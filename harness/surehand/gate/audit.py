@@ -5,6 +5,8 @@ The change cannot silence it: no ignore comment counts, and the settings are tho
 
 from __future__ import annotations
 
+import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -16,6 +18,8 @@ from surehand.gate.cycles import new_cycles
 from surehand.gate.imports import Imports
 from surehand.gate.interface import Interface, compare_interfaces
 from surehand.gate.matching import Matcher
+from surehand.semantic.scopes import Block
+from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Check, Finding, Unchecked, counted
@@ -23,6 +27,7 @@ from surehand.workspace.snapshot import Snapshot, Unreadable
 
 _UNREAD = ("unparsed", "too-deep", "unreadable")  # the codes of what the analyzer passed over
 _LISTED = 3
+_SYNTAX = {"from", "import", "as"}
 
 
 class Audit:
@@ -109,6 +114,28 @@ class Audit:
         return {p: tuple(sorted(found[p])) for p in paths if not self.before.is_excluded(p)}
 
     @cached_property
+    def _reimported(self) -> dict[str, tuple[str, ...]]:
+        """The files in which we change only imports, each with the names that this may affect."""
+        found = {}
+        for change in () if self._words or self._is_foreign else self.changes:
+            if change.path in self.changed and not change.creates and not change.removed_path:
+                if words := self._words_of_changed_imports(change.path):
+                    read = rf"\b(?:{'|'.join(words)})((?:\.\w+)+)"
+                    words.update(WORD.findall(" ".join(re.findall(read, change.after.text))))
+                    found[change.path] = tuple(sorted(words | self.interface.affected))
+        return found
+
+    def _words_of_changed_imports(self, path: str) -> set[str]:
+        """Return none if anything else differs too, or if a star hides what is imported."""
+        old, new = (each.resolver.module(path).blocks for each in (self.old_model, self.new_model))
+        rest = [[b.text.strip() for b in each if not _only_imports(b)] for each in (old, new)]
+        imports = [{b.text for b in each if _only_imports(b)} for each in (old, new)]
+        text = " ".join(imports[0] ^ imports[1])
+        return (
+            set(WORD.findall(text)) - _SYNTAX if rest[0] == rest[1] and "*" not in text else set()
+        )
+
+    @cached_property
     def syntax_errors(self) -> list[Finding]:
         new = [each for path in self.changed for each in self._faults(self.after, path)]
         # Our own edit must not make a file unreadable to us. Someone else's may.
@@ -166,7 +193,8 @@ class Audit:
 
     def _findings_in(self, snapshot: Snapshot, path: str) -> list[Finding]:
         self.context.control.checkpoint()
-        analyzer, words = self.context.analyzer, self.dependents.get(path, self._words)
+        analyzer = self.context.analyzer
+        words = self.dependents.get(path, self._words) or self._reimported.get(path, ())
         try:
             if not is_python(path):
                 return []
@@ -185,6 +213,10 @@ class Audit:
     def _compile_errors_in(self, snapshot: Snapshot, path: str) -> list[Finding]:
         parses = is_python(path) and not self._faults(snapshot, path)
         return compile_errors(snapshot.read(path)) if parses else []
+
+
+def _only_imports(block: Block) -> bool:
+    return not block.fault and all(isinstance(n, ast.Import | ast.ImportFrom) for n in block.nodes)
 
 
 def _verdict(name: str, faults: list[Finding], otherwise: str) -> Check:
