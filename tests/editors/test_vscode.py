@@ -149,6 +149,23 @@ def test_the_jobs_that_need_no_model(start, orders, ollama):
     code.see(".getting-started-step:has(.codicon.complete)", "Fix a typo")
 
 
+def test_a_rename_reaches_a_template(start, tmp_path):
+    bakery = Project(tmp_path / "bakery").copy_of("bakery")
+    code = start(f"folder={bakery.root}")
+    code.open("bakery/models.py", 13, 10)
+    code.command("View: Split Editor Down")
+    code.open("bakery/templates/menu.html", 4, 1)
+    code.press("Control+1")
+
+    code.rename("is_sold_out")
+
+    code.until(lambda: "product.is_sold_out()" in bakery.read("bakery/templates/menu.html"))
+    code.message("Rename `is_out`")
+    code.gone(".tab.dirty")
+    code.picture("template")
+    assert "def is_sold_out(" in bakery.read("bakery/models.py")
+
+
 def test_a_rename_and_its_undo_are_whole_on_disk(start, orders):
     before, code = orders.contents(), start()
     after = {path: content.replace(b"calc", b"multiply") for path, content in before.items()}

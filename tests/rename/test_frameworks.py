@@ -116,6 +116,20 @@ FOLLOWED = {
             def other(code): return url_for("show", $code=code)
             """
     },
+    "a namesake in an unknown library's route": {
+        "app.py": """
+            from flask import Flask
+            app = Flask(__name__)
+            @app.route("/a/<$code>")
+            def show($code): return $code
+            """,
+        "api.py": """
+            from resources import register
+            class Item:
+                def get(self, code): return code
+            register(Item, "/items/<code>")
+            """,
+    },
     "a task's keyword": {
         "tasks.py": """
             from celery import shared_task

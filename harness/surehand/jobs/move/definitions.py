@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from surehand.jobs.move.obstacles import require_importable, require_movable, require_same_state
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
 from surehand.refactor.cycles import Need, leads_to
@@ -31,7 +32,7 @@ from surehand.syntax.imports import Import
 from surehand.syntax.nodes import is_docstring, last_name, strings_in
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit
-from surehand.workspace.layout import is_package, is_test_file, module_name
+from surehand.workspace.layout import is_test_file, module_name
 from surehand.workspace.outcome import Check, Choice, Refusal
 
 _LOGGER = re.compile(r"\w+ = (?:\w+\.)?get_?[lL]ogger\(__name__\)")
@@ -89,14 +90,14 @@ class Move:
         draft, source, to = self.draft, self.source, self.to
         if self.is_new:
             require_unshadowed(draft, to, location_of(to))
-        self._require_movable()
+        require_movable(self)
         kept = {name for name in self.names if self._stays_exported(name)}
         needs = {n: need for n in self.names if (need := Need(source, self.rest, n)) or n in kept}
         users = Users(draft, self.imports, source, to, self.statements)
         for name in self.names:
             users.follow(name, is_kept=name in needs, docs=docs)
         self._connect(needs, kept, users)
-        self._require_same_state(needs, users)
+        require_same_state(self, needs, users)
         stub = None
         if draft.snapshot.exists(f"{source.path}i") and (
             self.is_new or draft.snapshot.exists(f"{to}i")
@@ -140,69 +141,6 @@ class Move:
         return bool(is_shareable) and any(
             there.text(s) == text for s in there.tree.body if isinstance(s, ast.Assign)
         )
-
-    def _require_movable(self) -> None:
-        source, there = self.source, self.destination
-        inside = set(walk(self.statements))
-        if self.is_new and re.search(r"/migrations/[^_~/][^/]*$", self.to):
-            reason = f"Django would take {self.to} for a migration."
-            self.draft.doubt_at(source, self.statements[0], reason)
-        for name in self.names:
-            for node in source.globals[name]:
-                if node not in inside:
-                    raise source.refusal(
-                        node, f"`{name}` is also bound here, which would stay behind."
-                    )
-            is_ours = self.imports.meaning(there, name) <= {(location_of(source.path), name)}
-            is_starred = (location_of(source.path), "*") in self.imports.meaning(there, "*")
-            is_other = name not in there.globals and there.names(name, there.tree)
-            if (not is_ours or (is_other and not is_starred)) and source.top(
-                source.globals[name][0]
-            ) not in self.twins:
-                node = (there.globals.get(name) or there.names(name, there.tree))[0]
-                raise there.refusal(node, f"{self.to} has a `{name}` of its own.")
-        for statement in self.statements:
-            if not source.stands_alone(statement):
-                raise source.refusal(statement, "Put this statement on a line of its own first.")
-        for node in ast.walk(source.tree) if "global " in source.document.text else ():
-            for name in node.names if isinstance(node, ast.Global) else ():
-                is_shared = name in self.names and Need(source, self.rest, name)
-                if is_shared or (
-                    (node in inside) != (name in self.names)
-                    and (node in inside or name in self.names)
-                ):
-                    raise source.refusal(
-                        node,
-                        f"This rebinds `{name}`, and the two modules would each have their own.",
-                    )
-        is_near = posixpath.dirname(source.path) == posixpath.dirname(self.to)
-        for node in (each for each in inside if isinstance(each, ast.Name)):
-            is_label = (
-                last_name(source.parent(node)) in ("getLogger", "get_logger") and self.is_merge
-            )
-            is_folder = is_near and re.search(
-                r"dirname\((?:\S*\()?__file__|__file__\)(?:\.\w+\(\))?\.(?:parent|with_name)",
-                source.document.line(node.lineno),
-            )
-            if (
-                node.id in ("globals", "__spec__", "__doc__", "__path__", "__all__")
-                or (node.id == "__name__" and not is_label)
-                or (node.id == "__file__" and not is_folder)
-                or (node.id == "__package__" and not is_near)
-            ):
-                self.draft.doubt_at(source, node, f"`{node.id}` would be that of {self.to}.")
-        for statement in (
-            s for s in self.statements if isinstance(s, ast.ClassDef) and not is_near
-        ):
-            is_model = any(last_name(each).endswith("Model") for each in statement.bases)
-            if (
-                is_model
-                and "django" in source.document.text
-                and not self.to.startswith(f"{posixpath.dirname(source.path)}/")
-            ):
-                self.draft.doubt_at(
-                    source, statement, "A Django model in another app has another table."
-                )
 
     def _exports(self, source: Source) -> list[ast.Constant]:
         tops = (
@@ -293,7 +231,7 @@ class Move:
             elif need:
                 imports.need(to, wanted)
         if stays and not is_stub:
-            self._require_importable(stays[0][1])
+            require_importable(self, stays[0][1])
         self._follow_exports(kept)
         for alias in (each for each in walk(self.statements) if isinstance(each, ast.alias)):
             old = import_of(source, alias)
@@ -425,54 +363,6 @@ class Move:
         if all(isinstance(each, ast.Name) for each in bound):
             refusal.constants = tuple(each.name for each in blocks)
         return refusal
-
-    def _require_importable(self, need: Need) -> None:
-        """A script that is imported by the module it calls runs twice, with two of each global."""
-        source, folder = self.source, posixpath.dirname(self.source.path)
-        if is_package(self.draft.snapshot, folder or "/") and not source.path.endswith(
-            "__main__.py"
-        ):
-            return
-        is_state = any(
-            isinstance(n, ast.ClassDef)
-            or not isinstance(getattr(source.parent(n), "value", ast.Constant(0)), ast.Constant)
-            for n in source.globals.get(need.name, ())
-        )
-        for statement in self.rest:
-            runs = isinstance(statement, ast.For | ast.While | ast.With) or (
-                isinstance(getattr(statement, "value", None), ast.Call)
-                and isinstance(statement, ast.Expr)
-            )
-            is_guard = isinstance(statement, ast.If) and "__main__" in source.text(statement.test)
-            stem = posixpath.basename(location_of(source.path))
-            is_imported = any(
-                stem in text.imports for text in self.draft.model.texts.sources.values()
-            )
-            if (runs and not is_imported) or (is_guard and is_state):
-                self.draft.doubt_at(
-                    source,
-                    statement,
-                    f"{self.to} would import this script for `{need.name}`, and so run it again.",
-                )
-                return
-
-    def _require_same_state(self, needs: dict[str, Need], users: Users) -> None:
-        """On import, the moved code and the code that stays no longer run in turn."""
-        source = self.source
-        for name, need in needs.items() if users.importers else ():
-            for use in (each for each in need.eager if changes_in_place(source, each)):
-                reason = f"This changes `{name}`, and those who import it may no longer see that."
-                self.draft.doubt_at(source, use, reason)
-        for use in (n for n in walk(self.statements) if isinstance(n, ast.Name)):
-            is_read = use.id not in self.names and not source.is_deferred(use)
-            if is_read and not changes_in_place(source, use) and use.id in source.globals:
-                for later in (*source.globals[use.id], *source.names(use.id, source.tree)):
-                    top = source.top(later)
-                    is_changed = later in source.globals[use.id] or changes_in_place(source, later)
-                    is_plain = not hasattr(top, "name") and not source.is_annotation(use)
-                    if is_changed and is_plain and top.lineno > use.lineno and top in self.rest:
-                        reason = f"The moved code would read `{use.id}` after this, not before."
-                        self.draft.doubt_at(source, later, reason)
 
     def _follow_exports(self, kept: set[str]) -> None:
         source, there = self.source, self.destination

@@ -136,7 +136,21 @@ class Strings:
             return self._is_open or (self._holds_keywords(site) and not _is_own_rest(occurrence))
         is_filled = last_name(site.parent) == "format"
         placeholder = rf"<(?:[^<>]+:)?{word}>|/:{word}\b|/[^ ]*\{{{word}[:}}]"
-        return not is_filled and re.search(placeholder, text) is not None
+        is_route = not is_filled and re.search(placeholder, text) is not None
+        return is_route and not self._routes_elsewhere(site)
+
+    def _routes_elsewhere(self, route: Site) -> bool:
+        """Return whether a route is registered with a handler that cannot reach our function."""
+        call, model = route.argument_of, self._model
+        given = (v for each in (call.args if call else ()) for v in model.type_of(route.at(each)))
+        handlers = [v for v in given if isinstance(v, Class | Function) and not v.module.is_library]
+        family = (
+            e for h in handlers for e in (model.ancestors(h) if isinstance(h, Class) else [h])
+        )
+        paths = {each.module.path for each in family if not each.module.is_library}
+        names = {each.node.name for each in self._selection.takers}
+        holding = {path for name in names for path in model.texts.sources_holding(name)}
+        return bool(handlers) and paths.isdisjoint(holding)
 
     def _holds_keywords(self, key: Site) -> bool:
         """Return whether a key's dictionary is called as those of a route's arguments are."""

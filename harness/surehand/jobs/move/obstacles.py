@@ -1,0 +1,122 @@
+"""What would behave differently in another module, and so stops a move."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from typing import TYPE_CHECKING
+
+from surehand.jobs.move.users import Users
+from surehand.refactor.cycles import Need
+from surehand.refactor.loading import changes_in_place
+from surehand.refactor.locations import location_of
+from surehand.refactor.source import walk
+from surehand.syntax.nodes import last_name
+from surehand.workspace.layout import is_package
+
+if TYPE_CHECKING:
+    from surehand.jobs.move.definitions import Move
+
+
+def require_movable(move: Move) -> None:
+    source, there = move.source, move.destination
+    inside = set(walk(move.statements))
+    if move.is_new and re.search(r"/migrations/[^_~/][^/]*$", move.to):
+        reason = f"Django would take {move.to} for a migration."
+        move.draft.doubt_at(source, move.statements[0], reason)
+    for name in move.names:
+        for node in source.globals[name]:
+            if node not in inside:
+                raise source.refusal(node, f"`{name}` is also bound here, which would stay behind.")
+        is_ours = move.imports.meaning(there, name) <= {(location_of(source.path), name)}
+        is_starred = (location_of(source.path), "*") in move.imports.meaning(there, "*")
+        is_other = name not in there.globals and there.names(name, there.tree)
+        if (not is_ours or (is_other and not is_starred)) and source.top(
+            source.globals[name][0]
+        ) not in move.twins:
+            node = (there.globals.get(name) or there.names(name, there.tree))[0]
+            raise there.refusal(node, f"{move.to} has a `{name}` of its own.")
+    for statement in move.statements:
+        if not source.stands_alone(statement):
+            raise source.refusal(statement, "Put this statement on a line of its own first.")
+    for node in ast.walk(source.tree) if "global " in source.document.text else ():
+        for name in node.names if isinstance(node, ast.Global) else ():
+            is_shared = name in move.names and Need(source, move.rest, name)
+            if is_shared or (
+                (node in inside) != (name in move.names) and (node in inside or name in move.names)
+            ):
+                raise source.refusal(
+                    node,
+                    f"This rebinds `{name}`, and the two modules would each have their own.",
+                )
+    is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
+    for node in (each for each in inside if isinstance(each, ast.Name)):
+        is_label = last_name(source.parent(node)) in ("getLogger", "get_logger") and move.is_merge
+        is_folder = is_near and re.search(
+            r"dirname\((?:\S*\()?__file__|__file__\)(?:\.\w+\(\))?\.(?:parent|with_name)",
+            source.document.line(node.lineno),
+        )
+        if (
+            node.id in ("globals", "__spec__", "__doc__", "__path__", "__all__")
+            or (node.id == "__name__" and not is_label)
+            or (node.id == "__file__" and not is_folder)
+            or (node.id == "__package__" and not is_near)
+        ):
+            move.draft.doubt_at(source, node, f"`{node.id}` would be that of {move.to}.")
+    for statement in (s for s in move.statements if isinstance(s, ast.ClassDef) and not is_near):
+        is_model = any(last_name(each).endswith("Model") for each in statement.bases)
+        if (
+            is_model
+            and "django" in source.document.text
+            and not move.to.startswith(f"{posixpath.dirname(source.path)}/")
+        ):
+            move.draft.doubt_at(
+                source, statement, "A Django model in another app has another table."
+            )
+
+
+def require_importable(move: Move, need: Need) -> None:
+    """A script that is imported by the module it calls runs twice, with two of each global."""
+    source, folder = move.source, posixpath.dirname(move.source.path)
+    if is_package(move.draft.snapshot, folder or "/") and not source.path.endswith("__main__.py"):
+        return
+    is_state = any(
+        isinstance(n, ast.ClassDef)
+        or not isinstance(getattr(source.parent(n), "value", ast.Constant(0)), ast.Constant)
+        for n in source.globals.get(need.name, ())
+    )
+    for statement in move.rest:
+        runs = isinstance(statement, ast.For | ast.While | ast.With) or (
+            isinstance(getattr(statement, "value", None), ast.Call)
+            and isinstance(statement, ast.Expr)
+        )
+        is_guard = isinstance(statement, ast.If) and "__main__" in source.text(statement.test)
+        stem = posixpath.basename(location_of(source.path))
+        is_imported = any(stem in text.imports for text in move.draft.model.texts.sources.values())
+        if (runs and not is_imported) or (is_guard and is_state):
+            move.draft.doubt_at(
+                source,
+                statement,
+                f"{move.to} would import this script for `{need.name}`, and so run it again.",
+            )
+            return
+
+
+def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None:
+    """On import, the moved code and the code that stays no longer run in turn."""
+    source = move.source
+    for name, need in needs.items() if users.importers else ():
+        for use in (each for each in need.eager if changes_in_place(source, each)):
+            reason = f"This changes `{name}`, and those who import it may no longer see that."
+            move.draft.doubt_at(source, use, reason)
+    for use in (n for n in walk(move.statements) if isinstance(n, ast.Name)):
+        is_read = use.id not in move.names and not source.is_deferred(use)
+        if is_read and not changes_in_place(source, use) and use.id in source.globals:
+            for later in (*source.globals[use.id], *source.names(use.id, source.tree)):
+                top = source.top(later)
+                is_changed = later in source.globals[use.id] or changes_in_place(source, later)
+                is_plain = not hasattr(top, "name") and not source.is_annotation(use)
+                if is_changed and is_plain and top.lineno > use.lineno and top in move.rest:
+                    reason = f"The moved code would read `{use.id}` after this, not before."
+                    move.draft.doubt_at(source, later, reason)
