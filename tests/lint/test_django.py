@@ -10,6 +10,11 @@ MODELS = """
         writer = models.ForeignKey(Author, models.CASCADE, related_name="books")
         pages = models.IntegerField()
         extra = models.JSONField()
+    class Remark(models.Model):
+        book = models.ForeignKey(Book, models.CASCADE, related_name="%(class)s_rows")
+        class Meta:
+            abstract = True
+    class Praise(Remark): pass
     """
 HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book\n"
 
@@ -24,6 +29,7 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
         ("Author.objects.annotate(Count('books')).order_by('books__count').get().books__count", []),
         ("more = {'n': Count('books')}\nAuthor.objects.annotate(**more).order_by('n')", []),
         ("from django.core import mail\nmail.outbox, mail.inbox", ["inbox"]),
+        ("Book.objects.get(praise_rows=1).praise_rows, Book.objects.get().remarks", ["remarks"]),
         ("Book.add_to_class('shine', 1)", []),
     ],
 )

@@ -273,6 +273,23 @@ def test_a_column_that_sql_names_keeps_its_name(marked):
     assert 'fresh: Mapped[int] = mapped_column("age")' in source.project.read("main.py")
 
 
+def test_a_setting_is_followed_into_flasks_configuration(marked):
+    source = marked({
+        "settings.py": "$ROWS_SHOWN = 3\n",
+        "app.py": """
+            from flask import Flask, current_app
+            app = Flask(__name__)
+            app.config.from_object("settings")
+            print(app.config["$ROWS_SHOWN"], current_app.config.get("$ROWS_SHOWN"))
+            """,
+        "templates/a.html": "{{ config.$ROWS_SHOWN }} {{ config['$ROWS_SHOWN'] }}\n",
+    })  # fmt: skip
+    wanted = {path: text.replace(b"fresh", b"ROWS") for path, text in source.expected().items()}
+
+    assert source.rename("rows").status == "refused"  # Flask reads only capitals
+    assert source.project.apply(source.rename("ROWS")).contents() == wanted
+
+
 def test_the_summary_points_out_a_printed_label(marked):
     assert "main.py:2" in marked('$total = 1\nprint(f"{$total=}")\n').rename().summary
 

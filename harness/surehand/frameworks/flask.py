@@ -15,6 +15,7 @@ from surehand.frameworks.reading import (
     own_functions,
     own_symbol,
     parameters,
+    settings_named,
     strings,
     text_of,
     unrelated,
@@ -28,7 +29,7 @@ from surehand.semantic.references.keywords import parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Symbol
+from surehand.semantic.symbols import Occurrence, Symbol
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import last_name, strings_in
 from surehand.syntax.templates import Tag
@@ -116,6 +117,17 @@ def _endpoint_symbols(routes: list[_Route]) -> tuple[Symbol, ...] | None:
     return tuple(map(own_symbol, views)) if routes and (is_one or not views) else None
 
 
+def _is_config_key(occurrence: Occurrence) -> bool:
+    if tag := occurrence.tag:
+        return re.search(r"""\bconfig(?:\.|(?:\[|\.get\()['"])\Z""", tag.before) is not None
+    match occurrence.site.parent if occurrence.site and occurrence.role == "key" else None:
+        case ast.Subscript(ast.Attribute(app, "config")) | ast.Call(
+            ast.Attribute(ast.Attribute(app, "config"))
+        ):
+            return last_name(app).endswith("app")
+    return False
+
+
 class Flask(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         if not inference.heuristics:
@@ -139,6 +151,14 @@ class Flask(Framework):
                     yield from parameters((m for k in keywords(site) for m in words(k)), views)
         for site, _ in calls_in(top, _RENDERS):
             yield from unrelated(keywords(site))
+
+    def relate(self, index: WordIndex) -> None:
+        """Tie each `config["NAME"]` to the name in the project's settings modules."""
+        symbols = settings_named(index.model.inference, index.word)
+        for each in index.occurrences if symbols else ():
+            if _is_config_key(each):
+                each.role, each.symbols, each.is_open = "name", tuple(symbols), False
+                index.tie(each, *symbols)
 
     def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
         inference, word = index.model.inference, index.word

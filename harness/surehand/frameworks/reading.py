@@ -9,9 +9,11 @@ from collections.abc import Collection, Iterable, Iterator
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
+from surehand.semantic.module import Module
 from surehand.semantic.quoted import content_start
 from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site, classes_in, keyword_value
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.texts import is_document
@@ -103,6 +105,17 @@ def classes_named(inference: Inference, name: str) -> list[Class]:
     """Return the project's classes of this name, as a registry would find them."""
     modules = inference.search(name, f"class {name}") or ()
     return [cls for module in modules for cls in classes_in(module, name) if cls.name == name]
+
+
+def settings_modules(inference: Inference, name: str) -> list[Module]:
+    """Return the settings modules that define a name."""
+    modules = (inference.search(name) or ()) if name.isupper() else ()
+    own = (m for m in modules if any(not each.imported for each in m.globals.get(name, ())))
+    return [each for each in own if is_settings_module(each)]
+
+
+def settings_named(inference: Inference, name: str) -> list[Symbol]:
+    return [Symbol(each, each.top, name) for each in settings_modules(inference, name)]
 
 
 def instance(cls: Class | None) -> Values:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surehand.frameworks.reading import (
     argument,
@@ -63,6 +63,11 @@ class Field:
 
     def option(self, name: str) -> Site | None:
         return argument(self.call, -1, name)
+
+    def related_name(self, option: str) -> str:
+        """Return `related_name` or its like, with its placeholders filled in."""
+        text, app = text_of(self.option(option)) or "", app_folder(self.owner).rpartition("/")[2]
+        return text.replace("%(class)s", self.owner.name.lower()).replace("%(app_label)s", app)
 
 
 class Models:
@@ -153,16 +158,28 @@ class Models:
                 for cls in classes_in(module, "ForeignKey", "ManyToMany", "OneToOne")
             )
             relations = (f for cls in classes if self.of(cls) for f in self._declared(cls))
+            leading = (e for e in relations if e.is_relation and self.target(e) in ancestors)
             return [
-                each for each in relations if each.is_relation and self.target(each) in ancestors
+                replace(each, owner=cls) for each in leading for cls in self._tables(each.owner)
             ]
 
         return self._inference.once(("django relations", model.itself), find)
 
+    def _tables(self, model: Class) -> list[Class]:
+        """Return a model, or the subclasses that each get their own copy of its fields."""
+        if not self.is_set(model, "abstract"):
+            return [model]
+        return list(dict.fromkeys(t for each in self._children(model) for t in self._tables(each)))
+
+    def _children(self, model: Class) -> list[Class]:
+        modules = self._inference.search(model.name, "class ") or ()
+        classes = (cls for module in modules for cls in classes_in(module, model.name))
+        return [c for c in classes if model in self._inference.hierarchy.mro(c).classes[1:]]
+
     def accessors(self, model: Class) -> dict[str, Field]:
         """Return the reverse relations by their attributes, such as `book_set`."""
         return {
-            text_of(each.option("related_name"))
+            each.related_name("related_name")
             or each.owner.name.lower() + ("" if "OneToOneField" in each.kinds else "_set"): each
             for each in self.reverse(model) or ()
         }
@@ -171,9 +188,7 @@ class Models:
         """Return the reverse relations by their names in a lookup, such as `book`."""
         options = ("related_query_name", "related_name")
         return {
-            next(
-                filter(None, map(text_of, map(each.option, options))), each.owner.name.lower()
-            ): each
+            next(filter(None, map(each.related_name, options)), each.owner.name.lower()): each
             for each in self.reverse(model) or ()
         }
 
@@ -194,23 +209,14 @@ class Models:
         is_foreign = any(
             c.module.is_library and "/django/db/" not in c.module.path for c in mro.classes
         )
-        # An abstract model's relation is named after each subclass.
-        is_inherited = any(self.is_set(each.owner, "abstract") for each in relations)
-        is_renamed = any(self.meta(each.owner, "default_related_name") for each in relations)
-        has_children = bool(inference.search(model.name, f"({model.name}"))  # they add accessors
-        is_odd = not all(each.kinds for each in self.fields(model).values())
-        return not (
-            is_foreign
-            or is_inherited
-            or is_renamed
-            or is_odd
-            or (has_children and self._is_parent(model))
+        is_renamed = any(
+            self.meta(each.owner, "default_related_name")
+            or (each.option("related_name") and not each.related_name("related_name"))
+            for each in relations
         )
-
-    def _is_parent(self, model: Class) -> bool:
-        modules = self._inference.search(model.name, f"({model.name}") or ()
-        classes = (cls for module in modules for cls in classes_in(module, f"({model.name}"))
-        return any(model in self._inference.hierarchy.mro(each).classes[1:] for each in classes)
+        is_odd = not all(each.kinds for each in self.fields(model).values())
+        # Each child adds an accessor.
+        return not (is_foreign or is_renamed or is_odd or self._children(model))
 
     def annotations(self) -> set[str]:
         """Return every name that a query in the project adds to its rows."""

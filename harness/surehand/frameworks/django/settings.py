@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.reading import calls_in, keywords, words
+from surehand.frameworks.reading import calls_in, keywords, settings_modules, settings_named, words
 from surehand.semantic.framework import Members, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
@@ -15,7 +15,6 @@ from surehand.semantic.references.read_strings import follow
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Symbol
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import dotted, last_name, strings_in
 
@@ -24,17 +23,13 @@ _OVERRIDES = ("override_settings", "modify_settings", "settings", "configure")
 _DOTTED_PATH = re.compile(r"\w+(?:\.\w+)+")
 
 
-def homes(inference: Inference, name: str) -> list[Module]:
-    """Return the settings modules that define a name."""
-    modules = inference.search(name) or ()
-    own = (m for m in modules if any(not each.imported for each in m.globals.get(name, ())))
-    return [each for each in own if is_settings_module(each)]
-
-
 def members(inference: Inference, near: Class) -> Members | None:
     """Return the settings. Libraries and deployments add more, so only near misses are errors."""
     defaults = inference.resolver.find("django.conf.global_settings", near.module)
-    modules = [*homes(inference, "INSTALLED_APPS"), *homes(inference, "DEBUG"), defaults]
+    own = (
+        each for name in ("INSTALLED_APPS", "DEBUG") for each in settings_modules(inference, name)
+    )
+    modules = [*own, defaults]
     names = {name for each in modules if each for name in inference.namespaces.global_names(each)}
     return Members(frozenset(filter(str.isupper, names)), is_complete=False)
 
@@ -44,8 +39,8 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         return
     overrides = [site for site, _ in calls_in(top, _OVERRIDES)]
     for each in (m for call in overrides for k in keywords(call) for m in words(k)):
-        if found := homes(inference, each.name):
-            yield each.meaning(symbols=tuple(Symbol(m, m.top, each.name) for m in found))
+        if found := settings_named(inference, each.name):
+            yield each.meaning(symbols=tuple(found))
     is_settings = is_settings_module(top.module) and "migrations" not in top.module.path
     roots: list[ast.AST] = [*top.block.nodes] if is_settings else [each.node for each in overrides]
     for string in (each for root in roots for each in strings_in(root)):
@@ -66,8 +61,7 @@ def _of_path(inference: Inference, site: Site, path: str) -> Iterator[Mention]:
 
 def relate(index: WordIndex) -> None:
     """Tie each `settings.NAME` to the name in every settings module."""
-    found = homes(index.model.inference, index.word) if index.word.isupper() else []
-    symbols = [Symbol(each, each.top, index.word) for each in found]
+    symbols = settings_named(index.model.inference, index.word)
     for each in index.occurrences if symbols else ():
         written = last_name(each.receiver) or (each.tag.receiver if each.tag else "")
         if each.is_open and written.endswith("settings") and _is_djangos(each.site, each.receiver):
