@@ -30,6 +30,12 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
         ("more = {'n': Count('books')}\nAuthor.objects.annotate(**more).order_by('n')", []),
         ("from django.core import mail\nmail.outbox, mail.inbox", ["inbox"]),
         ("Book.objects.get(praise_rows=1).praise_rows, Book.objects.get().remarks", ["remarks"]),
+        (
+            "from django.db.models import QuerySet\nclass Shared:\n"
+            "    def thin(self): return self.filter(), self.fliter()\n"
+            "class Books(Shared, QuerySet): pass",
+            ["fliter"],
+        ),
         ("Book.add_to_class('shine', 1)", []),
     ],
 )

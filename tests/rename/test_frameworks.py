@@ -130,6 +130,23 @@ FOLLOWED = {
             register(Item, "/items/<code>")
             """,
     },
+    "a resource's placeholder": {
+        "api.py": """
+            import flask
+            class Item:
+                def get(self, $code): return $code
+                def delete(self, $code): pass
+            def register(api): api.add_resource(Item, "/items/<$code>")
+            """,
+    },
+    "a field's label": {
+        "main.py": """
+            from gettext import gettext as _
+            class Effect:
+                $contrast = (_("contrast"), 1)
+                def read(self, name): return getattr(self, name), self.$contrast
+            """
+    },
     "a task's keyword": {
         "tasks.py": """
             from celery import shared_task
@@ -154,6 +171,14 @@ DOUBTED = {
             def complain(error): return error.message_dict["?label"]
             print("The label is missing")
             """,
+    },
+    "a name in another case": {
+        "main.py": """
+            class Effect:
+                $contrast = 1
+                def read(self): return [getattr(self, n.lower()) for n in ["?Contrast"]]
+            Effect().$contrast
+            """
     },
     "an option of a command": {
         "main.py": """

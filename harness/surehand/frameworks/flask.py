@@ -10,6 +10,7 @@ from typing import NamedTuple
 from surehand.frameworks.reading import (
     argument,
     calls_in,
+    class_at,
     decorated_by,
     keywords,
     own_functions,
@@ -25,7 +26,7 @@ from surehand.frameworks.reading import (
 from surehand.semantic.framework import Framework, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.references.exposure import Exposure, library_behind
-from surehand.semantic.references.keywords import parameter
+from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
@@ -34,7 +35,8 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import last_name, strings_in
 from surehand.syntax.templates import Tag
 
-_ROUTES = ("route", "get", "post", "put", "patch", "delete", "add_url_rule")
+_VERBS = ("get", "post", "put", "patch", "delete")
+_ROUTES = ("route", *_VERBS, "add_url_rule")
 _RENDERS = ("render_template", "render_template_string", "stream_template")
 _PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
 _HOOKS = re.compile(r"(?:before|after|teardown)_\w+|\w*errorhandler|\w*_processor|record\w*")
@@ -139,6 +141,12 @@ class Flask(Framework):
             defaults = strings(argument(route.call, -1, "defaults"))
             yield from parameters((m for each in defaults for m in words(each)), route.views)
             yield from unrelated([route.endpoint])
+        for site, call in calls_in(top, ["add_resource"]):  # of Flask-RESTful and its forks
+            resource = class_at(inference, argument(site, 0, "resource"))
+            family = inference.hierarchy.mro(resource).classes if resource else ()
+            handlers = own_functions(m for c in family for n in _VERBS for m in methods(c, n))
+            paths = (s for each in call.args[1:] for s in strings(site.at(each)))
+            yield from parameters((m for s in paths for m in words(s, _PLACEHOLDER)), handlers)
         for site, call in calls_in(top):
             if last_name(call) != "url_for" and not wraps_call_of(inference, site, "url_for"):
                 continue

@@ -16,7 +16,7 @@ from surehand.lint.imports import check_import
 from surehand.lint.members import check_attribute
 from surehand.lint.mentions import check_mentions
 from surehand.lint.names import check_exports, check_name
-from surehand.lint.open_classes import is_filled_in, is_mixed_in
+from surehand.lint.open_classes import is_filled_in, is_mixed_in, is_supplied_by_subclass
 from surehand.lint.outline import changed_names
 from surehand.lint.search import IndexSearch, Searches
 from surehand.lint.suspects import Suspect
@@ -228,6 +228,8 @@ class Analyzer:
         if any(all(index.has(snapshot, *mark) for mark in each) for each in suspect.excuses):
             return True
         inference, cls = self.inference(snapshot), suspect.owner
+        if cls and not cls.exact and is_supplied_by_subclass(inference, cls, suspect.word):
+            return True
         if suspect.is_doubtful or (cls and not cls.exact and is_mixed_in(inference, cls)):
             is_repeated = index.repeats(snapshot, module.document, suspect.word)
             if is_repeated or not suspect.suggestions.is_slip:

@@ -22,6 +22,7 @@ _COMPUTED = re.compile(
 )
 _LOOKUPS = ("getattr", "setattr", "hasattr", "delattr")
 _PREFIX = re.compile(r"""['"](\w+_)(?:['"]\s*\+|%s|\{)""")
+_LOOKS_UP_IN_OTHER_CASE = re.compile(r"(?:attr\(|globals\(\)).*\.(?:lower|upper|casefold)\(\)")
 _CHANGES_CASE = re.compile(r"\.__name__\.(?:lower|upper)\(")
 
 
@@ -36,6 +37,7 @@ class Computed:
             unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
             yield from list(self._of_affixes()) or unspelt
             yield from self._of_handlers()
+            yield from self._of_other_case()
 
     def _of_affixes(self) -> Iterator[Doubt]:
         """`getattr(self, "visit_" + kind)`, in the class's family or the function's module."""
@@ -64,6 +66,17 @@ class Computed:
                     for match in matches:
                         span = self._index.file_span(top, match.span())
                         yield Doubt(module.path, *span, f"{reason} here.")
+
+    def _of_other_case(self) -> Iterator[Doubt]:
+        """`getattr(self, name.lower())`, in a file that has the string `"Word"`."""
+        selection, word = self._selection, self._word
+        spelt = re.compile(rf"""['"](?!{word}['"])((?i:{word}))['"]""")
+        kin = (c.module for each in selection.owners for c in self._model.relatives(each))
+        for module in dict.fromkeys([*kin, *(each.module for each in selection.globals)]):
+            text = module.document.text if module and not module.is_library else ""
+            if module and _LOOKS_UP_IN_OTHER_CASE.search(text):
+                reason = f"`{word}` may be looked up by this string, in another case."
+                yield from (Doubt(module.path, *m.span(1), reason) for m in spelt.finditer(text))
 
     def _spells(self, pattern: str) -> bool:
         modules = {each.module for each in self._selection.symbols}

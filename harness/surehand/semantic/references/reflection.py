@@ -11,6 +11,7 @@ from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.strings import is_translated
 from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import whole_words
@@ -95,7 +96,7 @@ class Reflection:
         text, word = string_value(site.node) or "", self._word
         is_field = re.search(rf"(?:[{{$:]|%\(){word}\b", text) and self._selection.owners
         call = site.at(site.parent).call if isinstance(site.parent, ast.Attribute) else None
-        if keyword_value(call, word):  # as in `"{word}".format(word=1)`
+        if keyword_value(call, word) or is_translated(site):
             return False
         return text == word or last_name(site.parent) == "split" or bool(is_field)
 

@@ -26,9 +26,7 @@ _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b
 _SQL_FRAGMENT = (
     r"\b{0}\s*(?:[-+*/<>=|]|!=|(?i:is (?:not )?null|i?like|in|between)\b)|[(<>=*]\s*{0}\b"
 )
-_SHOWS_TEXT = re.compile(
-    r"_|_?l?_?\w*gettext\w*|print|debug|info|warning|error|exception|add_argument"
-)
+_SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception", "add_argument")
 _READS_ENVIRONMENT = re.compile(r"(?:^|\.)(?:environ|getenv|env|config|setenv|delenv)(?:\.\w+)?$")
 _FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
 _HOLDS_KEYWORDS = re.compile(r"kw|(?:^|_)(?:args|params|values|defaults)")
@@ -101,7 +99,7 @@ class Strings:
     def _is_name_like(self, site: Site) -> bool:
         """Return whether the string is a name, a path of names, a placeholder or SQL."""
         text, word = _text_of(site.node), self._word
-        if not text or _SHOWS_TEXT.fullmatch(last_name(site.argument_of)):
+        if not text or is_translated(site) or last_name(site.argument_of) in _SHOW_TEXT:
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
             return not re.search(r"\.(?:html|txt|py|json|csv|xml|js|md|yaml|png)$", text)
@@ -282,6 +280,10 @@ class Strings:
                 or (is_about_us and bool(self._exposures))
             )
         return is_named and f"This file may name `{word}`."
+
+
+def is_translated(string: Site) -> bool:
+    return re.fullmatch(r"_l?|\w*gettext\w*", last_name(string.argument_of)) is not None
 
 
 def _text_of(string: ast.AST) -> str:
