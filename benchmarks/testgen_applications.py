@@ -63,6 +63,7 @@ def measure(application: corpus.Project, targets: list[str], args) -> tuple[dict
         skip = corpus.baseline(application)["skip"]
         suite = corpus.run_tests(application, root, *sorted(unlisted), *skip, timeout=1800)
         for path in written if args.keep else ():
+            args.keep.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / path, args.keep / f"{application.name}-{Path(path).name}")
     row = {
         "application": application.name,

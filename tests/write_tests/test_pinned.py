@@ -169,3 +169,13 @@ def test_a_script_that_no_import_can_name_gets_tests(project, name):
 
     assert f'import_module("{name[:-3]}")' in written(project, "double")[1]
     assert project.pytest().returncode == 0
+
+
+def test_a_call_with_keywords_can_be_all_that_a_test_asserts(project):
+    source = "import subprocess\n\n\ndef ring():\n    subprocess.run(['beep'], check=True)\n"
+    project.write({**ROOTED, "lib.py": source})
+
+    _, text = written(project, "ring")
+
+    assert "check=True" in text
+    assert project.pytest().returncode == 0

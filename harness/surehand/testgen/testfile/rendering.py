@@ -114,8 +114,9 @@ class Renderer:
 
     def _cells(self, example: Example) -> dict[str, str]:
         cells = {name: self._input(source) for name, source in example.call.arrange if name}
-        if len(example.facts) == 1 and example.facts[0].expected:
-            cells["expected"] = self._expected(example.facts[0].expected, example.seen)
+        for fact in example.facts if len(example.facts) == 1 else ():
+            if fact.expected and not fact.relation.startswith("called"):  # arguments are no value
+                cells["expected"] = self._expected(fact.expected, example.seen)
         return cells
 
     def _table(self, columns: list[str], rows: list[dict[str, str]]) -> str:
