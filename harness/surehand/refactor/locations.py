@@ -10,7 +10,13 @@ import re
 import sys
 from functools import cache
 
-from surehand.workspace.layout import import_root, is_package
+from surehand.workspace.layout import (
+    import_root,
+    is_package,
+    mapped_packages,
+    module_name,
+    project_folder,
+)
 from surehand.workspace.snapshot import Snapshot
 
 
@@ -31,6 +37,8 @@ class Locations:
             *(import_root(snapshot, path) for path in known),
             *(folder for folder in folders if not is_package(snapshot, folder)),
         ]
+        projects = dict.fromkeys(["", *(project_folder(snapshot, path) for path in known)])
+        self._mapped = [each for folder in projects for each in mapped_packages(snapshot, folder)]
         self.root_for = cache(self._root_for)
 
     def file(self, location: str) -> str | None:
@@ -43,8 +51,17 @@ class Locations:
         if dots := len(dotted) - len(rest):
             found = posixpath.normpath(posixpath.join(importer, *[".."] * dots, *rest.split(".")))
             return "" if found == "." else found
-        root = self.root_for(rest.partition(".")[0], posixpath.dirname(importer))
-        return None if root is None else posixpath.join(root, *rest.split("."))
+        for name, folder in self._mapped:
+            if f"{rest}.".startswith(f"{name}."):
+                return posixpath.join(folder, *rest[len(name) :].split(".")).rstrip("/")
+        parts = rest.split(".")
+        if (root := self.root_for(parts[0], posixpath.dirname(importer))) is None:
+            return None
+        # Each member of a workspace may hold its own part of one namespace package.
+        is_shared = not self.file(posixpath.join(root, parts[0]))
+        roots = (root, *self._extra) if is_shared else ()
+        holders = (each for each in roots if self.file(posixpath.join(each, *parts[:2])))
+        return posixpath.join(next(holders, root), *parts)
 
     def _root_for(self, first: str, folder: str) -> str | None:
         snapshot = self._snapshot
@@ -72,12 +89,18 @@ class Locations:
             ):
                 up = folder[len(shared) :].count("/")
                 return "." * (up + 1) + location[len(shared) + 1 :].replace("/", ".")
-        elif like:
+        if any(is_under(location, each) for _, each in self._mapped):
+            return module_name(self._snapshot, f"{location}.py")
+        if like and not like.startswith("."):
             used = self.root_for(like.partition(".")[0], posixpath.dirname(importer))
             is_beside = used == posixpath.dirname(importer) != folder and used not in ("", "src")
             if used is not None and is_under(location, used) and not is_beside:
                 root = used if len(used) >= len(root) or self._is_rooted(like, used) else root
-        elif posixpath.dirname(location) == folder and not is_package(self._snapshot, folder):
+        elif (
+            not like
+            and posixpath.dirname(location) == folder
+            and not is_package(self._snapshot, folder)
+        ):
             root = root if is_package(self._snapshot, posixpath.dirname(folder) or "/") else folder
         return location[len(root) :].lstrip("/").replace("/", ".")
 

@@ -67,6 +67,8 @@ def _classified(draft: Draft, found: Mention) -> Mention | None:
     path, text = found.document.path, found.document.text
     is_page = path.endswith(_PAGES) and not re.search(r"requirements|entry_points", path)
     if is_python(path):
+        if any(start <= found.start < end for start, end in found.document.opaque):
+            return found  # a notebook's magic, such as `%run prep.py`
         if re.fullmatch(r"(?:from|import) [\w., ]*", found.before) and not re.search(
             "'''|\"\"\"", text[max(found.start - 3, 0) :]
         ):

@@ -55,6 +55,11 @@ def collect(
             index.add(each.path, span, "output")
     for module, block in blocks:
         _read_rest(index, module, block)
+    for document in () if is_partial else (each.document for each in sources):
+        for span in (
+            s for magic in document.opaque for s in whole_words(document.text, word, *magic)
+        ):
+            index.add(document.path, span, "unread")
     for page in pages:
         _read_page(index, page)
     if not is_partial:
@@ -94,10 +99,7 @@ def _read_rest(index: WordIndex, module: Module, block: Block) -> None:
             continue
         node = _innermost(block, span, block.nodes)
         line = block.text[block.text.rfind("\n", 0, span[0]) + 1 : span[0]]
-        at = index.file_span(top, span)[0]
-        if not isinstance(module, Examples) and any(a <= at < b for a, b in module.document.opaque):
-            index.add_at(top, span, "unread")
-        elif isinstance(node, ast.Constant) and not line.lstrip().startswith("#"):
+        if isinstance(node, ast.Constant) and not line.lstrip().startswith("#"):
             read_string(index, Site.find(module, block, node), span)
         elif "#" in line:
             index.add_at(top, span, "prose")
