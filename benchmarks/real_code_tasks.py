@@ -76,7 +76,7 @@ def find(text, name):
 
 def _drawn(project, seed):
     """Yield the project's functions in a seeded order, again and again."""
-    texts = {p: (corpus.fetch(project).home / p).read_text("utf-8") for p in project.sources()}
+    texts = {p: (project.home / p).read_text("utf-8") for p in corpus.fetch(project).sources()}
     every = [
         (p, text, *each) for p, text in texts.items() for each in dict(functions(text)).items()
     ]

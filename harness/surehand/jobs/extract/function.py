@@ -255,7 +255,10 @@ class Extraction:
         ):
             return name
         names = (each for each in ast.walk(annotation) if isinstance(each, ast.Name))
-        is_plain = all(source.home(each.id, each) is source.tree for each in names)
+        generic = {
+            p.name for each in source.around(first) for p in getattr(each, "type_params", ())
+        }
+        is_plain = all(source.home(n.id, n) is source.tree and n.id not in generic for n in names)
         return f"{name}: {source.text(annotation)}" if is_plain else name
 
     def _finish(self, inputs: list[str], outputs: list[str], body: str, *, is_void: bool) -> Plan:
