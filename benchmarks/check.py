@@ -13,6 +13,7 @@ from __future__ import annotations
 import argparse
 import ast
 import collections
+import importlib.util
 import itertools
 import json
 import random
@@ -63,6 +64,8 @@ def errors(outcome: dict) -> list[dict]:
 
 def peer(root: Path, tool: str, paths=()) -> set[tuple[str, int, str]]:
     """The file, line and rule of each finding."""
+    if not importlib.util.find_spec(tool):
+        raise SystemExit(f"Install {tool} beside this Python, or it would seem to find nothing.")
     options = ["--isolated", "--select=F,E9", *paths] if tool == "ruff" else []
     output = run(root, sys.executable, "-m", tool, "check", "--output-format=concise", *options)
     found = re.findall(r"^(\S+?):(\d+):\d+: (\S+)", output, re.MULTILINE)
