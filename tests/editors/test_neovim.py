@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import socket
 import subprocess
 import time
 
@@ -83,6 +84,12 @@ end
 """
 
 
+def is_listening(address):
+    """The socket's file appears a moment before Neovim accepts connections on it."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(address)) == 0
+
+
 @pytest.fixture
 def start(orders, environment, ollama, tmp_path):
     program = shutil.which("nvim") or unavailable("Neovim is not on PATH")
@@ -94,7 +101,7 @@ def start(orders, environment, ollama, tmp_path):
         variables = environment | ollama.environment | variables
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         started.append(subprocess.Popen(command, cwd=orders.root, env=variables, **quiet))
-        while not address.exists() and started[0].poll() is None:
+        while not is_listening(address) and started[0].poll() is None:
             time.sleep(0.01)
         nvim = Neovim(pynvim.attach("socket", path=str(address)), orders.root)
         started.append(nvim)
