@@ -20,9 +20,13 @@ SETS = {
         _project("toolz", "1.2.0", "toolz", "toolz/tests"),
         _project("h11", "0.16.0", "h11", "h11/tests"),
     ],
-    "held": [
+    "further": [
         _project("semver", "3.2.2", "src/semver", "tests", also=("pytest-cov",)),
         _project("cachetools", "8.0.5", "src/cachetools", "tests"),
+    ],
+    "held": [
+        _project("cssselect", "1.6.0", "cssselect", "tests", also=("lxml",)),
+        _project("hyperframe", "6.2.1", "src/hyperframe", "tests"),
     ],
 }
 _SWAPS = {

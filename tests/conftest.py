@@ -29,6 +29,8 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in ("SUREHAND_NO_CACHE", "SUREHAND_MODEL", "SUREHAND_HOST", "SUREHAND_API_KEY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    # Our own plug-ins would make each of a sample project's test runs four times as slow.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
 @pytest.fixture

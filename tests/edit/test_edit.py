@@ -26,8 +26,7 @@ GOOD = f"def mean(values):\n{GUARD}    return sum(values)/len(values)"
 
 
 @pytest.fixture
-def stats(project, monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+def stats(project):
     tests = "from stats import mean\ndef test_negative():\n    assert mean([-4]) == -4\n"
     return project.write({"stats.py": CODE, "test_stats.py": tests})
 

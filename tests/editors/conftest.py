@@ -22,6 +22,7 @@ def environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("editor-home")
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "SUREHAND_"))}
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    kept["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     return kept | {"HOME": str(home), "PATH": path, "VIRTUAL_ENV": sys.prefix}
 
 

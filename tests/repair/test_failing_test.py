@@ -47,8 +47,7 @@ def area(result):
 
 
 @pytest.fixture
-def floor(project, monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+def floor(project):
     return project.write({"floor.py": CODE, "test_floor.py": TESTS})
 
 

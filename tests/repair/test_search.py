@@ -12,11 +12,6 @@ from surehand.syntax.targets import definitions
 from surehand.workspace.document import Document
 
 
-@pytest.fixture(autouse=True)
-def no_plugins(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 def repair(project, **arguments):
     return project.run("repair", project.context(host=absent_host()), **arguments)
 
@@ -62,6 +57,21 @@ def test_a_constant_is_repaired_although_some_changes_never_end(project):
     code += "        n -= STEP\n        k += 1\n    return k\n"
     outcome = repair(with_test(project, code, "[count(9), count(30)] == [3, 10]"), test="test_0")
     assert project.apply(outcome).read("lib.py") == code.replace("2", "3")
+
+
+def test_a_change_is_found_although_the_test_then_takes_much_longer(project):
+    code = "def f(n):\n    return n - 1\n"
+    busy = "any(time.process_time() > end for end in [time.process_time() + 0.6] for _ in count())"
+    with_test(project, f"import time\nfrom itertools import count\n{code}", f"f(7) == 8 and {busy}")
+    outcome = repair(project, test="test_0")
+    assert "return n + 1" in project.apply(outcome).read("lib.py")
+
+
+def test_the_change_that_mends_the_most_tests_wins(project):
+    code = "def join(a: int, b: int):\n    return a - b\n"
+    claims = "join(2, 2) == 4", "join(2, 3) == 6", "join(1, 1) == 'never'"
+    asked = repair(with_test(project, code, *claims), test="test_0")
+    assert "still fails 1 other test" in asked.summary and "a * b" in asked.to_json()["diff"]
 
 
 def test_changes_that_behave_differently_are_a_question_with_a_telling_input(project):

@@ -20,7 +20,9 @@ CASES = [
 
 
 @pytest.mark.parametrize(("file", "case"), CASES)
-def test_the_scenario_is_right(file, case):
+def test_the_scenario_is_right(file, case, monkeypatch):
+    if "django" in case:
+        monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
     runner = [sys.executable, REPOSITORY / "benchmarks" / "scenarios.py"]
     program = Path(sys.executable).with_name("surehand")
     options = ["--program", program, "--venv", sys.prefix, "--only", case]

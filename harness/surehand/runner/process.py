@@ -104,24 +104,28 @@ class Child:
             return json.loads(line)
         raise Ended("does not end")
 
-    def wait(self, seconds: float) -> Any:
-        """Like `receive`, but a child that is still working gets more time."""
-        import psutil
-
-        started, used = time.monotonic(), 0.0
+    def wait(self, seconds: float, cpu_seconds: float = 60) -> Any:
+        """Like `receive`, but a child that is still working gets `cpu_seconds` more."""
+        started, used = time.monotonic(), list[float]()
         while True:
             try:
                 return self.receive(seconds)
             except Ended as ended:
                 if str(ended) != "does not end":
                     raise
-            process = psutil.Process(self._process.pid)
-            with contextlib.suppress(psutil.Error):  # On Windows, a launcher starts the real one.
-                process = next(iter(process.children()), process)
-            earlier, used = used, sum(process.cpu_times()[:2])
+            used.append(self._cpu_seconds())
             waited = time.monotonic() - started
-            if used - earlier < 0.05 or used > 60 or waited > _MOST_BUSY_SECONDS:
+            is_idle = len(used) > 1 and used[-1] - used[-2] < 0.05
+            if is_idle or used[-1] - used[0] > cpu_seconds or waited > _MOST_BUSY_SECONDS:
                 raise Ended(f"is too slow: it had not finished after {waited:.0f} s")
+
+    def _cpu_seconds(self) -> float:
+        import psutil
+
+        process = psutil.Process(self._process.pid)
+        with contextlib.suppress(psutil.Error):  # On Windows, a launcher starts the real one.
+            process = next(iter(process.children()), process)
+        return float(sum(process.cpu_times()[:2]))
 
     def close(self, *, may_have_spawned: bool = False) -> None:
         if sys.platform == "win32" or may_have_spawned:

@@ -15,7 +15,6 @@ from surehand.syntax.targets import Definition
 from surehand.workspace.outcome import Refusal
 
 _LEAST_CPU_SECONDS = 0.25
-_SLACK = 8  # how many times longer than the processor time a busy machine may take
 
 
 @dataclass(frozen=True)
@@ -61,16 +60,26 @@ class RepeatedTests:
         self._cpu_seconds = max(2 * reply["cpu_seconds"], _LEAST_CPU_SECONDS)
         return [Coverage(frozenset(each["lines"]), tuple(each["calls"])) for each in reply["seen"]]
 
-    def pass_with(self, path: str, variant: Variant) -> bool:
-        request = {"path": path, "variant": vars(variant), "cpu_seconds": self._cpu_seconds}
+    def failures_with(
+        self, path: str, variant: Variant, most: int = 1, patience: float = 1
+    ) -> int | None:
+        """Count the tests that fail, up to `most`. Return None if they did not end.
+
+        They get `patience` times the usual processor time, however busy the machine is.
+        """
+        cpu_seconds = patience * self._cpu_seconds
+        request = {"path": path, "variant": vars(variant), "cpu_seconds": cpu_seconds, "most": most}
         try:
             if self._child is None:
                 self._start()
                 self._ask({"watch": []}, self._deadline - time.monotonic())  # It does the imports.
-            return bool(self._ask(request, self._seconds + _SLACK * self._cpu_seconds)["passed"])
+            assert self._child
+            self._child.send(request)
+            count: int | None = self._child.wait(self._seconds + 1, 4 * cpu_seconds)["failures"]
+            return count
         except Ended:
             self.__exit__()
-            return False
+            return None
 
     def _start(self) -> None:
         self._child = start_tests(self._scratch, self._tests, variants=True)

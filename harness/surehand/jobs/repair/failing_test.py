@@ -101,7 +101,7 @@ class TestRepair:
         opening = f"{test.id} can be made to pass."
         proposal = search.settle(self._context, passing, found.inputs, self._propose, opening)
         if proposal and not self._is_doubted(proposal):
-            return self._offer(proposal, f"Tried {tried}, and made the one that passes")
+            return self._offer(proposal, f"Tried {tried}, and made one that passes")
         code = source_of(self._definition)[:MOST_FUNCTION_CHARACTERS] if self._definition else ""
         try:
             proposal = rewrite(

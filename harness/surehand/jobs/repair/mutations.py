@@ -248,6 +248,8 @@ class _Mutator:
                 swapped = list(combinations(items[:3], 2))
             case ast.Subscript(value, ast.Slice(), ast.Load()):
                 parts = [value]
+        if isinstance(parent, ast.Expr):  # A statement that calls nothing is better dropped.
+            parts = [part for part in parts if isinstance(part, ast.Call)]
         yield from ((SIMPLER, span, f"({self._text(part)})") for part in parts)
         for first, second in swapped:
             (a, b), (c, d), text = self._span(first), self._span(second), self._document.text

@@ -27,6 +27,7 @@ from surehand.workspace.outcome import Proposal, Refusal
 
 _MOST_IN_OWN_PROCESS = 8  # changes to a constant or a default, which are read on import
 _MOST_NEIGHBOURS = 300
+_PATIENCE = 8  # how much longer than a failing run a passing one may take
 _MOST_FINALISTS = 14
 _MOST_VERIFIED = 4  # Each costs a run of the suite.
 _POINTLESS = re.compile(r"[-+] 0\b(?!\.)|[*/] 1\b(?!\.)|\+ 1 - 1|- 1 \+ 1|not not")
@@ -45,6 +46,12 @@ def search(
 ) -> Found:
     """Find the changes, to the lines that these tests run, that make them pass."""
     found, outside = Found(), dict[object, Mutation]()
+
+    def is_late() -> bool:
+        if time.monotonic() > deadline:
+            found.problem = "the time for the search ran out"
+        return bool(found.problem)
+
     with RepeatedTests(scratch, cases, deadline) as tests:
         try:
             coverages = tests.watch(suspects)
@@ -54,6 +61,7 @@ def search(
         for function, coverage in zip(suspects, coverages, strict=True):
             found.inputs[function.target] = tested_inputs(function, coverage)
             every += mutations(function, coverage.lines)
+        unfinished = []
         # An added call can cover up many a slip, so it is the last resort.
         for mutation in sorted(every, key=lambda each: each.kind == FORGOTTEN_CALL):
             path = mutation.function.document.path
@@ -62,53 +70,58 @@ def search(
                     break
             if not (changed := mutation.variant):
                 outside.setdefault((path, mutation.edit), mutation)
-            elif time.monotonic() > deadline:
-                found.problem = "the time for the search ran out"
-            else:
+            elif not is_late():
                 if not found.tried % 50:
                     scratch.control.progress(f"Trying small changes: {found.tried} of {len(every)}")
                 found.tried += 1
-                found.passing += [mutation] * tests.pass_with(path, changed)
-    for mutation in list(outside.values())[:_MOST_IN_OWN_PROCESS]:
-        if (seconds := deadline - time.monotonic()) > 0:
-            found.tried += 1
-            scratch.write([mutation.change.after])
-            if run_tests(scratch, cases, seconds=seconds).passed.issuperset(cases):
-                found.passing.append(mutation)
-            scratch.write([mutation.function.document])
+                failures = tests.failures_with(path, changed)
+                found.passing += [mutation] * (failures == 0)
+                unfinished += [(mutation, path, changed)] * (failures is None)
+        for mutation in list(outside.values())[:_MOST_IN_OWN_PROCESS]:
+            if not is_late():
+                found.tried += 1
+                scratch.write([mutation.change.after])
+                run = run_tests(scratch, cases, seconds=deadline - time.monotonic())
+                found.passing += [mutation] * run.passed.issuperset(cases)
+                scratch.write([mutation.function.document])
+        # Most of these loop without end. But a test that failed early may take long to pass.
+        for mutation, path, changed in unfinished:
+            if not found.passing and not is_late():
+                failures = tests.failures_with(path, changed, patience=_PATIENCE)
+                found.passing += [mutation] * (failures == 0)
     return found
 
 
 def narrowed(
     scratch: Scratch, passing: list[Mutation], neighbours: Run, test: FailingTest, deadline: float
 ) -> list[Mutation]:
-    """Keep those that break no neighbouring test. Prefer those that mend the failing ones too."""
+    """Keep those that break no neighbouring test, and of these, those that mend the most."""
 
-    def passed_by(chosen: list[Mutation], ids: Iterable[str]) -> list[Mutation]:
+    def best(chosen: list[Mutation], ids: Iterable[str], may_fail: bool) -> list[Mutation]:
         functions = list({each.function.target: each.function for each in chosen}.values())
         ids = [i for i in sorted(ids) if any(runs(neighbours.results[i], f) for f in functions)]
-        if len(chosen) < 2 or not ids:
+        if len(chosen) < 2 or not (ids := ids[:_MOST_NEIGHBOURS]):
             return chosen
-        with RepeatedTests(scratch, ids[:_MOST_NEIGHBOURS], deadline) as tests:
+        with RepeatedTests(scratch, ids, deadline) as tests:
             try:
                 tests.watch([])
             except Refusal:
                 return chosen
             subject = Subject(first := functions[0])
-            if set(ids) <= neighbours.passed:
-                if not tests.pass_with(first.document.path, variant(subject, subject.node)):
-                    return chosen  # These tests do not pass a second time in one process.
-            return [
-                each
-                for each in chosen
-                if not (changed := each.variant)
-                or time.monotonic() > deadline
-                or tests.pass_with(each.function.document.path, changed)
-            ]
+            same = variant(subject, subject.node)
+            if not may_fail and tests.failures_with(first.document.path, same) != 0:
+                return chosen  # These tests do not pass a second time in one process.
+            fewest, counts = len(ids) * may_fail, dict[int, int]()
+            for number, each in enumerate(chosen):
+                if (changed := each.variant) and time.monotonic() < deadline:
+                    path = each.function.document.path
+                    count = tests.failures_with(path, changed, fewest + 1, _PATIENCE)
+                    counts[number] = len(ids) if count is None else count
+                    fewest = min(fewest, counts[number])
+        return [each for n, each in enumerate(chosen) if counts.get(n, 0) <= fewest]
 
-    passing = passed_by(passing, neighbours.passed)
-    mending = passed_by(passing, neighbours.failed - set(test.cases))
-    return mending if any(each.variant for each in mending) else passing
+    passing = best(passing, neighbours.passed, may_fail=False)
+    return best(passing, neighbours.failed - set(test.cases), may_fail=True)
 
 
 def settle(

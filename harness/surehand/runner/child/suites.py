@@ -54,7 +54,7 @@ class Session:
         }
         runner[self.launch["runner"]](self)
 
-    def serve_variants(self, run_once: Callable[[], bool]) -> None:
+    def serve_variants(self, run_once: Callable[[Callable[[int], bool]], int]) -> None:
         importlib.import_module("_surehand.variants").serve(self.channel, run_once)
 
     def is_wanted(self, name: str) -> bool:

@@ -9,6 +9,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
 import types
 from collections.abc import Callable, Iterator
@@ -24,8 +25,11 @@ _FIRST_CALLS, _LAST_CALLS = 8, 8  # a failing test's last calls are the ones tha
 _MOST_DESCRIBED = 400
 _LONGEST_ARGUMENT = 5000
 
+# Runs tests for as long as its argument approves of the number of failures, and returns that.
+RunOnce = Callable[[Callable[[int], bool]], int]
 
-def serve(channel: Channel, run_once: Callable[[], bool]) -> None:
+
+def serve(channel: Channel, run_once: RunOnce) -> None:
     """Answer requests until the parent ends the process."""
     bench = _Bench(channel.setup["copy"], run_once)
     channel.send({"ready": True})
@@ -34,11 +38,11 @@ def serve(channel: Channel, run_once: Callable[[], bool]) -> None:
         if "watch" in request:
             channel.send(bench.watch(request["watch"]))
         else:
-            channel.send({"passed": bench.passes(**request)})
+            channel.send({"failures": bench.failures(**request)})
 
 
 class _Bench:
-    def __init__(self, copy: str, run_once: Callable[[], bool]) -> None:
+    def __init__(self, copy: str, run_once: RunOnce) -> None:
         self._copy, self._run_once = copy, run_once
         self._functions: dict[tuple[str, str, int], list[types.FunctionType]] = {}
         self._caches: list[Any] = []
@@ -55,7 +59,7 @@ class _Bench:
         started = time.process_time()
         sys.settrace(on_call)
         try:
-            self._run_once()
+            self._run_once(lambda _: True)
         finally:
             sys.settrace(None)
         seconds = time.process_time() - started
@@ -66,12 +70,16 @@ class _Bench:
         """Changes that are made blindly run under guard. Return why they cannot, if so."""
         self._guard = guard = Guard(self._copy)
         with contextlib.suppress(Stopped), guard.watching():
-            self._run_once()
+            self._run_once(lambda _: True)
         if "database" in guard.offence:  # It is the test's own, inside the scratch copy.
             self._guard = None
         return guard.offence if self._guard else ""
 
-    def passes(self, path: str, variant: dict[str, Any], cpu_seconds: float) -> bool:
+    def failures(
+        self, path: str, variant: dict[str, Any], cpu_seconds: float, most: int
+    ) -> int | None:
+        """Count the tests that fail, up to `most`. Return None if the time ran out."""
+        late = threading.Event()
         key = self._key(path, variant["name"], variant["first_line"])
         originals = {each: each.__code__ for each in self._defined(key)}
         try:
@@ -80,13 +88,14 @@ class _Bench:
             for cache in self._caches:
                 cache.cache_clear()
             guarding = self._guard.watching() if self._guard else contextlib.nullcontext()
-            with _timed(cpu_seconds), guarding:
-                return bool(originals) and self._run_once()
+            with _timed(cpu_seconds, late), guarding:
+                count = self._run_once(lambda n: n < most and not late.is_set())
         except (Stopped, Exception):
-            return False
+            count = most
         finally:
             for function, code in originals.items():
                 function.__code__ = code
+        return None if late.is_set() else count if originals else most
 
     def _key(self, path: str, name: str, first_line: int) -> tuple[str, str, int]:
         return os.path.join(self._copy, *path.split("/")), name, first_line
@@ -159,13 +168,14 @@ def _compiled(variant: dict[str, Any], file: str) -> types.CodeType:
 
 
 @contextlib.contextmanager
-def _timed(cpu_seconds: float) -> Iterator[None]:
+def _timed(cpu_seconds: float, late: threading.Event) -> Iterator[None]:
     """Stop a loop without end. On Windows the parent does that, by starting another process."""
     if sys.platform == "win32":
         yield
         return
 
     def stop(*_: object) -> None:
+        late.set()  # The test runner may catch the exception.
         raise Stopped("does not end")
 
     signal.signal(signal.SIGPROF, stop)

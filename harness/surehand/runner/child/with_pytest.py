@@ -87,7 +87,8 @@ class _Plugin:
             if self._module and not self._failure:
                 ours.on_stage(self)
         elif ours.request.get("variants"):
-            ours.serve_variants(lambda: bool(session.items) and all(map(_passes, session.items)))
+            session.config.option.tbstyle = "no"  # Writing a traceback takes longer than a test.
+            ours.serve_variants(lambda goes_on: _failures(session.items, goes_on))
         elif ours.request.get("around"):
             waiting = ours.schedule(session.items, self._id)
             following = next(waiting, None)
@@ -147,10 +148,13 @@ class _Plugin:
         return posixpath.join(self._session.launch["folder"], node.nodeid)
 
 
-def _passes(item: Any) -> bool:
-    """Run one test and report nothing. The fixtures of its module and session stay set up."""
-    protocol = importlib.import_module("_pytest.runner").runtestprotocol
-    return all(report.passed for report in protocol(item, log=False, nextitem=item.parent))
+def _failures(items: list[Any], goes_on: Callable[[int], bool]) -> int:
+    """Run tests and report nothing. The fixtures of their modules and session stay set up."""
+    protocol, count = importlib.import_module("_pytest.runner").runtestprotocol, 0
+    for item in items:
+        if goes_on(count):
+            count += not all(r.passed for r in protocol(item, log=False, nextitem=item.parent))
+    return count if items else 1
 
 
 def _forget_namesakes(session: Session) -> None:

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import functools
 import importlib
+import itertools
 import os
 import runpy
 import sys
@@ -107,17 +108,20 @@ class _Suite(unittest.TestSuite):
     def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
         session = self._session
         if session.request.get("variants"):
-            session.serve_variants(self._passes)
+            session.serve_variants(self._failures)
             return result
         return _Scheduled(session.schedule(self._chosen, functools.partial(_id, session))).run(
             result
         )
 
-    def _passes(self) -> bool:
+    def _failures(self, goes_on: Callable[[int], bool]) -> int:
         result = unittest.TestResult()
-        result.failfast = True
-        _Scheduled(iter(self._chosen)).run(result)
-        return result.wasSuccessful() and result.testsRun > len(result.skipped)
+
+        def count() -> int:
+            return len(result.errors + result.failures) + len(result.skipped)
+
+        _Scheduled(itertools.takewhile(lambda _: goes_on(count()), self._chosen)).run(result)
+        return count() if result.testsRun else 1
 
 
 class _Scheduled(unittest.TestSuite):
