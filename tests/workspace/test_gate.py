@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from surehand import gate
-from surehand.workspace.edits import FileChange
+from surehand.workspace.edits import Edit, FileChange
 from surehand.workspace.outcome import Check, Unchecked
 
 OLD = b"# coding: latin-1\nprint(nope)\n"
@@ -223,3 +223,10 @@ def test_only_a_change_to_an_input_calls_for_the_checks_again(project):
     assert gate.refresh(project.context({"b.py": "size = 2\n"}), proposal) is not proposal
     with pytest.raises(gate.Rejected):
         gate.refresh(project.context({"b.py": "length = 1\n"}), proposal)
+
+
+def test_the_tick_says_where_only_some_names_were_examined(project):
+    project.write({"a.py": "import os\n\nprint(1)\n"})
+    change = FileChange.edit(project.context().snapshot.read("a.py"), [Edit(7, 9, "re")])
+    details = {each.name: each.detail for each in gate.propose(project.context(), [change]).checks}
+    assert details[FINDING].endswith("1 of them for the names in changed imports only")

@@ -24,7 +24,9 @@ class Attrs(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         for site, call in calls_in(top) if inference.heuristics else ():
             is_copy = last_name(call) == "evolve" and call.args
-            may_be_private = any(inference.search(f"_{k.arg}", "attr") for k in call.keywords)
+            # A search for each new word reads the whole project, so the words are always the same.
+            private = (f"_{each.arg}" for each in call.keywords)
+            may_be_private = any(inference.search(w, p) for p in private for w in ("attr", "attrs"))
             callee = site.at(call.args[0] if is_copy else call.func)
             made = inference.at(callee) if may_be_private else ()
             for cls in (

@@ -35,7 +35,7 @@ class Pandas(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         """Yield the near misses only, since other packages add methods to these classes."""
         called = {vars(use.node)["func"] for use in top.block.calls}
-        for use in top.block.attributes:
+        for use in () if inference.heuristics else top.block.attributes:  # They rename nothing.
             node = use.node
             if not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load):
                 continue

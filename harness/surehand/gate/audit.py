@@ -71,6 +71,8 @@ class Audit:
         files = counted(len(self.changed), "changed file")
         if self.dependents:
             files += f" and {counted(len(self.dependents), 'other')} that may depend on the change"
+        if only := len(self._reimported):
+            files += f"; {only} of them for the names in changed imports only"
         yield _verdict("adds no finding", self.findings, files)
         if self.interface.touches_imports:
             detail = "none is lost, and no new cycle fails"

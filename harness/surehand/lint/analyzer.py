@@ -282,6 +282,8 @@ def _check(
         return not words or any(name in words for name in names)
 
     block.expand()
+    has_mentions = not words or any(map(block.may_mention, words))
+    mentions = check_mentions(inference, module, block) if has_mentions else ()
     try:
         found = [
             *(check_name(inference, module, use) for use in block.names if wanted(use.node)),
@@ -293,7 +295,7 @@ def _check(
                 if wanted(use.node)
                 for s in check_call(inference, module, use)
             ),
-            *(s for s in check_mentions(inference, module, block) if not words or s.word in words),
+            *(s for s in mentions if not words or s.word in words),
             *(check_exports(inference, module, block) if "__all__" in block.text else ()),
         ]
     except RecursionError:

@@ -135,6 +135,12 @@ class Block:
             self.deferred.pop()()
         return self
 
+    def may_mention(self, word: str) -> bool:
+        """Whether the word is here as more than a variable, such as in a string or a keyword."""
+        names = [vars(use.node)["id"] for use in self.names if LAZY not in use.guards]
+        names += [each.name for each in self.imports]
+        return not word.isascii() or self.text.count(word) != " ".join(names).count(word)
+
     def offset(self, line: int, utf8_column: int) -> int:
         return self.document.ast_offset(line - self.origin + 1, utf8_column)
 

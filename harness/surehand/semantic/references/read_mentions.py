@@ -13,7 +13,7 @@ from surehand.semantic.symbols import Role
 
 def read_mentions(index: WordIndex, module: Module, block: Block) -> None:
     inference, top = index.model.inference, Site(module, block.scopes[0], ast.Pass())
-    if index.is_history(module.path):
+    if index.is_history(module.path) or not block.may_mention(index.word):
         return
     for framework in inference.libraries.of_applications:
         for each in (m for m in framework.mentions(inference, top) if m.name == index.word):
