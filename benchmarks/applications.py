@@ -1,9 +1,10 @@
 """Fetch the pinned applications and make the venvs in which their tests run.
 
-    python applications.py [--set open|held] [--check] [--json]
+    python applications.py [--set open|held|unseen] [--check] [--json]
 
 They are listed in applications.toml. Each is a `corpus.Project`, so `corpus.workspace`,
-`corpus.run_tests` and `corpus.baseline` work on it. Surehand was tuned on `open`, not on `held`.
+`corpus.run_tests` and `corpus.baseline` work on it. Surehand was tuned on `open` and `held`, not on
+`unseen`.
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """Review working code that others wrote, and print every finding, for a person to read.
 
-    python false_alarms.py [--program surehand] [--set open|held|all|libraries]
+    python false_alarms.py [--program surehand] [--set open|held|unseen|all|libraries]
 
 Applications are reviewed whole, with their tests. `libraries` are four large packages, each
 reviewed with its dependencies installed. A finding here is a false alarm until shown otherwise.

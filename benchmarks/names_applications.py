@@ -1,6 +1,6 @@
 """Typos in real applications: in fields, ORM keywords, lookups, settings and ordinary names.
 
-    python names_applications.py --server "CMD" [--set open|held|all] [--sample N] [--seed N]
+    python names_applications.py --server "CMD" [--set open|held|unseen|all] [--sample N] [--seed N]
 
 The places are found with `ast` alone, so they include some whose type no server can know, such
 as `task.title` on a parameter with no annotation. Every third typo is no near miss but a word

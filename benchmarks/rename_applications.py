@@ -1,6 +1,6 @@
 """Rename in real applications from the command line, and let their own tests judge.
 
-    python rename_applications.py [--program surehand] [--set open|held|all] [--seed N]
+    python rename_applications.py [--program surehand] [--set open|held|unseen|all] [--seed N]
                                   [--sample N] [--only WORD] [--unjudged] [--json [FILE]]
 
 right    the definition was renamed, and the application works as before
