@@ -37,12 +37,52 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             ["fliter"],
         ),
         ("Book.add_to_class('shine', 1)", []),
+        (
+            "from django.contrib.auth.models import Group\n"
+            "Group.objects.filter(anme=1, user=2, from_some_library=3)",
+            ["anme"],
+        ),
+        (
+            "from django.db import models\nclass Rows(models.QuerySet): pass\n"
+            "class Map(models.Model):\n    scale = models.IntegerField()\n"
+            "    objects = Rows.as_manager()\n"
+            "    def __init__(self, *args, **kwargs): super().__init__(*args, **kwargs)\n"
+            "    def __getattr__(self, name): return self.scael, self.anything\n"
+            "class Plan(Map):\n"
+            "    def __init__(self, **kwargs): super().__init__(kwargs.pop('zoom'), **kwargs)\n"
+            "Map(sacle=1), Plan(zoom=1, scalf=2), Map.objects.filter(scsle=1)",
+            ["scael", "sacle", "scsle"],
+        ),
     ],
 )
 def test_flags_what_django_would_reject(project, code, flagged):
     project.write({"shop/models.py": MODELS, "main.py": f"{HEAD}{code}\n"})
 
     findings = project.run("review").findings
+
+    assert [f.source_line[f.column - 1 : f.end_column - 1] for f in findings] == flagged
+
+
+@pytest.mark.parametrize(
+    ("more", "flagged"),
+    [
+        ("", ["CAPTION"]),
+        ("from .local import *", []),
+        ("globals().update(load())\ndef load(): ...", []),
+    ],
+)
+def test_flags_a_setting_that_nothing_could_supply(project, more, flagged):
+    project.write({
+        "web/settings.py": f"INSTALLED_APPS = []\nROWS = 1\n{more}\n",
+        "shop/views.py": """
+            from django.conf import settings
+            settings.ROWS, settings.TIME_ZONE, settings.CAPTION, settings.SHOP_KEY, settings.LATE
+            hasattr(settings, "MAYBE") and settings.MAYBE
+            """,
+        "test_it.py": "from django.test import override_settings\noverride_settings(LATE=1)\n",
+    })  # fmt: skip
+
+    findings = [each for each in project.run("review").findings if each.path == "shop/views.py"]
 
     assert [f.source_line[f.column - 1 : f.end_column - 1] for f in findings] == flagged
 

@@ -139,6 +139,37 @@ FOLLOWED = {
             def register(api): api.add_resource(Item, "/items/<$code>")
             """,
     },
+    "a blueprint's view, and strings that are not its endpoint": {
+        "app.py": """
+            from flask import Blueprint, render_template, request
+            shop = Blueprint("shop", __name__)
+            @shop.route("/")
+            def $home(): return render_template("a.html", tab="home")
+            def is_first(): return request.endpoint in ("shop.$home", "shop.other")
+            """,
+        "templates/a.html": "{{ home or tab == 'home' or request.endpoint == 'shop.$home' }}\n",
+    },
+    "a FastAPI placeholder, and what reverses it": {
+        "app.py": """
+            from fastapi import FastAPI
+            app = FastAPI()
+            @app.get("/a/{$code}", name="first")
+            def show($code: int): return $code
+            @app.get("/b/{code}")
+            def other(code: int): return app.url_path_for("first", $code=code)
+            app.url_path_for("other", code=1), app.openapi()["paths"]["/a/{$code}"]
+            """
+    },
+    "a route's fixed text, and a computed name with another ending": {
+        "shop/models.py": """
+            from django.db import models
+            from django.urls import path
+            class Shelf(models.Model):
+                $get_top = models.IntegerField()
+                def size(self, n): return getattr(self, "get_%s_size" % n), self.$get_top
+            urlpatterns = [path("get_top/<int:n>/", print)]
+            """
+    },
     "a field's label": {
         "main.py": """
             from gettext import gettext as _
@@ -172,6 +203,14 @@ DOUBTED = {
             print("The label is missing")
             """,
     },
+    "an endpoint that is put together": {
+        "app.py": """
+            from flask import Blueprint, url_for
+            shop = Blueprint("shop", __name__)
+            @shop.route("/")
+            def $home(): return [url_for("shop." + each) for each in ["?home"]]
+            """
+    },
     "a name in another case": {
         "main.py": """
             class Effect:
@@ -195,12 +234,14 @@ DOUBTED = {
             ?handler404 = missing
             """
     },
-    "a model that a handler returns": {
+    "a model that a handler returns, and that can have no alias": {
         "main.py": """
             from fastapi import FastAPI
             from pydantic import BaseModel
             class Item(BaseModel):
                 $price: int
+                class Config:
+                    frozen = True
             app = FastAPI()
             @app.get("/")
             def one(): return ?Item($price=3)

@@ -14,6 +14,7 @@ _MODULES = {
     "django": ("django",),
     "rest_framework": ("rest_framework",),
     "flask": ("flask",),
+    "flask_restful": ("flask_restful",),
     "fastapi": ("fastapi",),
     "pydantic": ("pydantic", "pydantic_settings"),
     "attrs": ("attrs", "attr"),

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
+from surehand.frameworks.pydantic.alias import alias_for
 from surehand.frameworks.reading import (
     argument,
     calls_in,
     decorated_by,
+    importing,
     inserted,
+    keywords,
     own_functions,
     parameters,
+    parameters_named,
+    text_of,
     with_argument,
     words,
 )
@@ -22,10 +28,8 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, Function, class_of
-from surehand.syntax.imports import Import, add_import
+from surehand.syntax.imports import Import
 from surehand.syntax.nodes import defaults_of, last_name, parameters_of, strings_in
-from surehand.syntax.parsing import parse
-from surehand.workspace.edits import FileChange
 
 _ROUTES = (
     "get",
@@ -39,6 +43,7 @@ _ROUTES = (
     "websocket",
     "add_api_route",
 )
+_PLACEHOLDER = r"\{(\w+)[:}]"
 _DEPENDS = ("Depends", "Security")
 _TAKE_ALIAS = ("Query", "Cookie", "Form", "File", "Header")
 _PLAIN_TYPES = {"str", "int", "float", "bool", "None", "Optional", "UUID", "date", "datetime"}
@@ -61,27 +66,50 @@ def _with_dependencies(
     return found
 
 
+def _routes(inference: Inference, top: Site) -> Iterator[tuple[Site, Site, list[Function]]]:
+    """Yield the call, the path and the handlers of each route in a block."""
+    for site, call in calls_in(top, _ROUTES):
+        function, endpoint = decorated_by(site), argument(site, 1, "endpoint")
+        handlers = [function] if function else []
+        if endpoint and last_name(call) == "add_api_route":
+            handlers = own_functions(inference.at(endpoint))
+        library = library_behind(inference, site) if handlers else None
+        if library and library.package == "fastapi" and (path := argument(site, 0, "path")):
+            yield site, path, handlers
+
+
+def _of_route(inference: Inference, mention: Mention, route: str | None) -> Iterator[Mention]:
+    """Yield the mention as a placeholder of the routes that have this path or this name."""
+    found = {
+        parameters_named(mention.name, _with_dependencies(inference, site, handlers))
+        for module in inference.search(mention.name, f"{{{mention.name}") or ()
+        for block in module.blocks_holding(f"{{{mention.name}")
+        for site, path, handlers in _routes(inference, Site(module, block.scopes[0], ast.Pass()))
+        if mention.name in re.findall(_PLACEHOLDER, text := text_of(path) or "")
+        if route in (text, text_of(argument(site, -1, "name")) or handlers[0].node.name)
+    }
+    # The routes of one path must keep one placeholder, or the schema would list two paths.
+    if symbols := tuple(symbol for each in found for symbol in each or ()):
+        yield from [mention.meaning(symbols=symbols)] if all(found) else ()
+
+
 class FastAPI(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
-        for site, call in calls_in(top, _ROUTES) if inference.heuristics else ():
-            function, endpoint = decorated_by(site), argument(site, 1, "endpoint")
-            is_added = last_name(call) == "add_api_route" and endpoint
-            handlers = (
-                [function]
-                if function
-                else own_functions(inference.at(endpoint))
-                if is_added and endpoint
-                else []
-            )
-            library, path = (
-                library_behind(inference, site) if handlers else None,
-                argument(site, 0, "path"),
-            )
-            if library and library.package == "fastapi" and path:
-                names = (
-                    m for s in strings_in(path.node) for m in words(site.at(s), r"\{(\w+)[:}]")
-                )
-                yield from parameters(names, _with_dependencies(inference, site, handlers))
+        if not inference.heuristics:
+            return
+        for site, path, handlers in _routes(inference, top):
+            names = (m for s in strings_in(path.node) for m in words(site.at(s), _PLACEHOLDER))
+            yield from parameters(names, _with_dependencies(inference, site, handlers))
+        for site, _ in calls_in(top, ("url_path_for", "url_for")):
+            wanted = text_of(argument(site, 0, "name"))
+            for each in (m for keyword in keywords(site) for m in words(keyword)):
+                yield from _of_route(inference, each, wanted)
+        nodes = (n for each in top.block.nodes for n in ast.walk(each))
+        for node in nodes if "paths" in top.block.text else ():
+            match node:  # a path in the OpenAPI schema
+                case ast.Subscript(ast.Subscript(_, ast.Constant("paths")), ast.Constant(str(key))):
+                    for each in words(Site.find(top.module, top.block, node.slice), _PLACEHOLDER):
+                        yield from _of_route(inference, each, key)
 
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         """`consequences` deals with a parameter. A class that a route serves stays in doubt."""
@@ -91,8 +119,8 @@ class FastAPI(Framework):
             return exposure.only("strings") if name in _ROUTES or selection.takers else None
         if exposure.subject in selection.classes and exposure.kind != "base":
             return None
-        is_served = exposure.kind == "handed" and not selection.has_fields
-        return None if is_served and not selection.takers else exposure
+        is_kept = not selection.has_fields or alias_for(selection)
+        return None if exposure.kind == "handed" and is_kept and not selection.takers else exposure
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         word = selection.word
@@ -139,6 +167,10 @@ class FastAPI(Framework):
             for e in ast.walk(node.annotation or node)
             if isinstance(e, ast.Name | ast.Attribute | ast.Constant)
         }
+        imports = [
+            *filter(None, importing(site.module, Import("typing", "Annotated"))),
+            *importing(site.module, Import("fastapi", "Query")),
+        ]
         if marker := next((each for each in markers if last_name(each) in _TAKE_ALIAS), None):
             outer = word.replace("_", "-") if last_name(marker) == "Header" else word
             yield with_argument(site.at(marker), f'alias="{outer}"')
@@ -147,26 +179,18 @@ class FastAPI(Framework):
             and written <= _PLAIN_TYPES
             and not markers
             and not is_prefix
-            and self._may_import(site)
+            and None not in imports
         ):
             start, end = site.block.span(node.annotation)
             yield inserted(site, start, "Annotated[")
             yield inserted(site, end, f', Query(alias="{word}")]')
-            document = site.module.document
-            for wanted in (Import("typing", "Annotated"), Import("fastapi", "Query")):
-                if wanted.binds not in site.module.globals:
-                    yield FileChange.edit(document, add_import(document, parse(document), wanted))
+            yield from filter(None, imports)
         else:
             yield Doubt.of_node(
                 site, f"`{word}` may also be a name in the requests that clients send."
             )
             return
         yield f"An alias keeps `{word}` as the name that clients send."
-
-    def _may_import(self, site: Site) -> bool:
-        """Return False if the file has another `Query`, as SQLAlchemy's."""
-        imports = (each.imported for each in site.module.globals.get("Query", ()))
-        return all(each and each.module == "fastapi" for each in imports)
 
 
 FRAMEWORK = FastAPI()

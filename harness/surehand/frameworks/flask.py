@@ -23,23 +23,34 @@ from surehand.frameworks.reading import (
     words,
     wraps_call_of,
 )
+from surehand.semantic.callers import is_passed_around
 from surehand.semantic.framework import Framework, Mention
 from surehand.semantic.inference import Inference
-from surehand.semantic.references.exposure import Exposure, library_behind
+from surehand.semantic.references.exposure import Exposure, exposures, library_behind
 from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Occurrence, Symbol
+from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import last_name, strings_in
-from surehand.syntax.templates import Tag
+from surehand.syntax.nodes import dotted, last_name, strings_in
+from surehand.syntax.templates import Tag, may_be_template
+from surehand.workspace.document import is_python
 
 _VERBS = ("get", "post", "put", "patch", "delete")
 _ROUTES = ("route", *_VERBS, "add_url_rule")
 _RENDERS = ("render_template", "render_template_string", "stream_template")
 _PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
-_HOOKS = re.compile(r"(?:before|after|teardown)_\w+|\w*errorhandler|\w*_processor|record\w*")
+_HOOKS = re.compile(
+    r"(?:before|after|teardown)_\w+|\w*errorhandler|\w*_processor|record\w*"
+    r"|\w*url_(?:defaults|value_preprocessor)"
+)
+# Code that puts a blueprint's name and a view's together, or takes them apart.
+_SPLICES_ENDPOINT = re.compile(
+    r"""url_for\w*\(\s*(?:f['"]|[^,()]*(?:[+~%]|\.format|\.join))"""
+    r"""|['"]\w*\.(?:['"]\s*[+~]|(?:\{\w*\}|%s)['"])|['"]\{[\w.]*\}\.\{|['"]%s\.%s"""
+    r"|endpoint(?:\.(?:r?split|r?partition|endswith|re)|\[)|\bin request\.endpoint"
+)
 
 
 class _Route(NamedTuple):
@@ -160,6 +171,36 @@ class Flask(Framework):
         for site, _ in calls_in(top, _RENDERS):
             yield from unrelated(keywords(site))
 
+        for use in top.block.attributes:  # as in `request.endpoint == "shop.home"`
+            test = Site(top.module, use.scope, use.node).parent
+            if dotted(use.node).endswith("request.endpoint") and isinstance(test, ast.Compare):
+                sides = (Site(top.module, use.scope, e) for e in (test.left, *test.comparators))
+                for each in (string for side in sides for string in strings(side)):
+                    symbols = _endpoint_symbols(_routes_named(inference, text_of(each) or ""))
+                    yield from (
+                        m.meaning(symbols=symbols) for m in words(each, r"\w+\Z") if symbols
+                    )
+
+    def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+        """A view that only its route gets is known by its endpoint, and by nothing else."""
+        model, word, met = selection.model, selection.word, exposures(selection)
+        is_view = selection.functions and not selection.owners and not selection.takers
+        if not is_view or {(e.library.package, e.reach) for e in met} != {("flask", "strings")}:
+            return
+        if any(map(is_passed_around, model.uses(word))):
+            return
+        routes = _routes_named(model.inference, word)
+        is_prefixed = all(_blueprint(model.inference, each) for each in routes) and not any(
+            _SPLICES_ENDPOINT.search(text.content)
+            for path, text in model.texts.files.items()
+            if is_python(path) or may_be_template(path)
+        )
+        for each in selection.others:
+            is_variable = each.tag and not each.tag.is_quoted
+            is_bare = model.texts.of(each.path).content[each.start - 1] in "'\""
+            if is_variable or (routes and is_prefixed and is_bare):
+                yield each, False
+
     def relate(self, index: WordIndex) -> None:
         """Tie each `config["NAME"]` to the name in the project's settings modules."""
         symbols = settings_named(index.model.inference, index.word)
@@ -170,9 +211,8 @@ class Flask(Framework):
 
     def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
         inference, word = index.model.inference, index.word
-        if (match := re.search(r"""url_for\w*\(\s*['"]([\w.]*)\Z""", tag.before)) and tag.after[
-            :1
-        ] in "'\"":
+        match = re.search(r"""(?:url_for\w*\(|\.endpoint\s*[=!]=)\s*['"]([\w.]*)\Z""", tag.before)
+        if match and tag.after[:1] in "'\"":
             return _endpoint_symbols(_routes_named(inference, match[1] + word))
         call = re.search(r"""url_for\w*\(\s*['"]([\w.]+)['"](?:[^()]|\([^()]*\))*\Z""", tag.before)
         routes = _routes_named(inference, call[1]) if call and tag.is_keyword else []

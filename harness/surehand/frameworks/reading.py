@@ -18,7 +18,9 @@ from surehand.semantic.site import Site, classes_in, keyword_value
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.texts import is_document
 from surehand.semantic.values import Class, Function, Instance, Value, Values, class_of
+from surehand.syntax.imports import Import, add_import
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.syntax.parsing import parse
 from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import WORD
 from surehand.workspace.edits import Edit, FileChange
@@ -208,6 +210,19 @@ def _given_rest(function: Function) -> list[str]:
     return [ast.unparse(c.func) for c in calls if any(k.arg is None for k in c.keywords)]
 
 
+def passes_keywords_on(inference: Inference, cls: Class) -> bool:
+    """Return whether each keyword of a class's constructor reaches its library's, untouched."""
+    family = inference.hierarchy.mro(cls).classes
+    for each in own_functions(m for c in family for m in methods(c, "__init__")):
+        taken, rest = each.node.args, each.node.args.kwarg
+        names = [n.id for n in ast.walk(each.node) if isinstance(n, ast.Name)]
+        if not rest or taken.args[1:] or taken.kwonlyargs or names.count(rest.arg) != 1:
+            return False
+        if not any(re.match(r"super\(.*\.__init__", callee) for callee in _given_rest(each)):
+            return False
+    return True
+
+
 def wraps_call_of(inference: Inference, call: Site, name: str) -> bool:
     """Return whether a call is of the project's own shorthand for a library's function."""
     assert isinstance(call.node, ast.Call)
@@ -256,6 +271,27 @@ def with_argument(call: Site, text: str, *, is_keyword: bool = True) -> FileChan
     if call.node.keywords:
         return inserted(call, call.block.span(call.node.keywords[0])[0], f"{text}, ")
     return inserted(call, call.block.span(call.node)[1] - 1, text)
+
+
+def line_after(site: Site, text: str) -> FileChange | None:
+    """Return the change that adds a statement below the site's. None if that shares its line."""
+    nodes = (site.node, *(parent for _, parent in site.ancestry()))
+    start, end = site.block.span(next(each for each in nodes if isinstance(each, ast.stmt)))
+    source = site.block.text
+    indent = source[source.rfind("\n", 0, start) + 1 : start]
+    rest = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)").match(source, end)
+    if indent.strip() or not rest:
+        return None
+    return inserted(site, rest.end(), f"{site.module.document.newline}{indent}{text}")
+
+
+def importing(module: Module, wanted: Import) -> Iterator[FileChange | None]:
+    """Yield the change that a missing import needs, or None if its name means something else."""
+    bindings, document = module.globals.get(wanted.binds, ()), module.document
+    if not bindings:
+        yield FileChange.edit(document, add_import(document, parse(document), wanted))
+    elif not all(each.imported and each.imported.module == wanted.module for each in bindings):
+        yield None
 
 
 def doubts_at(selection: Selection, pattern: str, part: str, reason: str) -> Iterator[Doubt]:

@@ -18,6 +18,7 @@ from surehand.frameworks.reading import (
     keywords,
     library_class,
     own_symbol,
+    passes_keywords_on,
     strings,
     text_of,
     unrelated,
@@ -210,8 +211,7 @@ class SQLAlchemy(Framework):
                 and name[:1].isupper()
                 and (cls := _mapped(inference, class_at(inference, site.at(call.func))))
             ):
-                found = inference.hierarchy.member(cls, "__init__")
-                if not found or found.module.is_library:
+                if passes_keywords_on(inference, cls):
                     yield from attributes(
                         keywords(site), (Instance(cls),), self._accepted(inference, cls)
                     )

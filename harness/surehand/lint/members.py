@@ -101,9 +101,11 @@ def absence_of(inference: Inference, owner: Value, name: str) -> Absence:
         return Absence.UNPROVEN
     # A framework speaks for its library's classes, whose source is full of tricks.
     added, classes = inference.libraries.added_to(inference, cls)
+    # A model's own `__getattr__` adds names to its fields, and hardly one that is a slip from them.
+    is_model = added and added.is_record and _is_whole(inference, cls)
     if (
         (added and name in added.names)
-        or hierarchy.may_have_anything(cls, classes)
+        or (hierarchy.may_have_anything(cls, classes) and not is_model)
         or (isinstance(owner, Class) and (name in _OF_EVERY_CLASS or name == "register"))
         or any(name in (slots(each) or ()) for each in classes)
     ):
@@ -111,6 +113,12 @@ def absence_of(inference: Inference, owner: Value, name: str) -> Absence:
     is_listed = not added or (added.is_complete and not name.startswith("_"))
     own = Absence.SURE if is_listed and hierarchy.is_closed(cls, classes) else Absence.LIKELY
     return min([own, *(absence_from_library(inference, each.module, name) for each in classes)])
+
+
+def _is_whole(inference: Inference, cls: Class) -> bool:
+    mro = inference.hierarchy.mro(cls)
+    parts = (part for each in mro.classes for part in each.module.parts(each.scope))
+    return mro.complete and not any(part.block.fault for part in parts)
 
 
 def _absence_of_slot(inference: Inference, owner: Value, name: str) -> Absence:

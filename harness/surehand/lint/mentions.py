@@ -33,6 +33,7 @@ def check_mentions(inference: Inference, module: Module, block: Block) -> Iterat
                 if cls
                 else f"There is no `{each.name}`.",
                 suggest(each.name, sorted(each.accepted)),
+                is_doubtful=each.is_doubtful,
             )
 
 

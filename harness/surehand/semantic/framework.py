@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Doubt, Symbol
+from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values
 from surehand.syntax.templates import Tag
 from surehand.syntax.words import Span
@@ -34,6 +34,7 @@ class Members:
     names: frozenset[str]
     is_complete: bool  # the class has no others, apart from those that its source defines
     derived: Mapping[str, Class] = field(default_factory=dict)  # made from a field of that class
+    is_record: bool = False  # it holds its own fields, and stands in for no other object
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Mention:
     owners: Values = ()  # it is an attribute of these
     symbols: tuple[Symbol, ...] = ()  # or else it means these
     accepted: Collection[str] | None = None  # the library rejects every other name
+    is_doubtful: bool = False  # it may accept more, so only a slip from one of them is an error
 
     def meaning(
         self,
@@ -56,8 +58,9 @@ class Mention:
         owners: Values = (),
         symbols: tuple[Symbol, ...] = (),
         accepted: Collection[str] | None = None,
+        is_doubtful: bool = False,
     ) -> Mention:
-        return Mention(self.site, self.span, self.name, owners, symbols, accepted)
+        return Mention(self.site, self.span, self.name, owners, symbols, accepted, is_doubtful)
 
 
 class Companion(NamedTuple):
@@ -68,8 +71,9 @@ class Companion(NamedTuple):
     symbols: tuple[Symbol, ...]
 
 
-# A change is a further edit or a new file. A string is a sentence for the summary.
-Consequence = Companion | Doubt | FileChange | str
+# A change is a further edit or a new file. An occurrence keeps the old name, which is its outer
+# one. A string is a sentence for the summary.
+Consequence = Companion | Doubt | FileChange | Occurrence | str
 
 
 class Framework:
@@ -140,6 +144,10 @@ class Framework:
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         """Return what is left of a way in which the library meets the symbol. None if nothing."""
         return exposure
+
+    def decisions(self, selection: Selection) -> Iterable[tuple[Occurrence, Decision]]:
+        """Yield the library's evidence about occurrences that are not bound to the symbol."""
+        return ()
 
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         """Return whether a class's fields may read or set another object's, as a schema's do."""

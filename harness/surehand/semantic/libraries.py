@@ -98,7 +98,9 @@ class Libraries:
         rest = [each for each in classes if self.package_of(each.module) not in described]
         names = frozenset[str]().union(*(each.names for each in answers.values()))
         derived = {name: cls for each in answers.values() for name, cls in each.derived.items()}
-        return Members(names, all(each.is_complete for each in answers.values()), derived), rest
+        is_complete = all(each.is_complete for each in answers.values())
+        is_record = all(each.is_record for each in answers.values())
+        return Members(names, is_complete, derived, is_record), rest
 
     def ancestor(self, value: Value, *names: str) -> Class | None:
         """Return the nearest ancestor of a class, or of an instance's, that has such a name."""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from surehand.frameworks.django import renaming, settings, urls
+from surehand.frameworks.django.inputs import Inputs
 from surehand.frameworks.django.migrations import is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, Models
 from surehand.frameworks.django.options import FORM, VIEW, Options
@@ -31,7 +32,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.symbols import Symbol
+from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import last_name
 from surehand.syntax.templates import Tag
@@ -56,6 +57,10 @@ class Django(Framework):
 
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
         models, cls = Models(inference), class_of(owner)
+        if name == "as_manager" and cls and (found := inference.hierarchy.member(cls, name)):
+            # Django wraps it in `classmethod` by an assignment, which would hide what it is.
+            scopes = (b.inner for b in found.bindings if found.module.is_library)
+            return tuple(Function(found.module, each, owner) for each in scopes if each) or None
         if model := models.of(owner):
             return models.attribute(owner, model, name)
         if cls and name in ("instance", "object", "object_list") and not cls.module.is_library:
@@ -206,8 +211,12 @@ class Django(Framework):
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         return False
 
+    def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+        return Inputs(selection).decisions()
+
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from renaming.of_field(selection, new)
+        yield from Inputs(selection).consequences(new)
         yield from renaming.of_model(selection)
         yield from renaming.of_error_handler(selection)
 

@@ -239,7 +239,7 @@ class Models:
         names = {*_OF_EVERY_MODEL, *derived, *self.accessors(model), *self.annotations()}
         parents = (c for c in self._inference.hierarchy.mro(model).classes[1:])
         names.update(f"{c.name.lower()}_ptr{end}" for c in parents for end in ("", "_id"))
-        return Members(frozenset(names), self.is_known(model), derived)
+        return Members(frozenset(names), self.is_known(model), derived, is_record=True)
 
     def attribute(self, owner: Instance | Class, model: Class, name: str) -> Values | None:
         if field := self.fields(model).get(name):

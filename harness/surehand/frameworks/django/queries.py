@@ -18,6 +18,7 @@ from surehand.frameworks.reading import (
     is_call_of,
     keywords,
     outer_class,
+    passes_keywords_on,
     strings,
     text_of,
     unrelated,
@@ -178,8 +179,7 @@ class Queries:
         if not cls or not inference.libraries.of_class(cls):
             return
         if model := self._models.of(cls):
-            found = inference.hierarchy.member(model, "__init__")
-            if not found or found.module.is_library:
+            if passes_keywords_on(inference, model):
                 yield from self.lookups(keywords(site), model, is_open=True)
         elif is_call_of(inference, site, *_CONDITIONS):
             tests = (
@@ -244,12 +244,11 @@ class Queries:
                     yield part
                     here = reverse.owner
                 else:
-                    accepted = (
-                        self._accepted(here, is_open) | set(extra)
-                        if is_exact and self._models.is_known(here)
-                        else None
+                    yield part.meaning(
+                        owners=instance(here),
+                        accepted=self._accepted(here, is_open) | set(extra) if is_exact else None,
+                        is_doubtful=is_exact and not self._models.is_known(here),
                     )
-                    yield part.meaning(owners=instance(here), accepted=accepted)
                     here = None
                 is_first = False
 

@@ -16,6 +16,7 @@ from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import Class
 from surehand.workspace.document import is_python
 
+SERIALIZER = "rest_framework.BaseSerializer"
 _MADE_FROM_MODEL = (
     r"\bNAME_(?:set|list|ptr)\b",
     r"\b(?:add|change|delete|view)_NAME\b",  # a permission
@@ -72,7 +73,7 @@ def hooks(
 def makes_keys(selection: Selection) -> bool:
     """Return whether the names of a model's fields become the keys of some dictionary."""
     texts, inference = selection.model.texts, selection.model.inference
-    if showing(selection, FORM) or showing(selection, "rest_framework.BaseSerializer"):
+    if showing(selection, FORM) or showing(selection, SERIALIZER):
         return True
     callees = "|".join(["Q", "filter", "exclude", "get", r"\w*create", "update"])
     callees += "".join(f"|{each.name}" for each in selection.owners)
@@ -106,13 +107,6 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
         yield from _unread_lookups(selection)
         if "__" in new or new.endswith("_") or new == "pk":
             yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
-    if forms := showing(selection, FORM):
-        yield from hooks(selection, forms, "clean_{}", new)
-        reason = f"This may mean the input that `{forms[0].name}` names `{word}`."
-        yield from doubts_at(
-            selection, rf"""(?:<[^<>]*\s|\[)name=\\?['"]?{word}\b|\bid_{word}\b""", word, reason
-        )
-        yield f"`{word}` also names an input of `{forms[0].name}`."
 
 
 def _unread_lookups(selection: Selection) -> Iterator[Doubt]:

@@ -15,27 +15,72 @@ from surehand.semantic.references.read_strings import follow
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
+from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import dotted, last_name, strings_in
+from surehand.syntax.words import count_of
 
 SETTINGS = "django.conf.LazySettings"
 _OVERRIDES = ("override_settings", "modify_settings", "settings", "configure")
+_COMPUTES = re.compile(r"\b(?:globals|locals|vars|exec|setattr)\(|sys\.modules|__dict__")
+_ADD_SETTINGS = ("appconf", "configurations", "dynaconf", "split_settings")
 _DOTTED_PATH = re.compile(r"\w+(?:\.\w+)+")
 
 
 def members(inference: Inference, near: Class) -> Members | None:
-    """Return the settings. Libraries and deployments add more, so only near misses are errors."""
-    defaults = inference.resolver.find("django.conf.global_settings", near.module)
-    own = (
-        each for name in ("INSTALLED_APPS", "DEBUG") for each in settings_modules(inference, name)
-    )
-    modules = [*own, defaults]
+    """Return the settings. Libraries and deployments may add more, which `_absent` weighs."""
+    return Members(_names(inference, near.module), is_complete=False)
+
+
+def _own(inference: Inference) -> list[Module]:
+    return [m for name in ("INSTALLED_APPS", "DEBUG") for m in settings_modules(inference, name)]
+
+
+def _names(inference: Inference, near: Module) -> frozenset[str]:
+    modules = [*_own(inference), inference.resolver.find("django.conf.global_settings", near)]
     names = {name for each in modules if each for name in inference.namespaces.global_names(each)}
-    return Members(frozenset(filter(str.isupper, names)), is_complete=False)
+    return frozenset(filter(str.isupper, names))
+
+
+def _absent(inference: Inference, top: Site) -> Iterator[Mention]:
+    """Yield each setting that is read once, that nothing else names, and that nothing could add."""
+    module = top.module
+    for use in top.block.attributes if "settings." in top.block.text else ():
+        node, site = use.node, Site(module, use.scope, use.node)
+        if not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load) or use.guards:
+            continue
+        name = node.attr
+        # A reusable app names its settings after itself, and leaves them to the site.
+        is_for_site = name.partition("_")[0].lower() in re.split("[/_]", module.path)
+        if (
+            imported_name(site) != f"django.conf.settings.{name}"
+            or not name.isupper()
+            or is_for_site
+        ):
+            continue
+        names = _names(inference, module)
+        if name not in names and count_of(module.document.text, name) == 1:
+            paths = [each.path for each in inference.search(name) or ()]
+            if paths == [module.path] and _is_closed(inference, name):
+                yield Mention(site, name_span(top.block, node, name), name, accepted=names)
+
+
+def _is_closed(inference: Inference, name: str) -> bool:
+    """Return whether the project has a site, whose source shows each setting that it could have."""
+    own = _own(inference)
+    return (
+        any("INSTALLED_APPS" in each.globals for each in own)
+        and not any(inference.namespaces.may_supply(each, name) for each in own)
+        and not any(_COMPUTES.search(each.document.text) for each in own)
+        and not any(map(inference.resolver.library_files, _ADD_SETTINGS))
+        and not inference.search("setattr", "setattr(settings")
+        and not inference.search("configure", "settings.configure(**")
+    )
 
 
 def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
     if not inference.heuristics:
+        yield from _absent(inference, top)
         return
     overrides = [site for site, _ in calls_in(top, _OVERRIDES)]
     for each in (m for call in overrides for k in keywords(call) for m in words(k)):

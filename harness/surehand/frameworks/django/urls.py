@@ -84,6 +84,7 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
             views = views_of(inference, argument(site, 1, "view"))
             pattern = (m for each in strings(first) for m in words(each, _PLACEHOLDER))
             yield from parameters(pattern, views)
+            yield from (m for s in strings(first) for m in words(s, r"(?<![\w<:])\w+(?![\w>])"))
             yield from unrelated([argument(site, 3, "name")])
         else:
             views = views_named(inference, name) if (name := text_of(first)) else []

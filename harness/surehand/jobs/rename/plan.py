@@ -42,6 +42,7 @@ class Plan:
     renamings: list[Renaming] = field(default_factory=list)  # the target, then its companions
     inferred: list[Occurrence] = field(default_factory=list)  # renamed on evidence
     skipped: list[Doubt] = field(default_factory=list)
+    kept: list[Occurrence] = field(default_factory=list)  # outer names, such as a JSON key
     further: list[FileChange] = field(default_factory=list)  # such as an alias or a migration
     notes: list[str] = field(default_factory=list)
 
@@ -53,11 +54,15 @@ class Plan:
     def new(self) -> str:
         return self.renamings[0].new
 
+    @property
+    def on_evidence(self) -> list[Occurrence]:
+        return [each for each in self.inferred if each.is_code or not each.tag]
+
     @cached_property
     def changes(self) -> list[FileChange]:
         edits = defaultdict(list)
         for selection, new in self.renamings:
-            for each in selection.occurrences:
+            for each in (each for each in selection.occurrences if each not in self.kept):
                 edits[each.path].append(Edit(each.start, each.end, new))
         for change in (each for each in self.further if not each.creates):
             edits[change.path] += change.edits
@@ -105,6 +110,8 @@ def make_plan(context: Context, request: Request) -> Plan:
             (plan.skipped if skip.take(each) else doubts).append(each)
         elif isinstance(each, FileChange):
             plan.further.append(each)
+        elif isinstance(each, Occurrence):
+            plan.kept.append(each)
         else:
             plan.notes.append(each)
     for occurrence in selection.occurrences if also.unused else ():

@@ -82,7 +82,7 @@ def _paired(plan: Plan, old: Selection, taken: WordIndex, result: WordIndex) -> 
         growth = (len(edit.text) - edit.end + edit.start for edit in change.edits)
         shifts[change.path] = [0, *accumulate(growth)]
     for index, occurrences in ((old.index, old.occurrences), (taken, list(taken.occurrences))):
-        for each in (each for each in occurrences if each.symbols):
+        for each in (each for each in occurrences if each.symbols and each not in plan.kept):
             edits_before = bisect_right(ends.get(each.path, ()), each.start)
             start = each.start + shifts.get(each.path, [0])[edits_before]
             yield _Pair(index, each, result.places.get((each.path, start)))

@@ -16,10 +16,8 @@ _LISTED = 8
 
 def summary(plan: Plan) -> str:
     selection, word = plan.selection, plan.selection.word
-    places, files = (
-        counted(sum(len(each.selection.occurrences) for each in plan.renamings), "place"),
-        counted(len(plan.changes), "file"),
-    )
+    found = sum(len(each.selection.occurrences) for each in plan.renamings)
+    places, files = counted(found - len(plan.kept), "place"), counted(len(plan.changes), "file")
     sentences = [f"Rename `{word}` to `{plan.new}`: {places} in {files}."]
     sentences += [
         f"`{e.selection.word}` becomes `{e.new}`."
@@ -30,7 +28,7 @@ def summary(plan: Plan) -> str:
     strings = _mentions(plan, "text", "data")
     quotes = [each for each in strings if quotes_code(selection, each)]
     lists: dict[str, Sequence[Occurrence | Doubt]] = {
-        "Renamed on evidence, where the type is unknown": [o for o in plan.inferred if o.is_code],
+        "Renamed on evidence, where the type is unknown": plan.on_evidence,
         "Left, as you asked": plan.skipped,
         "The label that an f-string prints changes too": [
             each for each in selection.occurrences if _is_printed(each)
@@ -45,7 +43,7 @@ def summary(plan: Plan) -> str:
 
 def unproved(plan: Plan) -> Iterator[Unchecked]:
     """Yield the parts of the edit that the proof says nothing about."""
-    if inferred := [each for each in plan.inferred if each.is_code]:
+    if inferred := plan.on_evidence:
         yield Unchecked("uses of unknown type", f"Renamed on evidence: {_listed(plan, inferred)}.")
     if plan.skipped:
         yield Unchecked("doubts", f"Left, as you asked: {_listed(plan, plan.skipped)}.")

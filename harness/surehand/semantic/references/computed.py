@@ -22,6 +22,7 @@ _COMPUTED = re.compile(
 )
 _LOOKUPS = ("getattr", "setattr", "hasattr", "delattr")
 _PREFIX = re.compile(r"""['"](\w+_)(?:['"]\s*\+|%s|\{)""")
+_ENDING = re.compile(r"""(?:%s|\{[\w.]*\})(\w+)['"](?!\s*\+)""")
 _LOOKS_UP_IN_OTHER_CASE = re.compile(r"(?:attr\(|globals\(\)).*\.(?:lower|upper|casefold)\(\)")
 _CHANGES_CASE = re.compile(r"\.__name__\.(?:lower|upper)\(")
 
@@ -61,11 +62,16 @@ class Computed:
         for module in dict.fromkeys(each for each in modules if each and not each.is_library):
             for block in (b for b in module.blocks if "attr(" in b.text or "globals(" in b.text):
                 top = Site(module, block.scopes[0], ast.Pass())
-                matches = list(pattern.finditer(block.text))
+                matches = [each for each in pattern.finditer(block.text) if self._may_end(each)]
                 if matches and any(is_on(selection, each) is not False for each in lookups(top)):
                     for match in matches:
                         span = self._index.file_span(top, match.span())
                         yield Doubt(module.path, *span, f"{reason} here.")
+
+    def _may_end(self, prefix: re.Match[str]) -> bool:
+        """Return False for `"get_%s_size"`, unless our name ends in `_size`."""
+        rest = _ENDING.match(prefix.string, prefix.end())
+        return not rest or self._word.endswith(rest[1])
 
     def _of_other_case(self) -> Iterator[Doubt]:
         """`getattr(self, name.lower())`, in a file that has the string `"Word"`."""

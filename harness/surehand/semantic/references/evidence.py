@@ -33,6 +33,12 @@ def weigh(selection: Selection) -> Evidence:
     exposed = [] if selection.is_local else exposures(selection.origin or selection)
     strings, word = Strings(selection, exposed, callees.takes_unseen_dicts), selection.word
 
+    frameworks = () if selection.is_local or selection.origin else selection.model.frameworks
+    decided = dict(pair for each in frameworks for pair in each.decisions(selection))
+
+    def by_library(each: Occurrence) -> Decision:
+        return decided[each] if each in decided else strings.decide(each)
+
     def decide(each: Occurrence) -> Decision:
         match each.role:
             case "attribute" if each.is_open:
@@ -40,16 +46,16 @@ def weigh(selection: Selection) -> Evidence:
             case "keyword":
                 return (each.is_open and callees.decide(each)) or strings.decide(each)
             case "key":
-                return callees.decide(each) or reflection.decide(each) or strings.decide(each)
+                return callees.decide(each) or reflection.decide(each) or by_library(each)
             case "text":
-                witnesses = (reflection, embedded, printed, strings)
-                return next(filter(None, (witness.decide(each) for witness in witnesses)), False)
+                witnesses = (reflection.decide, embedded.decide, printed.decide, by_library)
+                return next(filter(None, (witness(each) for witness in witnesses)), False)
             case "output":
                 return printed.decide(each)
             case "prose":
-                return embedded.decide(each)
+                return embedded.decide(each) or decided.get(each, False)
             case "data":
-                return embedded.decide(each) or strings.decide(each)
+                return embedded.decide(each) or by_library(each)
             case "name" | "attribute" if _is_lazy(selection, each):
                 return receivers.decide_on_lazy()
             case "name" | "attribute" if selection.globals and _is_unresolved(selection, each):

@@ -86,13 +86,13 @@ class Exposure:
 def exposures(selection: Selection) -> list[Exposure]:
     """Return what is left once each library's framework has explained what it can."""
     libraries, found = selection.model.inference.libraries, []
-    for each in dict.fromkeys(_all(selection)):
+    for each in dict.fromkeys(all_exposures(selection)):
         framework = None if each.library.is_standard else libraries.named(each.library.package)
         found.append(framework.explains(selection, each) if framework else each)
     return [each for each in found if each]
 
 
-def _all(selection: Selection) -> Iterator[Exposure]:
+def all_exposures(selection: Selection) -> Iterator[Exposure]:
     model = selection.model
     owners = [cls for cls in selection.owners if not cls.module.is_library]
     owners = list(dict.fromkeys([*owners, *(s for c in owners for s in model.subclasses(c))]))

@@ -102,7 +102,9 @@ class Strings:
         if not text or is_translated(site) or last_name(site.argument_of) in _SHOW_TEXT:
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
-            return not re.search(r"\.(?:html|txt|py|json|csv|xml|js|md|yaml|png)$", text)
+            return not re.search(
+                r"\.(?:html|txt|py|json|csv|xml|js|md|ya?ml|png|jpe?g|gif|svg|pdf|zip)$", text
+            )
         is_split = last_name(site.parent) == "split"
         is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
         is_sql = _SQL.search(text) or (
