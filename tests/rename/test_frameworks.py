@@ -170,6 +170,21 @@ FOLLOWED = {
             urlpatterns = [path("get_top/<int:n>/", print)]
             """
     },
+    "a custom query set, and keys that are no field": {
+        "shop/models.py": """
+            from django.db import models
+            class Rows(models.QuerySet):
+                def shown(self): return self.exclude(pk=0).all()
+            class Shelf(models.Model):
+                $label = models.CharField(max_length=9)
+                objects = Rows.as_manager()
+            class Book(models.Model):
+                label = models.CharField(max_length=9)
+                shelves = models.ManyToManyField(Shelf)
+            Book().shelves.shown().get().$label, Shelf.objects.shown().values()
+            def check(response): return response.context["label"], response.text.format(label=1)
+            """
+    },
     "a field's label": {
         "main.py": """
             from gettext import gettext as _
@@ -210,6 +225,15 @@ DOUBTED = {
             @shop.route("/")
             def $home(): return [url_for("shop." + each) for each in ["?home"]]
             """
+    },
+    "a context that is made from a row": {
+        "shop/models.py": MODELS,
+        "main.py": """
+            from shop.models import Shelf
+            def first():
+                context = Shelf.objects.values().get()
+                return context["?label"], Shelf().$label
+            """,
     },
     "a name in another case": {
         "main.py": """

@@ -86,7 +86,8 @@ class Analyzer:
     def inference(self, snapshot: Snapshot) -> Inference:
         if self._latest is None or self._latest.resolver.snapshot is not snapshot:
             resolver = self.resolver(snapshot)
-            self._latest = Inference(resolver, FRAMEWORKS, IndexSearch(resolver, self.indexed))
+            search = IndexSearch(resolver, self.indexed)
+            self._latest = Inference(resolver, FRAMEWORKS, search, search.derived)
         return self._latest
 
     def index(self, snapshot: Snapshot) -> ProjectIndex:

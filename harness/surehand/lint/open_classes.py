@@ -12,7 +12,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Block
 from surehand.semantic.signatures import bind_arguments
-from surehand.semantic.site import Site, classes_in
+from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function, Instance
 from surehand.syntax.nodes import last_name
 
@@ -53,11 +53,9 @@ def _filled_arguments(inference: Inference, site: Site) -> Iterator[ast.expr]:
 def is_supplied_by_subclass(inference: Inference, cls: Class, name: str) -> bool:
     """Return whether a subclass may get the attribute from another of its bases."""
     hierarchy = inference.hierarchy
-    others = (each for m in _naming(inference, cls) for each in classes_in(m, cls.name))
-    return any(
-        cls.itself in (mro := hierarchy.mro(each)).classes[1:]
-        and (not mro.complete or hierarchy.member(each, name) is not None)
-        for each in others
+    return not cls.module.is_library and any(
+        not hierarchy.mro(each).complete or hierarchy.member(each, name) is not None
+        for each in inference.subclasses(cls)
     )
 
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from surehand.semantic.index import ProjectIndex
 from surehand.semantic.module import Module
 from surehand.semantic.resolver import ModuleResolver
+from surehand.semantic.summary import FileSummary, Mark
 from surehand.workspace.snapshot import Snapshot, Unreadable
 
-# For each word and the parts that go with it, the paths that were found. None if it was too soon.
-Searches = dict[tuple[str, ...], list[str] | None]
+# For each mark, word and further parts, the paths that were found. None if it was too soon.
+Searches = dict[tuple[Mark, str, tuple[str, ...]], list[str] | None]
 
 
 class IndexSearch:
@@ -25,7 +26,15 @@ class IndexSearch:
         self.made: Searches = {}
 
     def __call__(self, word: str, *parts: str) -> list[Module] | None:
-        paths = self.made[word, *parts] = self._paths(word, *parts)
+        return self._modules("word", word, parts)
+
+    def derived(self, name: str) -> Iterator[tuple[Module, str]]:
+        for module in self._modules("base", name, ()) or ():
+            written = FileSummary(module.document.text).derivations
+            yield from ((module, derived) for base, derived, _ in written if base == name)
+
+    def _modules(self, mark: Mark, word: str, parts: tuple[str, ...]) -> list[Module] | None:
+        paths = self.made[mark, word, parts] = self._paths(mark, word, parts)
         found = []
         for path in paths or ():
             with suppress(Unreadable):
@@ -39,7 +48,7 @@ class IndexSearch:
             for key, paths in earlier.items()
         )
 
-    def _paths(self, word: str, *parts: str) -> list[str] | None:
+    def _paths(self, mark: Mark, word: str, parts: tuple[str, ...]) -> list[str] | None:
         snapshot = self._resolver.snapshot
         index = self._indexed(snapshot)
-        return index.files(snapshot, "word", word, *parts) if index.is_complete else None
+        return index.files(snapshot, mark, word, *parts) if index.is_complete else None

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import ast
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
@@ -23,7 +24,7 @@ from surehand.semantic.namespaces import Found, Namespaces
 from surehand.semantic.narrowing import narrowed
 from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.scopes import Binding, Scope, Step
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import (
     UNKNOWN,
     Class,
@@ -63,10 +64,21 @@ class Search(Protocol):
         """Return the project's modules that hold the word and the parts, or None if unknown yet."""
 
 
+# For a name, each class or alias that is written as made from it, with its module.
+Derived = Callable[[str], Iterable[tuple[Module, str]]]
+
+
 class Inference:
-    def __init__(self, resolver: ModuleResolver, frameworks: Frameworks, search: Search) -> None:
+    def __init__(
+        self,
+        resolver: ModuleResolver,
+        frameworks: Frameworks,
+        search: Search,
+        derived: Derived = lambda _: (),
+    ) -> None:
         self.heuristics: Heuristics | None = None
         self.search = search
+        self._derived = derived
         self.resolver = resolver
         self.namespaces = Namespaces(resolver)
         # Weakly, or each keystroke's texts would wait in a cycle for a full collection.
@@ -95,6 +107,16 @@ class Inference:
         if key not in self._facts:
             self._facts[key] = compute()
         return cast(_Fact, self._facts[key])
+
+    def subclasses(self, cls: Class) -> list[Class]:
+        """Return the project's classes that descend from it."""
+        reached, names = [cls.name], defaultdict(set)
+        for base in reached:
+            for module, derived in self._derived(base):
+                names[module].add(derived)
+                reached += () if derived in reached else [derived]
+        found = (each for module in names for each in classes_in(module, *names[module]))
+        return [each for each in found if cls.itself in self.hierarchy.mro(each).classes[1:]]
 
     def at(self, site: Site) -> Values:
         """Return what the expression at a site may be. The answer is never empty."""

@@ -43,7 +43,7 @@ class SemanticModel:
         self.control = control
         self.texts: Texts = Texts(self.snapshot, index, before.texts if before else None)
         self.resolver = ModuleResolver(self.snapshot, plain.interpreter, plain.store, thorough=True)
-        self.inference = Inference(self.resolver, frameworks, self._search)
+        self.inference = Inference(self.resolver, frameworks, self._search, self._derived)
         self.inference.heuristics = Heuristics(self)
         self.callers = Callers(self)
         self.imports = ImportGraph(self)
@@ -89,6 +89,10 @@ class SemanticModel:
         sources, paths = self.texts.sources, self.texts.sources_holding(word)
         return list(self.modules(p for p in paths if all(e in sources[p].content for e in parts)))
 
+    def _derived(self, name: str) -> Iterator[tuple[Module, str]]:
+        for derived, path, _ in self.texts.derived.get(name, ()):
+            yield from ((module, derived) for module in self.modules([path]))
+
     def modules(self, paths: Iterable[str]) -> Iterator[Module]:
         """Yield the modules at these paths, and pass over any that cannot be read."""
         for path in paths:
@@ -130,13 +134,7 @@ class SemanticModel:
 
     def subclasses(self, cls: Class) -> list[Class]:
         """Return the project's classes that descend from it."""
-        files = self.texts.subclasses(cls.name)
-        return [
-            each
-            for module in self.modules(files)
-            for each in classes_in(module, *files[module.path])
-            if cls.itself in self.ancestors(each)[1:]
-        ]
+        return self.inference.subclasses(cls)
 
     def is_protocol(self, cls: Class) -> bool:
         return any(last_name(base) == "Protocol" for base in cls.node.bases)

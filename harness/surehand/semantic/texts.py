@@ -143,7 +143,7 @@ class Texts:
         reached, found = [name], defaultdict(set)
         seen = {name}
         for base in reached:
-            for derived, path, mixes in self._derived.get(base, ()):
+            for derived, path, mixes in self.derived.get(base, ()):
                 if mixes or not only_mixed:
                     found[path].add(derived)
                 if derived not in seen:
@@ -152,7 +152,8 @@ class Texts:
         return found
 
     @cached_property
-    def _derived(self) -> dict[str, list[tuple[str, str, bool]]]:
+    def derived(self) -> dict[str, list[tuple[str, str, bool]]]:
+        """For each base: a name made from it, its file, and whether it has other bases too."""
         found = defaultdict(list)
         for path, text in self.sources.items():
             for base, derived, mixes in text.derivations:

@@ -11,7 +11,7 @@ from surehand.frameworks.django.inputs import Inputs
 from surehand.frameworks.django.migrations import is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, Models
 from surehand.frameworks.django.options import FORM, VIEW, Options
-from surehand.frameworks.django.queries import Queries
+from surehand.frameworks.django.queries import Queries, only_narrows
 from surehand.frameworks.reading import (
     argument,
     calls_in,
@@ -78,7 +78,8 @@ class Django(Framework):
             return (Instance(callee),) if is_plain else None
         models, name, receiver = Models(inference), callee.node.name, callee.receiver
         if not callee.module.is_library:
-            return None
+            is_query = receiver and models.queried_by(receiver) and only_narrows(callee)
+            return (receiver,) if is_query else None
         if isinstance(receiver, Instance) and inference.libraries.ancestor(receiver, *MANAGERS):
             return Queries(inference).result(callee, receiver)
         if name == "from_queryset" and isinstance(receiver, Class) and at:
@@ -212,7 +213,8 @@ class Django(Framework):
         return False
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
-        return Inputs(selection).decisions()
+        yield from ((each, False) for each in renaming.unrelated_keys(selection))
+        yield from Inputs(selection).decisions()
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from renaming.of_field(selection, new)

@@ -169,12 +169,9 @@ class Models:
         """Return a model, or the subclasses that each get their own copy of its fields."""
         if not self.is_set(model, "abstract"):
             return [model]
-        return list(dict.fromkeys(t for each in self._children(model) for t in self._tables(each)))
-
-    def _children(self, model: Class) -> list[Class]:
-        modules = self._inference.search(model.name, "class ") or ()
-        classes = (cls for module in modules for cls in classes_in(module, model.name))
-        return [c for c in classes if model in self._inference.hierarchy.mro(c).classes[1:]]
+        concrete = [c for c in self._inference.subclasses(model) if not self.is_set(c, "abstract")]
+        mro = self._inference.hierarchy.mro
+        return [each for each in concrete if set(concrete).isdisjoint(mro(each).classes[1:])]
 
     def accessors(self, model: Class) -> dict[str, Field]:
         """Return the reverse relations by their attributes, such as `book_set`."""
@@ -216,7 +213,7 @@ class Models:
         )
         is_odd = not all(each.kinds for each in self.fields(model).values())
         # Each child adds an accessor.
-        return not (is_foreign or is_renamed or is_odd or self._children(model))
+        return not (is_foreign or is_renamed or is_odd or inference.subclasses(model))
 
     def annotations(self) -> set[str]:
         """Return every name that a query in the project adds to its rows."""
@@ -244,7 +241,7 @@ class Models:
     def attribute(self, owner: Instance | Class, model: Class, name: str) -> Values | None:
         if field := self.fields(model).get(name):
             target = self.target(field, model) if isinstance(owner, Instance) else None
-            return self.queryset(target) if target and field.is_many else instance(target)
+            return self._related(target) if target and field.is_many else instance(target)
         if site := class_value(self._inference, model, name):
             made = self._inference.at(site) if isinstance(site.node, ast.Call) else ()
             kinds = [v.of for v in made if isinstance(v, Instance)]
@@ -256,8 +253,13 @@ class Models:
             return None
         if field := self.accessors(model).get(name):
             is_one = "OneToOneField" in field.kinds
-            return instance(field.owner) if is_one else self.queryset(field.owner)
+            return instance(field.owner) if is_one else self._related(field.owner)
         return None
+
+    def _related(self, model: Class) -> Values:
+        """Return the manager of a relation, which has the methods of the model's own."""
+        own = self.attribute(model, model, "objects") if self._inference.heuristics else None
+        return own or self.queryset(model)
 
 
 def app_folder(model: Class) -> str:

@@ -61,6 +61,23 @@ _CONDITIONS = ("django.db.models.Q", "django.db.models.When")
 _LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
 
 
+def only_narrows(method: Function) -> bool:
+    """Return whether each result of a query set's own method is like `self.filter(...).all()`."""
+
+    def is_chain(node: ast.expr | None) -> bool:
+        match node:
+            case ast.Call(ast.Attribute(inner, name)) if name in _GIVE_QUERYSET:
+                return is_chain(inner)
+            case ast.Name("self") | ast.Call(ast.Name("super")):
+                return True
+        return False
+
+    results = [each.value for each in ast.walk(method.node) if isinstance(each, ast.Return)]
+    # A manager's `get_queryset` may give another class, with other methods.
+    is_plain = not method.node.decorator_list and "get_queryset" not in ast.unparse(method.node)
+    return is_plain and bool(results) and all(map(is_chain, results))
+
+
 class Queries:
     def __init__(self, inference: Inference) -> None:
         self._inference = inference

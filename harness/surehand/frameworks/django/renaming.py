@@ -12,7 +12,8 @@ from surehand.frameworks.reading import doubts_at
 from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.model import defines
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.symbols import Doubt, Symbol
+from surehand.semantic.references.strings import container_name
+from surehand.semantic.symbols import Doubt, Occurrence, Symbol
 from surehand.semantic.values import Class
 from surehand.workspace.document import is_python
 
@@ -23,6 +24,10 @@ _MADE_FROM_MODEL = (
     r"\w_NAME_(?:add|change|delete)",  # a page of the admin
     r"""(?:['"]|: )\w+\.NAME\b""",  # a label, as in a fixture
     r"\{[{%][^}]*\bNAME\.\w",  # a generic view's object
+)
+_OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
+_COPIES = re.compile(
+    r"_to_dict|\.values\(|cleaned_data|__dict__|vars\(|\*\*(?:options|context)\b(?!\):)|\.data\b"
 )
 _HANDLER = r"handler[45]0\d"
 _MADE_FOR_RELATION = (r"\bNAME__|__NAME\b|\bNAME=", r"""['"]NAME['"]""", r"\.NAME\b")
@@ -95,6 +100,20 @@ def makes_keys(selection: Selection) -> bool:
         for each in selection.occurrences  # a generic view makes a form of the fields that it lists
         if (site := each.site) and each.is_mention and site.scope.kind == "class"
     )
+
+
+def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
+    """Yield the keys of Django's own mappings, which no model or form fills."""
+    for each in selection.others if model_fields(selection) else ():
+        if (
+            (site := each.site)
+            and each.role == "key"
+            and not _COPIES.search(site.surroundings.source)
+        ):
+            name = container_name(site)
+            is_option = name == "options" and getattr(site.scope.node, "name", "") == "handle"
+            if is_option or name in _OWN_MAPPINGS:
+                yield each
 
 
 def of_field(selection: Selection, new: str) -> Iterator[Consequence]:

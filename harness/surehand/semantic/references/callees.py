@@ -153,7 +153,7 @@ class Callees:
             keywords.of_callee(method, reach := Reach())
             if self._reaches_us(reach) or reach.is_taken:
                 found.append(self._reaches_us(reach))
-        if own and not any(found):
+        if (own or name == "format") and not any(found):  # a string's `format` calls nothing
             return [False]
         for cls in libraries.owners_near(site.module.path):
             if cls is None or any(parameter(each, self._word) for each in methods(cls, name)):

@@ -157,7 +157,7 @@ class Strings:
         holder = key.parent.value if isinstance(key.parent, ast.Subscript) else None
         if holder and dotted(holder) == "self.kwargs":  # which belong to this view alone
             return self._is_inherited(key)
-        name = _container_name(key)
+        name = container_name(key)
         is_splatted = bool(name) and re.search(rf"(?:\*\*|kwargs=){name}\b", key.block.text)
         return bool(is_splatted or _HOLDS_KEYWORDS.search(name))
 
@@ -300,10 +300,10 @@ def _is_own_rest(key: Occurrence) -> bool:
     """Return whether the dictionary is a function's `**kwargs`, and we see where that goes."""
     function = key.site.scope.node if key.site else None
     rest = function.args.kwarg if isinstance(function, FunctionNode) else None
-    return bool(key.site and rest and not key.is_open and _container_name(key.site) == rest.arg)
+    return bool(key.site and rest and not key.is_open and container_name(key.site) == rest.arg)
 
 
-def _container_name(key: Site) -> str:
+def container_name(key: Site) -> str:
     """Return what the dictionary of a key is called, as a variable or as a keyword."""
     match key.parent:
         case ast.Subscript(container) | ast.Call(ast.Attribute(container)):
