@@ -19,6 +19,7 @@ TALLY = """class Tally:
     def total(self):
         return self.n
 """
+OPEN = "for each in 'ab':\n    globals()[each] = 1\n"
 PACKAGE = {"shop/__init__.py": "", "shop/mail.py": "def send(): pass\n"}
 
 
@@ -69,6 +70,18 @@ BROKEN = {
         {"a.py": TALLY.replace("+=", "=")},
         {"a.py": TALLY.replace("n = 0", "sum = 0").replace(".n\n", ".sum\n").replace("+=", "=")},
         "a.py:5", "Change `n` to `sum`."),
+    "an attribute whose new name cannot be told": (
+        {"a.py": TALLY.replace("+=", "=")},
+        {"a.py": TALLY.replace("n = 0", "low = self.high = 0").replace(".n\n", ".high\n")
+                      .replace("+=", "=")}, "a.py:5", ""),
+    "a function in whose place another stands": (
+        {"temps.py": TEMPS, "main.py": MAIN}, {"temps.py": "def log(celsius):\n    print(1)\n"},
+        "main.py:1", ""),
+    "an import that a module which writes its globals has lost": (
+        {"a.py": f"import os\n{OPEN}os.sep, a\n"}, {"a.py": f"{OPEN}os.sep, a\n"},
+        "a.py:3", "Restore `import os`."),
+    "a function that such a module has lost": (
+        {"temps.py": OPEN + TEMPS, "main.py": MAIN}, {"temps.py": OPEN}, "main.py:1", ""),
     "a keyword that is bound ahead": (
         {"temps.py": TEMPS,
          "b.py": "import functools, temps\nfunctools.partial(temps.to_f, celsius=1)\n"},
@@ -141,6 +154,20 @@ def test_a_sound_change_is_silent(project, case):
     outcome = check(project, *SOUND[case])
 
     assert (outcome.status, outcome.findings, outcome.data["broke"]) == ("answered", (), False)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (f"{OPEN}c = 1\nc\n", f"{OPEN.replace('ab', 'abc')}c\n"),
+        (OPEN, f"{OPEN}zzz\n"),
+        ("from unknown import *\nimport os\nos\n", "from unknown import *\nos\n"),
+    ],
+)
+def test_a_name_that_a_module_may_compute_is_said_to_be_unchecked(project, before, after):
+    outcome = check(project, {"a.py": before}, {"a.py": after})
+
+    assert not outcome.findings and outcome.unchecked[0].reason.startswith("a.py:")
 
 
 TEST = "def test_a():\n    assert len('a') == 1\n"

@@ -70,17 +70,6 @@ class FileInterface:
         is_same = lines[0] == lines[1] and names[0] == names[1] and not is_redirected
         return is_python(self.change.path) and bool(self.change.removed_path or not is_same)
 
-    def successor(self, name: str) -> str | None:
-        """Return what a removed definition was renamed to: its like, which stands in its place."""
-        gone = self.old[name]
-        first, last = self.change.new_range(gone.offset)
-        for new in self.added:
-            each = self.new[new]
-            if new.rpartition(".")[0] == name.rpartition(".")[0] and first <= each.offset < last:
-                if each.shape == gone.shape and not each.bindings[0].imported:
-                    return new
-        return None
-
     @cached_property
     def removed(self) -> list[str]:
         return [name for name in self.old if name not in self.new]

@@ -14,6 +14,8 @@ from dataclasses import replace
 from surehand.gate.audit import Audit
 from surehand.gate.interface import Definition, FileInterface
 from surehand.jobs.check.arguments import method_signature, misfit, parameter_names
+from surehand.jobs.check.open_modules import unbound_names
+from surehand.jobs.check.successors import replacements, successor
 from surehand.semantic.model import SemanticModel, defines
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
@@ -43,12 +45,17 @@ class Leftovers:
                     yield from self._calls_of(file, name)
                 yield from self._parameters_of(file, name)
             yield from self._stores_in(file) if file.added else ()
+        for finding, is_sure in unbound_names(self._audit):
+            if is_sure:
+                yield finding
+            else:
+                self._unsure[finding.place] = None
 
     def unchecked(self) -> Iterator[Unchecked]:
         """Ask for this after the findings."""
         if places := list(self._unsure):
             more = f" and {len(places) - 5:,} more" if places[5:] else ""
-            reason = f"{', '.join(places[:5])}{more} may use what the change took away."
+            reason = f"{', '.join(places[:5])}{more} may use a name that is not defined now."
             yield Unchecked("possible uses", reason)
 
     def _is_lost(self, file: FileInterface, name: str) -> bool:
@@ -64,23 +71,24 @@ class Leftovers:
         return owner is not None and not self._new.inference.hierarchy.member(owner, gone.name)
 
     def _uses_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
-        gone, successor = file.old[name], file.successor(name)
+        gone, new = file.old[name], successor(file, name)
         word, owner = gone.name, _class_in(file.new.get(name.rpartition(".")[0]))
         is_elsewhere = owner and self._is_defined(word, member=True)
         # A base that cannot be read may supply the member, unless that was plainly renamed.
-        is_sure = successor or not (owner and self._may_have(owner, word))
+        is_replaced = bool(replacements(file, name))
+        is_sure = is_replaced or not (owner and self._may_have(owner, word))
         for reference in _references(self._old, gone.module.path, name)[1]:
             place = self._survivor(reference, word)
             if not place or (reference.role == "name" and not reference.defines):
                 continue
             finding = self._finding(*place, word, "")
             if reference.defines and not _is_update(reference.site):
-                if successor and self._is_orphan(reference, gone, successor):
-                    yield replace(finding, message=f"This overrode `{name}`, now `{successor}`.")
+                if new and self._is_orphan(reference, gone, new):
+                    yield replace(finding, message=f"This overrode `{name}`, now `{new}`.")
             elif _ASKS_FIRST.search(finding.source_line):
                 continue
             elif is_sure and self._is_broken(
-                reference, place, word, bool(is_elsewhere), bool(successor)
+                reference, place, word, bool(is_elsewhere), is_replaced
             ):
                 problem = f"This uses `{name}`, which {file.change.path} no longer has."
                 yield replace(finding, message=problem)
@@ -121,12 +129,12 @@ class Leftovers:
         """The assignments that a rename of an attribute missed. They keep the old name defined."""
         for name, kept in file.new.items():
             is_stored = kept.owner and all(each.scope.kind == "function" for each in kept.bindings)
-            if is_stored and name in file.old and (successor := file.successor(name)):
+            if is_stored and name in file.old and replacements(file, name):
                 was_read, is_read = (
                     _is_accessed(m, kept.name, ast.Load) for m in (self._old, self._new)
                 )
                 if was_read and not is_read:
-                    problem = f"This still sets `{name}`, which is now `{successor}`."
+                    problem = f"This still sets `{name}`, which nothing reads any more."
                     yield self._finding(file.change.path, kept.offset, kept.name, problem)
 
     def _finding(self, path: str, offset: int, word: str, problem: str) -> Finding:
@@ -203,7 +211,7 @@ class Leftovers:
                         )
         return False
 
-    def _is_orphan(self, reference: Reference, gone: Definition, successor: str) -> bool:
+    def _is_orphan(self, reference: Reference, gone: Definition, new: str) -> bool:
         """Whether this is an override that kept the old name when its base's method was renamed."""
         site = reference.site
         if not (site and gone.owner and site.scope.kind == "class"):
@@ -212,9 +220,7 @@ class Leftovers:
         change = self._changes.get(reference.path)
         text = (change.after if change else site.module.document).text
         is_adapted = (
-            change
-            and f"def {successor.rpartition('.')[2]}(" in text
-            and change.path != gone.module.path
+            change and f"def {new.rpartition('.')[2]}(" in text and change.path != gone.module.path
         )
         return (
             isinstance(site.node, FunctionNode)

@@ -10,6 +10,7 @@ from surehand.gate.audit import Audit
 from surehand.gate.interface import module_words
 from surehand.gate.matching import word_of
 from surehand.jobs.check.arguments import parameter_names
+from surehand.jobs.check.successors import successor
 from surehand.jobs.shared.faults import faults_in
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import module_name
@@ -62,8 +63,8 @@ def _from_the_change(audit: Audit, finding: Finding) -> Iterator[str]:
                 homes = [
                     f for f in files if name in f.added and not f.new[name].bindings[0].imported
                 ]
-                if successor := file.successor(name):
-                    yield f"Change `{word}` to `{successor.rpartition('.')[2]}`."
+                if new_name := successor(file, name):
+                    yield f"Change `{word}` to `{new_name.rpartition('.')[2]}`."
                 elif homes and "." not in name:
                     home = module_name(audit.after, homes[0].change.path)
                     yield f"Import `{word}` from `{home}`."

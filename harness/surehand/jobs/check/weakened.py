@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from surehand.gate.interface import Definition, Interface
+from surehand.jobs.check.successors import replacements
 from surehand.semantic.spans import binding_span
 from surehand.syntax.nodes import FunctionNode, is_docstring, last_name
 from surehand.workspace.layout import is_test_file
@@ -27,7 +28,7 @@ def weakened_tests(interface: Interface) -> Iterator[Finding]:
                 continue
             new = file.new.get(name)
             if new is None:
-                if kept.isdisjoint((old.name, _body(old))) and not file.successor(name):
+                if kept.isdisjoint((old.name, _body(old))) and not replacements(file, name):
                     line = _finding(old, "", "").line
                     message = f"The test `{name}` is deleted (it was on line {line})."
                     yield Finding(
