@@ -15,8 +15,8 @@ from surehand.refactor.draft import Draft
 from surehand.refactor.source import Comprehension, DefinitionNode, Source, walk
 from surehand.semantic.module import Module
 from surehand.semantic.site import Site
-from surehand.semantic.values import Class, Function, Instance
-from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
+from surehand.semantic.values import Class, Function, Instance, Values
+from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, string_value
 
 
 class Effect(IntEnum):
@@ -45,8 +45,18 @@ _READING_METHODS = _TEXT_METHODS | _words(
 )
 _MATCHING = _words("match search fullmatch")
 _MAPPING_METHODS = _words("get")  # of other objects, it may well fetch or dequeue
+_MAPPINGS = _words("dict Mapping MutableMapping")
+# The web frameworks agree on these, and seldom annotate them.
+_KNOWN_MAPPING = re.compile(
+    r"(?:.*\.)?(?:request\.(?:GET|POST|META|FILES|COOKIES|args|form|values|files|cookies|headers|"
+    r"query_params|path_params)|cleaned_data|os\.environ|(?:current_)?app\.config)"
+)
+_ONLY_TEXT_METHODS = _TEXT_METHODS - _words(
+    "replace format find count title center partition split"
+)
 _PURE_LIBRARY = re.compile(
-    r"math\.\w+|re\.(escape|compile|match|search|fullmatch)|os\.path\.(join|\w+name|split\w*)"
+    r"math\.\w+|re\.(escape|compile|match|search|fullmatch)|os\.path\.(join|\w+name|split\w*)|"
+    r"base64\.\w*b\d\d\w+|(datetime\.)?timedelta|json\.(loads|dumps)"
 )
 _TRANSLATES = re.compile(r"_|_?n?p?gettext(?:_lazy)?")
 _SWALLOWS = re.compile(r"suppress|ignore|raises", re.IGNORECASE)
@@ -209,6 +219,7 @@ class Effects:
         """Iterating uses up an iterator, so it only reads what is known to be something else."""
         is_own = isinstance(node, Comprehension | ast.List | ast.Tuple | ast.Set | ast.Dict)
         is_view = isinstance(node, ast.Call) and last_name(node) in _READING_METHODS | _LAZY
+        is_view |= isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
         is_kept = is_own or is_view or (self.is_a(node, _COLLECTIONS) and not self._is_stream(node))
         return Effect.READS if is_kept else Effect.ACTS
 
@@ -320,12 +331,15 @@ class Effects:
         makers = {getattr(site.scope.node, "name", "") for site in self._stores(node.attr)}
         here = self._source.function_of(node)
         is_fixed = makers == {"__init__"} and getattr(here, "name", "") != "__init__"
-        is_fixed = is_fixed or (not makers and self._is_class_constant(node))
+        is_fixed = is_fixed or (not makers and self._is_constant(node, owners))
         is_fixed = is_fixed and not re.search("setattr|__dict__", self._source.document.text)
         return Effect.NONE if is_fixed else Effect.READS
 
-    def _is_class_constant(self, node: ast.Attribute) -> bool:
-        """Tell whether `self.name` is a literal in the body of the class around it."""
+    def _is_constant(self, node: ast.Attribute, owners: Values) -> bool:
+        """Tell whether it is a class's constant or manager, or `self.name` is a class's literal."""
+        if owners and all(isinstance(each, Class) for each in owners):
+            is_own = not any(isinstance(c, Class) and c.module.is_library for c in owners)
+            return is_own and (node.attr.isupper() or node.attr == "objects")
         classes = (each for each in self._source.around(node) if isinstance(each, ast.ClassDef))
         owner = next(classes, None) if dotted(node.value) in ("self", "cls") else None
         bound = self._source.bindings(owner).get(node.attr, []) if owner else []
@@ -361,12 +375,16 @@ class Effects:
             operands.append(call.func.value)
             is_known = name in _READING_METHODS or name == "join"
             if name in _MAPPING_METHODS:
-                is_known = self.is_a(call.func.value, {"dict", "Mapping", "MutableMapping"})
+                is_known = self._is_mapping(call.func.value)
             elif not self.is_a(call.func.value, _COLLECTIONS):
                 is_known = is_known and not self._definers(name)
+                if is_known and name in _ONLY_TEXT_METHODS:
+                    operands.pop()  # a string, which nothing can change
         else:
             source = self._source
             is_builtin = source.home(name, call) is source.tree and name not in source.globals
+            if is_builtin and name == "super":
+                return Effect.NONE
             is_known = name == "cast" or (is_builtin and name in _READERS | _CONSUMERS | _LAZY)
             is_known &= isinstance(call.func, ast.Name) and name not in ("map", "filter")
         if not is_known or any(each.arg == "key" for each in call.keywords):
@@ -375,6 +393,17 @@ class Effects:
             return max(map(self.of_iterating, call.args), default=Effect.NONE)
         is_fixed = name in ("isinstance", "type", "int", "float", "round", "callable")
         return Effect.NONE if is_fixed else self._reading(operands)
+
+    def _is_mapping(self, node: ast.expr) -> bool:
+        """Tell by its class, by a framework's name for it, or by a lookup with a string."""
+        if self.is_a(node, _MAPPINGS) or _KNOWN_MAPPING.fullmatch(dotted(node)):
+            return True
+        return bool(dotted(node)) and any(
+            isinstance(each, ast.Subscript)
+            and dotted(each.value) == dotted(node)
+            and string_value(each.slice) is not None
+            for each in ast.walk(self._source.function_of(node) or node)
+        )
 
     def _definers(self, name: str) -> int:
         texts = self._draft.model.texts

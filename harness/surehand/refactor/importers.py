@@ -120,7 +120,7 @@ class Importers:
         self.count += 1
         if not old.name and not old.alias:
             new = self._plain_import(source, alias, old, new)
-        elif new.binds != old.binds or old.alias == old.name:
+        elif new.binds != old.binds or old.alias == old.name != new.name:
             renamed = (
                 replace(new, alias=new.alias and self.new_stem) if old.alias == old.name else new
             )

@@ -18,6 +18,7 @@ from surehand.refactor.mentions import (
     require_no_pickles,
     rewrite_prose,
 )
+from surehand.refactor.source import Source, walk
 from surehand.syntax.nodes import last_name
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
@@ -39,6 +40,7 @@ _MODULE_SETTING = re.compile(
     r"(?:-m|--cov[= ]|-A|--app[= ]|-p|import|from|_APP=|_MODULE ?=)\s*[\"']?$|"
     r"^\s*(?:py[-_]modules|packages|modules?|source\w*|include|known[-_]first[-_]party|files)\s*="
 )
+_OWN_PLACE = ("__name__", "__package__", "__module__", "__spec__", "__path__", "__file__")
 _LOADS_BY_NAME = re.compile(r"(?:import_module|__import__)\(\s*(?![\"'][\w.]+[\"']\s*[,)])")
 
 
@@ -317,13 +319,28 @@ def _loads_by_name(draft: Draft) -> list[str]:
     return sorted(each for each in paths if _LOADS_BY_NAME.search(texts.of(each).content))
 
 
+def _loads_neighbours(source: Source) -> bool:
+    """Tell whether an import by name can start from the file's own package."""
+    for call in ast.walk(source.tree):
+        if isinstance(call, ast.Call) and last_name(call) in ("import_module", "__import__"):
+            nodes = list(ast.walk(source.function_of(call) or source.tree))
+            bound = (b for n in nodes for b in source.globals.get(getattr(n, "id", ""), ()))
+            nodes += walk(source.statement(each) for each in bound if isinstance(each, ast.Name))
+            if len([*call.args, *call.keywords]) > 1 or any(
+                last_name(each) in _OWN_PLACE for each in nodes
+            ):
+                return True
+    return False
+
+
 def _doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
     """`import_module(f"package.{name}")` may be given the module's last name from anywhere."""
     package, _, stem = old.rpartition(".")
     folder, texts = posixpath.dirname(location_of(path)), draft.model.texts
     prefix = re.compile(rf"[\"']{re.escape(package)}\.?(?:[\"']|\{{|%)")
     is_computed = any(
-        posixpath.dirname(each) == folder or prefix.search(texts.of(each).content)
+        prefix.search(texts.of(each).content)
+        or (posixpath.dirname(each) == folder and _loads_neighbours(draft.source(each)))
         for each in _loads_by_name(draft)
     )
     for mention in mentions(draft, stem, rf"(?<=[\"'.]){stem}(?=[\"'.:])"):

@@ -33,9 +33,9 @@ def inline_local(draft: Draft, source: Source, target: ast.Name, value: ast.expr
         if isinstance(node, ast.Nonlocal) and name in node.names:
             raise source.refusal(node, f"Another function may assign `{name}`.")
     journey = _Journey(draft, source, target, value)
+    journey.require_same_count(uses)
     for use in uses:
         journey.require_same_value(use)
-    journey.require_same_count(uses)
     for use in uses:
         margins = source.margin(statement), source.margin(source.statement(use))
         text = source.reindented(source.text(value), value.lineno, *margins).lstrip()
@@ -51,7 +51,7 @@ class _Journey:
     """What may happen between the assignment and a use."""
 
     def __init__(self, draft: Draft, source: Source, target: ast.Name, value: ast.expr) -> None:
-        self.source, self.name, self.value = source, target.id, value
+        self.draft, self.source, self.name, self.value = draft, source, target.id, value
         self.scope, self.statement = source.scope_of(target), source.statement(target)
         self.effects = Effects(draft, source)
         self.flow = Flow(source, self.scope, self.effects.swallows)
@@ -88,9 +88,9 @@ class _Journey:
                 raise source.refusal(event, f"`{name}` changes here, before `{self.name}` is read.")
             if (self.effect > Effect.NONE or self._can_fail) and self._disturbs(event):
                 shown = event if hasattr(event, "lineno") else next(ast.iter_child_nodes(event))
-                raise source.refusal(
-                    shown, f"`{source.text(shown).splitlines()[0]}` runs before `{self.name}` is "
-                    f"read at line {use.lineno}, and the order may matter.",
+                self.draft.doubt_at(
+                    source, shown, f"`{source.text(shown).splitlines()[0]}` runs before "
+                    f"`{self.name}` is read at line {use.lineno}, and the order may matter.",
                 )  # fmt: skip
         if self.effect > Effect.NONE or may_raise(self.value):
             guards = set(self._guards(use)) ^ set(self._guards(self.statement))

@@ -104,9 +104,9 @@ def _definitions(
     try:
         return Move(draft, path, names, to, keep_alias=keep_alias).plan(docs=docs)
     except Deadlock as deadlock:
-        if not names or not deadlock.constants:
+        if not names or not deadlock.helpers:
             raise
-        more = [*names, *deadlock.constants]
+        more = [*names, *deadlock.helpers]
     return _definitions(path, more, to, docs, keep_alias, Draft(draft.context, draft.skip))
 
 

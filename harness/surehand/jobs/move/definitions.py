@@ -26,10 +26,10 @@ from surehand.refactor.loading import changes_in_place, require_same_modules_run
 from surehand.refactor.locations import location_of
 from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
 from surehand.refactor.registration import is_found_by_name, is_registered
-from surehand.refactor.source import Source, walk
+from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export
 from surehand.syntax.imports import Import
-from surehand.syntax.nodes import is_docstring, last_name, strings_in
+from surehand.syntax.nodes import FunctionNode, is_docstring, last_name, strings_in
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file, module_name
@@ -41,7 +41,7 @@ _LOGGER = re.compile(r"\w+ = (?:\w+\.)?get_?[lL]ogger\(__name__\)")
 class Deadlock(Refusal):
     """Each module would need the other on import."""
 
-    constants: tuple[str, ...] = ()  # the variables that can go along, and so end it
+    helpers: tuple[str, ...] = ()  # what can go along, and so end it
 
 
 def _completes(source: Source, statement: ast.stmt, names: list[str]) -> bool:
@@ -85,6 +85,8 @@ class Move:
             if any(source.top(e) in self.statements for e in nodes)
         ]
         self.twins = [s for s in self.statements if self.is_merge and self._has_twin(s)]
+        self._registered: set[str] = set()  # the old module must still make these run
+        self._last_import: Import | None = None
 
     def plan(self, *, docs: bool) -> Plan:
         draft, source, to = self.draft, self.source, self.to
@@ -92,6 +94,8 @@ class Move:
             require_unshadowed(draft, to, location_of(to))
         require_movable(self)
         kept = {name for name in self.names if self._stays_exported(name)}
+        self._registered = {n for n in self.names if n not in kept and self._is_registered(n)}
+        kept |= self._registered
         needs = {n: need for n in self.names if (need := Need(source, self.rest, n)) or n in kept}
         users = Users(draft, self.imports, source, to, self.statements)
         for name in self.names:
@@ -113,6 +117,13 @@ class Move:
         for each in filter(None, [self, stub]):
             each._transplant()
         self.imports.finish()
+        if self._last_import:
+            draft.flush()
+            note = "# This comes last, because that module imports this one."
+            line = f"\n\n{note}\n{self._last_import}  # noqa: E402, F401\n"
+            end = len(draft.document(source.path).text)
+            draft.edit(source.path, Edit(end, end, line))
+            draft.flush()
         require_same_modules_run(draft, self.imports.locations)
         make_packages(draft, to)
         listed = ", ".join(f"`{each}`" for each in self.names)
@@ -162,12 +173,42 @@ class Move:
                 borrows.search(texts.of(p).content) for p in texts.sources_holding(stem)
             ):
                 return True
-        if is_found_by_name(self.draft, source.path, name):
-            return True
-        is_test = is_test_file(source.path) and name.lower().startswith("test")
-        return not is_test and any(
-            is_registered(self.draft, source, n) for n in source.globals[name]
+        return is_found_by_name(self.draft, source.path, name)
+
+    def _is_registered(self, name: str) -> bool:
+        source = self.source
+        if self.is_merge or (is_test_file(source.path) and name.lower().startswith("test")):
+            return False
+        return any(is_registered(self.draft, source, n) for n in source.globals[name])
+
+    def _import_at_end(self, module: str, blocks: list[Need]) -> Import | None:
+        """Return an import of the new module that works whichever of the two is imported first.
+
+        There is none if code that stays may look for what the moved code registers.
+        """
+        later = (each for each in self.rest if each.lineno > self.statements[0].lineno)
+        acts = walk(each for each in later if not isinstance(each, DefinitionNode))
+        package, dot, stem = module.rpartition(".")
+        if (
+            self._helpers(blocks)
+            or any(isinstance(each, ast.Call) for each in acts)
+            or stem in self.source.globals
+            or self.to.endswith("__init__.py")
+        ):
+            return None
+        return (
+            Import(package if package.strip(".") else package + dot, stem) if dot else Import(stem)
         )
+
+    def _helpers(self, blocks: list[Need]) -> tuple[str, ...]:
+        """Return the names, if each is a variable or a function that only the moved code uses."""
+        source = self.source
+        for need in blocks:
+            for node in source.globals.get(need.name, [source.tree]):
+                is_own = isinstance(node, FunctionNode) and not Need(source, self.rest, need.name)
+                if not is_own and not isinstance(node, ast.Name):
+                    return ()
+        return tuple(each.name for each in blocks)
 
     def _connect(self, needs: dict[str, Need], kept: set[str], users: Users) -> None:
         """Give each module the imports that it needs."""
@@ -185,7 +226,12 @@ class Move:
         )
         goals = {to, *users.importers}
         for name, need in needs.items():
-            if is_back_late and not need.eager and name not in kept and name not in users.patched:
+            is_late = is_back_late and not need.eager and name not in users.patched
+            if is_late and blocks and name in self._registered:
+                if last := self._import_at_end(here, blocks):
+                    self._last_import = last
+                    kept.remove(name)
+            if is_late and name not in kept:
                 need.defer(
                     draft,
                     imports,
@@ -359,9 +405,7 @@ class Move:
                 Choice("Move these together", f"`{first.name}` goes too", {"targets": targets})
             ],
         )
-        bound = (node for each in blocks for node in source.globals.get(each.name, [source.tree]))
-        if all(isinstance(each, ast.Name) for each in bound):
-            refusal.constants = tuple(each.name for each in blocks)
+        refusal.helpers = self._helpers(blocks)
         return refusal
 
     def _follow_exports(self, kept: set[str]) -> None:
