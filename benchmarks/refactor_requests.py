@@ -37,7 +37,7 @@ def is_same(command: str, step: dict) -> bool:
     options, given = build_parser().parse_args(shlex.split(command)), dict(step["arguments"])
     meant = {each.key: getattr(options, each.name) for each in JOBS[options.job].parameters}
     given["add"] = [re.sub(r":[^=]*| ", "", each) for each in given.get("add", ())]
-    given["passIn"] = given.get("passIn", [])[:1]
+    given["passIn"] = [each.replace("!/", "!") for each in given.get("passIn", [])[:1]]
     given["docs"] = given.get("docs") and meant.get("docs")
     return options.job == step["job"] and all(
         (given.get(key) or None) == (value or None)

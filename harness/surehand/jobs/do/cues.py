@@ -19,7 +19,8 @@ RENAMES = (
     rf"{_NEW} (?:is|would be|seems) a (?:much )?(?:better|clearer|nicer) name (?:for|than) {_OLD}",
     rf"\b(?:better|new) name for {_OLD}(?: is| would be|:) {_NEW}",
     rf"\bgive {_OLD} the (?:new )?name {_NEW}",
-    rf"{_OLD}(?:'s name| is an? \w+ name| is badly named|is misnamed).*\b(?:to|it|be|use) {_NEW}",
+    rf"{_OLD}(?:'s name| is an? \w+ name| is badly named|is misnamed).*"
+    rf"\b(?:(?:change|rename) it to|(?:call|make|name) it|should be|use) {_NEW}",
     rf"\b(?:call|name|use)(?: it)? {_NEW} (?:instead of|rather than|not) {_OLD}",
     rf"\binstead of {_OLD},? (?:call it|name it|use) {_NEW}",
     rf"\b(?:change|replace|turn|swap) {_OLD} (?:to|with|into|for) {_NEW}{_END}",
@@ -50,7 +51,7 @@ _FAULT = (
 )
 _CUES = {
     "declines": (
-        r"^(?:please )?(?:don't|do not|never|no need to|stop)",
+        r"^(?:please )?(?:don't|do not|never|no need to|stop)|what would happen if i",
         r"(?:delete|remove|undo|revert) (?:the |all |my |that )*(?:x|tests?|ci|workflow|file)",
     ),
     "only looks": (
@@ -105,12 +106,13 @@ _CUES = {
         r"^\S+ (?:should|must|needs to)(?! be \w+er\b)",
     ),
     "restructures": (
-        r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?",
+        r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?|becomes x",
     ),
     "refactors": (
         r"(?:updat|adjust)\w* (?:\w+ ){0,3}(?:imports?|references|usages|callers|call sites)",
+        r"fix up the imports|make \w+ (?:private|public|a plain function)|should take an?",
         r"(?:usages|references|callers) (?:should|must)|(?:its|their) own (?:file|module)",
-        r"(?:^|(?<=[.;] ))(?:please )?(?:move|rename|merge|combine|encapsulate) (?:the|x|it|them)",
+        r"(?:^|(?<=[.;] ))(?:please )?(?:move|rename|merge|combine|encapsulate) \w+",
     ),
     "adds a parameter": (r"^(?:\w+ ){0,6}(?:x )?(?:parameter|argument|flag)",),
     "this": (r"this|it|^explain$",),

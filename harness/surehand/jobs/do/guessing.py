@@ -6,6 +6,7 @@ import json
 import re
 
 from surehand.context import Context
+from surehand.jobs.do.destinations import destination
 from surehand.jobs.do.reading import Route
 from surehand.jobs.do.subjects import Subjects
 from surehand.model.client import Model, system, user
@@ -45,5 +46,5 @@ def guess(context: Context, subjects: Subjects, request: str) -> Route | None:
         return None
     if job == "rename":
         return Route(job, {"target": targets[0], "newName": to.removesuffix(".py")})
-    place = subjects.destination(to, targets)
+    place = destination(subjects, to, targets)
     return Route(job, {"targets": targets, "to": place}) if place else None

@@ -30,7 +30,8 @@ _DEFAULT = re.compile(
     r"\b(?:(?:with|and|that|which|it|should|has|have|an?|is|be|set|to|its|the) )*"
     r"(?:default(?:s|ing|ed)?(?: value)?(?: (?:to|of|is|should be|be|set to|as))?[ "
     rf":=]+(?P<a>{_VALUE})|"
-    rf"(?P<b>{_VALUE}) (?:by|as the|as its) default)",
+    rf"(?P<b>{_VALUE}) (?:by|as the|as its) default|"
+    rf"(?P<c>{_VALUE}) (?:if not given|unless (?:asked for|given)))",
     re.IGNORECASE,
 )
 _TAKES = r"(?:take|accept|have|include|get|support|receive)s?"
@@ -55,6 +56,9 @@ _ORDERING = (
     r"(?:change|update) (?:the signature of )?(?P<of>\S+?)(?:'s signature)? to \w*(?P<all>\(.*\))",
     rf"(?:swap|switch|flip) (?:the )?(?:order of )?(?:the )?(?:{_KIND}s )?(?P<a>\w+) and "
     rf"(?P<b>\w+)(?: {_KIND}s)? (?:of|in|for) (?P<of>.+)",
+    rf"(?:(?:put|move) )?(?:the )?(?P<a>\w+)(?: {_KIND})? (?:(?:should|must) (?:come|go|be) )?"
+    r"(?:(?P<side>before|after) (?P<others>\w+(?:(?:,| and) \w+)*)|(?P<end>first|last))"
+    r"(?: (?:in|of) |$)(?P<of>.*)",
     rf"(?P<of>.+?) should take (?:the )?(?P<a>\w+)(?: {_KIND})? (?P<end>first|last)",
     rf"(?:make|put|move) (?:the )?(?P<a>\w+)(?: {_KIND})? "
     rf"(?:to )?(?:be )?(?:the )?(?P<end>first|last)(?: {_KIND})? (?:of|in) (?P<of>.+)",
@@ -72,7 +76,7 @@ _PASSING = re.compile(
     r"switch|use|using|used|with|include|called|"
     r"everywhere|wherever|where|whenever|throughout|across|repo\w*|project|code ?base|code|only|"
     r"explicitly|s|already|currently|both|by|passing|include|anywhere|there|invoked|always|else|new|as|value|"
-    r"function|method|files?|folder|directory|module|package|and|a|accordingly|now|so|which|"
+    r"ones|those|function|method|job|script|files?|folder|directory|module|package|and|a|accordingly|now|so|which|"
     rf"{_KIND})\b|[,()]",
     re.IGNORECASE,
 )
@@ -99,23 +103,24 @@ def read_signature(subjects: Subjects, clause: str) -> Arguments | None:
         if target and names and set(names) <= set(subjects.parameters(target)):
             return {"target": target, "remove": names}
     for match in _matches(_ORDERING, clause):
-        if (target := _function(subjects, match["of"])) and (
-            order := _order(subjects.parameters(target), match)
-        ):
+        if not (target := _function(subjects, match["of"])):
+            continue
+        names, listed = subjects.parameters(target), match.get("all", "")
+        if order := _order(names, match):
             return {"target": target, "order": ",".join(order)}
+        kept = re.findall(r"[^\s,()]+", listed) if listed.startswith("(") else []
+        if kept and kept == [each for each in names if each in kept]:
+            return {"target": target, "remove": [each for each in names if each not in kept]}
     default = _DEFAULT.search(clause)
     rest = re.sub(r" ?\( ?\)|,(?= *(?:,|$))", "", _DEFAULT.sub("", clause)).strip(" ,")
     for match in _matches(_ADDING, re.sub(r" +", " ", rest)):
         new, target = match["new"], _function(subjects, match["of"])
         bare = re.sub(r"(?<![:=] )" + _DESCRIBING, "", new, flags=re.I).strip(" ,()")
         written = re.fullmatch(r"(\w+) *(?:: *([\w.\[\], |]+?))? *(?:= *(.+))?", bare)
-        if (
-            target
-            and written
-            and (written[2] or written[3] or re.search(rf"\b(?:{_KIND}|boolean)\b", new))
-        ):
+        is_parameter = default or re.search(rf"\b(?:{_KIND}|boolean|optional)\b", new)
+        if target and written and (written[2] or written[3] or is_parameter):
             words = set(re.findall(r"[\w-]+", new.lower()))
-            value = written[3] or (default and _value(default["a"] or default["b"]))
+            value = written[3] or (default and _value(default[default.lastindex or 0]))
             kind = next(
                 (_TYPES[each] for each in words & _TYPES.keys()),
                 "bool" if words & {"flag", "switch"} else "",
@@ -150,9 +155,16 @@ def _order(names: list[str], match: dict[str, str]) -> list[str] | None:
     first, second = match["a"], match.get("b", match["a"])
     if first not in names or second not in names:
         return None
-    if "end" not in match:
+    if "b" in match:
         return [{first: second, second: first}.get(each, each) for each in names]
     others = [each for each in names if each != first]
+    if match.get("side"):
+        passed = set(re.split(r", | and ", match["others"]))
+        if not passed <= set(others):
+            return None
+        places = [others.index(each) for each in passed]
+        others.insert(min(places) if match["side"] == "before" else max(places) + 1, first)
+        return others
     return [first, *others] if match["end"] == "first" else [*others, first]
 
 
@@ -162,7 +174,7 @@ def read_default(step: Arguments, clause: str) -> bool:
     name = re.findall(r"\w+", step["add"][0])[0]
     if not match or _PASSING.sub("", _DEFAULT.sub("", clause).replace(name, "")).strip():
         return False
-    step["add"] = [_with_default(step["add"][0], _value(match["a"] or match["b"]))]
+    step["add"] = [_with_default(step["add"][0], _value(match[match.lastindex or 0]))]
     return True
 
 

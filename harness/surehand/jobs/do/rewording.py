@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 _STEMS = "renam|mov|relocat|merg|combin|consolidat|inlin|delet|remov|chang|replac|updat|creat|mak"
 _STEMS += "|introduc|ensur|giv|leav"
@@ -16,7 +17,7 @@ _TIDYING = (
 )
 HEADING = re.compile(rf"(?:{_TIDYING})\b(?: (?!to\b|into\b|so\b|and\b)\S+){{0,6}}", re.IGNORECASE)
 
-_RULES = (
+_RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"^(?:{_TIDYING}) (?:the )?(\S+\.py)(?: file)? by (?=\w+ing )", r"in \1: "),
     (rf"^(?:{_TIDYING})\b.{{0,60}}?(?: by|:) (?=\w+ing )", ""),
     (rf"^(in \S+ )?({_STEMS})ing ", r"\1\2e "),
@@ -34,8 +35,34 @@ _RULES = (
      r"\1 should take "),
     (r"^(?:change|update|modify|refactor) (.+?) to (?:no longer|not) (?:take|accept) ",
      r"\1 no longer takes "),
-    (r"^rename (it|this|\w+_\w+) (\w+)$", r"rename \1 to \2"),
+    (rf"^(.+?) {_OUGHT}{_THEN} (?:go(?: away)?|be (?:dropped|gone))$", r"delete \1"),
+    (rf"^(.+?) {_OUGHT}{_THEN} (?:become|be) ((?-i:[A-Z]\w*[a-z][A-Z]\w*|\w+_\w+|\w+\.py))$",
+     r"rename \1 to \2"),
+    (r"^(\S+) ?(?:->|=>|→) ?(\S+)$", r"rename \1 to \2"),
+    (r"^it should be (\w+),? (?:and )?not (\w+)$", r"rename \2 to \1"),
+    (r"^(?:prefix (.+) with (?:an underscore|_)|mark (.+?)(?: as)? private)$",
+     r"make \1\2 private"),
+    (r"^(?:move|pull|take) (.+?)(?: out| up)? to (?:the )?module[- ]level$",
+     r"move \1 to the top level"),
+    (r"^without breaking (?:\w+ ){0,3}(?:who|that) (?:still )?imports? \S+$", "keep an alias"),
+    (r"^(\S+) should take (\(.*\))$", r"change \1 to \2"),
+    (r"^(\w+)\(.*\) ?(?:->|=>|→) ?\1(\(.*\))$", r"change \1 to \2"),
+    (r"^tell me (?=wh)", ""),
+    (r"^take (it|them|\S+) out$", r"delete \1"),
+    (r"^(?:show|tell|list)(?: me)? (?:everywhere|every place|all the places)(?: that| where)? "
+     r"(.+) is \w+ed$", r"who uses \1"),
+    (r"^(?:don't|do not) forget (?=the |its |about )", "update "),
+    (r"^(?:go with|how about|what about) (\w+)\??$", r"rename it to \1"),
+    (r"^rename (it|this|\w+_\w+) (?!(?:everywhere|too|now|accordingly)$)(\w+)$",
+     r"rename \1 to \2"),
+    (r"\bL(\d+)(?:-L?(\d+))?(?= (?:of|in|from) )", lambda m: f"lines {m[1]}-{m[2] or m[1]}"),
+    (r"^take (lines? \d.+?) and (?:turn|make|put) (?:it|them) (?:in(?:to)? )?",
+     r"extract \1 into "),
+    (r"^(?:use|put|substitute) (?:its|the) (?:value|body|expression) (?:directly|instead|in "
+     r"place)\b.*", "inline it"),
     (r"^make (\S+) (?:private|public) by renaming it ", r"rename \1 "),
+    (r"^(make \S+ private) by (?:prefixing it with|adding) an underscore$", r"\1"),
+    (r"^make (\S+) an? (?:plain|standalone|free) function in (\S+\.py)$", r"move \1 to \2"),
     (r"^(?:i think )?(.+?) would (?:read|be) better (?:as|named|called) ", r"rename \1 to "),
     (r"^refactor the \w+ so that (\S+) is (?:called|named) ", r"rename \1 to "),
     (r"^change (the (?:function|method|class) \w+) to (\w+_\w+|(?-i:[A-Z])\w+)( in \S+)?$",

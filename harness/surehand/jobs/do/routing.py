@@ -40,6 +40,13 @@ class _Router:
         )  # fmt: skip
         found = next(filter(None, (rule() for rule in rules)), None)
         is_other = found and found.job in ("add", "edit", "write-tests", "fix", "explain")
+        if (
+            found
+            and found.job == "explain"
+            and self._says("adds a parameter")
+            and self._says("adds")
+        ):
+            return None
         return None if is_other and self._says("refactors") and not self._is_pasted else found
 
     @property

@@ -13,13 +13,13 @@ from rapidfuzz.distance import OSA
 
 from surehand.refactor.locations import location_of
 from surehand.syntax.nodes import FunctionNode
-from surehand.syntax.targets import definitions
+from surehand.syntax.targets import Definition, definitions
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import folders_above, is_test_file
 from surehand.workspace.outcome import Refusal
 from surehand.workspace.snapshot import Snapshot
 
-_TOKEN = re.compile(r"[\w./:-]*\w/?")
+TOKEN = re.compile(r"[\w./:-]*\w/?")
 _DEFINED = re.compile(r"^(?:[ \t]*(?:async +)?(?:def|class) +|(?=\w+ *(?::.*)?=))(\w+)", re.M)
 _CODE = re.compile(r"[_./]|.[A-Z]")
 # A plain word that only describes the name after it, as in "the confusing helper get_x".
@@ -28,11 +28,13 @@ _ADJECTIVE = re.compile(
     r"[a-z-]+ ){1,3}(?=(?:function|method|class|helper|constant) \w*(?:_|\w[A-Z]))"
 )
 _FILE_WORDS = {"file", "files", "module", "modules", "package", "folder", "directory", "script"}
-_INNER_WORDS = {"parameter", "param", "argument", "arg", "variable", "local", "attribute", "field"}
+_OF_FUNCTION = {"parameter", "param", "argument", "arg", "kwarg"}
+_INNER_WORDS = {*_OF_FUNCTION, "variable", "var", "local", "temp", "attribute", "field"}
 _PRONOUNS = {"it", "them", "this", "these", "those", "both", "they", "that"}
 _PLACES = {"in", "from", "of", "inside", "within", "under", "on", "at"}
+_FILES_READ = 10
 _COUNTS = {"two": 2, "both": 2, "three": 3, "four": 4, "five": 5}
-_FILLER = {
+FILLER = {
     *_FILE_WORDS, *_INNER_WORDS, *_PRONOUNS, *_PLACES, *_COUNTS,
     "the", "a", "an", "and", "all", "our", "its", "s", "out", "off", "over", "function",
     "functions", "method", "methods", "class", "classes", "helper", "helpers", "constant",
@@ -41,7 +43,7 @@ _FILLER = {
     "private", "internal", "dead", "entire", "whole", "contents", "content", "code", "everything",
     "following", "which", "is", "are", "exception", "exceptions", "decorator", "global", "related",
     "python", "as", "well", "along", "together", "with", "top", "level", "standalone", "deprecated",
-    "redundant",
+    "redundant", "now-unused", "obsolete", "temporary",
 }  # fmt: skip
 
 
@@ -50,8 +52,11 @@ class Subjects:
         self.snapshot = snapshot
         self.last: list[str] = [here] if here else []  # what "it" means
         self.file: str | None = None  # the file that the request is about, if it has said
+        self.owner: str | None = None  # the function or class that it is about
         self.made: dict[str, str] = {}  # the names that earlier steps give, with their targets
+        self.origins: dict[str, str] = {}  # for each of those targets, where it is today
         self.corrections: dict[str, str] = {}
+        self.quoted: set[str] = set()  # the words that the request marks as code
 
     @cached_property
     def _defined(self) -> dict[str, list[str]]:
@@ -89,12 +94,27 @@ class Subjects:
         best = [each for each, score, _ in found if score == found[0][1]]
         return best[0] if len(best) == 1 else None
 
+    def is_defined(self, name: str) -> bool:
+        last = name.rpartition(".")[2]
+        return not is_python(name) and (last in self._defined or last in self.made)
+
+    def is_written(self, name: str, paths: list[str] | None = None) -> bool:
+        documents = self.snapshot.readable(paths or self.snapshot.python_files())
+        return any(re.search(rf"\b{re.escape(name)}\b", each.text) for each in documents)
+
     def note(self, remark: str) -> None:
         """Remember what a remark is about, for a later "it". A file after "in" is only a place."""
-        words = _TOKEN.findall(remark)
+        subject = re.match(
+            r"(?i)(the (?:.+ (?:in|of|inside) \S+|\w+ (?:param|arg)\w*)) (?:is|are|has|does|was)",
+            remark,
+        )
+        if subject and (found := self.find(subject[1])):
+            self.last = found
+            return
+        words = TOKEN.findall(remark)
         scopes = [b for a, b in pairwise(words) if a in _PLACES and self.places(b)]
         files = self.places(scopes[0]) if scopes else []
-        named = [w for w in words if w.lower() not in _FILLER and w not in scopes]
+        named = [w for w in words if w.lower() not in FILLER and w not in scopes]
         # In a large project most English words name something, so a plain one must be the subject.
         marked = [each for each in named if _CODE.search(each)]
         marked += [] if files else [w for w in named if _is_subject(w, remark)]
@@ -106,7 +126,8 @@ class Subjects:
                 names = listed[0] if listed else word
                 self.last = []
                 if found := self.find(f"{names} in {scopes[0]}" if is_held else names):
-                    inner = [each for each in words if each in self.parameters(found[0])]
+                    told = words if re.search("param|arg|pass|use", remark) else named[:1]
+                    inner = [each for each in told if each in self.parameters(found[0])]
                     self.last = [f"{found[0]}.{inner[0]}"] if inner else found
                     return
 
@@ -122,11 +143,18 @@ class Subjects:
 
     def find(self, phrase: str, *, prefers_files: bool = False) -> list[str] | None:
         """Return the targets, or None unless every word of the phrase is accounted for."""
-        phrase = re.sub(r"([\w.]+)'s (.*)", r"\2 of \1", phrase)
+        phrase = re.sub(r"([\w.]+)'s? (.*)", r"\2 of \1", phrase)
         if (whole := self._contents(phrase)) is not None:
             return whole or None
-        words = _TOKEN.findall(_ADJECTIVE.sub("", phrase))
+        words = TOKEN.findall(_ADJECTIVE.sub("", phrase))
         lowered = {each.lower() for each in words}
+        # A parameter may be called `name` or `code`, which are otherwise passed over.
+        functions = [f"{path}::{each}" for each in words for path in self._defined.get(each, ())]
+        inner = {
+            each
+            for each in (words if lowered & _INNER_WORDS else ())
+            if any(self.is_bound_in(function, each) for function in functions)
+        } - self._defined.keys()
         names, scopes, is_scope = list[str](), list[str](), False
         for index, word in enumerate(words):
             is_scope = (is_scope and word != "and") or (
@@ -138,10 +166,12 @@ class Subjects:
                 and words[index + 1 : index + 2] in (["function"], ["method"])
                 and word not in ("helper", "static", "private", "old", "the")
             )
-            if word.lower() not in _FILLER or is_alone or is_labelled:
+            if word.lower() not in FILLER or is_alone or is_labelled or word in inner:
                 (scopes if is_scope else names).append(word)
         if not names:
             if lowered & {"them", "these", "those", "both", "they"} and len(self.last) < 2:
+                return None
+            if lowered & _OF_FUNCTION and any(map(self.function, self.last)):
                 return None
             return (
                 (self.last or None)
@@ -170,7 +200,9 @@ class Subjects:
         found = [
             self._one(name, owners, files, is_file, bool(lowered & _INNER_WORDS)) for name in names
         ]
-        return None if None in found else list(filter(None, found))
+        targets = list(filter(None, found))
+        is_function = any(self.function(each) for each in targets)
+        return None if None in found or (is_function and lowered & _OF_FUNCTION) else targets
 
     def _contents(self, phrase: str) -> list[str] | None:
         """Read "all the classes in x.py" and "everything in x.py except y"."""
@@ -208,9 +240,12 @@ class Subjects:
             return name
         if name in self.made and not owners:
             return self.made[name]
+        for owner in filter(None, () if owners else (self.owner, *self.last[: int(is_inner)])):
+            if self.is_bound_in(owner, name):
+                return f"{owner}.{name}"
         parts = [*(part for each in owners for part in each.split(".")), *name.split(".")]
         places = [p for p in self.places(name) if not files or any(p.startswith(f) for f in files)]
-        if places and (is_file or is_python(name) or parts[-1] not in self._defined):
+        if places and not owners and (is_file or is_python(name) or parts[-1] not in self._defined):
             return places[0] if len(places) == 1 else None
         for count in range(len(parts) - 1, 0, -1):  # as in `shop.utils.slugify`
             if parts[count - 1] not in self._defined and (
@@ -221,11 +256,12 @@ class Subjects:
         if parts[0] in self.made:
             return ".".join([self.made[parts[0]], *parts[1:]])
         if parts[0] not in self._defined:
-            holders = self.snapshot.readable(each for each in files if is_python(each))
-            if any(re.search(rf"\b{re.escape(parts[0])}\b", each.text) for each in holders):
+            if (holders := list(filter(is_python, files))) and self.is_written(parts[0], holders):
                 return f"{files[0]}::{'.'.join(parts)}"
-            if is_inner or not (meant := self.closest(parts[0])):
-                return name if is_inner and name.isidentifier() else None
+            if is_inner:
+                return self._parameter(name) or (name if name.isidentifier() else None)
+            if not (meant := self.closest(parts[0])):
+                return None
             self.corrections[parts[0]], parts[0] = meant, meant
         paths = [
             h
@@ -233,9 +269,39 @@ class Subjects:
             if not files or any(f"{h}/".startswith(f"{f}/") for f in files)
         ]
         paths = [each for each in paths if not is_test_file(each)] or paths
-        if not paths:
-            return None
-        return f"{paths[0]}::{'.'.join(parts)}" if len(paths) == 1 else ".".join(parts)
+        if len(paths) != 1:
+            return ".".join(parts) if paths else None
+        every = [each.name for each in self._definitions(paths[0])]
+        if (
+            parts[0] not in every
+            and len(own := [e for e in every if e.endswith(f".{parts[0]}")]) == 1
+        ):
+            is_variable = re.search(rf"(?m)^{parts[0]}\b", self.snapshot.read(paths[0]).text)
+            parts = parts if is_variable else [*own[0].split("."), *parts[1:]]
+        outer = f"{paths[0]}::{'.'.join(parts[:-1])}"
+        is_plain = len(parts) == 1 or not self.function(outer) or parts[-2][:1].isupper()
+        is_there = is_plain or self.is_bound_in(outer, parts[-1])
+        return f"{paths[0]}::{'.'.join(parts)}" if is_there else None
+
+    def _parameter(self, name: str) -> str | None:
+        """Return the target of the project's only parameter of this name."""
+        documents = self.snapshot.readable(self.snapshot.python_files())
+        paths = [each.path for each in documents if name in each.text]
+        functions = (
+            each.target for path in paths[:_FILES_READ] for each in self._definitions(path)
+        )
+        found = [each for each in functions if name in self.parameters(each)]
+        return f"{found[0]}.{name}" if len(found) == 1 and not paths[_FILES_READ:] else None
+
+    def is_bound_in(self, target: str, name: str) -> bool:
+        """Tell whether a function's parameter, local or nested definition has this name."""
+        function = self.function(target)
+        return function is not None and any(
+            name in (getattr(each, "arg", None), getattr(each, "name", None))
+            or (isinstance(each, ast.Name) and each.id == name and isinstance(each.ctx, ast.Store))
+            for each in ast.walk(function)
+            if each is not function and not isinstance(each, ast.keyword)
+        )
 
     def _described(self, names: list[str], words: set[str], files: list[str]) -> list[str] | None:
         """Find "the date helpers" by the word that their names share."""
@@ -261,12 +327,15 @@ class Subjects:
         text = self.snapshot.read(found[0][0]).text
         return [f"{path}::{name}" for path, name in sorted(found, key=lambda e: text.find(e[1]))]
 
-    def function(self, target: str) -> FunctionNode | None:
-        path, _, name = target.partition("::")
+    def _definitions(self, path: str) -> list[Definition]:
         try:
-            every = definitions(self.snapshot.read(path)) if name else []
+            return list(definitions(self.snapshot.read(path)))
         except Refusal:
-            return None
+            return []
+
+    def function(self, target: str) -> FunctionNode | None:
+        path, _, name = self.origins.get(target, target).partition("::")
+        every = self._definitions(path) if name else []
         nodes = (d.node for d in every if f".{d.name}".endswith((f".{name}", f".{name}.__init__")))
         return next((each for each in nodes if not isinstance(each, ast.ClassDef)), None)
 
@@ -275,84 +344,14 @@ class Subjects:
         every = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs] if node else []
         return [each.arg for each in every if each.arg not in ("self", "cls")]
 
-    def destination(self, phrase: str, targets: list[str]) -> str | None:
-        """Return the module or folder to move to. A new one goes beside the code that moves."""
-        home = targets[0].partition("::")[0]
-        spare = _FILLER | {
-            "new",
-            "own",
-            "their",
-            "separate",
-            "dedicated",
-            "single",
-            "one",
-            "newly",
-            "created",
-            "same",
-            "plain",
-        }
-        folder = posixpath.dirname(home)
-        beside = (
-            r",? (?:next to|beside|alongside|in the same (?:folder|directory|package) as) (\S+)"
-        )
-        if (match := re.search(beside, phrase)) and len(found := self.places(match[1])) == 1:
-            folder, phrase = posixpath.dirname(found[0]), phrase.replace(match[0], "")
-        words = [each for each in _TOKEN.findall(phrase) if each.lower() not in spare]
-        if len(words) == 2 and len(found := self.places(words[1])) == 1 and not is_python(found[0]):
-            folder, words = found[0], words[:1]
-        elif (
-            len(words) == 2 and len(found := self.places(words[0])) == 1 and not is_python(found[0])
-        ):
-            folder, words = found[0], words[1:]
-        if not words and re.search(r"\b(?:own|separate|new)\b", phrase) and "::" in targets[0]:
-            return posixpath.join(folder, name) if (name := _topic(targets)) else None
-        if len(words) != 1 or re.search(r"\b(?:files|modules)\b", phrase):
-            return None
-        is_named = re.search(r"[./]|\b(?:called|named)\b", phrase) or self.places(words[0])
-        if not is_named and not re.fullmatch(
-            r"\w+|(?:the|an?)(?: new)? \w+ (?:module|package|folder)", phrase
-        ):
-            return None  # as in "a smaller file"
-        word, is_new = words[0], re.search(r"\b(?:new|own|separate)\b", phrase)
-        found = [each for each in self.places(word) if each != home]
-        if "::" in targets[0]:
-            found = [each for each in found if is_python(each)] or [
-                f"{each}/__init__.py" for each in found
-            ]
-        near = [each for each in found if posixpath.dirname(each) == folder]
-        if near or (len(found) == 1 and (not is_new or "/" in word)):
-            return (near or found)[0]
-        if found and not is_new and not is_python(word):
-            return None
-        is_folder = word.endswith("/") or (
-            re.search(r"folder|directory|package", phrase)
-            and not is_python(word)
-            and "::" not in targets[0]
-        )
-        path = word.strip("/") if is_python(word) or is_folder else f"{word.replace('.', '/')}.py"
-        if "/" not in path:
-            return posixpath.join(folder, path)
-        above = self.places(path.partition("/")[0])
-        above.sort(key=lambda each: (not home.startswith(each), len(each)))
-        return posixpath.join(posixpath.dirname(above[0]) if above else folder, path)
-
 
 def _is_subject(word: str, remark: str) -> bool:
-    kinds, name = "function|method|class|module|file|package|helper", re.escape(word)
+    kinds, name = "function|method|class|module|file|package|helper|having|touch", re.escape(word)
     verbs = r"is|are|has|does|do|never|was|and|seems|lives|\w+n't"
-    pattern = rf"\b(?:{kinds}|name|called|up) {name}\b|\b{name} (?:{kinds}|{verbs})\b"
+    pattern = (
+        rf"\b(?:{kinds}|name(?: than| for)?|called|up) {name}\b|\b{name} (?:{kinds}|{verbs})\b"
+    )
     return re.search(pattern, remark) is not None
-
-
-def _topic(targets: list[str]) -> str | None:
-    """Name a new module after the word that the names share, or after the one name."""
-    names = [
-        re.sub(r"(?<=[a-z])(?=[A-Z])", "_", each.rpartition(":")[2]).lower() for each in targets
-    ]
-    if len(names) == 1:
-        return f"{names[0].strip('_').rpartition('.')[2]}.py"
-    shared = set.intersection(*(set(each.split("_")) for each in names)) - {""}
-    return f"{shared.pop().removesuffix('s')}s.py" if len(shared) == 1 else None
 
 
 def renamed(target: str, name: str) -> str:
