@@ -56,6 +56,14 @@ INPUTS = {
         "badge.py": BADGE,
         TEST: POST % "'$motto': 1, 'depth': 2" + POST.replace("it", "2") % "'motto': 1, 'hue': 2",
     },
+    "a mixin that cleans it": SITE | {
+        "shop/mixed.py": """
+            from shop.forms import ShelfForm
+            class Stripping:
+                def check(self): return self.cleaned_data["$motto"].strip()
+            class Strict(Stripping, ShelfForm): pass
+            """,
+    },
     "the admin": ADMIN | {TEST: POST.replace("/", "/admin/") % "'$motto': 1"},
     "another form with the same input": SITE | {
         "badge.py": BADGE,
@@ -157,6 +165,16 @@ def test_an_input_follows_only_if_nothing_else_can_take_it(marked, files):
         assert doubted(source) == marks(source)
     else:
         assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+def test_an_input_that_is_in_doubt_can_be_renamed_too(marked):
+    page = '<label for="id_motto">\n<input id="id_motto" name="motto">'
+    source = marked(SITE | {"badge.py": BADGE, ROW: f"{page} Your motto\n"})
+
+    answer = source.rename().choices[0].arguments
+
+    after = source.project.apply(source.rename(**answer))
+    assert after.read(ROW) == f"{page.replace('motto', 'fresh')} Your motto\n"
 
 
 def test_an_inputs_id_follows(marked):

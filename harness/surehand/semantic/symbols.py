@@ -121,13 +121,18 @@ class Occurrence:
 
 
 class Doubt(NamedTuple):
-    """A place that the user must settle. One with no occurrence has nothing to edit."""
+    """A place that the user must settle."""
 
     path: str
     start: int
     end: int
     reason: str
     occurrence: Occurrence | None = None
+    ends_in_name: bool = False  # as `id_title` does, which is no occurrence of `title`
+
+    @property
+    def is_editable(self) -> bool:
+        return self.ends_in_name or self.occurrence is not None
 
     @classmethod
     def about(cls, occurrence: Occurrence, reason: str) -> Doubt:

@@ -99,10 +99,6 @@ class FileChange:
             done = edit.end
         return replace(self.before, path=self.path, text="".join(pieces) + self.before.text[done:])
 
-    def new_offset(self, offset: int) -> int:
-        """Where a place in the old text is afterwards. Replaced text maps to its replacement."""
-        return self.new_range(offset)[0]
-
     def new_range(self, offset: int) -> tuple[int, int]:
         """The span of the text that replaces a character, or an empty one where it is kept."""
         shift = 0

@@ -51,12 +51,13 @@ class Inputs:
             if is_id and self._is_sole:
                 yield FileChange.edit(document, [Edit(each.start, each.end, f"id_{new}")])
             elif self._forms or "admin" in each.path:
-                yield each
+                yield each._replace(ends_in_name=True)
         if self._forms:
             renamed = {(each.path, each.end) for each in selection.occurrences}
             named = rf"""(?:<[^<>]*\s|\[)name=\\?['"]?(?:[^\s<>]+-)?{word}\b|[?&]{word}(?==)"""
             found = doubts_at(selection, named, word, self._reason)
-            yield from (each for each in found if (each.path, each.end) not in renamed)
+            left = (each for each in found if (each.path, each.end) not in renamed)
+            yield from (each._replace(ends_in_name=True) for each in left)
             yield f"`{word}` also names an input of `{self._forms[0].name}`, which is now `{new}`."
 
     def _of_key(self, string: Site) -> Decision | None:

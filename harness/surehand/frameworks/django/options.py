@@ -27,7 +27,7 @@ from surehand.frameworks.reading import (
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.values import Class, Instance, Values
+from surehand.semantic.values import Class, Instance, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
 
 FORM, ADMIN, VIEW = (
@@ -241,11 +241,22 @@ class Options:
                     key = call.args[0] if call.args else method
                 case _:
                     continue
-            for form in derives_from(
-                self._inference, self._inference.at(site.at(node.value)), FORM
-            )[:1]:
-                if self.owners(form, string_value(key) or "") != (None,):
-                    yield from self.own_fields(form, strings(site.at(key)))
+            forms = self._forms_at(site.at(node.value))
+            owners = [each for form in forms for each in self.owners(form, string_value(key) or "")]
+            if owners and None not in owners:
+                found = self.own_fields(forms[0], strings(site.at(key)))
+                yield from (m.meaning(owners=tuple(owners)) if forms[1:] else m for m in found)
+
+    def _forms_at(self, site: Site) -> list[Class]:
+        """Return the form that an expression is. In a mixin, `self` is each form that has it."""
+        inference = self._inference
+        values = inference.at(site)
+        if forms := derives_from(inference, values, FORM):
+            return forms[:1]
+        is_self = last_name(site.node) == "self" and inference.heuristics
+        mixins = filter(None, map(class_of, values if is_self else ()))
+        users = [each for mixin in mixins for each in inference.subclasses(mixin)]
+        return users if all(inference.libraries.ancestor(each, FORM) for each in users) else []
 
 
 def class_has_own(inference: Inference, cls: Class, name: str) -> bool:

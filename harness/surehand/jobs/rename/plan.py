@@ -99,6 +99,9 @@ def make_plan(context: Context, request: Request) -> Plan:
     also, skip = _Places(snapshot, request.also), _Places(snapshot, request.skip)
     selection = context.semantic_model().resolve(request.target)
     require_free(selection, new)
+    for each in consequences(selection, new) if request.also else ():
+        if isinstance(each, Doubt) and each.ends_in_name:
+            also.take(each)  # or the place would stand for each mention on its line
     doubts = _settle(plan, Renaming(selection, new), also, skip)
     selection = plan.selection
     require_free(selection, new)
@@ -106,6 +109,9 @@ def make_plan(context: Context, request: Request) -> Plan:
         if isinstance(each, Companion):
             found = companion_selection(selection, each)
             doubts += _settle(plan, Renaming(found, each.new), also, skip)
+        elif isinstance(each, Doubt) and each.ends_in_name and also.take(each):
+            edit = Edit(each.end - len(selection.word), each.end, new)
+            plan.further.append(FileChange.edit(snapshot.read(each.path), [edit]))
         elif isinstance(each, Doubt):
             (plan.skipped if skip.take(each) else doubts).append(each)
         elif isinstance(each, FileChange):
@@ -181,7 +187,7 @@ def _in_doubt(selection: Selection, request: Request, doubts: list[Doubt]) -> Re
         ordered = sorted(some, key=lambda each: (each.path, each.start))
         return list(dict.fromkeys(documents[each.path].place(each.start) for each in ordered))
 
-    every, fixed = places(doubts), places([each for each in doubts if not each.occurrence])
+    every, fixed = places(doubts), places([each for each in doubts if not each.is_editable])
     editable = [each for each in every if each not in fixed]
     also = {"also": [*request.also, *editable], "skip": [*request.skip, *fixed]}
     skip = {"skip": [*request.skip, *every]}
