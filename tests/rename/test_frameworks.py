@@ -185,6 +185,16 @@ FOLLOWED = {
             def check(response): return response.context["label"], response.text.format(label=1)
             """
     },
+    "a query string's key, beside a route's parameter": {
+        "main.py": """
+            from flask import Flask, request
+            app = Flask(__name__)
+            @app.route("/join/<$token>")
+            def join($token): return $token
+            @app.route("/reset")
+            def reset(): return request.args.get("token")
+            """,
+    },
     "a field's label": {
         "main.py": """
             from gettext import gettext as _
@@ -225,6 +235,15 @@ DOUBTED = {
             @shop.route("/")
             def $home(): return [url_for("shop." + each) for each in ["?home"]]
             """
+    },
+    "a helper that also reads the environment": {
+        "settings.py": "INSTALLED_APPS = []\n$SHOP_SIZE = 1\n",
+        "main.py": """
+            import os
+            from django.conf import settings
+            def option(name): return os.getenv(name) or getattr(settings, name)
+            print(option("?SHOP_SIZE"), settings.$SHOP_SIZE)
+            """,
     },
     "a context that is made from a row": {
         "shop/models.py": MODELS,
@@ -378,6 +397,39 @@ def test_a_setting_is_followed_into_flasks_configuration(marked):
 
     assert source.rename("rows").status == "refused"  # Flask reads only capitals
     assert source.project.apply(source.rename("ROWS")).contents() == wanted
+
+
+def test_a_setting_is_followed_into_a_helper_that_reads_it_by_name(marked):
+    source = marked({
+        "settings.py": "INSTALLED_APPS = []\n$ROWS_SHOWN = 1\n",
+        "main.py": """
+            from django.conf import settings
+            DEFAULTS = {"$ROWS_SHOWN": 2}
+            def option(name): return getattr(settings, name, DEFAULTS.get(name))
+            print(option("$ROWS_SHOWN"), settings.$ROWS_SHOWN)
+            """,
+    })  # fmt: skip
+    wanted = {path: text.replace(b"fresh", b"ROWS") for path, text in source.expected().items()}
+
+    assert source.project.apply(source.rename("ROWS")).contents() == wanted
+
+
+def test_a_setting_that_a_deployment_may_give_is_a_doubt(marked):
+    source = marked({
+        "settings.py": "$ROWS_SHOWN = 3\n",
+        "app.py": """
+            from flask import Flask
+            app = Flask(__name__)
+            app.config.from_object("settings")
+            app.config.from_envvar("SHOP_SETTINGS")
+            print(app.config["$ROWS_SHOWN"])
+            """,
+        "deploy/shop.cfg.j2": "ROWS_SHOWN = {{ rows }}\n",
+    })  # fmt: skip
+
+    doubts = [(each.path, each.line) for each in source.rename("ROWS").findings]
+
+    assert doubts == [("app.py", 4), ("deploy/shop.cfg.j2", 1)]
 
 
 def test_the_summary_points_out_a_printed_label(marked):

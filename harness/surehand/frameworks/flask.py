@@ -12,6 +12,7 @@ from surehand.frameworks.reading import (
     calls_in,
     class_at,
     decorated_by,
+    doubts_at,
     keywords,
     own_functions,
     own_symbol,
@@ -24,7 +25,7 @@ from surehand.frameworks.reading import (
     wraps_call_of,
 )
 from surehand.semantic.callers import is_passed_around
-from surehand.semantic.framework import Framework, Mention
+from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.references.exposure import Exposure, exposures, library_behind
 from surehand.semantic.references.keywords import methods, parameter
@@ -36,6 +37,7 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import dotted, last_name, strings_in
 from surehand.syntax.templates import Tag, may_be_template
 from surehand.workspace.document import is_python
+from surehand.workspace.layout import is_test_file
 
 _VERBS = ("get", "post", "put", "patch", "delete")
 _ROUTES = ("route", *_VERBS, "add_url_rule")
@@ -200,6 +202,15 @@ class Flask(Framework):
             is_bare = model.texts.of(each.path).content[each.start - 1] in "'\""
             if is_variable or (routes and is_prefixed and is_bare):
                 yield each, False
+
+    def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
+        word = selection.word
+        settings = settings_named(selection.model.inference, word) if word.isupper() else []
+        if any(each in selection for each in settings):
+            reason = f"A deployment's own settings are read here, and may set `{word}`."
+            loads = r"config\.from_(?:envvar|pyfile|file|prefixed_env)\("
+            found = doubts_at(selection, loads, "config.from_", reason)
+            yield from (each for each in found if not is_test_file(each.path))
 
     def relate(self, index: WordIndex) -> None:
         """Tie each `config["NAME"]` to the name in the project's settings modules."""

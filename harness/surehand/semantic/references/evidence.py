@@ -53,7 +53,7 @@ def weigh(selection: Selection) -> Evidence:
             case "output":
                 return printed.decide(each)
             case "prose":
-                return embedded.decide(each) or decided.get(each, False)
+                return embedded.decide(each) or decided.get(each) or strings.decide_on_prose(each)
             case "data":
                 return embedded.decide(each) or by_library(each)
             case "name" | "attribute" if _is_lazy(selection, each):

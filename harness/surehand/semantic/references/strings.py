@@ -13,12 +13,14 @@ from functools import cached_property
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.setting_readers import is_read_as_setting
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
+from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import WORD
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
@@ -55,6 +57,9 @@ class Strings:
             return f"A library may evaluate this string, and look for `{self._word}` here."
         if selection.is_local or _is_environment(site):
             return False
+        is_exact = self._is_setting and string_value(site.node) == self._word
+        if is_exact and is_read_as_setting(self._model.inference, site):
+            return True
         if occurrence.role == "keyword" or isinstance(site.node, ast.Call):
             is_named = self._is_loose_keyword(occurrence, site)
         elif selection.owners or selection.globals:
@@ -62,6 +67,13 @@ class Strings:
         else:
             is_named = bool(self._exposures) and self._may_name_parameter(occurrence, site)
         return is_named and f"{self._reader} may use this to find `{self._word}`."
+
+    def decide_on_prose(self, occurrence: Occurrence) -> Decision:
+        """The text of a template is no prose where it makes a file of settings."""
+        if not self._is_setting or occurrence.site or not may_be_template(occurrence.path):
+            return False
+        rest = self._model.texts.of(occurrence.path).content[occurrence.end :]
+        return bool(re.match(r" *[=:]", rest)) and f"This may set `{self._word}`."
 
     def doubts(self) -> Iterator[Doubt]:
         """Yield the options, such as `--max-depth`, that may become our attribute or keyword."""
@@ -132,6 +144,8 @@ class Strings:
 
     def _may_name_parameter(self, occurrence: Occurrence, site: Site) -> bool:
         text, word = string_value(site.node) or "", self._word
+        if occurrence.role == "key" and _is_sent_by_client(site):
+            return False
         if occurrence.role == "key":
             return self._is_open or (self._holds_keywords(site) and not _is_own_rest(occurrence))
         is_filled = last_name(site.parent) == "format"
@@ -178,6 +192,8 @@ class Strings:
         selection = self._selection
         if any(each.is_parameter or each.owner for each in occurrence.symbols):
             return False
+        if last_name(site.node) == "format" and occurrence.is_open:
+            return False  # a string's placeholder
         if last_name(site.node) == "SimpleNamespace":
             return self._stands_in(site)
         if not self._exposures or not (selection.takers or selection.has_fields):
@@ -314,6 +330,14 @@ def container_name(key: Site) -> str:
                 return last_name(holder.targets[0])
             return (holder.arg or "kwargs") if isinstance(holder, ast.keyword) else ""
     return ""
+
+
+def _is_sent_by_client(key: Site) -> bool:
+    """Return whether it is a key of the query string or the form, which no route fills."""
+    match key.parent:
+        case ast.Subscript(holder) | ast.Call(ast.Attribute(holder)):
+            return re.search(r"\brequest\.(?:args|form|GET|POST)$", dotted(holder)) is not None
+    return False
 
 
 def _is_environment(site: Site) -> bool:
