@@ -111,6 +111,7 @@ def attempt(task, options, is_bare):
     with corpus.workspace(task.project, {task.path: task.text}) as (root, environment):
         hidden, started, outcome = root.parent / "hidden", time.monotonic(), {}
         tests = [root / each for each in task.project.tests if (root / each).exists()]
+        tests = [each for each in tests if not (root / task.path).is_relative_to(each)]  # doctests
         hidden.mkdir()
         for each in tests if task.example else ():
             shutil.move(each, hidden)

@@ -148,3 +148,58 @@ def test_what_a_library_does_as_it_is_imported_is_not_the_functions_doing(
     project.write({"lib.py": "import eager\ndef double(n: int): return 2 * n\n"})
 
     assert project.run("write-tests", target="double").status == "proposed"
+
+
+def test_a_models_own_constructor_and_a_nested_class_are_built(project):
+    source = """
+        from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+        class Base(DeclarativeBase): pass
+
+        class Bill(Base):
+            __tablename__ = "bill"
+            id: Mapped[int] = mapped_column(primary_key=True)
+            cents: Mapped[int]
+
+            def __init__(self, euros: int): self.cents = 100 * euros
+            def half(self): return self.cents // 2
+
+            class Rounding:
+                def up(self, cents: int): return cents + -cents % 5
+    """
+    project.write({"lib.py": source})
+
+    for target, built in ("Bill.half", "= Bill("), ("Bill.Rounding.up", "= Bill.Rounding()"):
+        assert built in project.run("write-tests", target=target).proposal.changes[0].after.text
+
+
+def test_a_view_gets_a_bare_application_if_the_fixture_cannot_serve(project):
+    project.write({
+        "lib.py": "from flask import request\ndef is_post(): return request.method == 'POST'\n",
+        "conftest.py": """
+            import flask, pytest
+
+            @pytest.fixture
+            def app(request):
+                request.cls.app = flask.Flask("shop")
+                return request.cls.app
+        """,
+    })  # fmt: skip
+
+    text = project.run("write-tests", target="is_post").proposal.changes[0].after.text
+
+    assert "Flask(__name__).test_request_context(" in text
+
+
+def test_a_django_upload_goes_to_a_temporary_folder(project, database):
+    source = """
+        from django.core.files.base import ContentFile
+        from django.core.files.storage import default_storage
+
+        def keep(text: str): return default_storage.save("label.txt", ContentFile(text))
+    """
+    project.write({**SITE, "settings.py": SETTINGS.format(str(database)), "shop/labels.py": source})
+
+    outcome = project.run("write-tests", target="keep")
+
+    assert "override_settings(MEDIA_ROOT=folder)" in outcome.proposal.changes[0].after.text

@@ -81,3 +81,9 @@ def test_a_function_that_its_decorator_never_lets_run_gets_no_test(project):
     outcome = project.write({"lib.py": source}).run("write-tests", target="job")
 
     assert outcome.summary == "No test for `job`, because no call got as far as its own code."
+
+
+def test_a_constructor_that_sets_nothing_gets_no_test(project):
+    project.write({"lib.py": "class Lamp:\n    def __init__(self):\n        pass\n"})
+
+    assert project.run("write-tests", target="Lamp.__init__").status == "refused"

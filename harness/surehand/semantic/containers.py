@@ -81,5 +81,7 @@ def call(inference: Inference, callees: Values, arguments: Iterator[Values]) -> 
             return iterable(inference.instance_of("tuple", pair))
         if name == "type":
             values = next(arguments, UNKNOWN)
+            if next(arguments, None) is not None:
+                return UNKNOWN  # it makes a class
             return tuple(v.of if isinstance(v, Instance) else None for v in values) or UNKNOWN
     return None

@@ -150,6 +150,8 @@ class Inference:
         match node:
             case ast.Name(name):
                 found = self.namespaces.lookup(module, scope, name)
+                if found and found.scope.kind == "class" and _is_own_value(found, node):
+                    found = self.namespaces.global_name(module, name)
                 if found and scope.kind == found.scope.kind == "class" and _is_field(found):
                     return UNKNOWN
                 return self.value_of(reaching(found, scope, node)) if found else self.builtin(name)
@@ -398,6 +400,12 @@ class Inference:
         return self.annotations.read(function.module, scope, annotation, function.receiver)
 
 
+def _is_own_value(found: Found, use: ast.Name) -> bool:
+    """Return whether a class reads a name in order to bind it, as in `json = json.dumps`."""
+    first = found.bindings[0].value
+    return first is not None and any(each is use for each in ast.walk(first))
+
+
 def _is_field(found: Found) -> bool:
     """Return whether it is written like `size: int = field()`, which puts no `int` in the class."""
     return any(each.annotation and isinstance(each.value, ast.Call) for each in found.bindings)
@@ -411,6 +419,9 @@ def reaching(found: Found, scope: Scope, use: ast.Name) -> Found:
             first, last = bindings[index].holds
             if first <= line <= last and bindings[index].kind == "variable":
                 between = [b for b in bindings[index:] if getattr(b.node, "lineno", 0) <= last]
-                declared = [each for each in bindings if each.annotation]
+                # A parameter that comes as text is often replaced by what the text names.
+                declared = [
+                    b for b in bindings if b.annotation and last_name(b.annotation) != "str"
+                ]
                 return Found(found.module, found.scope, found.name, (*declared, *between))
     return found

@@ -171,7 +171,10 @@ class Candidates:
     def instances(self, home: Namespace, node: ast.ClassDef, depth: int = 0) -> list[str]:
         """Ways to build one of the project's classes."""
         project = self.project(home)
-        if (models := project.of_class(f"{home.module}.{node.name}", depth)) is not None:
+        inits = (m for m in node.body if isinstance(m, FunctionNode) and m.name == "__init__")
+        takes_fields = not any(p.is_required for m in inits for p in parameters(m, is_bound=True))
+        models = project.of_class(f"{home.module}.{node.name}", depth) if takes_fields else None
+        if models is not None:
             return models
         blueprint = Blueprint.of(home, node)
         if not blueprint or not home.vocabulary.learn(blueprint.imported):

@@ -19,7 +19,7 @@ from surehand.testgen.stand_ins import MOCK
 from surehand.testgen.subject import LATE, RECEIVER, Inputs, Subject, snake_case
 from surehand.testgen.vocabulary import HELPERS, Namespace
 
-FIXTURE = "<fixture>"
+FIXTURE, CONTEXT = "<fixture>", "<context >"
 _MOMENT = "datetime(2024, 3, 15, 9, 30{})"
 # What stands in for a function that reads the clock or draws a token, by a pattern for its name.
 _FIXED = {
@@ -69,6 +69,8 @@ class Pins:
                 yield name, self._makers[kind](key) if self._learn(MOCK) else []
         if seen.detail.startswith("writes or") or seen.error == "FileNotFoundError":
             yield from self._files(given, is_read=bool(seen.error))
+        if seen.detail.startswith("writes or") and "<media>" not in given:
+            yield "<media>", self._project.media_folder()
         if seen.kind == "raised" and (row := _NO_ROW.search(seen.detail)):
             yield from self._row(given, row[1] or row[2])
 
@@ -192,7 +194,7 @@ class Pins:
 
     def _flask_context(self, _: str) -> list[str]:
         requests = ("", "method='POST'", "json={}")
-        applications = self._project.flask_applications()[:1]
+        applications = self._project.flask_applications()
         return [f"with {app}.test_request_context({r})" for app in applications for r in requests]
 
     def _files(self, given: dict[str, str], *, is_read: bool) -> Iterator[tuple[str, list[str]]]:

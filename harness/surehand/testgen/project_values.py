@@ -67,7 +67,14 @@ class ProjectValues:
         found = [each for name in _APPLICATIONS for each in self.fixture(name)]
         learn = self._vocabulary.learn
         found = found or [n for module, n in self._around.applications if learn(Import(module, n))]
-        return found or ["Flask(__name__)"] * learn(Import("flask", "Flask"))
+        return [*found[:1], *["Flask(__name__)"] * learn(Import("flask", "Flask"))]
+
+    def media_folder(self) -> list[str]:
+        """Return the set-up that sends a Django site's uploads to `tmp_path`."""
+        override = Import("django.test", "override_settings")
+        is_possible = "django" in self._around.libraries and self._vocabulary.learn(override)
+        places = self.fixture("tmp_path") if is_possible else []
+        return [f"with override_settings(MEDIA_ROOT={each})" for each in places]
 
     def by_name(self, name: str) -> list[str]:
         """Return what a parameter of this name usually is, in a project such as this."""

@@ -19,7 +19,7 @@ from surehand.testgen.candidates import Candidates, interleaved
 from surehand.testgen.classes import lineage
 from surehand.testgen.constants import constants_of
 from surehand.testgen.input_mutation import nudged
-from surehand.testgen.pins import FIXTURE, Pins
+from surehand.testgen.pins import CONTEXT, FIXTURE, Pins
 from surehand.testgen.probes import instrumented
 from surehand.testgen.stand_ins import is_stand_in
 from surehand.testgen.subject import HISTORY, RECEIVER, Inputs, Subject, is_pin
@@ -204,12 +204,21 @@ class Search:
         for name, pool in wanted.items():
             self.pools[name] = [*dict.fromkeys([*self.pools.get(name, []), *pool])]
         self._record(Case(inputs, seen, self._cost(inputs), needs_pins=bool(wanted)))
+        if seen.kind == "unbuilt" and not wanted and (other := self._other_context(inputs)):
+            return dict(inputs) | other
         is_room = sum(is_pin(name) for name, _ in inputs) < _MOST_PINS
         return (
             dict(inputs) | {n: pool[0] for n, pool in wanted.items()}
             if wanted and is_room
             else None
         )
+
+    def _other_context(self, inputs: Inputs) -> dict[str, str]:
+        """The project's own application may be out of reach, as a fixture for classes only is."""
+        pool, given = self.pools.get(CONTEXT, []), dict(inputs).get(CONTEXT, "")
+        is_first = given in pool[:1]
+        others = (each for each in pool if each.partition(".")[0] != given.partition(".")[0])
+        return {CONTEXT: other} if is_first and (other := next(others, None)) else {}
 
     def _saved(self, inputs: Inputs) -> dict[str, list[str]]:
         """Return a row in the database for each input that is a model in memory only."""
@@ -258,7 +267,9 @@ class Search:
         if subject.has_receiver:
             owner = subject.definition.owners[-1]
             fixtures = values.project(self.home).fixtures_for("", owner.name)
-            pools[RECEIVER] = [*fixtures, *values.instances(self.home, owner)]
+            built = values.instances(self.home, owner)
+            whole = (re.sub(rf"^{owner.name}\b", subject.owner, each) for each in built)
+            pools[RECEIVER] = [*fixtures, *whole]  # a nested class goes by its dotted name
             steps = interleaved(
                 values.statements(subject.variable(RECEIVER), home, method)
                 for home, node in lineage(self.home, owner)

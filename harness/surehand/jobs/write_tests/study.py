@@ -54,10 +54,17 @@ def study(subject: Subject, home: Namespace, caller: Caller, witness: Caller) ->
         raise Refusal("its result differs from one run to the next", findings=findings)
     search.allowance = Allowance(caller, _MUTANT_SECONDS)
     selection = ChosenCalls(search, steady)
-    is_bare = all(case.seen.behaviour == _GIVES_NONE for case in selection.chosen)
+    is_bare = all(_says_nothing(subject, case.seen) for case in selection.chosen)
     if is_bare and not selection.met_by(selection.chosen):
         raise Refusal("it gives no result or change that can be written down", findings=findings)
     return Study(search, selection, findings)
+
+
+def _says_nothing(subject: Subject, seen: Observation) -> bool:
+    """A constructor gives an instance of its class, whatever its body does."""
+    relations = [fact.relation for fact in (*seen.facts, *seen.changes)]
+    is_instance = subject.kind == "constructor" and relations == ["isinstance"] and not seen.printed
+    return is_instance or seen.behaviour == _GIVES_NONE
 
 
 def _repeatable(search: Search, witness: Caller, cases: list[Case]) -> list[Case]:

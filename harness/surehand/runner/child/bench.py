@@ -324,6 +324,8 @@ def _settled(result: Any, wrappers: list[str]) -> Any:
 
 
 def _is_lazy(value: Any) -> bool:
+    if type(value).__module__ == "unittest.mock":  # It claims to be everything.
+        return False
     is_view = isinstance(value, (type({}.keys()), type({}.values()), type({}.items())))
     return is_view or (isinstance(value, Iterator) and not isinstance(value, io.IOBase))
 

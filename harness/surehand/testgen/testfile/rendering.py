@@ -87,13 +87,17 @@ class Renderer:
         rows = [self._cells(example) for example in story.examples]
         columns = [key for key in rows[0] if len({row[key] for row in rows}) > 1]
         contexts, arrange = [], []
-        if self._unittest and "tmp_path" in first.fixtures:
+        if has_folder := self._unittest and "tmp_path" in first.fixtures:
             folder = self._speller.spell(Import("tempfile", "TemporaryDirectory"))
             contexts.append(f"{folder}() as folder")
-            arrange.append(f"tmp_path = {self._speller.spell(Import('pathlib', 'Path'))}(folder)")
+            steps = [each for each in first.call.arrange if not each[1].startswith("with ")]
+            if "tmp_path" in repr((steps, first.call.act, first.facts)):
+                path = self._speller.spell(Import("pathlib", "Path"))
+                arrange.append(f"tmp_path = {path}(folder)")
         for variable, source in first.call.arrange:
             if not variable and source.startswith("with "):
-                contexts.append(self._input(f"{source}: pass")[5:].rpartition(":")[0])
+                context = self._input(f"{source}: pass")[5:].rpartition(":")[0]
+                contexts.append(context.replace("=tmp_path", "=folder") if has_folder else context)
             elif variable not in columns and not (
                 source in first.fixtures and variable in ("", source)
             ):
