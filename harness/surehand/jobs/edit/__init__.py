@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -122,10 +123,11 @@ class _Edit:
         function, source = self._function, source_of(self._function)
         owner = function.owners[-1].name if function.owners else None
         about = " ".join([self._wish.text, *self._examples, source])
+        changing = f"```python\n{source}\n```\nChange it: {self._wish.text}"
         parts = [
             outline(self._context, function.document.path, owner, about, self._old.name),
             f"{f'This is a method of `{owner}`:' if owner else 'This is the function:'}\n"
-            f"```python\n{source}\n```\nChange it: {self._wish.text}",
+            + (self._task_for_stub() if self._is_new and self._wish.body else changing),
             "\n".join(["It must pass:", *(f"assert {e}" for e in self._examples)])
             * bool(self._examples),
             ""
@@ -138,6 +140,13 @@ class _Edit:
             messages = [system(_RULES), user("\n\n".join(filter(None, [*parts, fault])))]
             temperature, tokens = _TEMPERATURE if number else 0, len(source) // 2 + 400
             yield Prompt(messages, temperature, tokens, ["\n```\n"]), self._judge
+
+    def _task_for_stub(self) -> str:
+        """A small model that is shown an empty body sends it back, with the whole docstring."""
+        header = copy.copy(self._old)
+        header.body, header.decorator_list = [], []
+        told = ast.get_docstring(self._old) or ""
+        return f"`{ast.unparse(header)[:-1]}`\n{told}\n\nImplement it: {self._wish.text}"
 
     def _judge(self, reply: str) -> Candidate:
         written = extract_function(reply, self._old.name)
