@@ -203,3 +203,22 @@ def test_a_django_upload_goes_to_a_temporary_folder(project, database):
     outcome = project.run("write-tests", target="keep")
 
     assert "override_settings(MEDIA_ROOT=folder)" in outcome.proposal.changes[0].after.text
+
+
+def test_a_django_admin_is_built_with_its_model(project, database):
+    source = """
+        from django.contrib import admin
+        from shop.models import Parcel
+
+        @admin.register(Parcel)
+        class ParcelAdmin(admin.ModelAdmin):
+            def caption(self, parcel): return f"{self.model.__name__} of {parcel.weight} kg"
+    """
+    apps = "['django.contrib.' + each for each in ('admin', 'auth', 'contenttypes')]"
+    settings = SETTINGS.format(str(database)) + f"INSTALLED_APPS += {apps}\n"
+    settings += "SILENCED_SYSTEM_CHECKS = [f'admin.E{n}' for n in range(400, 411)]\n"
+    project.write({**SITE, "settings.py": settings, "shop/admin.py": source})
+
+    outcome = project.run("write-tests", target="ParcelAdmin.caption")
+
+    assert "ParcelAdmin(Parcel, site)" in outcome.proposal.changes[0].after.text

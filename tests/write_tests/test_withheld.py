@@ -87,3 +87,9 @@ def test_a_constructor_that_sets_nothing_gets_no_test(project):
     project.write({"lib.py": "class Lamp:\n    def __init__(self):\n        pass\n"})
 
     assert project.run("write-tests", target="Lamp.__init__").status == "refused"
+
+
+def test_a_precondition_that_no_call_meets_is_not_recorded(project):
+    source = "READY = set()\ndef start(n: int):\n    assert n in READY\n    return n\n"
+
+    assert project.write({"lib.py": source}).run("write-tests", target="start").status == "refused"

@@ -21,6 +21,7 @@ class Model:
     library: Literal["django", "sqlalchemy"]
     classes: tuple[str, ...]  # the qualified names of itself and its ancestors
     fields: tuple[Field, ...]
+    admin: tuple[str, ...] = ()  # the same for its class in Django's admin site
 
     @property
     def name(self) -> str:
@@ -39,7 +40,10 @@ class Surroundings:
     def from_json(cls, data: Mapping[str, Any]) -> Surroundings:
         models = (
             Model(
-                each["library"], tuple(each["classes"]), tuple(Field(**f) for f in each["fields"])
+                each["library"],
+                tuple(each["classes"]),
+                tuple(Field(**f) for f in each["fields"]),
+                tuple(each.get("admin", ())),
             )
             for each in data["models"]
         )

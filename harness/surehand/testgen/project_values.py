@@ -102,10 +102,22 @@ class ProjectValues:
         return [f"RequestFactory().{verb}('/'{each})" for each in data for verb in ("get", "post")]
 
     def of_class(self, qualified: str, depth: int) -> list[str] | None:
-        """Return instances of a model, or of one derived from this class. None if there is none."""
+        """Return instances of a model or an admin that derives from this class, if there is one."""
+        for model in (each for each in self._around.models if qualified in each.admin):
+            module, name = model.admin[0].rsplit(".", 1)
+            needed = Import(module, name), Import("django.contrib.admin", "site")
+            if self._learn(model) and all(map(self._vocabulary.learn, needed)):
+                return [f"{name}({model.name}, site)"]
         models = [each for each in self._around.models if qualified in each.classes]
         models.sort(key=lambda model: (model.classes.index(qualified), "test" in model.classes[0]))
         return self.instances(models[0], depth) if models else None
+
+    def given_to_admin(self, qualified: str, parameter: str) -> list[str]:
+        """Return what Django's admin site passes to a method of this class."""
+        model = next((each for each in self._around.models if qualified in each.admin), None)
+        if model and parameter == "queryset" and self._learn(model):
+            return [f"{model.name}.objects.all()"]
+        return self.instances(model) if model and parameter in ("obj", "instance") else []
 
     def factories(self, name: str) -> list[str]:
         """Return calls of the class's factory_boy factory."""

@@ -266,7 +266,10 @@ class Search:
         pools = {p.name: values.of_parameter(p, self.home, subject.node) for p in subject.signature}
         if subject.has_receiver:
             owner = subject.definition.owners[-1]
-            fixtures = values.project(self.home).fixtures_for("", owner.name)
+            project = values.project(self.home)
+            fixtures = project.fixtures_for("", owner.name)
+            for name, pool in pools.items():
+                pool[:0] = project.given_to_admin(f"{self.home.module}.{owner.name}", name)
             built = values.instances(self.home, owner)
             whole = (re.sub(rf"^{owner.name}\b", subject.owner, each) for each in built)
             pools[RECEIVER] = [*fixtures, *whole]  # a nested class goes by its dotted name

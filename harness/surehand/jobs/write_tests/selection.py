@@ -37,9 +37,17 @@ def shortlist(search: Search, cases: list[Case]) -> list[Case]:
 
 def asserted(seen: Observation, subject: Subject) -> Observation:
     """Only what a test will check. A function that never returns a value has no result."""
-    changes = _most_telling(seen.changes, subject)
+    own = tuple(each for each in seen.changes if not _is_librarys_call(each, subject))
+    changes = _most_telling(own, subject)
     facts = seen.facts if subject.returns_value or not (changes or seen.printed) else ()
     return replace(seen, facts=_most_telling(facts, subject), changes=changes)
+
+
+def _is_librarys_call(fact: Fact, subject: Subject) -> bool:
+    """Return whether some other code called a part of a mock, which this function never names."""
+    _, *parts = re.findall(r"\w+", fact.subject)
+    is_call = fact.relation.startswith("called")
+    return is_call and bool(parts[1:]) and subject.words.isdisjoint(parts[-2:])
 
 
 def _most_telling(facts: tuple[Fact, ...], subject: Subject) -> tuple[Fact, ...]:

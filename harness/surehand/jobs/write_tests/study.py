@@ -47,6 +47,8 @@ def study(subject: Subject, home: Namespace, caller: Caller, witness: Caller) ->
             raise Refusal("it disagrees with its own doctest", findings=findings)
     if not subject.returns_value and not any(case.seen.kind == "raised" for case in usable):
         usable = [case for case in usable if not case.seen.facts]  # `is None` could not fail
+    if all(case.seen.error == "AssertionError" for case in usable):
+        usable = []  # no call met the function's preconditions
     is_stopped = any(case.seen.kind == "stopped" and not case.needs_pins for case in cases)
     if not usable or (is_stopped and all(case.is_dull for case in usable)):
         raise Refusal(why_no_result(cases), findings=findings)

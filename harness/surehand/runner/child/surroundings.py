@@ -50,15 +50,22 @@ def _flask_applications(modules: dict[str, types.ModuleType]) -> Iterator[tuple[
         )
 
 
+def _lineage(kind: type) -> list[str]:
+    return [f"{each.__module__}.{each.__name__}" for each in kind.__mro__]
+
+
 def _model(kind: Any, library: str, fields: list[dict[str, Any]]) -> dict[str, Any]:
-    names = [f"{each.__module__}.{each.__name__}" for each in kind.__mro__]
-    return {"library": library, "classes": names, "fields": fields}
+    return {"library": library, "classes": _lineage(kind), "fields": fields}
 
 
 def _django_models() -> Iterator[dict[str, Any]]:
     apps = getattr(sys.modules.get("django.apps"), "apps", None)
+    admins: dict[type, object] = {}
+    for site in getattr(sys.modules.get("django.contrib.admin.sites"), "all_sites", ()):
+        admins.update(site._registry)
     for model in apps.get_models() if apps and apps.ready else ():
-        yield _model(model, "django", [_django_field(each) for each in model._meta.fields])
+        found = _model(model, "django", [_django_field(each) for each in model._meta.fields])
+        yield {**found, "admin": _lineage(type(admins[model])) if model in admins else []}
 
 
 def _django_field(field: Any) -> dict[str, Any]:

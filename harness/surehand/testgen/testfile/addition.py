@@ -111,8 +111,7 @@ class Destination:
         code = "\n".join(map(renderer.render, stories))
         speller.locals = ()
         if is_unittest:
-            is_django = "db" in fixtures or self._runner == "django"
-            base = speller.spell(Import("django.test" if is_django else "unittest", "TestCase"))
+            base = speller.spell(self._base(needs_database="db" in fixtures))
             code = f"class {self._class_name(title)}({base}):\n{textwrap.indent(code, '    ')}"
         own = {self._home.module.partition(".")[0], "tests"}
         if variables:
@@ -127,6 +126,15 @@ class Destination:
             change = FileChange.rewrite(self._document, text)
         names = tuple(story.name for story in stories)
         return change, NewTests(self.path, names, self._home.document.path)
+
+    def _base(self, *, needs_database: bool) -> Import:
+        """Return the `TestCase` that the file has, if that will do."""
+        django, plain = Import("django.test", "TestCase"), Import("unittest", "TestCase")
+        tests = None if self._is_new else self._home.vocabulary.namespace(self.path)
+        own = tests.bound.get("TestCase") if tests else None
+        if not (needs_database or self._runner == "django" or own == django):
+            return plain
+        return replace(django, alias="DjangoTestCase") if own == plain else django
 
     def _with_wrapped_imports(self, document: Document, like: Document) -> str:
         """Of the lines that we have made longer. The user's own stay as they are."""
