@@ -28,6 +28,7 @@ def with_test(project, code, *claims):
         ("return a is None", "return a is not None"),
         ("return a[b:]", "return a[b + 1:]"),
         ("return range(a + 1)", "return range(a)"),
+        ("return a & 2147483648", "return a & 2147483647"),
         ("return a * 3", "return a * 2"),
         ("return 'é' + a.lower()", "return 'é' + a.upper()"),
         ("return min(a, a)", "return min(a, b)"),
@@ -50,6 +51,14 @@ def test_a_boundary_is_moved_and_not_special_cased(project):
     outcome = repair(project, test="test_eighteen_counts_as_adult")
     assert project.apply(outcome).read("src/lending/members.py") == right
     assert outcome.model_calls == 0 and "`loan_limit(18)`: 3 before, 8 now" in outcome.summary
+
+
+def test_a_change_that_leaves_a_name_unread_is_asked_about(project):
+    code = "def total(bill):\n    cents = bill\n    tip = bill * 3 + 5\n    return cents\n"
+
+    outcome = repair(with_test(project, code, "total(14) == 47"), test="test_0")
+
+    assert outcome.status == "question" and "`return tip`" in outcome.choices[0].label
 
 
 def test_a_constant_is_repaired_although_some_changes_never_end(project):

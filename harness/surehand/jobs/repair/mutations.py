@@ -146,7 +146,8 @@ class _Mutator:
         if isinstance(value, bool):
             yield CONSTANT, self._span(node), str(not value)
         elif isinstance(value, int | float):
-            steps = [value + 1, value - 1] if value == int(value % 1e9) else []
+            is_whole = type(value) is int or value == int(value % 1e9)
+            steps = [value + 1, value - 1] if is_whole else []
             steps += [round(value * 10, 9), round(value / 10, 9)] if type(value) is float else []
             yield from ((CONSTANT, self._span(node), f"({step!r})") for step in steps)
 

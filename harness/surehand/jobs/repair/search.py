@@ -151,7 +151,8 @@ def settle(
             break
     if not proposals:
         return None
-    if rivals[1:] or passing[_MOST_FINALISTS:]:
+    # A change that leaves a name unread may well have lost what it was for.
+    if rivals[1:] or passing[_MOST_FINALISTS:] or not tidy:
         raise choosing.question(rivals, opening)
     return proposals[0]
 
