@@ -3,8 +3,8 @@
     python applications.py [--set open|held|unseen] [--check] [--json]
 
 They are listed in applications.toml. Each is a `corpus.Project`, so `corpus.workspace`,
-`corpus.run_tests` and `corpus.baseline` work on it. Surehand was tuned on `open` and `held`, not on
-`unseen`.
+`corpus.run_tests` and `corpus.baseline` work on it. A set was tuned on after its first use, whose
+figures are in docs/benchmarks.md.
 """
 
 from __future__ import annotations
