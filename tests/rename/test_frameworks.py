@@ -215,6 +215,58 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a lookup's name in a page, but not a class of its style": {
+        "shop/models.py": MODELS,
+        "shop/templates/page.html": """
+            {{ totals.?label__max }}
+            <a href="&?label__exact=a">
+            <a href="&sort=-?label">
+            <p class="card__label label__text">
+            """,
+    },
+    "a foreign key's column in SQL": {
+        "shop/models.py": """
+            from django.db import models
+            class Book(models.Model):
+                $sequel = models.ForeignKey("self", models.CASCADE)
+            Book.objects.raw("select * from shop_book where ?sequel_id = 1")
+            """,
+    },
+    "a relation's table in SQL": {
+        "shop/models.py": """
+            from django.db import models
+            class Book(models.Model):
+                $sequels = models.ManyToManyField("self")
+            """,
+        "report.sql": "SELECT count(*) FROM ?shop_book_sequels;\n",
+    },
+    "a model's table in SQL": {
+        "shop/models.py": "from django.db import models\nclass $Book(models.Model): pass\n",
+        "report.sql": "SELECT count(*) FROM ?shop_book;\n",
+    },
+    "a model's name in a generic view's page and in a router's URL": {
+        "shop/models.py": "from django.db import models\nclass $Book(models.Model): pass\n",
+        "shop/templates/page.html": """
+            {% if ?book %}<p class="book-list">{% endif %}
+            {% url "?book-list" %}
+            """,
+    },
+    "an admin's action that a test posts": """
+        from django.contrib import admin
+        def $publish(modeladmin, request, rows): pass
+        class BookAdmin(admin.ModelAdmin):
+            actions = [$publish]
+        POSTED = {"action": "?publish"}
+        """,
+    "a function that is made a command by a call": """
+        import click
+        def $sync_all(): pass
+        click.Group().command()(?sync_all)
+        """,
+    "a factory that the flask command finds": {
+        "site.py": "import flask\ndef $create_app(): return flask.Flask('a')\n$create_app()\n",
+        "Makefile": "serve:\n\t?flask --app site run\n",
+    },
     "SQL in a query, and names made from a field": {
         "shop/models.py": MODELS,
         "main.py": """
@@ -365,6 +417,32 @@ def test_a_task_that_is_sent_by_name_keeps_that_name(marked):
 
     assert '@shared_task(name="tasks.mail")\ndef fresh()' in source.project.read("tasks.py")
     assert "tasks.mail" in source.project.read("schedule.py")
+
+
+def test_a_moved_task_keeps_its_name(project):
+    project.write({"tasks.py": "from celery import shared_task\n@shared_task\ndef mail(): pass\n"})
+
+    project.apply(project.run("move", targets=["tasks.py::mail"], to="post.py"))
+
+    assert '@shared_task(name="tasks.mail")\ndef mail()' in project.read("post.py")
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (
+            "import flask\napp = flask.Flask('a')\n@app.cli.command()\ndef $init_db(): pass\n",
+            '@app.cli.command(name="init-db")\ndef fresh()',
+        ),
+        (
+            "from django.db import models\nclass Size(models.TextChoices):\n    $VERY_BIG = 'b'\n",
+            "fresh = 'b', \"Very Big\"",
+        ),
+    ],
+)
+def test_what_users_see_keeps_its_name(marked, text, kept):
+    source = marked(text)
+    assert kept in source.project.apply(source.rename()).read("main.py")
 
 
 def test_a_column_that_sql_names_keeps_its_name(marked):

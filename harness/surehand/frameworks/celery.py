@@ -18,12 +18,13 @@ from surehand.frameworks.reading import (
 )
 from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
-from surehand.semantic.references.exposure import Exposure, exposures
+from surehand.semantic.references.exposure import Exposure, exposures, library_behind
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Function, Values
 from surehand.syntax.nodes import decorator_names, last_name, string_value, strings_in
+from surehand.workspace.edits import FileChange
 from surehand.workspace.layout import module_name
 
 _TASKS = ("task", "shared_task")
@@ -86,6 +87,15 @@ class Celery(Framework):
                 yield from (Doubt.of_node(site, reason) for site in sent)
                 kind = "the task" if selection.functions else "a keyword"
                 yield f"`{word}` also names {kind} in messages that are queued already."
+
+    def before_move(self, inference: Inference, function: Function) -> Iterator[FileChange | str]:
+        module, outer = function.module, function.scope.outer or function.scope
+        name = f"{module_name(inference.resolver.snapshot, module.path)}.{function.node.name}"
+        for site in (Site(module, outer, each) for each in function.node.decorator_list):
+            library = last_name(site.node) in _TASKS and library_behind(inference, site)
+            if library and library.package == "celery" and not argument(site, -1, "name"):
+                yield with_argument(site, f'name="{name}"')
+                yield f"The task keeps the name `{name}`, by which it is sent and routed."
 
 
 FRAMEWORK = Celery()

@@ -41,6 +41,11 @@ def _filled_by(option: Site) -> str:
     return "" if any(map(str.isidentifier, flags)) else first.lstrip("-").replace("-", "_").lower()
 
 
+def _is_clicks(decorator: Exposure) -> bool:
+    package, name = decorator.library.package, last_name(decorator.site.node)
+    return package == "click" or (package == "flask" and name in _COMMANDS)
+
+
 class Click(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         for site, _ in calls_in(top, ("option", "argument")) if inference.heuristics else ():
@@ -56,10 +61,11 @@ class Click(Framework):
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         word = selection.word
         met = [
-            each
-            for each in exposures(selection)
-            if each.library.package == "click" and each.kind == "decorator"
+            each for each in exposures(selection) if each.kind == "decorator" and _is_clicks(each)
         ]
+        for each in exposures(selection) if selection.functions else ():
+            if each.kind == "handed" and last_name(each.site.argument_of) in _COMMANDS:
+                yield Doubt.of_node(each.site, f"This makes a command's name from `{word}`.")
         for each in met:
             site, name = each.site, last_name(each.site.node)
             if each.subject in selection.takers and name == "option" and _filled_by(site) == word:

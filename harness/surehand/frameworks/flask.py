@@ -41,6 +41,7 @@ from surehand.workspace.layout import is_test_file
 
 _VERBS = ("get", "post", "put", "patch", "delete")
 _ROUTES = ("route", *_VERBS, "add_url_rule")
+_FACTORIES = ("create_app", "make_app")
 _RENDERS = ("render_template", "render_template_string", "stream_template")
 _PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
 _HOOKS = re.compile(
@@ -205,6 +206,11 @@ class Flask(Framework):
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         word = selection.word
+        if word in _FACTORIES and any(each.scope.owner is None for each in selection.functions):
+            runs = r"\bFLASK_APP\b(?!.*:)|\bflask (?:(?:--app|-A)[ =][\w./]+ |run|db|shell)"
+            reason = f"The `flask` command looks for `{word}` by its name."
+            for part in ("FLASK_APP", "flask "):
+                yield from doubts_at(selection, runs, part, reason)
         settings = settings_named(selection.model.inference, word) if word.isupper() else []
         if any(each in selection for each in settings):
             reason = f"A deployment's own settings are read here, and may set `{word}`."
@@ -251,6 +257,8 @@ class Flask(Framework):
                 any(each.endpoint for each in routes) and subject not in selection.takers
             )
             return None if is_named_apart else exposure.only("strings")
+        if name in ("command", "group"):  # they are click's, whose framework keeps their names
+            return exposure.only("strings")
         return None if _HOOKS.fullmatch(name) else exposure
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -113,13 +112,10 @@ def rewrite_prose(draft: Draft, found: list[tuple[Mention, str]]) -> int:
     return len(growth)
 
 
-def require_no_pickles(draft: Draft, module: str, name: str = "") -> None:
-    """A pickle holds the names of its classes' modules, and cannot be edited."""
-    for path in draft.snapshot.files():
-        if posixpath.splitext(path)[1] in (".pkl", ".pickle", ".joblib"):
-            data = draft.snapshot.read_any(path).encode()
-            if module.encode() in data and name.encode() in data:
-                draft.doubt(path, 0, 0, f"This pickle names `{module}`, and would no longer load.")
+def require_no_pickles(draft: Draft, home: str, module: str, name: str = "") -> None:
+    """A pickle holds the names of its classes' modules. It is no text, so `home` has the doubt."""
+    for path in draft.model.texts.pickles_holding(module, name):
+        draft.doubt(home, 0, 0, f"The pickle {path} names `{module}`, and would no longer load.")
 
 
 def is_whole_string(mention: Mention) -> bool:

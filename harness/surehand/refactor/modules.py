@@ -26,7 +26,8 @@ from surehand.workspace.layout import is_package, is_test_file, module_name
 from surehand.workspace.outcome import Check, Refusal, counted
 
 _FOUND_BY_NAME = re.compile(
-    r"(?:^|/)(?:__init__|__main__|conftest|setup|sitecustomize|noxfile)\.py$"
+    r"(?:^|/)(?:__init__|__main__|conftest|setup|sitecustomize|manage|gunicorn\.conf|docs?/conf"
+    r"|(?:nox|fab|locust)file)\.py$"
 )
 _DJANGO = re.compile(
     r"(?:^|/)(?:models|admin|apps|tasks|migrations(?:/.*)?|templatetags(?:/.*)?|management(?:/.*)?)$"
@@ -34,12 +35,14 @@ _DJANGO = re.compile(
 _SUFFIXES = "pyi?|txt|json|ya?ml|toml|cfg|ini|md|rst|html|log|db|csv|com|org"
 _TAKES_MODULE = re.compile(
     r"import_module|__import__|importorskip|run_module|find_spec|reload|sys\.modules|patch|"
+    r"PackageLoader|\bfiles\(|get_data\(|resource_(?:filename|string|stream)|"
     r"getLogger|INSTALLED_APPS|pytest_plugins|py_modules|packages|include\(|_MODULE\b|URLCONF"
 )
 _MODULE_SETTING = re.compile(
     r"(?:-m|--cov[= ]|-A|--app[= ]|-p|import|from|_APP=|_MODULE ?=)\s*[\"']?$|"
     r"^\s*(?:py[-_]modules|packages|modules?|source\w*|include|known[-_]first[-_]party|files)\s*="
 )
+_JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
 _OWN_PLACE = ("__name__", "__package__", "__module__", "__spec__", "__path__", "__file__")
 _LOADS_BY_NAME = re.compile(r"(?:import_module|__import__)\(\s*(?![\"'][\w.]+[\"']\s*[,)])")
 
@@ -87,10 +90,17 @@ def move_module(
         _require_free_place(draft, path, old, new)
     importers = Importers(draft, files, old, new)
     names = module_name(snapshot, f"{old}.py"), module_name(snapshot, f"{new}.py")
+    first = next(filter(is_python, files))
+    is_launched = _is_served(draft, path) and all(
+        is_test_file(source.path) for source, _ in importers.outside()
+    )
     count = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
     importers.rewrite()
+    _doubt_path_pieces(draft, path, names[0])
     if not keep_alias:  # which serves whatever still asks for the old name
-        require_no_pickles(draft, names[0])
+        require_no_pickles(draft, first, names[0])
+        if is_launched and not count:
+            draft.doubt(first, 0, 0, "No code imports this, so a server may find it by its name.")
         if "." in names[0]:
             _doubt_computed_names(draft, path, *names)
     for each in files:
@@ -114,6 +124,28 @@ def move_module(
         ),
         moves_tests=any(map(is_test_file, files)),
     )
+
+
+def _doubt_path_pieces(draft: Draft, path: str, module: str) -> None:
+    """`BASE / "shop" / "templates"` leads through the folder, though no string holds its path."""
+    piece = posixpath.basename(path)
+    if is_python(path) and "." not in module:
+        return  # its name is its whole path, which follows
+    pattern = rf"(?<=[\"']){re.escape(piece)}(?=[\"'])"
+    for mention in mentions(draft, piece.removesuffix(".py"), pattern):
+        if mention.string:
+            parent = mention.string[0].parent(mention.string[1])
+            is_divided = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div)
+            if is_divided or (isinstance(parent, ast.Call) and last_name(parent) in _JOINS_PATH):
+                reason = f"This may be a part of the path to {path}."
+                draft.doubt(mention.document.path, mention.start, mention.end, reason)
+
+
+def _is_served(draft: Draft, path: str) -> bool:
+    """Tell whether it has a name that `flask run` or a web server takes by default."""
+    name = posixpath.basename(path)
+    is_flask = name == "app.py" and "flask" in draft.model.texts.of(path).imports
+    return is_flask or name in ("wsgi.py", "asgi.py")
 
 
 def _doubt_own_place(draft: Draft, path: str, old: str, new: str, *, is_alone: bool) -> None:

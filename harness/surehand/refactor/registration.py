@@ -10,19 +10,12 @@ from surehand.refactor.draft import Draft
 from surehand.refactor.effects import unknown_decorators
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source
+from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
 from surehand.workspace.layout import is_test_file
 
-_CONVENTIONS = re.compile(
-    r"/(?:migrations|versions|commands)/\w+\.py::(?:Migration|Command|(?:up|down)grade|"
-    r"\w*revision)$"
-    r"|/(?:\w*settings\w*(?:/\w+)?|config)\.py::[A-Z_\d]+$|/(?:conf|gunicorn\.conf)\.py::"
-    r"|::(?:urlpatterns|app_name|handler\d+|pytest_\w+|pytestmark|(?:setUp|tearDown)Module)$"
-    r"|/(?:[aw]sgi|app|main)\.py::(?:app|application|create_app)$|/apps\.py::\w+Config$"
-    r"|/templatetags/\w+\.py::register$|::__(?:getattr|dir|version)__$"
-)
 _LOADERS = ("import_module", "__import__", "spec_from_file_location", "iter_modules")
 
 
@@ -79,13 +72,13 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
             return True
         if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
             metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}
-            is_listed = "cls.__subclasses__" in base.module.document.text or any(
+            is_walked = "cls.__subclasses__" in base.module.document.text or any(
                 f"{base.name}.__subclasses__" in model.texts.of(each).content
                 for each in model.texts.sources_holding("__subclasses__")
             )
             if (
                 metaclasses - {"ABCMeta"}
-                or is_listed
+                or is_walked
                 or "__init_subclass__" in base.module.names(base.scope)
             ):
                 return True
@@ -94,13 +87,12 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
 
 def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     """Tell whether a framework or a plug-in loader may ask this very module for the name."""
-    if _CONVENTIONS.search(f"/{path}::{name}"):
+    if is_conventional(path, name):
         return True
     texts, stem = draft.model.texts, posixpath.basename(location_of(path))
     if name.startswith("_") or is_test_file(path):
         return False
-    lists = re.compile(rf"\b(?:getmembers|dir|vars)\(\s*(?:\w+\.)*{stem}[,)]|\b{stem}\.__dict__")
-    if any(lists.search(texts.of(each).content) for each in texts.sources_holding(stem)):
+    if is_listed(texts, path):
         return True
     imports = (each for user in texts.sources_holding(stem) for each in texts.of(user).imports)
     if any(stem in each.split(".") for each in imports):

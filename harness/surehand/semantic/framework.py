@@ -160,6 +160,10 @@ class Framework:
         """Yield what else must change, be asked or be said when the symbol gets a new name."""
         return ()
 
+    def before_move(self, inference: Inference, function: Function) -> Iterable[FileChange | str]:
+        """Yield the edits that keep a name which is made from the function's module, and why."""
+        return ()
+
 
 # For each package, what makes its framework. A project pays only for the libraries that it has.
 Frameworks = Mapping[str, Callable[[], Framework]]

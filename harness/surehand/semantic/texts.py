@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections import defaultdict
@@ -17,59 +18,17 @@ from surehand.workspace.snapshot import Snapshot, disk_stamp
 
 DOCUMENTS = (".md", ".rst", ".txt", ".doctest")
 PACKAGING = ("pyproject.toml", "setup.cfg")
-# Media, archives, data sets, translations and styles, none of which refers to Python code.
+_PICKLES = (".pkl", ".pickle", ".joblib")
+_PICKLE_BYTES = 8 << 20
 _BARE_DOCUMENTS = re.compile("README|CHANGE|HISTORY|NEWS|PKG-INFO|METADATA|LICEN|AUTHORS|COPYING")
-_NEVER_SEARCHED = tuple(
-    f".{suffix}"
-    for suffix in [
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "ico",
-        "webp",
-        "svg",
-        "pdf",
-        "mp3",
-        "mp4",
-        "wav",
-        "ttf",
-        "otf",
-        "eot",
-        "woff",
-        "woff2",
-        "zip",
-        "gz",
-        "bz2",
-        "xz",
-        "tar",
-        "whl",
-        "pyc",
-        "so",
-        "pyd",
-        "dll",
-        "db",
-        "sqlite",
-        "sqlite3",
-        "csv",
-        "tsv",
-        "parquet",
-        "npy",
-        "npz",
-        "pkl",
-        "xlsx",
-        "mo",
-        "po",
-        "pot",
-        "css",
-        "scss",
-        "less",
-        "map",
-        "min.js",
-        "lock",
-        "log",
-    ]
-)
+# Media, archives, data sets, translations and styles, none of which refers to Python code.
+_NEVER_SEARCHED = (
+    ".png", ".jpg", ".jpeg", ".gif", ".ico", ".webp", ".svg", ".pdf", ".mp3", ".mp4", ".wav",
+    ".ttf", ".otf", ".eot", ".woff", ".woff2", ".zip", ".gz", ".bz2", ".xz", ".tar", ".whl",
+    ".pyc", ".so", ".pyd", ".dll", ".db", ".sqlite", ".sqlite3", ".csv", ".tsv", ".parquet",
+    ".npy", ".npz", ".pkl", ".xlsx", ".mo", ".po", ".pot", ".css", ".scss", ".less", ".map",
+    ".min.js", ".lock", ".log",
+)  # fmt: skip
 
 
 class Texts:
@@ -134,6 +93,14 @@ class Texts:
 
     def holds(self, path: str, word: str) -> bool:
         return _has_word(self.of(path).content, word)
+
+    def pickles_holding(self, *words: str) -> Iterator[str]:
+        """Yield the pickles that have all the words near their start, where they name classes."""
+        for path in (each for each in self._snapshot.files() if each.endswith(_PICKLES)):
+            with contextlib.suppress(OSError), open(self._snapshot.root / path, "rb") as stream:
+                start = stream.read(_PICKLE_BYTES)
+                if all(each.encode() in start for each in words):
+                    yield path
 
     def sources_holding(self, word: str) -> list[str]:
         return [path for path in self.holding(word) if is_python(path)]

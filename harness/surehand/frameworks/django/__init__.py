@@ -184,9 +184,9 @@ class Django(Framework):
         if isinstance(subject, Function):
             if name in _PASSES_KEYWORDS and subject in selection.takers:
                 return exposure
-            is_by_name = name in _REGISTERS_TAG or (
-                subject in selection.takers and exposure.kind == "handed"
-            )
+            is_action = subject in selection.functions and _is_admin_action(exposure.site)
+            is_routed = subject in selection.takers and exposure.kind == "handed"
+            is_by_name = name in _REGISTERS_TAG or is_action or is_routed
             return exposure.only("strings") if is_by_name else None
         if subject in selection.classes:
             return exposure.only("strings") if Models(inference).of(subject) else None
@@ -205,7 +205,7 @@ class Django(Framework):
         ):
             return exposure
         ancestor = inference.libraries.ancestor
-        is_plain = ancestor(cls, MODEL, "django.db.models.Choices") and not ancestor(cls, _USER)
+        is_plain = ancestor(cls, MODEL, renaming.CHOICES) and not ancestor(cls, _USER)
         is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
         return exposure if is_hook else exposure.only("strings")
 
@@ -220,7 +220,14 @@ class Django(Framework):
         yield from renaming.of_field(selection, new)
         yield from Inputs(selection).consequences(new)
         yield from renaming.of_model(selection)
+        yield from renaming.of_choice(selection)
         yield from renaming.of_error_handler(selection)
+
+
+def _is_admin_action(site: Site) -> bool:
+    """The admin's form sends an action by the function's name."""
+    targets = (t for _, parent in site.ancestry() for t in getattr(parent, "targets", ()))
+    return last_name(site.node) == "action" or "actions" in map(last_name, targets)
 
 
 def _is_spelt(selection: Selection) -> bool:

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterable, Iterator
 
 from surehand.frameworks.django.migrations import migration_files, rename_column
 from surehand.frameworks.django.models import Field, Models
 from surehand.frameworks.django.options import FORM, VIEW, Options
-from surehand.frameworks.reading import doubts_at
+from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.model import defines
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.strings import container_name
+from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence, Symbol
 from surehand.semantic.values import Class
+from surehand.syntax.nodes import strings_in
 from surehand.workspace.document import is_python
 
+CHOICES = "django.db.models.Choices"
 SERIALIZER = "rest_framework.BaseSerializer"
 _MADE_FROM_MODEL = (
     r"\bNAME_(?:set|list|ptr)\b",
     r"\b(?:add|change|delete|view)_NAME\b",  # a permission
     r"\w_NAME_(?:add|change|delete)",  # a page of the admin
     r"""(?:['"]|: )\w+\.NAME\b""",  # a label, as in a fixture
-    r"\{[{%][^}]*\bNAME\.\w",  # a generic view's object
+    r"""\{[{%][^}]*(?<![\w./'"-])NAME(?![\w=/'"-])""",  # a generic view's object
+    r"""(?:reverse\w*\(\s*|view_name=|url )['"][\w:]*\bNAME-\w""",  # a router's URL names
 )
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
 _COPIES = re.compile(
@@ -124,8 +129,29 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
             yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
         yield from rename_column(selection, field, new)
         yield from _unread_lookups(selection)
+        if field.is_many and not field.option("db_table"):
+            yield from _tables(selection, field.owner, f"_{word}")
+        if not field.option("verbose_name") and not any(strings_in(a) for a in _labels(field)):
+            yield f"Forms and the admin make their label from `{word}`, so that changes too."
         if "__" in new or new.endswith("_") or new == "pk":
             yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
+
+
+def _labels(field: Field) -> list[ast.expr]:
+    """Return the argument that may be the label. A relation's first argument is its model."""
+    return [] if field.is_relation else getattr(field.call.node, "args", [])[:1]
+
+
+def of_choice(selection: Selection) -> Iterator[Consequence]:
+    """A choice with no label of its own shows its name, so the label is written out."""
+    ancestor = selection.model.inference.libraries.ancestor
+    for symbol, binding in selection.bindings:
+        owner, value = symbol.owner, binding.value
+        if owner and isinstance(value, ast.Constant) and ancestor(owner, CHOICES):
+            site = Site(owner.module, binding.scope, value)
+            label = selection.word.replace("_", " ").title()
+            yield inserted(site, site.block.span(value)[1], f', "{label}"')
+            yield "The choice keeps its label."
 
 
 def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
@@ -134,7 +160,21 @@ def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
     read = {(each.path, each.start) for each in others if each.role not in ("text", "key")}
     pattern = rf"(?:(?<=\w__)|\b){word}(?=__)|(?<=[^\W_]__){word}\b"
     found = doubts_at(selection, pattern, word, f"Django may make this name from `{word}`.")
-    return (each for each in found if is_python(each.path) and each[:2] not in read)
+    yield from (each for each in found if is_python(each.path) and each[:2] not in read)
+    # Elsewhere only after a dot in a tag, or in a query string, since CSS names look the same.
+    path = rf"(?:\w+__{word}(?:__\w+)?|{word}__\w+)\b"
+    pattern = rf"\{{[{{%][^}}]*\.{path}|[?&;](?:{path}=|\w*(?:sort|order)\w*=-?{word}\b)"
+    found = doubts_at(selection, pattern, word, f"Django may make a name here from `{word}`.")
+    yield from (each for each in found if not is_python(each.path))
+
+
+def _tables(selection: Selection, model: Class, suffix: str = "") -> Iterator[Doubt]:
+    """Yield where SQL names the model's table, or with a `suffix`, that of one of its relations."""
+    folder = model.module.path.rpartition("/models")[0].rpartition("/")[2]
+    table = f"{folder}_{model.name.lower()}{suffix}"
+    reason = f"Django makes the name of this table from `{selection.word}`."
+    pattern = rf"""(?i:from|join|update|into|table)\s+[`"]?{table}(?:_\w+)?\b"""
+    return doubts_at(selection, pattern, table, reason)
 
 
 def of_error_handler(selection: Selection) -> Iterator[Doubt]:
@@ -155,6 +195,7 @@ def of_model(selection: Selection) -> Iterator[Consequence]:
             yield Doubt.at(selection.definition, reason)
         elif not models.meta(cls, "db_table"):
             yield f"`{word}` also names a database table."
+            yield from _tables(selection, cls)
         fields = models.fields(cls).values()
         has_accessor = any(f.is_relation and not f.option("related_name") for f in fields)
         forms = (*_MADE_FROM_MODEL, *(_MADE_FOR_RELATION if has_accessor else ()))

@@ -15,6 +15,8 @@ from surehand.refactor.modules import module_target, move_module
 from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.steps import in_turn
 from surehand.refactor.uses import definition_of
+from surehand.semantic.values import Function
+from surehand.syntax.nodes import FunctionNode
 from surehand.syntax.targets import Target
 from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Failure, Outcome, Refusal
@@ -74,15 +76,15 @@ def _plan(
             continue
         source, node = _definition(draft, target)
         name, scope = name_bound_by(node) or "", source.scope_of(node)
-        if isinstance(scope, ast.ClassDef) and isinstance(
-            node, ast.FunctionDef | ast.AsyncFunctionDef
-        ):
+        if isinstance(scope, ast.ClassDef) and isinstance(node, FunctionNode):
             steps.append(
                 partial(hoist, target=f"{source.path}::{scope.name}.{name}", keep_alias=keep_alias)
             )
         elif scope is not source.tree or isinstance(node, ast.alias):
             raise source.refusal(node, "Only what a module defines, or a method, can move.")
         if source.path != to:
+            if scope is source.tree and isinstance(node, FunctionNode) and node.decorator_list:
+                steps.append(partial(_keep_outer_name, source.path, name))
             names.setdefault(source.path, []).append(name)
         elif scope is source.tree:
             raise Refusal(f"`{name}` is in {to} already.")
@@ -96,6 +98,20 @@ def _plan(
 
 def _on_draft(step: Callable[[Draft], Plan], skip: tuple[str, ...], context: Context) -> Plan:
     return step(Draft(context, skip))
+
+
+def _keep_outer_name(path: str, name: str, draft: Draft) -> Plan:
+    """A library may name a function after its module, as Celery does with a task."""
+    model, module = draft.model, draft.model.resolver.module(path)
+    functions = [Function(module, each.inner) for each in module.globals[name] if each.inner]
+    found = [
+        each
+        for framework in model.frameworks
+        for function in functions
+        for each in framework.before_move(model.inference, function)
+    ]
+    changes = [each for each in found if not isinstance(each, str)]
+    return Plan(changes, " ".join(each for each in found if isinstance(each, str)))
 
 
 def _definitions(

@@ -81,7 +81,7 @@ class Users:
         self._require_no_capture(name)
         if is_kept:
             return
-        require_no_pickles(draft, self.old_name, name)
+        require_no_pickles(draft, source.path, self.old_name, name)
         for each in rest:
             text = draft.model.texts.of(each.path).content
             is_lookup = each.role in ("attribute", "unread") or re.search(

@@ -90,24 +90,11 @@ class Computed:
 
     def _of_unused(self) -> Iterator[Doubt]:
         """No code names it, so whatever finds names on its class or module may be its user."""
-        for lookup in self._lookups_around() if self._selection.is_unused else ():
+        for lookup in lookups_around(self._selection) if self._selection.is_unused else ():
             if is_on(self._selection, lookup) and self._may_spell_us(lookup):
                 span = self._index.file_span(lookup, lookup.block.span(lookup.node))
                 reason = f"No code names `{self._word}`, so this may be what finds it."
                 yield Doubt(lookup.module.path, *span, reason)
-
-    def _lookups_around(self) -> Iterator[Site]:
-        model, selection = self._model, self._selection
-        names = {each.name for each in selection.owners}
-        modules = [c.module for each in selection.owners for c in model.relatives(each)]
-        for module in filter(None, (each.module for each in selection.globals)):
-            names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
-            modules.append(module)
-        paths = (p for name in sorted(names) if name for p in model.texts.sources_holding(name))
-        for module in dict.fromkeys([*modules, *model.modules(paths)]):
-            if not module.is_library and not is_test_file(module.path):
-                for block in module.blocks_holding("getattr(", "globals()"):
-                    yield from lookups(Site(module, block.scopes[0], ast.Pass()))
 
     def _may_spell_us(self, lookup: Site) -> bool:
         match lookup.node:
@@ -150,6 +137,22 @@ def lookups(site: Site) -> Iterator[Site]:
         is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
         if is_computed or (name == "globals" and not arguments):
             yield Site(site.module, use.scope, use.node)
+
+
+def lookups_around(selection: Selection) -> Iterator[Site]:
+    """The computed lookups beside the symbol, and in the files that name its class or module."""
+    model, parts = selection.model, ("getattr(", "globals()")
+    names = {each.name for each in selection.owners}
+    modules = [c.module for each in selection.owners for c in model.relatives(each)]
+    for module in filter(None, (each.module for each in selection.globals)):
+        names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
+        modules.append(module)
+    paths = (p for name in sorted(names) if name for p in model.texts.sources_holding(name))
+    paths = (p for p in paths if any(each in model.texts.sources[p].content for each in parts))
+    for module in dict.fromkeys([*modules, *model.modules(paths)]):
+        if not module.is_library and not is_test_file(module.path):
+            for block in module.blocks_holding(*parts):
+                yield from lookups(Site(module, block.scopes[0], ast.Pass()))
 
 
 def is_on(selection: Selection, lookup: Site) -> bool | None:

@@ -13,7 +13,8 @@ from surehand.semantic.texts import is_document
 from surehand.syntax.nodes import string_value
 from surehand.workspace.document import Document
 
-_PATH_BEFORE = re.compile(r"(?<![\w./])(?:\w+[.:])+\Z")
+# `shop.api.` and `shop.api:`, or from the root, `shop/api.` and `shop/api.py::`.
+_PATH_BEFORE = re.compile(r"(?<![\w./])(?:\./)?((?:\w+/)*(?:\w+(?:\.|::?))+)\Z")
 
 
 class Embedded:
@@ -37,7 +38,10 @@ class Embedded:
             return False
         # In a sentence, a path is only a mention.
         is_loaded = not site or not re.search(r"\s", text) or re.search(r"\bimport ", text)
-        if is_loaded and self._leads_to_us(importer, path[0]):
+        # What comes before a colon may be no part of it, as in `ignore::shop.Warning`.
+        tails = (path[1][each.end() :] for each in re.finditer(r"^|:+(?=\w)", path[1]))
+        paths = (re.sub(r"\.py::?|::|/", ".", each) for each in tails)
+        if is_loaded and any(self._leads_to_us(importer, each) for each in paths):
             return f"This is the path of `{self._word}`, by which something may load it."
         return False
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_read_as_setting
@@ -124,7 +125,8 @@ class Strings:
             and (library := recipient(self._model.inference, site))
             and not library.is_standard
         )
-        return is_split or bool(is_path) or (bool(is_sql) and self._selection.has_fields)
+        field = self._selection.origin or self._selection  # the column `owner_id` is of `owner`
+        return is_split or bool(is_path) or (bool(is_sql) and field.has_fields)
 
     def _may_be_read(self, occurrence: Occurrence, site: Site) -> bool:
         selection = self._selection
@@ -248,10 +250,17 @@ class Strings:
                 or (bool(selection.globals) and (bool(self._exposures) or self._is_setting))
             )
         elif selection.globals:
-            is_named = bool(selection.functions and self._exposures) or self._is_setting
+            is_met = self._exposures or self._is_listed_with_module
+            is_named = bool(selection.functions and is_met) or self._is_setting
         else:
             is_named = bool(selection.owners) and self._is_spread_into_template
         return is_named and f"This template may mean `{self._word}` here."
+
+    @cached_property
+    def _is_listed_with_module(self) -> bool:
+        """Whether some code takes all of its module's names, as `vars(helpers)` does."""
+        paths = (each.module.path for each in self._selection.functions)
+        return any(is_listed(self._model.texts, path) for path in paths)
 
     def _may_go_by(self, function: Function, name: str) -> bool:
         """A template may get a function under another name, from a line that has them both."""
@@ -283,8 +292,10 @@ class Strings:
             is_named = not any(
                 each.site and _is_environment(each.site) for each in selection.others
             )
-        elif _TOOL_FILES.search(path) or not (selection.owners or selection.takers):
+        elif is_tool_file(path):
             is_named = False
+        elif not (selection.owners or selection.takers):
+            is_named = bool(self._exposures) and "_" in word  # one plain word is in many files
         else:
             text = self._model.texts.of(path).content.lower()
             is_about_us = any(each.name.lower() in text for each in selection.owners)
@@ -298,6 +309,10 @@ class Strings:
                 or (is_about_us and bool(self._exposures))
             )
         return is_named and f"This file may name `{word}`."
+
+
+def is_tool_file(path: str) -> bool:
+    return _TOOL_FILES.search(path) is not None
 
 
 def is_translated(string: Site) -> bool:

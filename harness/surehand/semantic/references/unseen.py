@@ -10,6 +10,7 @@ from functools import cached_property
 
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.module import Module
+from surehand.semantic.references.conventions import is_conventional, is_served
 from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.related import class_source
@@ -18,6 +19,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, Function, Instance, class_of
 from surehand.syntax.words import WORD
+from surehand.workspace.layout import is_test_file
 
 _SETTINGS_PATH = re.compile(r"(?:^|[/_.])(?:settings|conf|\w*config)(?:_\w+)?(?:\.py$|/)")
 _LISTS_MEMBERS = re.compile(r"\b(?:dir|vars|getmembers)\(|__dict__|__annotations__|get_type_hints")
@@ -171,6 +173,10 @@ class Unseen:
                     return f"`{word}` is a setting that `{package}` reads by its name."
             if not is_read_elsewhere:
                 return f"No other code reads `{word}`, so a tool may read this setting by name."
+        uses = (each for each in selection.occurrences if not each.defines)
+        is_idle = all(is_test_file(each.path) for each in uses) and not word.isupper()
+        if any(is_served(p, word) or (is_idle and is_conventional(p, word)) for p in paths):
+            return f"A framework, a server or a tool may ask this module for `{word}` by name."
         lookup = rf"{self._probe}|\b\w*(?:mod|module|script|plugin)\.{word}\b"
         for package in () if is_read_elsewhere else self._model.third_party_packages:
             if package != "pytest" and any(self._libraries.matching(package, lookup)):
@@ -210,7 +216,10 @@ class Unseen:
     def _only_wraps(self, exposure: Exposure) -> bool:
         """Return whether a decorator's source shows that it just passes each call on."""
         source = self._reachable_source(exposure)
-        is_reflective = _READS_SIGNATURES.search(source) or re.search(r"\.__name__", source)
+        is_reflective = _READS_SIGNATURES.search(source) or re.search(
+            r"\.__name__|\bsuper\(",
+            source,  # what a base class does with it is not in this source
+        )
         is_keyword = re.search(rf"""\b{self._word}=|['"]{self._word}['"]""", source)
         return bool(_WRAPS.search(source)) and not is_reflective and not is_keyword
 

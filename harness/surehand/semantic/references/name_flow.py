@@ -1,0 +1,102 @@
+"""What becomes of a name that the program reads as a string."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from surehand.semantic.site import Site
+from surehand.syntax.nodes import FunctionNode, last_name, strings_in
+
+_RESPELLS = re.compile(
+    r"lower|upper|casefold|title|replace|remove(?:prefix|suffix)|sub|underscore"
+    r"|\w*(?:snake|camel|kebab|slug|dash)\w*"
+)
+_BUILDS_TEXT = (ast.JoinedStr, ast.FormattedValue, ast.BinOp, ast.BoolOp, ast.IfExp)
+# Mappings whose keys are written in the code, where a rename sees them.
+_HAS_SEEN_KEYS = re.compile(r"kw|__dict__|vars\(|_data\b|state|defaults|_dump\(|dict\(|^\{")
+
+
+class Reading(NamedTuple):
+    """An expression that gives the name, or all the names of its class."""
+
+    site: Site
+    is_key: bool = False
+    is_respelt: bool = False  # so no search for the name finds what depends on it
+
+
+def is_for_debugging(site: Site) -> bool:
+    return getattr(site.scope.node, "name", "") in ("__repr__", "__str__")
+
+
+def follow(origin: Site, site: Site, *, is_respelt: bool = False) -> Iterator[Reading]:
+    """Follow a name through the strings that are made of it. A message for people gives none."""
+    if is_for_debugging(site):
+        return
+    for child, parent in site.ancestry():
+        match parent:
+            case ast.Subscript(_, key) | ast.DictComp(key) if key is child:
+                yield Reading(origin, is_key=True, is_respelt=is_respelt)
+            case ast.Call(ast.Attribute(_, "get" | "setdefault"), [key, *_]) if key is child:
+                yield Reading(origin, is_key=True, is_respelt=is_respelt)
+            case ast.Assign([ast.Name(name)]) if site is origin and site.scope.kind == "function":
+                later = (u for u in site.block.names if last_name(u.node) == name)
+                for use in (each for each in later if each.scope is site.scope):
+                    yield from follow(origin, site.at(use.node), is_respelt=is_respelt)
+            case ast.Call(ast.Name("getattr" | "hasattr")) | ast.Assign(
+                [ast.Attribute(_, "__name__")]
+            ):
+                pass  # `Computed` looks for what the first finds, and the second copies the name
+            case ast.Attribute() | ast.Subscript() | ast.Call(ast.Attribute(_, "format")):
+                continue
+            case ast.Call(callee) if callee is child or _RESPELLS.fullmatch(last_name(callee)):
+                is_respelt = is_respelt or bool(_RESPELLS.fullmatch(last_name(callee)))
+                continue
+            case _ if isinstance(parent, _BUILDS_TEXT):
+                continue
+            case _:
+                text = "".join(str(each.value) for each in strings_in(child))
+                if not re.search(r"[ <]|\(\)", text):
+                    is_path = re.search(r"/|\.[a-z]{2,4}$", text) is not None
+                    yield Reading(origin, is_respelt=is_respelt or is_path)
+        return
+
+
+def respells(node: ast.AST, of: set[str] | None = None) -> bool:
+    """Return whether the code changes a string's style. With `of`, a string from those names."""
+    return any(
+        isinstance(call, ast.Call)
+        and _RESPELLS.fullmatch(last_name(call))
+        and (of is None or any(getattr(each, "id", "") in of for each in ast.walk(call)))
+        for call in ast.walk(node)
+    )
+
+
+def respells_items(listing: Site) -> bool:
+    """Return whether a loop over the listed fields changes the style of their names."""
+    for child, parent in listing.ancestry():
+        if isinstance(parent, ast.For | ast.comprehension) and child is parent.iter:
+            first = getattr(parent.target, "elts", [parent.target])[0]
+            loop = parent if isinstance(parent, ast.For) else listing.at(parent).parent
+            return respells(loop or parent, {last_name(first)})
+        if isinstance(parent, FunctionNode):
+            break
+    return False
+
+
+def is_foreign(mapping: Site) -> bool:
+    """Return whether a mapping's keys may come from outside the code."""
+    rest = getattr(getattr(mapping.scope.node, "args", None), "kwarg", None)
+    is_rest = rest is not None and rest.arg == last_name(mapping.node)
+    return not is_rest and not _HAS_SEEN_KEYS.search(mapping.source)
+
+
+def looped_mapping(site: Site) -> Site | None:
+    """Return the `data` of the `for key, value in data.items()` around a site."""
+    for _, parent in site.ancestry():
+        match parent:
+            case ast.For(_, ast.Call(ast.Attribute(mapping, "items"))):
+                return site.at(mapping)
+    return None

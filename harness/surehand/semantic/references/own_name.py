@@ -1,0 +1,248 @@
+"""Doubts about a name that the project's own code turns into data, as `f.__name__` does.
+
+Once a name is a key, a file's name or a stored value, anything may spell it, in any style.
+"""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from surehand.semantic.callers import is_passed_around
+from surehand.semantic.module import Module
+from surehand.semantic.references.computed import is_on, lookups, lookups_around
+from surehand.semantic.references.keywords import methods
+from surehand.semantic.references.name_flow import (
+    Reading,
+    follow,
+    is_for_debugging,
+    is_foreign,
+    looped_mapping,
+    respells,
+    respells_items,
+)
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.strings import is_tool_file
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Decision, Doubt, Occurrence
+from surehand.semantic.values import Class, Function, class_of
+from surehand.syntax.nodes import last_name, parameters_of
+from surehand.workspace.document import is_python
+from surehand.workspace.layout import is_test_file
+
+_NAME_ATTRIBUTES = (".__name__", ".__qualname__")
+_LISTS_FIELDS = ("fields", "asdict", "vars", "_asdict", "_fields", "__dict__")
+_LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\b|DictReader\(")
+_IS_INPUT = re.compile(r"\b(?:argv|args|request|input)\b")
+
+
+class OwnName:
+    def __init__(self, selection: Selection) -> None:
+        self._selection, self._model, self._word = selection, selection.model, selection.word
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        """For a string in a template, or for the text of a data file or a script."""
+        path, tag = occurrence.path, occurrence.tag
+        if occurrence.site or (tag and not tag.is_quoted):
+            return False
+        reason = f"The program reads `{self._word}` as a string, which this may have to match."
+        if tag and self._enums:
+            return ".name" in tag.before + tag.after and reason
+        if not self._readings:
+            return False
+        openers = self._model.texts.containing(posixpath.basename(path))
+        return (not is_tool_file(path) or any(map(is_python, openers))) and reason
+
+    def doubts(self, is_spelt: bool) -> Iterator[Doubt]:
+        """If a string in doubt `is_spelt` as the name, that is asked about, and not its key too."""
+        selection, word = self._selection, self._word
+        for each in self._readings:
+            if each.is_respelt:
+                yield Doubt.of_node(each.site, f"This makes another name from `{word}`.")
+            elif each.is_key and not is_spelt:
+                yield Doubt.of_node(
+                    each.site, f"This uses `{word}` as a key, which input may give."
+                )
+        if self._is_own_value:
+            reason = f"`auto()` makes the value from the name `{word}`. Write the value out first."
+            yield Doubt.at(selection.definition, reason)
+        for cls in (*selection.classes, *(selection.owners if selection.has_fields else ())):
+            for path in self._model.texts.pickles_holding(cls.name, word):
+                yield Doubt.at(selection.definition, f"The pickle {path} holds the name `{word}`.")
+
+    @cached_property
+    def _readings(self) -> list[Reading]:
+        if self._selection.origin:
+            return []
+        named = (reading for site in self._of_definition() for reading in follow(site, site))
+        members = *self._of_enum(), *self._of_fields(), *self._of_typed_dict()
+        return list(dict.fromkeys([*named, *members, *self._of_descriptor(), *self._of_lookups()]))
+
+    def _modules(
+        self, classes: list[Class], parts: Sequence[str], *more: Module
+    ) -> Iterator[Module]:
+        """Yield the modules that name one of the classes and hold a part. Tests are left out."""
+        texts = self._model.texts
+        names = {each.name for each in classes if not each.module.is_library}
+        paths = {path for name in names for path in texts.sources_holding(name)}
+        paths = {p for p in paths if any(each in texts.sources[p].content for each in parts)}
+        found = dict.fromkeys([*more, *self._model.modules(sorted(paths))])
+        return (each for each in found if not each.is_library and not is_test_file(each.path))
+
+    # Functions and classes
+
+    def _of_definition(self) -> Iterator[Site]:
+        """Yield each `x.__name__` in which `x` may be the function or the class."""
+        selection = self._selection
+        if not selection.functions and not selection.classes:
+            return
+        homes = [each.module for each in self._kin] + [each.module for each in self._recipients]
+        for module in self._modules(selection.classes, _NAME_ATTRIBUTES, *homes):
+            for block in module.blocks_holding(*_NAME_ATTRIBUTES):
+                for use in block.attributes:
+                    site = Site(module, use.scope, use.node)
+                    match use.node:
+                        case ast.Attribute(owner, "__name__" | "__qualname__", ast.Load()):
+                            yield from [site] * self._may_be_ours(site.at(owner))
+
+    def _may_be_ours(self, site: Site) -> bool:
+        match site.node:
+            case ast.Call(ast.Name("type"), [instance]) | ast.Attribute(instance, "__class__"):
+                site = site.at(instance)
+        classes = (class_of(each) for each in self._model.type_of(site))
+        if any(each and each.itself in self._kin for each in classes):
+            return True
+        name, around = last_name(site.node), {parent for _, parent in site.ancestry()}
+        if any(each.node in around for each in self._recipients):
+            found = self._model.inference.namespaces.lookup(site.module, site.scope, name)
+            return bool(found and found.bindings[0].kind == "parameter") and name != "self"
+        return any(f"{e.name}.__subclasses__" in site.surroundings.source for e in self._kin)
+
+    @cached_property
+    def _kin(self) -> list[Class]:
+        """The class, the bases whose methods it inherits, and their metaclasses."""
+        model = self._model
+        kin = [c for each in self._selection.classes for c in model.ancestors(each)]
+        metaclasses = [
+            value
+            for cls in kin
+            for each in cls.node.keywords
+            if each.arg == "metaclass" and cls.scope.parent and not cls.module.is_library
+            for value in model.type_of(Site(cls.module, cls.scope.parent, each.value))
+            if isinstance(value, Class)
+        ]
+        return [each for each in (*kin, *metaclasses) if each.name != "object"]
+
+    @cached_property
+    def _recipients(self) -> list[Function]:
+        """The project's functions that get the definition itself, as a decorator does."""
+        selection, sites = self._selection, list[Site]()
+        definitions: list[Class | Function] = [*selection.functions, *selection.classes]
+        for each in definitions:
+            outer = each.scope.outer or each.scope
+            sites += (Site(each.module, outer, node) for node in each.node.decorator_list)
+        for site in (each.site for each in selection.occurrences if each.site and each.is_code):
+            if site.argument_of and is_passed_around(site):
+                sites.append(site.at(site.argument_of))
+        callees = (site.at(getattr(site.node, "func", site.node)) for site in sites)
+        values = dict.fromkeys(value for each in callees for value in self._model.type_of(each))
+        return [
+            each for each in values if isinstance(each, Function) and not each.module.is_library
+        ]
+
+    # Members
+
+    @cached_property
+    def _enums(self) -> list[Class]:
+        mro = self._model.inference.hierarchy.mro
+        owners = self._selection.owners if self._selection.has_fields else ()
+        return [each for each in owners if mro(each).has("Enum")]
+
+    @cached_property
+    def _is_own_value(self) -> bool:
+        """Whether it is a member of an enum whose `auto()` goes by the name, and not by a count."""
+        values = (binding.value for _, binding in self._selection.bindings)
+        return any(last_name(each) == "auto" for each in values) and any(
+            base.name in ("StrEnum", "TextChoices")
+            or (not base.module.is_library and "_generate_next_value_" in base.scope.bindings)
+            for each in self._enums
+            for base in self._model.ancestors(each)
+        )
+
+    def _of_enum(self) -> Iterator[Reading]:
+        """Yield each `Color[text]`."""
+        for site in self._expressions(self._enums, *(e.name for e in self._enums), "cls["):
+            match site.parent:
+                case ast.Subscript(owner, key) if owner is site.node:
+                    is_ours = any(each in self._enums for each in self._model.type_of(site))
+                    if is_ours and not isinstance(key, ast.Constant):
+                        yield Reading(site, is_key=True, is_respelt=respells(key))
+
+    def _of_fields(self) -> Iterator[Reading]:
+        """Yield the code that lists an object's fields, or fills them from a mapping."""
+        selection, model = self._selection, self._model
+        owners = selection.owners if selection.has_fields and not self._enums else []
+        kin = [c for each in owners for c in model.ancestors(each) if not c.module.is_library]
+        for site in self._expressions(kin, *_LISTS_FIELDS, "setattr"):
+            name, call = last_name(site.node), site.call
+            if name == "setattr" and call:
+                mapping = looped_mapping(site)
+                for each in (e for e in lookups(site) if e.node is call and is_on(selection, e)):
+                    yield Reading(each, is_key=mapping is not None and is_foreign(mapping))
+            elif name in _LISTS_FIELDS:
+                listed = call.args[0] if call and call.args else getattr(site.node, "value", None)
+                classes = map(class_of, model.type_of(site.at(listed)) if listed else ())
+                if any(each and each.itself in kin for each in classes):
+                    update = site.at(site.parent).call if site.parent else None
+                    given = update.args if update and last_name(update) == "update" else []
+                    is_filled = any(is_foreign(site.at(each)) for each in given)
+                    yield Reading(site, is_key=is_filled, is_respelt=respells_items(site))
+
+    def _of_typed_dict(self) -> Iterator[Reading]:
+        """Its keys are those of any data that is loaded as one."""
+        owners = self._selection.owners
+        typed = [c for c in owners if "TypedDict" in map(last_name, c.node.bases)]
+        names = [each.name for each in typed]
+        for site in self._expressions(typed, *names):
+            if last_name(site.node) in names and _LOADS_DATA.search(site.surroundings.source):
+                yield Reading(site, is_key=True)
+
+    def _of_descriptor(self) -> Iterator[Reading]:
+        """Python tells a descriptor the name to which a class assigns it."""
+        model = self._model
+        values = (
+            value
+            for symbol, binding in self._selection.bindings
+            if symbol.module and symbol.owner and isinstance(binding.value, ast.Call)
+            for value in model.type_of(Site(symbol.module, binding.scope, binding.value.func))
+        )
+        kin = (c for each in values if isinstance(each, Class) for c in model.ancestors(each))
+        for cls in (each for each in kin if not each.module.is_library):
+            for method in methods(cls, "__set_name__"):
+                name = parameters_of(method.node.args)[-1].arg
+                for use in method.scope.block.expand().names:
+                    if use.scope is method.scope and last_name(use.node) == name:
+                        site = Site(cls.module, use.scope, use.node)
+                        yield from follow(site, site)
+
+    def _of_lookups(self) -> Iterator[Reading]:
+        """Yield each `getattr(x, name)` and `globals()[name]` that may find it."""
+        selection = self._selection
+        for site in lookups_around(selection) if selection.functions else ():
+            match site.node, site.parent:
+                case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
+                    is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
+                    if is_whole and is_on(selection, site):
+                        is_input = _IS_INPUT.search(site.at(key).source) is not None
+                        yield Reading(site, is_key=is_input and not selection.is_unused)
+
+    def _expressions(self, classes: list[Class], *words: str) -> Iterator[Site]:
+        """Yield the names and attributes in the blocks that hold a word, near the classes."""
+        for module in self._modules(classes, words):
+            for block in module.blocks_holding(*words):
+                uses = (*block.names, *block.attributes)
+                sites = (Site(module, use.scope, use.node) for use in uses)
+                yield from (each for each in sites if not is_for_debugging(each))

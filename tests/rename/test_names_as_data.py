@@ -1,0 +1,199 @@
+"""Names that the program, or a tool, reads as strings. `?` marks the lines in doubt."""
+
+import pickle
+from fractions import Fraction
+
+import pytest
+
+REGISTRY = """
+    JOBS = {}
+    def job(function):
+        JOBS[KEY] = function
+        return function
+    @job
+    def $send_mail(): pass
+    """
+OPTIONS = """
+    import dataclasses, json, os
+    @dataclasses.dataclass
+    class Options:
+        $retries: int = 0
+    """
+LEVEL = """
+    import enum
+    class Level(enum.Enum):
+        $HIGH = enum.auto()
+    """
+
+DOUBTED = {
+    "a decorator's key": REGISTRY.replace("KEY", "?function.__name__"),
+    "a key in another style": REGISTRY.replace("KEY", "?function.__name__.replace('_', '-')"),
+    "a key that a data file spells": {
+        "main.py": REGISTRY.replace("KEY", "function.__name__"),
+        "jobs.json": '["?send_mail"]\n',
+    },
+    "a key by way of a variable": """
+        KINDS = {}
+        def register(cls):
+            name = ?cls.__name__
+            KINDS.setdefault(name, cls)
+        class $Invoice: pass
+        register($Invoice)
+        """,
+    "a file that a base class names": """
+        class Page:
+            def template(self): return f"pages/{?type(self).__name__}.html"
+        class $Invoice(Page): pass
+        """,
+    "a metaclass": """
+        class Named(type):
+            def __init__(cls, *rest): cls.table = ?cls.__name__.lower()
+        class $Invoice(metaclass=Named): pass
+        """,
+    "a list of subclasses": """
+        class Shape: pass
+        class $Circle(Shape): pass
+        SHAPES = {?each.__name__: each for each in Shape.__subclasses__()}
+        """,
+    "a member that is looked up": LEVEL + "def parse(text): return ?Level[text.upper()]\n",
+    "a member's name in a template": {
+        "main.py": LEVEL,
+        "page.html": '{% if level.name == "?HIGH" %}!{% endif %}\n',
+    },
+    "fields in another style": OPTIONS
+    + "print([os.getenv(each.name.upper()) for each in ?dataclasses.fields(Options)])\n",
+    "fields that a script gets": {
+        "main.py": OPTIONS + "print(json.dumps(dataclasses.asdict(Options())))\n",
+        "static/page.js": "show(reply.?retries)\n",
+    },
+    "a descriptor's name": """
+        class Variable:
+            def __set_name__(self, owner, name): self.key = ?name.upper()
+        class Options:
+            $timeout = Variable()
+        """,
+    "fields that a mapping fills": """
+        class User:
+            $email = ""
+            def __init__(self, reply):
+                for key, value in reply.items(): ?setattr(self, key, value)
+            def refresh(self, reply): ?self.__dict__.update(reply)
+        """,
+    "a typed dictionary that is loaded": """
+        import json, typing
+        class Row(typing.TypedDict):
+            $price: int
+        def load(text) -> ?Row: return json.loads(text)
+        """,
+    "a command that the user types": """
+        import sys
+        def $backup(): pass
+        def everything(): $backup()
+        ?globals()[sys.argv[1]]()
+        """,
+    "a module's names in a template": {
+        "helpers.py": "def $money(value): pass\n$money(1)\n",
+        "main.py": "import helpers\nGLOBALS = vars(helpers)\n",
+        "page.html": "{{ ?money(1) }}\n",
+    },
+    "a YAML tag": {"jobs.py": "class $Job: pass\n", "a.yml": "!!python/object:jobs.?Job {}\n"},
+    "a handler's path with slashes": {
+        "src/api.py": "def $hello(event, context): pass\n",
+        "serverless.yml": "handler: src/api.?hello\n",
+    },
+}
+UNHARMED = {
+    "a name in a message": """
+        def logged(function):
+            print(f"calling {function.__name__.upper()} now")
+            return function
+        @logged
+        def $send_mail(): pass
+        """,
+    "a name in a repr": """
+        class Page:
+            def __repr__(self): return type(self).__name__.lower()
+        class $Invoice(Page): pass
+        """,
+    "another class's name": """
+        class Page:
+            def key(self): return type(self).__name__.lower()
+        class $Invoice: pass
+        """,
+    "fields that keywords fill": """
+        class User:
+            $email = ""
+            def __init__(self, **given):
+                for key, value in given.items(): setattr(self, key, value)
+        """,
+    "a counted member": LEVEL,
+    "fields that only a tool's file shares": {
+        "main.py": OPTIONS + "print(dataclasses.asdict(Options()))\n",
+        "tox.ini": "retries = 3\n",
+    },
+    "a factory that the project calls": {
+        "app.py": "def $create_app(): pass\n",
+        "main.py": "from app import $create_app\n$create_app()\n",
+    },
+}
+
+
+@pytest.mark.parametrize("files", DOUBTED.values(), ids=DOUBTED)
+def test_stops_where_the_name_is_data(marked, files):
+    source = marked(files)
+    doubted = [(path, line) for path, line, _ in source.places("?")]
+    assert [(each.path, each.line) for each in source.rename().findings] == doubted
+
+
+@pytest.mark.parametrize("files", UNHARMED.values(), ids=UNHARMED)
+def test_goes_on_where_it_is_not(marked, files):
+    source = marked(files)
+    assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (LEVEL.replace("enum.Enum", "enum.StrEnum"), "makes the value from the name"),
+        ({"app.py": "def $create_app(): pass\n"}, "may ask this module"),
+        ({"gunicorn.conf.py": "def $post_fork(server, worker): pass\n"}, "may ask this module"),
+        ({"site/wsgi.py": "$application = print\n$application()\n"}, "may ask this module"),
+    ],
+)
+def test_stops_at_a_definition_whose_name_has_a_meaning(marked, files, reason):
+    (finding,) = marked(files).rename().findings
+    assert reason in finding.message
+
+
+@pytest.mark.parametrize(
+    ("job", "arguments"),
+    [
+        ("rename", {"target": "Fraction", "newName": "Ratio"}),
+        ("rename", {"target": "fractions.py", "newName": "ratios"}),
+        ("move", {"targets": ["fractions.py::Fraction"], "to": "ratios.py"}),
+    ],
+)
+def test_stops_at_a_pickle(project, job, arguments):
+    project.write({"fractions.py": "class Fraction: pass\n", "a.pkl": pickle.dumps(Fraction(1))})
+
+    assert "The pickle a.pkl" in project.run(job, **arguments).findings[0].message
+
+
+def test_a_package_is_followed_to_its_resources_and_a_pieced_path_is_a_doubt(project):
+    project.write(
+        {"web/__init__.py": "", "a.py": "import importlib.resources as r\nr.files('web')\n"}
+    )
+    project.apply(project.run("rename", target="web/", newName="pages"))
+    assert "r.files('pages')" in project.read("a.py")
+
+    project.write({"b.py": "import pathlib\npathlib.Path.cwd() / 'pages' / 'a.txt'\n"})
+    assert "b.py:2" in project.run("rename", target="pages/", newName="views").summary
+
+
+def test_a_module_that_only_a_server_loads_keeps_its_name(project):
+    project.write({"app.py": "import flask\napp = flask.Flask('a')\n"})
+    assert "a server may find it" in project.run("rename", target="app.py", newName="web").summary
+
+    project.write({"Procfile": "web: gunicorn app:app\n"})
+    project.apply(project.run("rename", target="app.py", newName="web"))
+    assert project.read("Procfile") == "web: gunicorn web:app\n"
