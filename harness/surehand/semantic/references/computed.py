@@ -13,6 +13,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.syntax.words import holds
 from surehand.workspace.layout import is_test_file, module_name
 
 # A lookup whose name is not written in it.
@@ -147,8 +148,12 @@ def lookups_around(selection: Selection) -> Iterator[Site]:
     for module in filter(None, (each.module for each in selection.globals)):
         names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
         modules.append(module)
-    paths = (p for name in sorted(names) if name for p in model.texts.sources_holding(name))
-    paths = (p for p in paths if any(each in model.texts.sources[p].content for each in parts))
+    paths = [
+        path
+        for path, text in model.texts.sources.items()
+        if not is_test_file(path) and any(each in text.content for each in parts)
+        if any(name and holds(text.content, name) for name in names)
+    ]
     for module in dict.fromkeys([*modules, *model.modules(paths)]):
         if not module.is_library and not is_test_file(module.path):
             for block in module.blocks_holding(*parts):

@@ -231,12 +231,14 @@ class OwnName:
     def _of_lookups(self) -> Iterator[Reading]:
         """Yield each `getattr(x, name)` and `globals()[name]` that may find it."""
         selection = self._selection
+        is_in_data = any(each.role == "data" for each in selection.others)
         for site in lookups_around(selection) if selection.functions else ():
             match site.node, site.parent:
                 case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
-                    if is_whole and is_on(selection, site):
-                        is_input = _IS_INPUT.search(site.at(key).source) is not None
+                    is_input = _IS_INPUT.search(site.at(key).source) is not None
+                    # The receiver's type is slow to find, so it is asked for last.
+                    if is_whole and (is_input or is_in_data) and is_on(selection, site):
                         yield Reading(site, is_key=is_input and not selection.is_unused)
 
     def _expressions(self, classes: list[Class], *words: str) -> Iterator[Site]:
