@@ -50,6 +50,117 @@ FOLLOWED = {
             def page(request): return render(request, "list.html", {"rows": Shelf.objects.all()})
             """,
     },
+    "the templates that generic views find by their model": {
+        "shop/models.py": MODELS,
+        "shop/views.py": """
+            from django.views.generic import ArchiveIndexView, DetailView, ListView
+            from shop.models import Book, Shelf
+            class One(DetailView):
+                model = Shelf
+            class Other(DetailView):
+                queryset = Book.objects.all()
+            class Many(ListView):
+                def get_queryset(self): return Shelf.objects.filter(pk=1)
+            class Latest(ArchiveIndexView):
+                model = Book
+            """,
+        "shop/templates/shop/shelf_detail.html": "{{ object.$label }}\n",
+        "shop/templates/shop/book_detail.html": "{{ object.label }} {{ object.shelf.$label }}\n",
+        "shop/templates/shop/shelf_list.html": "{% for x in object_list %}{{ x.$label }}\n",
+        "shop/templates/shop/book_archive.html": "{% for x in latest %}{{ x.label }}\n",
+    },
+    "a template that a generic view names, or inherits": {
+        "shop/models.py": MODELS,
+        "shop/views.py": """
+            from django.views import generic
+            from shop.models import Book, Shelf
+            class Base(generic.DetailView):
+                template_name = "one.html"
+                def get_context_data(self, **kwargs): return {"first": Book.objects.get()}
+            class One(Base):
+                model = Shelf
+                context_object_name = "book"
+            class Other(Base):
+                model = Book
+                template_name = "other.html"
+                def get_object(self): return Book.objects.get().shelf
+            """,
+        "shop/templates/one.html": "{{ book.$label }} {{ object.$label }} {{ first.label }}\n",
+        "shop/templates/other.html": "{{ object.$label }}\n",
+    },
+    "a query set's method in a generic view's template": {
+        "shop/models.py": """
+            from django.db import models
+            class Shelves(models.QuerySet):
+                def $weight(self): return 1
+            class Shelf(models.Model):
+                stock = Shelves.as_manager()
+            """,
+        "shop/views.py": """
+            from django.views.generic import ListView
+            from shop.models import Shelf
+            class Many(ListView):
+                model = Shelf
+            class Some(Many):
+                template_name = "some.html"
+                def get_queryset(self): return super().get_queryset().filter(pk=1)
+            """,
+        "shop/templates/shop/shelf_list.html": "{{ object_list.$weight }}\n",
+        "shop/templates/some.html": "{{ shelf_list.$weight }}\n",
+    },
+    "the options of a view's mixin": {
+        "shop/models.py": MODELS,
+        "shop/views.py": """
+            from django.views.generic import DetailView
+            from shop.models import Book, Shelf
+            class OfShelf:
+                model, slug_url_kwarg = None, "slug"
+                slug_field = "$label"
+            class OfBook:
+                queryset = Book.objects.all()
+                slug_field = "label"
+            class One(OfShelf, DetailView):
+                model = Shelf
+            class Other(OfBook, DetailView): pass
+            """,
+    },
+    "the items of a sitemap and of a feed": {
+        "shop/models.py": MODELS,
+        "shop/feeds.py": """
+            from django.contrib.sitemaps import Sitemap
+            from django.contrib.syndication.views import Feed
+            from shop.models import Book, Shelf
+            class Shelves(Sitemap):
+                def items(self): return Shelf.objects.all()
+                def location(self, obj): return obj.$label
+            class Books(Feed):
+                def items(self): return Book.objects.all()[:5]
+                def item_title(self, item): return item.label + item.shelf.$label
+            """,
+    },
+    "a field beside the user's, whose model a module reads from the settings": {
+        "shop/models.py": """
+            from django.conf import settings
+            from django.db import models
+            AUTH_USER_MODEL = getattr(settings, "AUTH_USER_MODEL", "auth.User")
+            class Shelf(models.Model):
+                $last_login = models.DateField()
+                owner = models.ForeignKey(AUTH_USER_MODEL, models.CASCADE)
+                def seen(self): return self.$last_login or self.owner.last_login
+            """,
+    },
+    "a factory's method that is a declaration": {
+        "shop/models.py": MODELS,
+        "factories.py": """
+            import factory
+            from shop.models import Shelf
+            class Shelves(factory.django.DjangoModelFactory):
+                class Meta:
+                    model = Shelf
+                @factory.sequence
+                def $label(n): return str(n)
+            """,
+    },
     "a factory": {
         "shop/models.py": MODELS,
         "factories.py": """
@@ -215,6 +326,32 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a mixin's option, for views of two models": {
+        "shop/models.py": MODELS,
+        "shop/views.py": """
+            from django.views.generic import DetailView
+            from shop.models import Book, Shelf
+            class ByLabel:
+                slug_field = "?label"
+            class One(ByLabel, DetailView):
+                model = Shelf
+            class Other(ByLabel, DetailView):
+                model = Book
+            """,
+    },
+    "a template that a generic view shares with a function": {
+        "shop/models.py": MODELS,
+        "shop/views.py": """
+            from django.shortcuts import render
+            from django.views.generic import DetailView
+            from shop.models import Book
+            class One(DetailView):
+                model = Book
+            def page(request, find):
+                return render(request, "shop/book_detail.html", {"object": find()})
+            """,
+        "shop/templates/shop/book_detail.html": "{{ object.?label }}\n",
+    },
     "a lookup's name in a page, but not a class of its style": {
         "shop/models.py": MODELS,
         "shop/templates/page.html": """

@@ -103,6 +103,11 @@ class FactoryBoy(Framework):
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         """A declaration is known only once it is tied to a field of the model."""
         inference = selection.model.inference
+        if exposure.kind == "decorator" and exposure.subject in selection.functions:
+            # `@factory.sequence` makes a method a declaration, which its class's base answers for.
+            is_declared = any(_product(inference, each) for each in selection.owners)
+            is_hook = last_name(exposure.site.node) == "post_generation"
+            return None if is_declared and not is_hook else exposure
         if isinstance(exposure.subject, Function) or exposure.subject in selection.classes:
             return exposure if exposure.kind != "base" else None
         if exposure.kind == "base" and isinstance(exposure.subject, Class):

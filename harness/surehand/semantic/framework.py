@@ -63,6 +63,13 @@ class Mention:
         return Mention(self.site, self.span, self.name, owners, symbols, accepted, is_doubtful)
 
 
+class TemplateView(NamedTuple):
+    """A class that shows a template, and the variables that the library gives to that."""
+
+    cls: Class
+    context: Mapping[str, Values]
+
+
 class Companion(NamedTuple):
     """A name that is made from the renamed one, as `owner_id` is from `owner`, and follows it."""
 
@@ -101,6 +108,10 @@ class Framework:
     def members(self, inference: Inference, cls: Class) -> Members | None:
         """Return what the library adds to a class that derives from it."""
         return None
+
+    def views(self, inference: Inference, template: str) -> Iterable[TemplateView]:
+        """Yield the classes for which the library shows the template at this path."""
+        return ()
 
     # Names
 

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django import renaming, settings, urls
+from surehand.frameworks.django import renaming, settings, urls, views
 from surehand.frameworks.django.inputs import Inputs
 from surehand.frameworks.django.migrations import is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, Models
@@ -23,7 +23,7 @@ from surehand.frameworks.reading import (
     parameters_named,
     unrelated,
 )
-from surehand.semantic.framework import Consequence, Framework, Members, Mention
+from surehand.semantic.framework import Consequence, Framework, Members, Mention, TemplateView
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
 from surehand.semantic.references.exposure import Exposure
@@ -67,7 +67,7 @@ class Django(Framework):
             if inference.libraries.ancestor(cls, FORM, VIEW) and (
                 model := Options(inference).model_of(cls)
             ):
-                return models.queryset(model) if name == "object_list" else instance(model)
+                return models.default_manager(model) if name == "object_list" else instance(model)
         return None
 
     def call(
@@ -97,7 +97,7 @@ class Django(Framework):
             return (models.user(near),)
         if name in ("save", "get_object", "get_queryset") and (cls := class_of(receiver)):
             if not models.of(cls) and (model := Options(inference).model_of(cls)):
-                return models.queryset(model) if name == "get_queryset" else instance(model)
+                return models.default_manager(model) if name == "get_queryset" else instance(model)
         return None
 
     def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
@@ -105,6 +105,9 @@ class Django(Framework):
         if given.name == "instance" and not owner:
             return _uploading(inference, function)
         cls = Class(function.module, function.module.whole(owner)) if owner else None
+        if cls and given.name in [each.arg for each in function.node.args.args[1:2]]:
+            if item := views.item_given_to(inference, cls, function.node.name):
+                return item
         if (
             cls
             and given.name in ("obj", "instance", "queryset")
@@ -112,7 +115,7 @@ class Django(Framework):
         ):
             if not Models(inference).of(cls) and (model := Options(inference).model_of(cls)):
                 return (
-                    Models(inference).queryset(model)
+                    Models(inference).default_manager(model)
                     if given.name == "queryset"
                     else instance(model)
                 )
@@ -127,6 +130,9 @@ class Django(Framework):
         if ancestor(cls, "django.http.HttpRequest"):
             return Members(_FROM_MIDDLEWARE, is_complete=False)
         return settings.members(inference, cls) if is_named(cls, settings.SETTINGS) else None
+
+    def views(self, inference: Inference, template: str) -> Iterator[TemplateView]:
+        return views.showing(inference, template)
 
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         if "migrations" in top.module.path and is_migration(
@@ -155,8 +161,8 @@ class Django(Framework):
         if route := re.match(r"""\{%\s*url\s+['"]([^'"]*)""", tag.before + index.word + tag.after):
             if len(tag.before) < route.end():
                 return ()
-            views = urls.views_named(inference, route[1]) if tag.is_keyword else []
-            return parameters_named(index.word, views)
+            routed = urls.views_named(inference, route[1]) if tag.is_keyword else []
+            return parameters_named(index.word, routed)
         if re.search(r"(?:\||\{%\s*(?:filter\s+)?)\Z", tag.before) or (
             re.match(r"\{%\s*load\b.*", tag.before) and " from " in tag.after
         ):

@@ -134,7 +134,10 @@ class Models:
         bindings = (
             each for module in modules for each in module.globals.get("AUTH_USER_MODEL", ())
         )
-        labels = {string_value(each.value) for each in bindings} or {"auth.User"}
+        # A binding that reads the setting, as `getattr(settings, ...)` does, only passes it on.
+        values = (each.value for each in bindings if each.value)
+        given = (each for each in values if "AUTH_USER_MODEL" not in ast.unparse(each))
+        labels = set(map(string_value, given)) or {"auth.User"}
         label = labels.pop()
         return self.labelled(label, near) if label and not labels else None
 
@@ -241,25 +244,31 @@ class Models:
     def attribute(self, owner: Instance | Class, model: Class, name: str) -> Values | None:
         if field := self.fields(model).get(name):
             target = self.target(field, model) if isinstance(owner, Instance) else None
-            return self._related(target) if target and field.is_many else instance(target)
+            return self.default_manager(target) if target and field.is_many else instance(target)
         if site := class_value(self._inference, model, name):
             made = self._inference.at(site) if isinstance(site.node, ast.Call) else ()
             kinds = [v.of for v in made if isinstance(v, Instance)]
             managers = [k for k in kinds if self._inference.libraries.ancestor(k, *MANAGERS)]
             return tuple(v for k in managers for v in self.queryset(model, k)) or None
-        if name in ("objects", "_default_manager", "_base_manager"):
+        if name == "_default_manager":
+            return self.default_manager(model)
+        if name in ("objects", "_base_manager"):
             return self.queryset(model)
         if name in _OF_EVERY_MODEL or self._inference.hierarchy.member(model, name):
             return None
         if field := self.accessors(model).get(name):
             is_one = "OneToOneField" in field.kinds
-            return instance(field.owner) if is_one else self._related(field.owner)
+            return instance(field.owner) if is_one else self.default_manager(field.owner)
         return None
 
-    def _related(self, model: Class) -> Values:
-        """Return the manager of a relation, which has the methods of the model's own."""
-        own = self.attribute(model, model, "objects") if self._inference.heuristics else None
-        return own or self.queryset(model)
+    def default_manager(self, model: Class) -> Values:
+        """Return the first manager of a model, whose methods relations, views and admins get."""
+        inference, fields = self._inference, self.fields(model)
+        classes = inference.hierarchy.mro(model).classes if inference.heuristics else ()
+        names = (n for c in classes if not c.module.is_library for n in c.module.names(c.scope))
+        declared = (n for n in names if n not in fields and class_value(inference, model, n))
+        managers = (self.attribute(model, model, name) for name in declared)
+        return next(filter(None, managers), None) or self.queryset(model)
 
 
 def app_folder(model: Class) -> str:

@@ -156,7 +156,18 @@ class Options:
                 yield from (
                     self._of_meta(outer, name, value) if outer else self._of_class(cls, name, value)
                 )
+            elif name in (*_OF_VIEW, *_OF_ADMIN) and (user := self._user_of_mixin(cls, name)):
+                yield from self._of_class(user, name, value)
         yield from self._of_form_keys(top)
+
+    def _user_of_mixin(self, mixin: Class, name: str) -> Class | None:
+        """Return a class that inherits the option, if all that do are for the same model."""
+        inference = self._inference
+        given = class_value(inference, mixin, name)
+        below = inference.subclasses(mixin) if inference.heuristics else ()
+        users = [each for each in below if class_value(inference, each, name) == given]
+        models = set(map(self.model_of, users))
+        return users[0] if len(models) == 1 and None not in models else None
 
     def _of_meta(self, cls: Class, name: str, value: Site) -> Iterator[Mention]:
         if model := self._models.of(cls):

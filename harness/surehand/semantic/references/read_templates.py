@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from surehand.semantic.model import SemanticModel
+from surehand.semantic.module import Module
 from surehand.semantic.references.members import meaning
 from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.scopes import Block
 from surehand.semantic.site import Site
-from surehand.semantic.values import UNKNOWN, Function, Instance, Value, Values, is_known, union
+from surehand.semantic.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Value,
+    Values,
+    is_known,
+    union,
+)
 from surehand.syntax.nodes import FunctionNode, string_value
 from surehand.syntax.templates import may_be_template, tag_around, tags
 from surehand.syntax.words import Span
@@ -107,6 +118,15 @@ class _Template:
     def _given(self, name: str) -> Iterator[Values]:
         """Yield the variable's value in each view that renders, or template that includes, this."""
         model, file = self._model, self._path.rpartition("/")[2]
+        views = [v for each in model.frameworks for v in each.views(model.inference, self._path)]
+        families = {
+            view.cls: [each for each in model.ancestors(view.cls) if not each.module.is_library]
+            for view in views
+        }
+        for view in views:
+            stored = (_stored_by(model, each, name) for each in families[view.cls])
+            yield union([view.context.get(name, ()), *stored]) or UNKNOWN
+        known = {each for family in families.values() for each in family}
         for path in model.texts.containing(file) if may_be_template(self._path) else ():
             text = model.texts.files[path].content
             if may_be_template(path) and path != self._path:
@@ -118,27 +138,34 @@ class _Template:
                 for block in module.blocks_holding(file):
                     nodes = (node for each in block.nodes for node in ast.walk(each))
                     for node in (n for n in nodes if self._is_named(string_value(n))):
-                        yield _in_context(model, Site.find(module, block, node), name)
+                        site = Site.find(module, block, node)
+                        if site.scope.kind != "class":
+                            yield _stored_around(model, site, name) or UNKNOWN
+                        elif (cls := Class(module, module.whole(site.scope))) not in known:
+                            yield _stored_by(model, cls, name) or UNKNOWN
 
     def _is_named(self, name: str | None) -> bool:
         return bool(name) and f"/{self._path}".endswith(f"/{name}")
 
 
-def _in_context(model: SemanticModel, template_name: Site, name: str) -> Values:
-    """Return what the function or class around a template's name stores under a context key."""
-    module, scope = template_name.module, template_name.scope
-    is_view_class = scope.kind == "class"
-    blocks = [part.block for part in module.parts(scope)] if is_view_class else [scope.block]
-    around = template_name.surroundings.node
-    is_function = isinstance(around, FunctionNode)
-    found = []
-    for block in blocks:
-        for node in (
-            n for root in ([around] if is_function else block.nodes) for n in ast.walk(root)
-        ):
-            for value in _stored_as(node, name):
-                found.append(model.type_of(Site.find(module, block.expand(), value)))
-    return union(found) or UNKNOWN
+def _stored_by(model: SemanticModel, view: Class, name: str) -> Values:
+    """Return what a class stores under a context key."""
+    blocks = (part.block for part in view.module.parts(view.scope))
+    return union(_stored_in(model, view.module, each, each.nodes, name) for each in blocks)
+
+
+def _stored_around(model: SemanticModel, template_name: Site, name: str) -> Values:
+    """Return what the function around a template's name stores under a context key."""
+    around, block = template_name.surroundings.node, template_name.block
+    roots = [around] if isinstance(around, FunctionNode) else block.nodes
+    return _stored_in(model, template_name.module, block, roots, name)
+
+
+def _stored_in(
+    model: SemanticModel, module: Module, block: Block, roots: Iterable[ast.AST], name: str
+) -> Values:
+    values = (v for root in roots for node in ast.walk(root) for v in _stored_as(node, name))
+    return union(model.type_of(Site.find(module, block.expand(), each)) for each in values)
 
 
 def _stored_as(node: ast.AST, name: str) -> Iterator[ast.expr]:

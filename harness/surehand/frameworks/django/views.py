@@ -1,0 +1,92 @@
+"""What Django hands to a generic view's template, and to the methods of a sitemap or a feed."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from surehand.frameworks.django.models import Models, app_folder
+from surehand.frameworks.django.options import Options
+from surehand.frameworks.reading import class_value, text_of
+from surehand.semantic.framework import TemplateView
+from surehand.semantic.hierarchy import own_member
+from surehand.semantic.inference import Inference
+from surehand.semantic.site import classes_in
+from surehand.semantic.values import UNKNOWN, Class, Instance, Values, class_of, union
+from surehand.syntax.nodes import string_value
+
+_SHOWS_ONE = "django.views.generic.SingleObjectTemplateResponseMixin"
+_SHOWS_MANY = "django.views.generic.MultipleObjectTemplateResponseMixin"
+_SITEMAP, _FEED = "django.contrib.sitemaps.Sitemap", "django.contrib.syndication.Feed"
+_OF_SITEMAP = ("location", "lastmod", "priority", "changefreq", "get_languages_for_item")
+
+
+def showing(inference: Inference, template: str) -> Iterator[TemplateView]:
+    """Yield the generic views that show the template at this path."""
+    views = inference.once("django generic views", lambda: list(_generic_views(inference)))
+    return (view for name, view in views if f"/{template}".endswith(f"/{name}"))
+
+
+def item_given_to(inference: Inference, cls: Class, method: str) -> Values | None:
+    """Return what a sitemap or a feed passes to a method that describes one of its items."""
+    ancestor = inference.libraries.ancestor
+    is_for_item = method.startswith("item_") and ancestor(cls, _FEED)
+    if not is_for_item and not (method in _OF_SITEMAP and ancestor(cls, _SITEMAP)):
+        return None
+    family = (cls, *inference.subclasses(cls))
+    return union(_rows(inference, _result(inference, each, "items")) for each in family)
+
+
+def _generic_views(inference: Inference) -> Iterator[tuple[str, TemplateView]]:
+    """Yield each one with its template's name."""
+    classes = (c for module in inference.search("generic") or () for c in classes_in(module, ""))
+    bases = [c for c in classes if inference.libraries.ancestor(c, _SHOWS_ONE, _SHOWS_MANY)]
+    for view in dict.fromkeys(c for base in bases for c in (base, *inference.subclasses(base))):
+        is_one = inference.libraries.ancestor(view, _SHOWS_ONE) is not None
+        listed = _listed(inference, view)
+        rows = _rows(inference, listed)
+        if is_one and _overrides(inference, view, "get_object"):
+            rows = _result(inference, view, "get_object")
+        model = class_of(rows[0]) if len(rows) == 1 else None
+        noun = model.name.lower() if model else ""
+        name = text_of(class_value(inference, view, "template_name"))
+        if model and not name:
+            suffix = _option(inference, view, "template_name_suffix")
+            name = f"{posixpath.basename(app_folder(model))}/{noun}{suffix}.html"
+        # A base with no model is shown through its subclasses.
+        if name and (model or not inference.subclasses(view)):
+            ending = "" if is_one else "_list"
+            keys = (
+                f"object{ending}",
+                _option(inference, view, "context_object_name") or noun + ending,
+            )
+            yield name, TemplateView(view, dict.fromkeys(keys, rows if is_one else listed))
+
+
+def _listed(inference: Inference, view: Class) -> Values:
+    """Return the view's query set."""
+    if _overrides(inference, view, "get_queryset"):
+        return _result(inference, view, "get_queryset")
+    if queryset := class_value(inference, view, "queryset"):
+        return inference.at(queryset)
+    model = Options(inference).model_of(view)
+    return Models(inference).default_manager(model) if model else UNKNOWN
+
+
+def _rows(inference: Inference, listed: Values) -> Values:
+    return union(inference.step(each, "each") for each in listed) or UNKNOWN
+
+
+def _result(inference: Inference, cls: Class, method: str) -> Values:
+    return union(map(inference.called, inference.attribute(Instance(cls), method))) or UNKNOWN
+
+
+def _overrides(inference: Inference, view: Class, method: str) -> bool:
+    classes = inference.hierarchy.mro(view).classes
+    return any(own_member(each, method) for each in classes if not each.module.is_library)
+
+
+def _option(inference: Inference, view: Class, name: str) -> str | None:
+    """Return a string that the view or any of its bases sets, Django's own among them."""
+    found = inference.hierarchy.member(view, name)
+    return string_value(found.bindings[-1].value) if found else None
