@@ -64,7 +64,7 @@ DOUBTED = {
     + "print([os.getenv(each.name.upper()) for each in ?dataclasses.fields(Options)])\n",
     "fields that a script gets": {
         "main.py": OPTIONS + "print(json.dumps(dataclasses.asdict(Options())))\n",
-        "static/page.js": "show(reply.?retries)\n",
+        "static/page.js": "// no retries are ever made\nshow(reply.?retries)\n",
     },
     "a descriptor's name": """
         class Variable:

@@ -25,7 +25,7 @@ from surehand.semantic.references.name_flow import (
     respells_items,
 )
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.references.strings import is_tool_file
+from surehand.semantic.references.strings import is_prose_in_script, is_tool_file
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function, class_of
@@ -51,7 +51,7 @@ class OwnName:
         reason = f"The program reads `{self._word}` as a string, which this may have to match."
         if tag and self._enums:
             return ".name" in tag.before + tag.after and reason
-        if not self._readings:
+        if is_prose_in_script(self._model, occurrence) or not self._readings:
             return False
         openers = self._model.texts.containing(posixpath.basename(path))
         return (not is_tool_file(path) or any(map(is_python, openers))) and reason

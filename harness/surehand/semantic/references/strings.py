@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.selection import Selection
@@ -37,6 +38,7 @@ _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
 )
 _SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
+_MORE_WORDS = re.compile(r"(?: [a-z]+){3}\b")
 
 
 class Strings:
@@ -286,7 +288,9 @@ class Strings:
 
     def _in_data(self, occurrence: Occurrence) -> Decision:
         selection, word, path = self._selection, self._word, occurrence.path
-        if path.endswith(_SCRIPTS):
+        if is_prose_in_script(self._model, occurrence):
+            is_named = False
+        elif path.endswith(_SCRIPTS):
             is_named = selection.has_fields and any(e.reach == "anything" for e in self._exposures)
         elif self._is_setting:
             is_named = not any(
@@ -313,6 +317,13 @@ class Strings:
 
 def is_tool_file(path: str) -> bool:
     return _TOOL_FILES.search(path) is not None
+
+
+def is_prose_in_script(model: SemanticModel, occurrence: Occurrence) -> bool:
+    """A script reads a key after a dot or a quote. A word that more words follow is prose."""
+    text = model.texts.of(occurrence.path).content if occurrence.path.endswith(_SCRIPTS) else ""
+    is_loose = text[occurrence.start - 1 : occurrence.start].isspace()
+    return is_loose and _MORE_WORDS.match(text, occurrence.end) is not None
 
 
 def is_translated(string: Site) -> bool:
