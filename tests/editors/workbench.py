@@ -6,6 +6,7 @@ import re
 import time
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 PATIENCE = 60
@@ -19,8 +20,11 @@ class Workbench:
         page.set_default_timeout(PATIENCE * 1000)
         expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
 
+    def _visible(self, selector, text=None):
+        return self.page.locator(selector, has_text=text).locator("visible=true").first
+
     def see(self, selector, text=None):
-        found = self.page.locator(selector, has_text=text).locator("visible=true").first
+        found = self._visible(selector, text)
         expect(found).to_be_visible()
         return found
 
@@ -39,17 +43,19 @@ class Workbench:
     def choose(self, text):
         self.see(".quick-input-list .monaco-list-row", text).click()
 
-    def _quick_open(self, typed):
+    def _palette_picks(self, typed, row):
+        """The palette closes if a page that is still opening takes the focus."""
         self.press("F1")
-        self.see(".quick-input-box input").fill(typed)
+        with contextlib.suppress(PlaywrightTimeout):
+            self._visible(".quick-input-box input").fill(typed, timeout=10_000)
+            self._visible(".quick-input-list .monaco-list-row", row).click(timeout=10_000)
+            return True
 
     def command(self, title):
-        self._quick_open(f">{title}")
-        self.choose(title)
+        self.until(lambda: self._palette_picks(f">{title}", title))
 
     def open(self, path, line=1, column=1):
-        self._quick_open(f"{path}:{line}:{column}")
-        self.choose(Path(path).name)
+        self.until(lambda: self._palette_picks(f"{path}:{line}:{column}", Path(path).name))
         self.see(".tab.active", Path(path).name)
         self.see(".statusbar-item", f"Ln {line}, Col {column}")
 
