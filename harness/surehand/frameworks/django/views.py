@@ -6,10 +6,9 @@ import posixpath
 from collections.abc import Iterator
 
 from surehand.frameworks.django.models import Models, app_folder
-from surehand.frameworks.django.options import Options
+from surehand.frameworks.django.options import Options, class_has_own
 from surehand.frameworks.reading import class_value, text_of
 from surehand.semantic.framework import TemplateView
-from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import UNKNOWN, Class, Instance, Values, class_of, union
@@ -45,7 +44,7 @@ def _generic_views(inference: Inference) -> Iterator[tuple[str, TemplateView]]:
         is_one = inference.libraries.ancestor(view, _SHOWS_ONE) is not None
         listed = _listed(inference, view)
         rows = _rows(inference, listed)
-        if is_one and _overrides(inference, view, "get_object"):
+        if is_one and class_has_own(inference, view, "get_object"):
             rows = _result(inference, view, "get_object")
         model = class_of(rows[0]) if len(rows) == 1 else None
         noun = model.name.lower() if model else ""
@@ -65,7 +64,7 @@ def _generic_views(inference: Inference) -> Iterator[tuple[str, TemplateView]]:
 
 def _listed(inference: Inference, view: Class) -> Values:
     """Return the view's query set."""
-    if _overrides(inference, view, "get_queryset"):
+    if class_has_own(inference, view, "get_queryset"):
         return _result(inference, view, "get_queryset")
     if queryset := class_value(inference, view, "queryset"):
         return inference.at(queryset)
@@ -78,12 +77,7 @@ def _rows(inference: Inference, listed: Values) -> Values:
 
 
 def _result(inference: Inference, cls: Class, method: str) -> Values:
-    return union(map(inference.called, inference.attribute(Instance(cls), method))) or UNKNOWN
-
-
-def _overrides(inference: Inference, view: Class, method: str) -> bool:
-    classes = inference.hierarchy.mro(view).classes
-    return any(own_member(each, method) for each in classes if not each.module.is_library)
+    return inference.call_method(Instance(cls), method) or UNKNOWN
 
 
 def _option(inference: Inference, view: Class, name: str) -> str | None:
