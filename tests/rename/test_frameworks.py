@@ -108,6 +108,25 @@ FOLLOWED = {
         "shop/templates/shop/shelf_list.html": "{{ object_list.$weight }}\n",
         "shop/templates/some.html": "{{ shelf_list.$weight }}\n",
     },
+    "a method of the default manager that `Meta` names": {
+        "shop/models.py": """
+            from django.db import models
+            class Shelves(models.QuerySet):
+                def $weight(self): return 1
+            class Shelf(models.Model):
+                plain = models.Manager()
+                objects = Shelves.as_manager()
+                class Meta:
+                    default_manager_name = "objects"
+            """,
+        "shop/views.py": """
+            from django.views.generic import ListView
+            from shop.models import Shelf
+            class Many(ListView):
+                model = Shelf
+            """,
+        "shop/templates/shop/shelf_list.html": "{{ object_list.$weight }}\n",
+    },
     "the options of a view's mixin": {
         "shop/models.py": MODELS,
         "shop/views.py": """

@@ -262,12 +262,14 @@ class Models:
         return None
 
     def default_manager(self, model: Class) -> Values:
-        """Return the first manager of a model, whose methods relations, views and admins get."""
+        """Return the manager that relations, views and admins use: the named one, or the first."""
         inference, fields = self._inference, self.fields(model)
         classes = inference.hierarchy.mro(model).classes if inference.heuristics else ()
         names = (n for c in classes if not c.module.is_library for n in c.module.names(c.scope))
         declared = (n for n in names if n not in fields and class_value(inference, model, n))
-        managers = (self.attribute(model, model, name) for name in declared)
+        named = text_of(self.meta(model, "default_manager_name"))
+        chosen = (name for name in declared if named in (None, name))
+        managers = (self.attribute(model, model, name) for name in chosen)
         return next(filter(None, managers), None) or self.queryset(model)
 
 
