@@ -73,6 +73,16 @@ def test_a_plain_sys_path_line_is_followed(project, line):
     assert resolved(project, "util", "tools/other.py") is None
 
 
+@pytest.mark.parametrize(
+    ("beside", "expected"),
+    [("conftest.py", "shop/__init__.py"), ("run.py", "extra/shop/__init__.py")],
+)
+def test_a_namesake_hides_the_package_only_from_a_script_beside_it(project, beside, expected):
+    project.write({"shop/__init__.py": CORE, "extra/shop/__init__.py": "", f"extra/{beside}": ""})
+    project.write({"extra/shop/helpers.py": ""})
+    assert resolved(project, "shop", "extra/shop/helpers.py") == expected
+
+
 def test_the_members_of_a_workspace_share_a_namespace(project):
     project.write({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["packages/*"]'})
     for member in ("api", "core"):

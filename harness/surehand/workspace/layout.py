@@ -94,7 +94,18 @@ def import_root(snapshot: Snapshot, path: str) -> str:
     outermost = next((each for each in reversed(folders) if is_package(snapshot, each)), None)
     if project and is_package(snapshot, project):
         outermost = project
+    elif outermost and _is_in_namespace(snapshot, outermost, [project, *roots]):
+        outermost = None
     return project if outermost is None else posixpath.dirname(outermost)
+
+
+def _is_in_namespace(snapshot: Snapshot, package: str, roots: Iterable[str]) -> bool:
+    """`testing/shop` must not hide the project's `shop`, unless a script beside it starts it."""
+    folder, name = posixpath.split(package)
+    twins = (posixpath.join(root, name) for root in roots if root != folder)
+    if not any(is_package(snapshot, twin) for twin in twins):
+        return False
+    return all(is_test_file(each) for each in snapshot.entries(folder) if each.endswith(".py"))
 
 
 def module_name(snapshot: Snapshot, path: str) -> str:
