@@ -271,6 +271,25 @@ def test_a_doubt_with_nothing_to_edit_can_only_be_skipped(marked, text):
     assert "Left, as you asked: main.py:" in source.rename(**choice.arguments).summary
 
 
+@pytest.mark.parametrize("shown", ["*", "plot"])
+def test_a_module_may_hand_out_another_than_it_shows_to_type_checkers(marked, shown):
+    source = marked({
+        "p/old.py": "def $plot(): pass\n$plot()\n",
+        "p/new.py": "def plot(): pass\n",
+        "p/__init__.py": f"""
+            from typing import TYPE_CHECKING
+            from . import old
+            if TYPE_CHECKING:
+                from .new import {shown}
+            def __getattr__(name):
+                return getattr(old, name)
+            """,
+        "main.py": "import p\np.plot()\n",
+    })  # fmt: skip
+    (finding,) = source.rename().findings
+    assert finding.source_line.strip() == "return getattr(old, name)"
+
+
 @pytest.mark.parametrize(
     "places",
     [

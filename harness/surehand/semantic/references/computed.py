@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from surehand.semantic.references.members import meaning
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.scopes import TYPING
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Doubt
+from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
 from surehand.syntax.words import holds
@@ -37,7 +38,7 @@ class Computed:
         """Where a file spells the name, that place is asked about, and not the lookup as well."""
         if self._selection.owners or self._selection.globals:
             unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
-            yield from list(self._of_affixes()) or unspelt
+            yield from list(self._of_affixes()) or list(unspelt) or self._of_forwarders()
             yield from self._of_handlers()
             yield from self._of_other_case()
 
@@ -84,6 +85,24 @@ class Computed:
             if module and _LOOKS_UP_IN_OTHER_CASE.search(text):
                 reason = f"`{word}` may be looked up by this string, in another case."
                 yield from (Doubt(module.path, *m.span(1), reason) for m in spelt.finditer(text))
+
+    def _of_forwarders(self) -> Iterator[Doubt]:
+        """A module that shows type checkers another of this name, and hands out ours when run."""
+        selection, word = self._selection, self._word
+        if not selection.globals or not any(each.defines for each in selection.others):
+            return
+        for module in self._model.modules(self._model.texts.containing("\ndef __getattr__(")):
+            shown = self._model.inference.namespaces.global_name(module, word)
+            bindings = module.globals.get(word) or module.globals.get("*", ())
+            if not shown or Symbol.of(shown) in selection:
+                continue
+            if all(TYPING in each.guards for each in bindings):
+                for block in module.blocks_holding("def __getattr__"):
+                    for lookup in lookups(Site(module, block.scopes[0], ast.Pass())):
+                        if is_on(selection, lookup):
+                            span = self._index.file_span(lookup, block.span(lookup.node))
+                            reason = f"This may hand out `{word}` under this module's name."
+                            yield Doubt(module.path, *span, reason)
 
     def _spells(self, pattern: str) -> bool:
         modules = {each.module for each in self._selection.symbols}
