@@ -83,6 +83,16 @@ def test_a_namesake_hides_the_package_only_from_a_script_beside_it(project, besi
     assert resolved(project, "shop", "extra/shop/helpers.py") == expected
 
 
+@pytest.mark.parametrize(
+    ("line", "is_hidden"),
+    [("import play", True), ("from . import play", False), ("import plugins.play", False)],
+)
+@pytest.mark.parametrize("play", ["plugins/play.py", "plugins/play/__init__.py"])
+def test_a_sibling_hides_a_standard_module_only_among_scripts(project, play, line, is_hidden):
+    project.write({"plugins/random.py": "", play: "", "plugins/other.py": line})
+    assert (resolved(project, "random", play) == "plugins/random.py") == is_hidden
+
+
 def test_the_members_of_a_workspace_share_a_namespace(project):
     project.write({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["packages/*"]'})
     for member in ("api", "core"):

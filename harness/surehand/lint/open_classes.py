@@ -14,7 +14,7 @@ from surehand.semantic.scopes import Block
 from surehand.semantic.signatures import bind_arguments
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function, Instance
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import last_name, string_value
 
 # Library functions that set attributes on an argument.
 _FILLERS = (
@@ -42,6 +42,8 @@ def _filled_arguments(inference: Inference, site: Site) -> Iterator[ast.expr]:
     assert isinstance(call, ast.Call)
     if last_name(call) in _FILLERS:
         yield from (*call.args, *(each.value for each in call.keywords))
+    elif last_name(call) == "setattr" and call.args[1:] and not string_value(call.args[1]):
+        yield call.args[0]
     elif call.args or call.keywords:
         for callee in inference.at(site.at(call.func)):
             if isinstance(callee, Function) and not callee.module.is_stub:

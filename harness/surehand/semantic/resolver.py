@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import posixpath
+import re
 import sys
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -253,10 +254,28 @@ class ModuleResolver:
         if dot:
             package = self.find(parent if parent.strip(".") else f"{parent}.", importer)
             return self.submodule(package, last) if package else None
-        found = self._first([posixpath.join(each, name) for each in self._search_path(importer)])
+        locations = [posixpath.join(each, name) for each in self._search_path(importer)]
+        found = self._first(locations)
+        if found and not found.is_library:
+            # `plugins/random.py` hides the standard module only if `plugins` is on `sys.path`.
+            first = next((each for each in locations if self._at(each)), "")
+            others = [each for each in locations if each != first]
+            hidden = next(filter(None, map(self._at, others)), None) if "/" in first else None
+            if hidden and self._is_namespace_package(posixpath.dirname(first)):
+                return hidden
         if found is None and self._thorough and not importer.is_library:
             return self._nearest(name, importer)
         return found
+
+    def _is_namespace_package(self, folder: str) -> bool:
+        """Return whether a plain folder's files import each other through it, as no scripts do."""
+        name = posixpath.basename(folder)
+        if self._is_package(folder) or self._at(f"{folder}/{name}"):
+            return False
+        inner = re.compile(rf"^(?:from \.|(?:from|import) {re.escape(name)}\.)", re.MULTILINE)
+        files = sorted(each for each in self._entries(folder) if each.endswith(".py"))
+        modules = (self._file(f"{folder}/{each}") for each in files)
+        return any(each and inner.search(each.document.text) for each in modules)
 
     def _nearest(self, name: str, importer: Module) -> Module | None:
         """Guess at a module that is importable only through a change to `sys.path` elsewhere."""
