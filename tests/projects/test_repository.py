@@ -28,6 +28,36 @@ def test_a_tracked_file_counts_though_it_is_ignored(project):
     assert sorted(change.path for change in changes) == ["a.py", "lib/tracked.py"]
 
 
+EDITS = [
+    ("rename", {"target": "{}/a.py::helper", "newName": "aid"}),
+    ("rename", {"target": "{}/a.py", "newName": "c"}),
+    ("delete", {"target": "{}/a.py::helper"}),
+    ("delete", {"target": "{}/a.py"}),
+    ("signature", {"target": "{}/a.py::helper", "remove": ["x"]}),
+    ("inline", {"target": "{}/a.py::helper"}),
+]
+
+
+@pytest.mark.parametrize(("job", "arguments"), EDITS)
+@pytest.mark.parametrize(
+    ("folder", "cause"),
+    [("scratch", "scratch/b.py"), ("env/lib/site-packages", "is in an environment")],
+)
+def test_an_edit_breaks_no_file_that_is_not_listed(project, job, arguments, folder, cause):
+    project.write({".gitignore": "scratch\n", f"{folder}/a.py": "def helper(x): return 1\n"})
+    project.write({f"{folder}/b.py": "from a import helper\nhelper(1)\n"})
+    outcome = project.run(job, **{**arguments, "target": arguments["target"].format(folder)})
+    assert outcome.status == "refused"
+    assert cause in outcome.summary
+
+
+def test_an_ignored_file_that_may_use_the_name_is_listed_as_unchecked(project):
+    project.write({".gitignore": "scratch\n", "scratch/a.py": "class A:\n    def go(self): ...\n"})
+    project.write({"scratch/b.py": "def start(thing): thing.go()\n"})
+    (unchecked,) = project.run("rename", target="scratch/a.py::A.go", newName="run").unchecked
+    assert "scratch/b.py" in str(unchecked)
+
+
 def test_asking_git_starts_no_program_that_the_repository_names(project):
     project.write({"a.py": ""})
     git(project, "init")

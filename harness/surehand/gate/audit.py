@@ -22,6 +22,7 @@ from surehand.semantic.scopes import Block
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
+from surehand.workspace.listing import ignored_beside
 from surehand.workspace.outcome import Check, Finding, Unchecked, counted
 from surehand.workspace.snapshot import Snapshot, Unreadable
 
@@ -108,12 +109,19 @@ class Audit:
             words.update(*texts.subclasses(word).values())
         for word in sorted(words):
             self.context.control.checkpoint()
-            for path in texts.sources_holding(word):
+            ignored = (path for path in self._ignored if texts.holds(path, word))
+            for path in (*texts.sources_holding(word), *ignored):
                 found.setdefault(path, set(special)).add(word)
         for word in interface.retyped:
             found |= {path: set() for path in texts.sources_holding(word)}
         paths = sorted(found.keys() - self._written)
         return {p: tuple(sorted(found[p])) for p in paths if not self.before.is_excluded(p)}
+
+    @cached_property
+    def _ignored(self) -> set[str]:
+        """No job searches what git ignores, yet an edit there may break the files around it."""
+        paths = {each.before.path for each in self.changes} - set(self.before.saved_files())
+        return {each for path in paths for each in ignored_beside(self.before.root, path)}
 
     @cached_property
     def _reimported(self) -> dict[str, tuple[str, ...]]:
@@ -186,6 +194,9 @@ class Audit:
         if self.interface.affected and (hidden := sum(map(is_python, self.after.hidden_files()))):
             files = counted(hidden, "Python file")
             yield Unchecked("files outside the scope", f"{files} there may use what changed.")
+        if ignored := [path for path in self.dependents if path in self._ignored]:
+            files = ", ".join(ignored[:_LISTED])
+            yield Unchecked("files that git ignores", f"{files} may use what changed.")
         if excluded := sorted({*self._written} - {*self.changed}):
             yield Unchecked(
                 "excluded files", f"The settings exclude {', '.join(excluded[:_LISTED])}."

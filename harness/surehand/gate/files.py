@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from surehand.workspace.edits import FileChange
+from surehand.workspace.listing import is_foreign
 from surehand.workspace.notebook import BadNotebook
 from surehand.workspace.outcome import Check, Refusal, counted
 from surehand.workspace.snapshot import Snapshot, Unreadable
@@ -48,6 +49,9 @@ def writable(snapshot: Snapshot, changes: Sequence[FileChange]) -> Check:
         for path in dict.fromkeys((change.before.path, change.path)):
             if not snapshot.in_scope(path):
                 return Check(name, False, f"{path} is outside {snapshot.scope}.")
+            if is_foreign(snapshot.root, path):
+                detail = f"{path} is in an environment or a cache, which is not the project's code."
+                return Check(name, False, detail)
             if path in taken:
                 return Check(name, False, f"{path} would be changed twice.")
             taken.add(path)

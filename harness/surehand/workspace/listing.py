@@ -71,13 +71,13 @@ def _walked_and_tracked(root: Path) -> Iterator[str]:
         yield path
     for path in tracked_files(root) - seen:
         file = f"{root}/{path}"
-        if os.path.isfile(file) and not os.path.islink(file) and not _is_foreign(root, path):
+        if os.path.isfile(file) and not os.path.islink(file) and not is_foreign(root, path):
             yield path
 
 
 def is_ignored(root: Path, path: str) -> bool:
     """Return whether a walk would pass over this file."""
-    if _is_foreign(root, path):
+    if is_foreign(root, path):
         return True
     rules = _outer_rules(root)
     folders = _folders_of(path)
@@ -88,12 +88,20 @@ def is_ignored(root: Path, path: str) -> bool:
     return False
 
 
+def ignored_beside(root: Path, path: str) -> list[str]:
+    """Return the Python files of the outermost ignored folder that holds this file, if any."""
+    probes = (each for each in _folders_of(path) if is_ignored(root, f"{each}__init__.py"))
+    folder = next(probes, "") if is_ignored(root, path) and not is_foreign(root, path) else ""
+    found = islice(_walk(str(root), folder, ()), limits.PROJECT_FILES) if folder else ()
+    return sorted(filter(is_python, found))
+
+
 def _folders_of(path: str) -> list[str]:
     """For `a/b/c.py`, return `a/` and `a/b/`."""
     return [path[: at + 1] for at, character in enumerate(path) if character == "/"]
 
 
-def _is_foreign(root: Path, path: str) -> bool:
+def is_foreign(root: Path, path: str) -> bool:
     """Return whether the file lies in a cache or an environment."""
     return not NEVER_LISTED.isdisjoint(path.split("/")[:-1]) or any(
         is_environment(f"{root}/{folder}") for folder in _folders_of(path)

@@ -66,7 +66,8 @@ class Unseen:
             is_found = self._uses_parameter(exposure)
         else:
             is_found = self._uses_member(exposure)
-        name = f"`{exposure.library.package}`"
+        package = exposure.library.package
+        name = "a library" if package in ("", *self._model.own_packages) else f"`{package}`"
         how = {
             "base": f"This base class comes from {name}, which",
             "decorator": f"This decorator comes from {name}, which",
