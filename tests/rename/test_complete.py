@@ -17,6 +17,32 @@ CASES = {
         class Other:
             def size(self): return 2
         """,
+    "classes that are loaded by name": {
+        "shop/rules.py": "class Guard:\n    def $allows(self): return False\n",
+        "blog/rules.py": "class Guard:\n    def allows(self): return True\n",
+        "loading.py": """
+            from importlib import import_module
+            def get_class(path, name): return getattr(import_module(path), name)
+            def several(path, names): return [get_class(path, each) for each in names]
+            """,
+        "main.py": """
+            from loading import get_class, several
+            (Guard,) = several("shop.rules", ["Guard"])
+            class Lenient(Guard):
+                def $allows(self): return True
+            get_class("shop.rules", "Guard")().$allows()
+            get_class("blog.rules", "Guard")().allows()
+            """,
+    },
+    "the name that a loader is given": {
+        "shop/rules.py": "class $Guard: pass\nclass Strict($Guard): pass\n",
+        "blog/rules.py": "class Guard: pass\n",
+        "main.py": """
+            from loading import get_class, several
+            $Guard, Strict = several("shop.rules", ["$Guard", "Strict"])
+            print($Guard, get_class("shop.rules", "$Guard"), get_class("blog.rules", "Guard"))
+            """,
+    },
     "protocol": """
         from typing import Protocol
         class Shape(Protocol):

@@ -10,6 +10,30 @@ DOUBTED = {
             def heft(self): return 2
         def show(thing): return thing.?heft()
         """,
+    "an object of a class that no import reaches": {
+        "guard.py": "class Guard:\n    def $allows(self): return False\n",
+        "main.py": """
+            class Form:
+                def allows(self): return True
+            def check(registry): return registry.make("Guard").?allows()
+            """,
+    },
+    "a base that is chosen at run time": """
+        import os
+        class Guard:
+            def $allows(self): return False
+        class Lenient(globals()[os.environ["BASE"]]):
+            def ?allows(self): return True
+        Guard().$allows()
+        """,
+    "a class's name that helpers pass on to a lookup": """
+        import sys
+        class $Guard: pass
+        class Strict($Guard): pass
+        def pick(module, name): return getattr(module, name)
+        def make(name): return pick(sys.modules[__name__], name)()
+        make("?Guard")
+        """,
     "a builtin has the attribute too": """
         class Shelf:
             def $append(self, item): pass

@@ -345,6 +345,16 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a string that the project's own tag looks up": {
+        "shop/rules.py": "class Guard:\n    def $allows(self): return False\n",
+        "shop/templatetags/rules.py": """
+            from django import template
+            register = template.Library()
+            @register.simple_tag
+            def ask(guard, method): return getattr(guard, method)()
+            """,
+        "shop/templates/a.html": "{% ask guard '?allows' %}\n{% trans 'allows' %}\n",
+    },
     "a mixin's option, for views of two models": {
         "shop/models.py": MODELS,
         "shop/views.py": """
@@ -539,6 +549,16 @@ def test_stops_at_each_doubt(marked, files):
     assert outcome.status == "refused"
     doubted = {(path, line) for path, line, _ in source.places("?")}
     assert sorted((each.path, each.line) for each in outcome.findings) == sorted(doubted)
+
+
+def test_a_hook_stays_though_only_the_settings_of_other_projects_name_its_class(marked):
+    source = marked("""
+        from django.http import HttpResponse
+        class Apology:
+            def $process_exception(self, request, error): return HttpResponse("Sorry")
+        """)
+    (finding,) = source.rename().findings
+    assert "`django` calls a method" in finding.message
 
 
 def test_a_field_gets_a_new_migration_and_the_old_one_stays(marked):

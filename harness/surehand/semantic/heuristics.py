@@ -1,7 +1,7 @@
 """What heuristic mode adds to inference.
 
 Diagnostics must never be wrong, so they trust only declarations. A refactoring has to decide about
-every use, so it also follows return statements, callers, decorators and named tuples.
+every use, so it also follows return statements, callers, decorators, loaders and named tuples.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import reaching
+from surehand.semantic.loaders import loaded_as, loaded_by
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding, Scope
@@ -116,12 +117,15 @@ class Heuristics:
             map(is_library_function, inference.at(site.at(call.func)))
         ):
             return inference.at(first)
-        return ()
+        return loaded_by(self._model, site.module, call)
 
     def bound(self, module: Module, binding: Binding, declared: Values) -> Values:
         inference, source = self._inference, binding.imported.module if binding.imported else "."
         if source[0] != "." and not inference.resolver.find(source.partition(".")[0], module):
             return (UNSEEN,)
+        if isinstance(binding.value, ast.Call) and not any(isinstance(v, Class) for v in declared):
+            if loaded := loaded_as(self._model, module, binding.value, binding.name):
+                return loaded
         if any(declared):
             return declared
         is_passed = binding.kind == "parameter" and isinstance(binding.scope.node, FunctionNode)

@@ -43,18 +43,21 @@ class ImportGraph:
 
     @cached_property
     def _imports(self) -> dict[str, set[str]]:
-        """A name is taken to mean every file whose path ends that way."""
+        """A name means every file whose path ends that way, and a quoted class each that has it."""
         sources, by_ending = self._model.texts.sources, defaultdict(list)
         for path in sources:
             parts = path.rpartition(".")[0].removesuffix("/__init__").split("/")
             by_ending["/" + "/".join(parts)].append(path)
             for start in range(len(parts)):
                 by_ending["/".join(parts[start:])].append(path)
+            for name in sources[path].classes:
+                by_ending[f"class {name}"].append(path)
         found = {}
         for path, text in sources.items():
             endings = [_as_ending(path, name) for name in text.imports]
             folders = (path[: match.end()] for match in re.finditer("^|/", path))
             endings += (f"/{folder}conftest" for folder in folders if "test" in path)
+            endings += (f"class {name}" for name in text.quoted_classes)
             found[path] = {file for ending in endings for file in by_ending.get(ending, ())}
         return found
 

@@ -45,6 +45,8 @@ _CLASS = re.compile(r"class[ \t]+(\w+)(?:\[[^\n]*?\])?\s*\(([^:]*):")
 _AS = re.compile(r" as (\w+)")
 _ALIAS = re.compile(r"\n(\w++) = ([\w.]++)(?=\r?\n)")
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +(\([^)]*|.*)|import +(.*))", re.M)
+_QUOTED_CLASS = re.compile(r"""['".:]([A-Z][a-z]\w*+)['"]\s*+[,)\]]""")
+_CLASS_NAME = re.compile(r"class (\w++)[(:\[]")
 _CHUNK_BYTES = 1 << 20
 
 # For each mark, its words with a space on either side of each. One string is small and loads fast.
@@ -87,6 +89,15 @@ class FileSummary:
             found |= {source, *(prefix + name for name in WORD.findall(names))}
             found |= {each.split()[0] for each in modules.split(",") if each.strip()}
         return frozenset(found - {""})
+
+    @cached_property
+    def quoted_classes(self) -> frozenset[str]:
+        """Names that end a string argument and look like a class's, which a loader may import."""
+        return frozenset(_QUOTED_CLASS.findall(self.content))
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return _CLASS_NAME.findall(self.content)
 
 
 def find_marks(text: str, marks: Marks) -> Iterator[None]:

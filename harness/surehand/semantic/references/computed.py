@@ -93,7 +93,7 @@ class Computed:
             return
         for module in self._model.modules(self._model.texts.containing("\ndef __getattr__(")):
             shown = self._model.inference.namespaces.global_name(module, word)
-            bindings = module.globals.get(word) or module.globals.get("*", ())
+            bindings = module.globals.get(word) or module.globals.get("*", [])
             if not shown or Symbol.of(shown) in selection:
                 continue
             if all(TYPING in each.guards for each in bindings):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from surehand.semantic.references.exposure import of_class
+from surehand.semantic.libraries import imported_name
+from surehand.semantic.references.exposure import library_behind, of_class
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
-from surehand.semantic.values import Class, Instance, Values, class_of
+from surehand.semantic.values import Class, Form, Instance, Values, class_of
 
 
 class DuckTyping:
@@ -24,6 +25,9 @@ class DuckTyping:
             if owner and not owner.module.is_library:
                 if ours := self._replaced_by(owner) or self._hidden_base_of(owner):
                     yield Doubt.about(each, f"`{owner.name}` may stand in for `{ours.name}`.")
+                elif child := self._with_unknown_base(owner):
+                    reason = f"A base of `{child.name}` is unknown, so this may be the same member."
+                    yield Doubt.about(each, reason)
                 elif self._mirrors(owner, each):
                     reason = f"`{owner.name}` may read or set `{self._word}` by this field's name."
                     yield Doubt.about(each, reason)
@@ -59,6 +63,21 @@ class DuckTyping:
         classes = (v for part in parts for v in model.inference.at(part) if isinstance(v, Class))
         above = (each for cls in classes for each in model.ancestors(cls))
         return next((each for each in above if each in self._selection.owners), None)
+
+    def _with_unknown_base(self, other: Class) -> Class | None:
+        """Return whichever may descend from the other, through a base that is made at run time."""
+        model = self._model
+        for cls in (other, *self._selection.owners):
+            own = (each for each in model.ancestors(cls) if not each.module.is_library)
+            if any(self._is_unknown(base) for each in own for base in model.bases(each)):
+                return cls
+        return None
+
+    def _is_unknown(self, base: Site) -> bool:
+        if any(isinstance(each, Class | Form) for each in self._model.type_of(base)):
+            return False
+        library = library_behind(self._model.inference, base)
+        return not library or (library.is_standard and not imported_name(base))
 
     def _mirrors(self, other: Class, definition: Occurrence) -> bool:
         """Return whether a library may copy between the other class's field and our attribute."""

@@ -8,6 +8,7 @@ from itertools import chain
 
 from surehand.semantic.heuristics import tuple_fields
 from surehand.semantic.inference import Inference
+from surehand.semantic.loaders import is_loader, loaded_as
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.members import global_symbol, module_symbol
@@ -40,6 +41,7 @@ def read_string(index: WordIndex, site: Site, span: Span) -> None:
         or any(each.read_string(index, site, span) for each in index.model.frameworks)
         or (is_whole and (_as_argument(index, site, span) or _as_key(index, site, span)))
         or _in_path(index, site, span)
+        or _in_loader(index, site, span)
         or read_inline_tag(index, site, span)
         or _in_format(index, site, span)
     )
@@ -203,6 +205,22 @@ def _in_path(index: WordIndex, site: Site, span: Span) -> bool:
             if not isinstance(values[0], Module) or not _is_alias(values[0], index.word):
                 return bool(index.add_at(site, span, "name", module_symbol(index.word)))
     return bool(index.add_attribute(site, span, None, values))
+
+
+def _in_loader(index: WordIndex, site: Site, span: Span) -> bool:
+    """`Word = get_class("package.module", "Word")`, which is an import by other means."""
+    call, word = call_around(site), index.word
+    if not call or not (found := loaded_as(index.model, site.module, call, word)):
+        return False
+    bindings = site.module.names(site.scope).get(word, ())
+    is_bound = any(each.value is call for each in bindings)
+    if not is_bound and not is_loader(call):
+        return False
+    symbol = global_symbol(index.model.inference, found[0].module, word)
+    index.add_at(site, span, "name", symbol)
+    if is_bound:
+        index.tie(symbol, name_symbol(index, site))
+    return True
 
 
 def _is_alias(module: Module, word: str) -> bool:

@@ -19,6 +19,7 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import last_name, string_value
 from surehand.workspace.layout import is_test_file
 
+_LOADER_DEPTH = 2  # helpers between a function that is given a class's name and its lookup
 _CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
 _RUNS_CODE = re.compile(rf"\b(?:{'|'.join(_CODE_RUNNERS)})\(")
 # The ways in which a program learns names while it runs.
@@ -159,9 +160,9 @@ class Reflection:
         yield site.surroundings
         for _, parent in site.ancestry():
             if isinstance(parent, ast.Call):
-                for callee in self._model.inference.at(site.at(parent.func)):
-                    if isinstance(callee, Function | Class) and not callee.module.is_library:
-                        yield Site(callee.module, callee.scope, callee.node)
+                yield from self._callees(
+                    site.at(parent), _LOADER_DEPTH * bool(self._selection.classes)
+                )
             elif isinstance(parent, ast.Assign) and site.scope.kind != "function":
                 name = last_name(parent.targets[0]) or "\0"
                 for block in site.module.blocks_holding(name):
@@ -169,6 +170,18 @@ class Reflection:
                         u for u in (*block.names, *block.attributes) if last_name(u.node) == name
                     )
                     yield from (Site(site.module, u.scope, u.node).surroundings for u in uses)
+
+    def _callees(self, call: Site, depth: int) -> Iterator[Site]:
+        """Yield the project's code that a call runs, and what that calls, to this depth."""
+        assert isinstance(call.node, ast.Call)
+        for callee in self._model.inference.at(call.at(call.node.func)):
+            if isinstance(callee, Function | Class) and not callee.module.is_library:
+                yield Site(callee.module, callee.scope, callee.node)
+                for use in callee.scope.block.expand().calls if depth else ():
+                    if use.scope is callee.scope:
+                        yield from self._callees(
+                            Site(callee.module, use.scope, use.node), depth - 1
+                        )
 
     @cached_property
     def _has_lookup_on_us(self) -> bool:

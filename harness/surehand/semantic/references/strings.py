@@ -22,7 +22,7 @@ from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
-from surehand.syntax.templates import may_be_template
+from surehand.syntax.templates import Tag, may_be_template
 from surehand.syntax.words import WORD
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
@@ -244,7 +244,10 @@ class Strings:
             is_named = any(is_forwarded or self._may_go_by(f, callee) for f in selection.takers)
         elif tag.is_quoted:
             is_argument = (
-                "|" in tag.before or tag.before.endswith(("['", '["')) or "attr" in tag.before
+                "|" in tag.before
+                or tag.before.endswith(("['", '["'))
+                or "attr" in tag.before
+                or self._is_own_tag(tag)
             )
             is_whole = tag.before[-1] in "'\".-" and tag.after[:1] in "'\"."
             is_named = is_whole and (
@@ -257,6 +260,17 @@ class Strings:
         else:
             is_named = bool(selection.owners) and self._is_spread_into_template
         return is_named and f"This template may mean `{self._word}` here."
+
+    def _is_own_tag(self, tag: Tag) -> bool:
+        """Return whether a function of the project's gets the string, and looks names up."""
+        texts = self._model.texts
+        names = ("".join(each) for each in re.findall(r"(\w+)\(|\{%-?\s*(\w+)", tag.before))
+        return any(
+            re.search(rf"""def {name}\(|\(\s*(?:name=)?['"]{name}['"]""", text)
+            for name in names
+            for text in (texts.sources[path].content for path in texts.sources_holding(name))
+            if re.search(r"getattr\(|getmembers\(|attrgetter\(", text)
+        )
 
     @cached_property
     def _is_listed_with_module(self) -> bool:

@@ -11,7 +11,7 @@ from functools import cached_property
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.module import Module
 from surehand.semantic.references.conventions import is_conventional, is_served
-from surehand.semantic.references.exposure import Exposure
+from surehand.semantic.references.exposure import Exposure, of_class
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
@@ -53,7 +53,7 @@ class Unseen:
                 is_here = each.kind == "named"
                 at = self._selection.definition
                 yield Doubt.at(at, reason) if is_here else Doubt.of_node(each.site, reason)
-        if not doubted and (reason := self._of_global()):
+        if not doubted and (reason := self._of_global() or self._of_hook()):
             yield Doubt.at(self._selection.definition, reason)
 
     def _reason(self, exposure: Exposure) -> str:
@@ -183,6 +183,24 @@ class Unseen:
             if package != "pytest" and any(self._libraries.matching(package, lookup)):
                 if is_variable or not self._is_used:
                     return f"`{package}` looks for the name `{word}`, perhaps in this module."
+        return ""
+
+    def _of_hook(self) -> str:
+        """A plug-in's class may be named only in its users' settings, as a middleware is."""
+        selection, word = self._selection, self._word
+        uses = [each for each in selection.occurrences if not each.defines]
+        is_idle = all(is_test_file(each.path) for each in uses) and (uses or not self._is_used)
+        if not (is_idle and selection.owners and selection.functions) or word.startswith("_"):
+            return ""
+        if any(any(of_class(self._model.inference, cls)) for cls in selection.owners):
+            return ""  # the library of its base has been asked
+        made = (site for cls in selection.owners for site in self._model.uses(cls.name))
+        if any(site.call and not is_test_file(site.module.path) for site in made):
+            return ""
+        lookup = rf"""(?<!self)\.{word}\(|\((?:\w+, )?['"]{word}['"][,)]"""
+        for package in self._model.third_party_packages:
+            if package != "pytest" and any(self._libraries.matching(package, lookup)):
+                return f"`{package}` calls a method named `{word}`, and may be this one's user."
         return ""
 
     def _packages_of(self, settings: list[Module]) -> list[str]:
