@@ -9,6 +9,7 @@ import re
 import sys
 
 from surehand.refactor.draft import Draft, Plan
+from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders, loads_by_name
 from surehand.refactor.importers import Importers
 from surehand.refactor.locations import is_under, location_of
 from surehand.refactor.mentions import (
@@ -18,7 +19,6 @@ from surehand.refactor.mentions import (
     require_no_pickles,
     rewrite_prose,
 )
-from surehand.refactor.source import Source, walk
 from surehand.syntax.nodes import last_name
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
@@ -43,8 +43,6 @@ _MODULE_SETTING = re.compile(
     r"^\s*(?:py[-_]modules|packages|modules?|source\w*|include|known[-_]first[-_]party|files)\s*="
 )
 _JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
-_OWN_PLACE = ("__name__", "__package__", "__module__", "__spec__", "__path__", "__file__")
-_LOADS_BY_NAME = re.compile(r"(?:import_module|__import__)\(\s*(?![\"'][\w.]+[\"']\s*[,)])")
 
 
 def module_target(draft: Draft, target: str) -> str | None:
@@ -102,7 +100,8 @@ def move_module(
         if is_launched and not count:
             draft.doubt(first, 0, 0, "No code imports this, so a server may find it by its name.")
         if "." in names[0]:
-            _doubt_computed_names(draft, path, *names)
+            doubt_computed_names(draft, path, *names)
+            doubt_loaders(draft, names[0])
     for each in files:
         if is_python(each):
             _doubt_own_place(draft, each, old, new, is_alone=is_python(path))
@@ -185,6 +184,7 @@ def delete_module(draft: Draft, path: str) -> Plan:
     for mention in _names_in_text(draft, path, name):
         if mention.kind != "prose" and mention.document.path not in files:
             draft.doubt(mention.document.path, mention.start, mention.end, f"This names {path}.")
+    doubt_loaders(draft, name)
     draft.deleted.update(files)
     check = Check("nothing uses it", True, "no import, string or setting in this project")
     return draft.plan(f"Delete {path}.", check, moves_tests=any(map(is_test_file, files)))
@@ -335,7 +335,7 @@ def _is_reference(draft: Draft, mention: Mention, *, is_sure: bool, is_path: boo
         r"-m[\"'], *[\"']$", mention.before
     ):
         return True
-    if mention.after[:1] != "." and _loads_by_name(draft):
+    if mention.after[:1] != "." and loads_by_name(draft):
         draft.doubt(
             path,
             mention.start,
@@ -343,65 +343,6 @@ def _is_reference(draft: Draft, mention: Mention, *, is_sure: bool, is_path: boo
             "The project imports by name, and this may be the module's.",
         )
     return False
-
-
-def _loads_by_name(draft: Draft) -> list[str]:
-    texts = draft.model.texts
-    paths = {*texts.sources_holding("import_module"), *texts.sources_holding("__import__")}
-    return sorted(each for each in paths if _LOADS_BY_NAME.search(texts.of(each).content))
-
-
-def _loads_neighbours(source: Source) -> bool:
-    """Tell whether an import by name can start from the file's own package."""
-    for call in ast.walk(source.tree):
-        if isinstance(call, ast.Call) and last_name(call) in ("import_module", "__import__"):
-            nodes = list(ast.walk(source.function_of(call) or source.tree))
-            bound = (b for n in nodes for b in source.globals.get(getattr(n, "id", ""), ()))
-            nodes += walk(source.statement(each) for each in bound if isinstance(each, ast.Name))
-            if len([*call.args, *call.keywords]) > 1 or any(
-                last_name(each) in _OWN_PLACE for each in nodes
-            ):
-                return True
-    return False
-
-
-def _doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
-    """`import_module(f"package.{name}")` may be given the module's last name from anywhere."""
-    package, _, stem = old.rpartition(".")
-    folder, texts = posixpath.dirname(location_of(path)), draft.model.texts
-    prefix = re.compile(rf"[\"']{re.escape(package)}\.?(?:[\"']|\{{|%)")
-    is_computed = any(
-        prefix.search(texts.of(each).content)
-        or (posixpath.dirname(each) == folder and _loads_neighbours(draft.source(each)))
-        for each in _loads_by_name(draft)
-    )
-    for mention in mentions(draft, stem, rf"(?<=[\"'.]){stem}(?=[\"'.:])"):
-        file = mention.document.path
-        line = mention.before + mention.after
-        relative = re.search(r"(?:[\"']|__(?:name|package)__\}|%s)(\.|\.[\w.]*\.)$", mention.before)
-        if mention.string and relative and re.search(r"import|__name__|__package__", line):
-            is_home = posixpath.dirname(file) == folder or prefix.search(mention.after)
-            if is_home and relative[1] == "." and package == new.rpartition(".")[0]:
-                draft.edit(file, Edit(mention.start, mention.end, new.rpartition(".")[2]))
-                continue
-            if is_home or "import_module" in line:
-                reason = "This names the module from its package."
-                draft.doubt(file, mention.start, mention.end, reason)
-        if (
-            is_computed
-            and mention.kind in ("string", "setting")
-            and re.search(r"[\"']\.?$", mention.before)
-        ):
-            is_export = mention.string and mention.string[0].text(
-                mention.string[0].statement(mention.string[1])
-            ).startswith("__all__")
-            if mention.after[:1] in "\"'" and not is_export:
-                draft.doubt(
-                    file,
-                    mention.start,
-                    mention.end,
-                    "A module of this package is imported by a computed name, which may be this.",
-                )
 
 
 def _leave_alias(draft: Draft, path: str, to: str, name: str) -> None:

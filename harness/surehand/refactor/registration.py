@@ -7,6 +7,7 @@ import posixpath
 import re
 
 from surehand.refactor.draft import Draft
+from surehand.refactor.dynamic_imports import loader_calls
 from surehand.refactor.effects import unknown_decorators
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source
@@ -14,7 +15,7 @@ from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
-from surehand.workspace.layout import is_test_file
+from surehand.workspace.layout import is_test_file, module_name
 
 _LOADERS = ("import_module", "__import__", "spec_from_file_location", "iter_modules")
 
@@ -92,7 +93,8 @@ def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     texts, stem = draft.model.texts, posixpath.basename(location_of(path))
     if name.startswith("_") or is_test_file(path):
         return False
-    if is_listed(texts, path):
+    calls = loader_calls(draft, module_name(draft.snapshot, path))
+    if is_listed(texts, path) or any(name in source.text(call) for source, call in calls):
         return True
     imports = (each for user in texts.sources_holding(stem) for each in texts.of(user).imports)
     if any(stem in each.split(".") for each in imports):

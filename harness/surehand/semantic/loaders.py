@@ -14,11 +14,11 @@ from surehand.syntax.words import WORD
 if TYPE_CHECKING:
     from surehand.semantic.model import SemanticModel
 
-_LOADER = re.compile(r"(?:get|load|import|resolve)_(?:\w+_)?(?:class|model|object|string|name)")
+LOADER = re.compile(r"(?:get|load|import|resolve)_(?:\w+_)?(?:class|model|object|string|name)")
 
 
 def is_loader(call: ast.Call) -> bool:
-    is_named = _LOADER.fullmatch(last_name(call)) is not None
+    is_named = LOADER.fullmatch(last_name(call)) is not None
     return is_named and all(isinstance(each, ast.Constant) for each in call.args)
 
 
