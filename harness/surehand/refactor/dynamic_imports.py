@@ -88,22 +88,21 @@ def doubt_loaders(draft: Draft, module: str) -> None:
 
 def loader_calls(draft: Draft, module: str) -> Iterator[tuple[Source, ast.Call]]:
     """Yield calls such as `get_class("shop.rules", "Guard")`, for the module `site.shop.rules`."""
-    parts, texts = module.split("."), draft.model.texts
+    parts = module.split(".")
+    if len(parts) == 1:
+        return
     tails = "|".join(re.escape(".".join(parts[start:])) for start in range(1, len(parts)))
-    for mention in (
-        mentions(draft, parts[-1], rf"(?<=[\"'])(?:{tails})(?=[\"'.:])") if tails else ()
-    ):
-        if not mention.string:
-            continue
-        source, node = mention.string
+    found = mentions(draft, parts[-1], rf"(?<=[\"'])(?:{tails})(?=[\"'.:])")
+    for source, node in (each.string for each in found if each.string):
         call = source.parent(node)
-        # `get_model` takes an app's label, which is no module's name.
-        if (
-            isinstance(call, ast.Call)
-            and call.args[:1] == [node]
-            and "model" not in last_name(call)
-        ):
-            loaders = (texts.of(each).content for each in loads_by_name(draft))
-            name = last_name(call)
-            if LOADER.match(name) or any(f"def {name}(" in each for each in loaders):
-                yield source, call
+        if isinstance(call, ast.Call) and call.args[:1] == [node] and _takes_module(draft, call):
+            yield source, call
+
+
+def _takes_module(draft: Draft, call: ast.Call) -> bool:
+    name = last_name(call)
+    if "model" in name:
+        return False  # `get_model` takes an app's label, which is no module's name
+    return bool(LOADER.match(name)) or any(
+        f"def {name}(" in draft.model.texts.of(each).content for each in loads_by_name(draft)
+    )

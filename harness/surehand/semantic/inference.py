@@ -44,7 +44,7 @@ from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_na
 if TYPE_CHECKING:
     from surehand.semantic.heuristics import Heuristics
 
-PROPERTIES = frozenset({"property", "cached_property", "abstractproperty", "setter", "deleter"})
+_PROPERTIES = frozenset({"property", "cached_property", "abstractproperty", "setter", "deleter"})
 _MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
 # Decorators that leave a function's parameters as they are written.
 _TRANSPARENT = _MANAGERS | {
@@ -300,8 +300,7 @@ class Inference:
         functions = [b.inner for b in found.bindings if b.inner and b.kind == "function"]
         decorators = decorator_names(functions[0].node) if functions else []
         # Projects write their own kinds of `property`.
-        is_likely = self.heuristics and any(d.lower().endswith("property") for d in decorators)
-        if is_likely or not PROPERTIES.isdisjoint(decorators):
+        if makes_property(decorators, by_ending=bool(self.heuristics)):
             getter = Function(found.module, functions[0], receiver)
             return self.result(getter) if isinstance(receiver, Instance) else UNKNOWN
         values, cls = self.value_of(found), class_of(receiver)
@@ -398,6 +397,14 @@ class Inference:
         assert function.scope.parent
         scope, annotation = function.scope.parent, function.node.returns
         return self.annotations.read(function.module, scope, annotation, function.receiver)
+
+
+def makes_property(decorators: Iterable[str], *, by_ending: bool = False) -> bool:
+    """With `by_ending`, a name such as `hybrid_property` counts too, which is only likely."""
+    return any(
+        each in _PROPERTIES or (by_ending and each.lower().endswith("property"))
+        for each in decorators
+    )
 
 
 def _is_own_value(found: Found, use: ast.Name) -> bool:

@@ -11,7 +11,7 @@ from surehand.jobs.signature.parameters import Change
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, definition_of, uses_of
-from surehand.semantic.inference import PROPERTIES
+from surehand.semantic.inference import makes_property
 from surehand.syntax.nodes import FunctionNode, decorator_names, last_name
 from surehand.syntax.targets import find_definition
 
@@ -48,7 +48,7 @@ class Callers:
             node = next((n for n in node.body if getattr(n, "name", "") == "__init__"), node)
         if not isinstance(node, FunctionNode):
             raise source.refusal(node, "This is not a function, nor a class with an `__init__`.")
-        if any(e in PROPERTIES or e.lower().endswith("property") for e in decorator_names(node)):
+        if makes_property(decorator_names(node), by_ending=True):
             raise source.refusal(node, f"`{node.name}` is a property, so no use passes arguments.")
         self.main = source, node
         if node.name == "__init__":

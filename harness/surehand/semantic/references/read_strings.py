@@ -210,11 +210,12 @@ def _in_path(index: WordIndex, site: Site, span: Span) -> bool:
 def _in_loader(index: WordIndex, site: Site, span: Span) -> bool:
     """`Word = get_class("package.module", "Word")`, which is an import by other means."""
     call, word = call_around(site), index.word
-    if not call or not (found := loaded_as(index.model, site.module, call, word)):
+    if not call:
         return False
     bindings = site.module.names(site.scope).get(word, ())
     is_bound = any(each.value is call for each in bindings)
-    if not is_bound and not is_loader(call):
+    found = loaded_as(index.model, site.module, call, word) if is_bound or is_loader(call) else ()
+    if not found:
         return False
     symbol = global_symbol(index.model.inference, found[0].module, word)
     index.add_at(site, span, "name", symbol)

@@ -10,7 +10,7 @@ from functools import cached_property
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.doctests import Examples
 from surehand.semantic.hierarchy import own_member
-from surehand.semantic.inference import PROPERTIES
+from surehand.semantic.inference import makes_property
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.second_opinion import SecondOpinion
 from surehand.semantic.references.selection import Selection
@@ -190,7 +190,7 @@ class Receivers:
             return (
                 any(self._accepts(each, call) for each in methods) if call else not _is_data(site)
             )
-        is_property = any(PROPERTIES.intersection(decorator_names(b.node)) for b in found.bindings)
+        is_property = any(makes_property(decorator_names(b.node)) for b in found.bindings)
         if call and (is_property or any(each.annotation for each in found.bindings)):
             values = inference.attribute(Instance(cls), found.name)
             return not is_known(values) or not all(

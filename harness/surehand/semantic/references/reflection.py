@@ -160,9 +160,8 @@ class Reflection:
         yield site.surroundings
         for _, parent in site.ancestry():
             if isinstance(parent, ast.Call):
-                yield from self._callees(
-                    site.at(parent), _LOADER_DEPTH * bool(self._selection.classes)
-                )
+                depth = _LOADER_DEPTH if self._selection.classes else 0
+                yield from self._callees(site.at(parent), depth)
             elif isinstance(parent, ast.Assign) and site.scope.kind != "function":
                 name = last_name(parent.targets[0]) or "\0"
                 for block in site.module.blocks_holding(name):
