@@ -142,7 +142,7 @@ def test_the_jobs_that_need_no_model(start, orders, ollama):
     code.picture("explain")
     code.command("Surehand: Map the Project")
     code.see(".tab.active", "Surehand brief in project")
-    assert code.page.locator(".editor-group-container").count() == 2
+    code.shows(2, ".editor-group-container")
     assert ollama.requests == []
 
     code.page.locator(".tab", has_text=re.compile("Welcome|Walkthrough")).click()
@@ -201,7 +201,7 @@ def test_a_rename_and_its_undo_are_whole_on_disk(start, orders):
     becomes(after)
     code.button("Rename `calc`", "Undo")
     becomes(before)
-    assert code.page.locator(".tab").count() == 1
+    code.shows(1, ".tab")
 
     code.open("src/util.py", 2, 1)
     code.page.keyboard.type("# Mine.")
@@ -285,7 +285,7 @@ def test_each_doubt_is_previewed_and_ticked_or_left(start, doubtful):
     code.see(".tab.active", "ship.py")
     code.choose("footwear.heft()")
     code.see(".tab.active", "wear.py")
-    assert len(code.rows(".quick-input-list")) == 2
+    code.shows(2, ROW)
     code.gone(".notification-list-item")
     code.press("Escape")
     code.see(".statusbar-item", "Cancelled")

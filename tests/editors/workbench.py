@@ -28,8 +28,13 @@ class Workbench:
         expect(found).to_be_visible()
         return found
 
+    def shows(self, count, selector, text=None):
+        """Waits, since the screen follows the disk a moment later."""
+        found = self.page.locator(selector, has_text=text).locator("visible=true")
+        expect(found).to_have_count(count)
+
     def gone(self, selector, text=None):
-        expect(self.page.locator(selector, has_text=text).locator("visible=true")).to_have_count(0)
+        self.shows(0, selector, text)
 
     def code(self, text):
         return self.see(".view-line", re.compile(r"\s".join(map(re.escape, text.split(" ")))))
@@ -93,9 +98,6 @@ class Workbench:
 
     def button(self, text, label):
         self.message(text).get_by_role("button", name=label, exact=True).click()
-
-    def rows(self, selector):
-        return self.page.locator(f"{selector} .monaco-list-row").all_inner_texts()
 
     def problems(self):
         """The line of each entry in the Problems panel."""
