@@ -1,6 +1,6 @@
 """Do requests for refactorings reach the right commands? Each is read with `do --plan`.
 
-    python benchmarks/refactor_requests.py [open|held]
+    python benchmarks/refactor_requests.py shop|clinic open|held
 
 right    the steps are those that the request means, or it means none and none is planned
 stopped  it asked, or declined, where there was something to do
@@ -9,9 +9,9 @@ wrong    other steps were planned, of which one edits
 
 from __future__ import annotations
 
+import argparse
 import re
 import shlex
-import sys
 import tempfile
 import tomllib
 from collections import Counter
@@ -25,11 +25,11 @@ from surehand.workspace.settings import UserSettings
 from surehand.workspace.snapshot import Snapshot
 from surehand_server.cli.main import build_parser
 
-HERE = Path(__file__).parent
+SETS = Path(__file__).with_suffix("")
 
 
-def load(name: str) -> dict:
-    return tomllib.loads((HERE / f"requests_{name}.toml").read_text("utf-8"))
+def load(project: str, name: str) -> dict:
+    return tomllib.loads((SETS / project / f"{name}.toml").read_text("utf-8"))
 
 
 def is_same(command: str, step: dict) -> bool:
@@ -54,17 +54,21 @@ def verdict(context: Context, request: str, commands: list[str]) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("project", choices=sorted(each.name for each in SETS.iterdir()))
+    parser.add_argument("set", choices=("open", "held"))
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for path, text in load("project").items():
+        for path, text in load(options.project, "project").items():
             Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, path).write_text(text, "utf-8")
         context = Context(Snapshot(Path(folder)), UserSettings(), Analyzer())
-        for name in sys.argv[1:] or ("open", "held"):
-            verdicts = {each: verdict(context, each, meant) for each, meant in load(name).items()}
-            for request in (each for each in verdicts if verdicts[each] != "right"):
-                said = run_job("do", context, {"request": request, "plan": True}).summary
-                print(f"  {verdicts[request]}: {request}\n      {said}")
-            print(name, dict(Counter(verdicts.values())))
+        requests = load(options.project, options.set)
+        verdicts = {each: verdict(context, each, meant) for each, meant in requests.items()}
+        for request in (each for each in verdicts if verdicts[each] != "right"):
+            said = run_job("do", context, {"request": request, "plan": True}).summary
+            print(f"  {verdicts[request]}: {request}\n      {said}")
+        print(dict(Counter(verdicts.values())))
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ _OPENING = re.compile(
     r"^(?:(?:please|pls|kindly|first(?:ly)?|second(?:ly)?|then|next|finally|lastly|also|and|but|"
     r"so|now|just|"
     r"additionally|specifically|in addition|therefore|instead|maybe|perhaps|i think|i guess|"
-    r"time to|"
+    r"time to|(?:as|for) (?:an?|the) (?:\w+ )?(?:step|start)|to (?:start|begin)(?: with)?|for now|"
     r"(?:can|could) we|feel free to|it(?:'d| would) be \w+ to|"
     r"afterwards?|after that|hey|hi|ok|simply|go ahead and|let's|lets|"
     r"(?:can|could|would|will) (?:you|u)|quick one|"
@@ -51,9 +51,12 @@ _BOUNDARY = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(
-    r"^(?:todo|task|refactor(?:ing)?|clean-?up|chore|nit|typo)[\w ]{0,7}: ", re.IGNORECASE
+    r"^(?:(?:todo|task|refactor(?:ing)?|clean-?up|chore|nit|typo)[\w ]{0,7}|"
+    r"(?:[a-z]+ ){1,3}(?:things?|changes?|requests?|steps?|jobs?)): ",
+    re.IGNORECASE,
 )
 _ASIDE = re.compile(r" \(((?:it|we|i|they|this|that|nobody|nothing)\b[^()]*)\)(?=\W*$)")
+_ARROWS = re.compile(r"((?:->|=>|→) ?[\w./]+)(?:,? and|,) (?=[\w./]+ ?(?:->|=>|→))")
 _IF_UNUSED = re.compile(
     r"(?i)\b((?:delete|remove) [\w./]+),? if (?:it(?:'s| is) (?:unused|dead|not used)|"
     r"(?:nothing|nobody) (?:uses|calls|imports) it)"
@@ -139,6 +142,7 @@ def clauses(request: str) -> list[str]:
         text,
         flags=re.I,
     )
+    text = _ARROWS.sub(r"\1; ", text)
     text = _ASIDE.sub(r", because \1", text)
     text = re.sub(r" \(((?:keep|leav|updat|and|but)\w* [^()]*)\)(?=\W*$)", r"; \1", text)
     text = re.sub(

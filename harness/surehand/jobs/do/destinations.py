@@ -12,11 +12,17 @@ _ABOUT_NEW_FILE = {
     *FILLER, "new", "own", "their", "separate", "dedicated", "single", "one", "newly", "created",
     "same", "plain", "fresh",
 }  # fmt: skip
+_DEFINITION = re.compile(
+    r"(?:an?|one|its|their|the) (?:\w+ ){0,2}(?:function|method|class|helper|constant|variable)"
+    r"(?: (?:called|named) |,| \w+$(?<! module)(?<! file)|$)"
+)
 
 
 def destination(subjects: Subjects, phrase: str, targets: list[str]) -> str | None:
     """Return the module or folder to move to. A new one goes beside the code that moves."""
-    home = targets[0].partition("::")[0]
+    if _DEFINITION.match(phrase):
+        return None  # "into one function" asks for new code, not for a place
+    home, phrase = targets[0].partition("::")[0], re.sub(r".*, as (?=\S+\.py$)", "", phrase)
     neighbour = re.fullmatch(r"(?:next to|beside|alongside|with) (.+)", phrase)
     if neighbour and "::" in targets[0]:
         found = subjects.find(neighbour[1]) or []

@@ -28,7 +28,8 @@ _USUAL = re.compile(
     r"entire|whole|should|must|where|wherever|which|nothing|up|too|also|now|instead|get|gets|have|"
     r"has|a|check|verify|apply|else|well|both|there|within|keep|switch|same|do|one|ones|after|"
     r"whatever|"
-    r"afterwards|original|previous|current|home|part|parts|elsewhere|anywhere|each|expected|before",
+    r"afterwards|original|previous|current|home|part|parts|elsewhere|anywhere|each|expected|before|"
+    r"follows?",
     re.IGNORECASE,
 )
 _USERS = re.compile(r"\b(?:import|referenc|usage|uses|caller|calls|call site|occurrenc)", re.I)

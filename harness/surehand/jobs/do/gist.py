@@ -41,7 +41,8 @@ _VOCABULARY = {
     "add": ("add get gets take takes accept accepts give gain", "flag option new extra called"),
     "order": (
         "first last swap flip reverse",
-        "comes come goes go reorder order params arguments parameters args two make put move take",
+        "comes come goes go is reorder order params arguments parameters args two make put move "
+        "take",
     ),
     "references": (
         "call calls calling callers called use uses using used usages references referenced "

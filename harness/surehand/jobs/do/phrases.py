@@ -25,7 +25,8 @@ MOVING = (
     r"(?:move|relocate|put|place|pull|split|extract|break|separate|transfer|migrate|take) "
     rf"(?P<what>.+?) {_INTO} (?P<to>.+)",
     r"(?P<what>.+?) (?:really )?(?:belongs?|(?:should|must|ought to|needs? to)(?: really)? "
-    r"(?:live|go|be|sit|move)) (?:(?:with [\w ]+ )?(?:in|into|to) |(?=next to|beside|with))"
+    r"(?:live|go|be|sit|move))(?: directly| right)? "
+    r"(?:(?:with [\w ]+ )?(?:in|into|to|under) |(?=next to|beside|with))"
     r"(?P<to>.+)",
     r"(?:move|put|place) (?P<what>.+?) (?P<to>(?:next to|beside|alongside) .+)",
     r"(?P<merges>merge|combine|fold|consolidate|join) (?P<what>.+?) (?:into|in|with|as) (?P<to>.+)",
@@ -82,7 +83,7 @@ SCOPE = re.compile(
 )
 VERIFY = re.compile(
     r"(?:make sure|ensure|verify|check)(?: that| all| the| existing)* tests(?: still)? pass|"
-    r"run the tests(?: afterwards?)?",
+    r"keep (?:all |the |existing )*tests (?:passing|green)|run the tests(?: afterwards?)?",
     re.IGNORECASE,
 )
 NO_CALLS = re.compile(

@@ -35,6 +35,7 @@ class Reading:
         self._renamed: dict[str, str] = {}
         self._scope = ""  # where this clause applies, if it began by saying so
         self._options: dict[str, bool] = {}
+        self._verifies = False
         self._words: set[str] = set()  # those of the clauses that were steps
         subjects.quoted = set(re.findall(r"""[`'"](\w+)(?:\(\))?[`'"]""", request))
         follows_unread = False
@@ -54,6 +55,9 @@ class Reading:
         self.unread += [f"create {self._created}"] if self._created else []
         for step in (each for each in self.steps if each.job in ("rename", "move")):
             step.arguments.update(self._options)
+        # Every step, or a test that an early one breaks would count as failing all along.
+        for step in (each for each in self.steps if self._verifies and each.job != "references"):
+            step.arguments["verify"] = True
 
     def _read(self, whole: str) -> bool:
         subjects, (clause, reason) = self.subjects, without_reason(whole)
@@ -63,7 +67,7 @@ class Reading:
         self._scope = ""
         clause = self._unscoped(reworded(self._unscoped(clause)))
         if self.steps and phrases.VERIFY.fullmatch(clause):
-            self.steps[-1].arguments["verify"] = True
+            self._verifies = True
             return True
         options = {"keepAlias": True} if phrases.ALIAS.search(f" {clause}") else {}
         kept = phrases.ALIAS.sub("", f" {clause}").strip()
@@ -264,7 +268,8 @@ class Reading:
                     return
 
     def _moving(self, clause: str) -> Iterator[Route]:
-        clause = re.sub(r"(?: in| into| over)? there$", " into it", clause)
+        there = "it" if self._created else self.subjects.there or "it"
+        clause = re.sub(r"(?: in| into| over)? there$", lambda _: f" into {there}", clause)
         if match := re.fullmatch(r"move (.+) to the top[- ]level", clause, re.I):
             methods = self.subjects.find(match[1]) or []
             if len(homes := {each.partition("::")[0] for each in methods if "::" in each}) == 1:

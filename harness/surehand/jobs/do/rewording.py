@@ -23,7 +23,9 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"^(in \S+ )?({_STEMS})ing ", r"\1\2e "),
     (r"^(in \S+ )?(add|extract|pull|adjust|fix|keep|pass|set|put|split)t?ing ", r"\1\2 "),
     (r"^(?:i|we)(?:'d| would)? (?:need|want|like) (\S+(?: \S+){0,5}?) to (be|take|accept|have|"
-     r"live|get) ", r"\1 should \2 "),
+     r"live|sit|go|get) ", r"\1 should \2 "),
+    (r"^(?:there(?:'s| is) )?no need for ", "delete "),
+    (r"\bours\b", "it"),
     (r"^(?:(?:i|we)(?:'d| would)? (?:need|want|like)|have) (.+?) (moved|renamed|in an? (?:new|"
      r"separate)|in (?:its|their) own) ", r"\1 should be \2 "),
     (rf"^(.+?) {_OUGHT}{_THEN} be{_THEN} ((?:{_STEMS})e)d\b", r"\2 \1"),
@@ -38,7 +40,7 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"^(.+?) {_OUGHT}{_THEN} (?:go(?: away)?|be (?:dropped|gone))$", r"delete \1"),
     (rf"^(.+?) {_OUGHT}{_THEN} (?:become|be) ((?-i:[A-Z]\w*[a-z][A-Z]\w*|\w+_\w+|\w+\.py))$",
      r"rename \1 to \2"),
-    (r"^(\S+) ?(?:->|=>|→) ?(\S+)$", r"rename \1 to \2"),
+    (r"^(\S+|(?!rename|move)[\w. ]+?) ?(?:->|=>|→) ?([\w./]+)$", r"rename \1 to \2"),
     (r"^it should be (\w+),? (?:and )?not (\w+)$", r"rename \2 to \1"),
     (r"^(?:prefix (.+) with (?:an underscore|_)|mark (.+?)(?: as)? private)$",
      r"make \1\2 private"),
@@ -49,6 +51,10 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^(\w+)\(.*\) ?(?:->|=>|→) ?\1(\(.*\))$", r"change \1 to \2"),
     (r"^tell me (?=wh)", ""),
     (r"^take (it|them|\S+) out$", r"delete \1"),
+    (r"^(?:get|take|pull|move) (.+?) out of (.+?) and (in)?to ", r"move \1 from \2 to "),
+    (r"^(move .+?)(?: in| into| over)? there( (?:from|out of) .+)$", r"\1\2 there"),
+    (r" from there\b", ""),
+    (r"^(?:refactor|update) (it|this) (?:in)?to (\w+_\w+)$", r"rename \1 to \2"),
     (r"^(?:show|tell|list)(?: me)? (?:everywhere|every place|all the places)(?: that| where)? "
      r"(.+) is \w+ed$", r"who uses \1"),
     (r"^(?:don't|do not) forget (?=the |its |about )", "update "),

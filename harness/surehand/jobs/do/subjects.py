@@ -52,6 +52,8 @@ class Subjects:
         self.snapshot = snapshot
         self.last: list[str] = [here] if here else []  # what "it" means
         self.file: str | None = None  # the file that the request is about, if it has said
+        self.there: str | None = None  # another file that the last remark named
+        self.inner: list[str] = []  # the parameters that the last remark named
         self.owner: str | None = None  # the function or class that it is about
         self.made: dict[str, str] = {}  # the names that earlier steps give, with their targets
         self.origins: dict[str, str] = {}  # for each of those targets, where it is today
@@ -129,7 +131,15 @@ class Subjects:
                     told = words if re.search("param|arg|pass|use", remark) else named[:1]
                     inner = [each for each in told if each in self.parameters(found[0])]
                     self.last = [f"{found[0]}.{inner[0]}"] if inner else found
+                    self._note_others(found[0], words)
                     return
+
+    def _note_others(self, subject: str, words: list[str]) -> None:
+        """Remember what a later "there" or "that parameter" can mean."""
+        self.inner = [f"{subject}.{each}" for each in words if each in self.parameters(subject)]
+        files = {path for each in words for path in self.places(each) if is_python(path)}
+        others = files - {subject.partition("::")[0]}
+        self.there = others.pop() if len(others) == 1 else None
 
     def tests_named_after(self, name: str) -> list[tuple[str, str]]:
         """Return the target and the name of each test that carries a name, and then each file."""
@@ -172,7 +182,8 @@ class Subjects:
             if lowered & {"them", "these", "those", "both", "they"} and len(self.last) < 2:
                 return None
             if lowered & _OF_FUNCTION and any(map(self.function, self.last)):
-                return None
+                is_meant = len(self.inner) == 1 and self.inner[0].startswith(f"{self.last[0]}.")
+                return self.inner if is_meant else None
             return (
                 (self.last or None)
                 if lowered & (_PRONOUNS | {"function", "file", "class"})
