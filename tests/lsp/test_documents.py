@@ -153,6 +153,19 @@ async def test_what_a_keystroke_puts_off_is_underlined_soon_and_so_is_another_fi
     await until(lambda: editor.diagnostics[editor.uri("b.py")])
 
 
+async def test_a_change_on_disk_between_two_keystrokes_is_noticed(project, start):
+    project.write({"a.py": "def take(): ...\n", "b.py": "size = 1\nfrom a import take\n"})
+    editor = await start()
+    editor.open("b.py")
+    editor.type("b.py", "1", "2")
+    assert await editor.underlined("b.py") == []
+
+    project.write({"a.py": "def took(): ...\n"})
+    editor.type("b.py", "2", "3")
+
+    await until(lambda: len(editor.diagnostics.get(editor.uri("b.py"), ())) == 1)
+
+
 async def test_a_change_on_disk_that_no_editor_tells_of_is_noticed(project, start):
     project.write({"a.py": "def take(): ...\n", "b.py": "from a import take\n"})
     editor = await start()

@@ -79,6 +79,7 @@ class Analyzer:
         self._projects: dict[tuple[Path, Path], _Project] = {}
         self._latest: Inference | None = None
         self._indexed: Snapshot | None = None
+        self._seen: Snapshot | None = None  # the last for which the installed packages were checked
 
     def resolver(self, snapshot: Snapshot) -> ModuleResolver:
         return ModuleResolver(snapshot, self._project(snapshot).interpreter, self._store)
@@ -181,6 +182,9 @@ class Analyzer:
     def _project(self, snapshot: Snapshot) -> _Project:
         key = snapshot.root, snapshot.scope
         project = self._projects.get(key)
+        if project and self._seen is snapshot:
+            return project
+        self._seen = snapshot
         if project and project.installed != _installed(snapshot, project.interpreter):
             project, self._store, self._indexed = None, ModuleCache(), None
         if project is None:
@@ -255,7 +259,9 @@ class Analyzer:
                     return
                 else:
                     yield finding
-            for at, message in too_new(block.text, block.nodes, version):
+            if version not in block.too_new:
+                block.too_new[version] = list(too_new(block.text, block.nodes, version))
+            for at, message in block.too_new[version]:
                 yield _finding(module, block, (at, at), "syntax-error", message)
 
 
@@ -268,10 +274,8 @@ def _unreadable(version: tuple[int, int]) -> str:
 
 
 def _installed(snapshot: Snapshot, interpreter: Interpreter) -> list[object]:
-    sites = [path for path in interpreter.package_paths if path.name.endswith("-packages")]
-    return [
-        folder_stamp(path) for path in (*sites, snapshot.root / ".venv", snapshot.root / "venv")
-    ]
+    sites = [path for path in map(str, interpreter.package_paths) if path.endswith("-packages")]
+    return list(map(folder_stamp, [*sites, f"{snapshot.root}/.venv", f"{snapshot.root}/venv"]))
 
 
 def _check(

@@ -36,10 +36,11 @@ def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
 def distances(word: str, candidates: Iterable[str]) -> dict[str, float]:
     """Of the candidates that the word could be a misspelling of."""
     reach = 1 if len(word) < 5 else 2 if len(word) < 12 else 3
+    lengths = range(len(word) - reach, len(word) + reach + 1)
     return {
         name: distance
         for name in candidates
-        if abs(len(word) - len(name)) <= reach
+        if len(name) in lengths
         and name != word
         and (distance := _distance(word, name, reach)) <= reach
     }

@@ -102,7 +102,7 @@ def _fill(text: str, kept: list[_Placed], *, mend: bool) -> list[Block]:
         if gap and not mend:
             stays_open = _stays_open(text, position, start, kept)
             blocks += _parsed(gap, blocks[-1].member_of if blocks else None, stays_open)
-        elif gap.count('"""') % 2 or gap.count("'''") % 2:
+        elif gap and (gap.count('"""') % 2 or gap.count("'''") % 2):
             raise SyntaxError("a string may run on into the blocks that follow")
         elif gap:
             blocks += _mended(gap)

@@ -115,6 +115,8 @@ class Block:
     scopes: list[Scope] = field(default_factory=list)  # the first stands for the module's
     deferred: list[Callable[[], None]] = field(default_factory=list)
     writes_globals: bool = False
+    # What each version of Python rejects in it. Every keystroke asks about every block.
+    too_new: dict[tuple[int, int], list[tuple[int, str]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.line_count = self.text.count("\n") + self.text.count("\r") - self.text.count("\r\n")
@@ -124,7 +126,7 @@ class Block:
     def document(self) -> Document:
         return Document("", self.text)
 
-    @property
+    @cached_property
     def class_scope(self) -> Scope:
         """This block's part of a split class."""
         return next(scope for scope in self.scopes if scope.kind == "class")

@@ -128,7 +128,7 @@ def _words(mark: Mark, text: str) -> set[str]:
 
 
 def marked_in(text: str, mark: Mark, word: str) -> bool:
-    if mark in ("base", "builtin", "global"):
+    if mark in ("base", "global") or (mark == "builtin" and word in _GETTEXT_NAMES):
         return word in text and word in _words(mark, text)
     at = text.find(word)
     while at >= 0:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from surehand.syntax.scanner import Field, ScanError, constructs, find
 from surehand.workspace.document import Document
@@ -49,7 +48,6 @@ def _statements(text: str, nodes: Sequence[ast.stmt]) -> Iterator[_Use]:
         yield found.start(), (3, 11), "`except*`"
 
 
-@lru_cache(maxsize=4096)  # every keystroke asks about every block
 def _scanned(text: str) -> tuple[_Use, ...]:
     starts = (max(q.start() - back, 0) for q in _PREFIXED.finditer(text) for back in (1, 2))
     has_string = any(_SUSPECT_STRING.match(text, start) for start in starts)

@@ -10,6 +10,7 @@ import re
 import warnings
 from dataclasses import dataclass, field
 
+from surehand.workspace.comments import find_comment
 from surehand.workspace.notebook import cells
 
 _NAMES = re.compile(
@@ -73,7 +74,7 @@ def read_notebook(text: str) -> Interactive:
 
 def read_script(text: str) -> Interactive | None:
     """Return None unless comments divide the script into cells."""
-    if not ("%%" in text or "In[" in text) or not _CELL_COMMENT.search(text):
+    if not find_comment(text, _CELL_COMMENT):
         return None
     masker, position, has_cells = _Masker(text), 0, False
     while position < len(text):

@@ -40,7 +40,7 @@ def disk_stamp(file: str) -> tuple[int, ...] | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def folder_stamp(folder: Path) -> int | None:
+def folder_stamp(folder: Path | str) -> int | None:
     """Changes when an entry is added or removed."""
     try:
         return os.stat(folder).st_mtime_ns
@@ -117,6 +117,17 @@ class Snapshot:
         if "pyproject.toml" in (*written, *gone):
             vars(after).pop("settings", None)
         return after
+
+    def retyped(self, buffers: Mapping[str, str]) -> Snapshot:
+        """Other buffers over the files as this snapshot saw them, which spares a look at each."""
+        later = copy.copy(self)
+        later.buffers = {path: Document(path, text) for path, text in buffers.items()}
+        later.inputs, later.asked, later._folders, later._walked = dict(self.inputs), set(), {}, []
+        for path in (_LISTING, *self.buffers, *buffers):
+            later.inputs.pop(path, None)
+        if "pyproject.toml" in (*self.buffers, *buffers):
+            vars(later).pop("settings", None)
+        return later
 
     def apart(self) -> Snapshot:
         """The same files, with a record of its own of what is asked about them."""

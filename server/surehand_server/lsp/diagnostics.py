@@ -8,12 +8,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from surehand.lint.facts import ON_DISK, Fact, Facts
 from surehand.workspace.listing import is_ignored
 from surehand.workspace.outcome import Finding, Stop
+from surehand.workspace.snapshot import Snapshot
 from surehand_server.lsp.buffers import Buffer
 from surehand_server.lsp.editor import Editor
 from surehand_server.memory import Collector
@@ -33,6 +35,14 @@ _SLICE_SECONDS = 0.001  # the longest that a keystroke waits for the index
 _PAUSE_SECONDS = 0.0005  # lets the thread that reads requests have the interpreter
 
 
+class _Look(NamedTuple):
+    """The disk as it was when the buffer that is typed in was last checked against it."""
+
+    buffer: Buffer
+    snapshot: Snapshot
+    expires: float
+
+
 class Diagnostics:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
@@ -41,6 +51,7 @@ class Diagnostics:
         # What a buffer's findings rest on. It is far smaller than the syntax tree.
         self._grounds: dict[Buffer, tuple[object, list[Fact]]] = {}
         self._typed_in: Buffer | None = None
+        self._look: _Look | None = None
         self._collector = Collector()
         self._due = asyncio.Event()
         self._rounds_due = 0  # after those, a round is only a look at the disk
@@ -68,6 +79,7 @@ class Diagnostics:
         self.disk_changed()
 
     def disk_changed(self) -> None:
+        self._look = None
         self._editor.expire_indexes()
         self._wake()
 
@@ -158,8 +170,7 @@ class Diagnostics:
         if not editor.options.diagnostics or buffer in self._ignored or buffer.is_deleted:
             self._grounds[buffer] = self._circumstances(buffer), []
             return []
-        context = editor.context(buffer.root)
-        analyzer, snapshot = context.analyzer, context.snapshot
+        analyzer, snapshot = editor.analyzer(buffer.root), self._snapshot(buffer, hurried)
         try:
             findings = analyzer.findings(snapshot, buffer.path, hurried=hurried)
         except Stop as stop:
@@ -170,6 +181,17 @@ class Diagnostics:
             facts = Facts(analyzer, snapshot, lasting=False).behind(snapshot)
             self._grounds[buffer] = self._circumstances(buffer), facts
         return [each for each in findings if each.code not in _REVIEW_ONLY][:_MOST_DIAGNOSTICS]
+
+    def _snapshot(self, buffer: Buffer, hurried: bool) -> Snapshot:
+        """A keystroke reuses a recent look at the disk. The round that follows it looks again."""
+        texts, now = self._editor.texts(buffer.root), time.monotonic()
+        if hurried and (look := self._look) and look.buffer is buffer and now < look.expires:
+            if look.snapshot.root == buffer.root:
+                return look.snapshot.retyped(texts)
+        snapshot = Snapshot(buffer.root, texts)
+        if hurried or buffer is self._typed_in:
+            self._look = _Look(buffer, snapshot, now + _POLL_SECONDS)
+        return snapshot
 
     def _publish(self, buffer: Buffer, findings: list[Finding]) -> None:
         self._published[buffer] = findings

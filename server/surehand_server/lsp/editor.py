@@ -161,10 +161,13 @@ class Editor:
         return {path: text for path, buffer in buffers if (text := buffer.source) is not None}
 
     def context(self, root: Path) -> Context:
-        settings = self.settings(root)
-        if settings.python not in self._analyzers:
-            self._analyzers[settings.python] = Analyzer(settings.python, _INDEX_PATIENCE)
-        return Context(Snapshot(root, self.texts(root)), settings, self._analyzers[settings.python])
+        return Context(Snapshot(root, self.texts(root)), self.settings(root), self.analyzer(root))
+
+    def analyzer(self, root: Path) -> Analyzer:
+        python = self._pythons.get(root, self.options.user.python)
+        if python not in self._analyzers:
+            self._analyzers[python] = Analyzer(python, _INDEX_PATIENCE)
+        return self._analyzers[python]
 
     def expire_indexes(self) -> None:
         for analyzer in self._analyzers.values():
