@@ -6,30 +6,7 @@ import re
 
 from rapidfuzz.distance import OSA
 
-_KIND = r"(?:function|method|class|variable)"
 _QUOTE = r"[`'\"]?"
-_OLD = rf"(?:the )?(?:\w+ )??{_QUOTE}(?P<old>[\w./:]*\w)(?:\(\))?{_QUOTE}(?: {_KIND})?"
-_OLD += r"(?: (?:in|from) \S+)?"
-_NEW = rf"{_QUOTE}(?P<new>\w+)(?:\(\))?{_QUOTE}"
-_END = r"(?: everywhere| instead| from now on| across.*| throughout.*| please)?\W*$"
-
-RENAMES = (
-    rf"\b(?:change|replace|swap|update) the name (?:of )?{_OLD} (?:to|with|for) {_NEW}",
-    rf"{_OLD} (?:should|must|ought to|needs? to|could) be (?:called|named|renamed(?: to)?) {_NEW}",
-    rf"{_NEW} (?:is|would be|seems) a (?:much )?(?:better|clearer|nicer) name (?:for|than) {_OLD}",
-    rf"\b(?:better|new) name for {_OLD}(?: is| would be|:) {_NEW}",
-    rf"\bgive {_OLD} the (?:new )?name {_NEW}",
-    rf"{_OLD}(?:'s name| is an? \w+ name| is badly named|is misnamed).*"
-    rf"\b(?:(?:change|rename) it to|(?:call|make|name) it|should be|use) {_NEW}",
-    rf"\b(?:call|name|use)(?: it)? {_NEW} (?:instead of|rather than|not) {_OLD}",
-    rf"\binstead of {_OLD},? (?:call it|name it|use) {_NEW}",
-    rf"\b(?:change|replace|turn|swap) {_OLD} (?:to|with|into|for) {_NEW}{_END}",
-    rf"{_OLD} (?:should|must|ought to|needs? to) be(?:come)? (?P<new>\w+_\w+){_END}",
-    rf"\bthe name {_OLD}\W+(?:use|try|make it|call it|prefer) {_NEW}{_END}",
-    rf"\b(?:call|rename) {_OLD} {_NEW}{_END}",
-    rf"^{_OLD} ?(?:->|=>|→|becomes) ?{_NEW}{_END}",
-    r"^:?%?s/(?P<old>\w+)/(?P<new>\w+)(?:/g)?",
-)
 TRACEBACK = re.compile(r'^\s*File ".*", line \d+', re.MULTILINE)
 UNDEFINED = re.compile(rf"{_QUOTE}(\w+){_QUOTE} is (?:not |un)defined|has no attribute '(\w+)'")
 PREVIEW = re.compile(
@@ -72,7 +49,10 @@ _CUES = {
         rf"(?:{_WANT}|code)\b.{{0,12}}\b(?:something|code|a way) (?:that|to|which)",
     ),
     "adds": (r"^(?:\w+ ){0,3}(?:add|implement|create|write|define|need|want)",),
-    "tests": (r"tests?|untested|tested|testing|pytests?|unittests?|coverage|specs?",),
+    "tests": (
+        r"(?<!the )tests?|the tests? (?:for|of)",
+        r"untested|tested|testing|pytests?|unittests?|coverage|specs?",
+    ),
     "tests of": (r"(?:tests?|test cases?|coverage) (?:for|of|to|on|around|that|cover\w*)(?! it)",),
     "runs tests": (
         r"(?:run|rerun|execute|running)\b.*\btests?",
@@ -109,10 +89,13 @@ _CUES = {
         r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?|becomes x",
     ),
     "refactors": (
-        r"(?:updat|adjust)\w* (?:\w+ ){0,3}(?:imports?|references|usages|callers|call sites)",
+        r"(?:updat|adjust)\w* (?:\w+ ){0,3}(?:imports?|references|usages|callers|calls|call sites)",
+        r"be (?:named|renamed|updated)|parameter order|rather than",
         r"fix up the imports|make \w+ (?:private|public|a plain function)|should take an?",
-        r"(?:usages|references|callers) (?:should|must)|(?:its|their) own (?:file|module)",
-        r"(?:^|(?<=[.;] ))(?:please )?(?:move|rename|merge|combine|encapsulate) \w+",
+        r"(?:usages|references|callers) (?:should|must)|(?:its|their) own (?:file|module|function)",
+        r"lines? \d+(?:-| and | to )\d+|(?:should|must) pass|hints everywhere",
+        r"(?:^|(?<=[.;,] )|(?<=and )|(?<=then ))(?:please )?"
+        r"(?:move|rename|merge|combine|encapsulate) \w+",
     ),
     "adds a parameter": (r"^(?:\w+ ){0,6}(?:x )?(?:parameter|argument|flag)",),
     "this": (r"this|it|^explain$",),

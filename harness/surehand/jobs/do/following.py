@@ -1,77 +1,131 @@
-"""Clauses that ask for what every refactoring does anyway, such as "and fix the imports"."""
+"""Clauses that ask for no more than a refactoring does, such as "and fix the imports"."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
-from surehand.jobs.do.clauses import VERBS
+from surehand.jobs.do.english import vocabulary as v
+from surehand.jobs.do.english.tokens import Tokens, changes_behaviour, cut, outline, says, word_at
+from surehand.jobs.do.memory import Memory
+from surehand.jobs.do.names import file_of
+from surehand.jobs.do.routing import Route
+from surehand.jobs.do.sequence import targets_of
 
-WIDE = (
-    r"everything|everywhere|repo(?:sitory)?|project|code ?base|docs|documentation|comments|"
-    r"docstrings|readme|references|mentions|occurrences"
+_VERIFY = re.compile(
+    r"\b(?:re)?run(?:ning)? (?:\w+ ){0,2}(?:tests|suite)\b|"
+    r"^without breaking (?:\w+ )?tests|"
+    r"\b(?:tests|suite|pytest)(?: \w+){0,2} "
+    r"(?:pass|passes|passing|green)\b(?! (?:ASSIGNMENT|VALUE|NAME))"
 )
-_STARTS = re.compile(
-    r"(?:updat|adjust|fix|chang|modif|correct|ensur|mak|reflect|propagat|replac|refactor|check|"
-    r"verif|apply|all|any|every|the|this|import|renam|keep|point|switch|be sure|do the same)\w*\b|"
-    r"\S+\.py (?:should|must|needs|can)",
-    re.IGNORECASE,
+_ALIAS = re.compile(
+    r"\b(?:alias|re-?exports?|shim|backwards?|backwards?-compat\w*|importable)\b|"
+    r"^without breaking .*\bimports?\b|^keep importing|"
+    r"\b(?:keep|leave) (?:the )?(?:old \w+|that(?: import)?|NAME) (?:working|around|available)"
 )
-_USUAL = re.compile(
-    r"(?:updat|adjust|fix|chang|modif|correct|ensur|reflect|propagat|replac|refactor|import|"
-    r"refer|call|us|occurrenc|instanc|accord|affect|renam|mov|point|work|depend|necessar|need|"
-    r"relevan|proper|consisten|test|file|statement|module|function|method|class|name|location|"
-    r"path|match|break|remain|appropriate|correspond|parameter|signature|definition|site|place|"
-    rf"mention|exist|relat|includ|invo|appear|associat|continu|keyword|requir)\w*|{WIDE}|"
-    r"make|sure|that|all|any|every|the|this|these|those|it|its|s|them|their|they|to|of|in|on|for|"
-    r"from|with|and|or|as|is|are|be|been|so|still|new|old|other|rest|code|across|throughout|"
-    r"entire|whole|should|must|where|wherever|which|nothing|up|too|also|now|instead|get|gets|have|"
-    r"has|a|check|verify|apply|else|well|both|there|within|keep|switch|same|do|one|ones|after|"
-    r"whatever|"
-    r"afterwards|original|previous|current|home|part|parts|elsewhere|anywhere|each|expected|before|"
-    r"follows?",
-    re.IGNORECASE,
-)
-_USERS = re.compile(r"\b(?:import|referenc|usage|uses|caller|calls|call site|occurrenc)", re.I)
-_MORE = re.compile(
-    r"\b(?:new|more) tests?\b|\bmake the tests?\b|^rename|\btests?'?s? (?:\w+ )?names?\b",
-    re.IGNORECASE,
-)
-_NEVER_IDLE = re.compile(
-    rf"(?:{VERBS})(?:e?[sd]|ing)?|if|unless|when|except|only|not|no|but|t|true|false|none|\d.*",
-    re.IGNORECASE,
-)
-_UNUSED = re.compile(
-    r"(?:no|remove|clean up|delete)(?: any| the| all)? (?:now[- ])?unused imports(?: are left)?",
-    re.IGNORECASE,
+_STILL_WORKS = re.compile(r"\b(?:keep|continue|still|go on)\b.*\bwork(?:s|ing)?\b")
+_OLD_NAME = re.compile(
+    r"\b(?:old|existing|current|that) (?:name|import|path)|^importing|import path"
 )
 _HANDS_OFF = re.compile(
-    r"(?:(?:don't|do not|without) (?:chang|alter|modif|touch|break)\w*|keep|leave|preserve|"
-    r"(?:make sure|ensure)(?: that)?) (?:(?:the|its|their|any|all|existing|current) )*"
-    r"(?:behaviou?r|functionality|logic|anything(?: else)?|everything else|implementation)"
-    r"(?: (?:is|stays|remains))?(?: (?:exactly )?(?:the same|unchanged|intact|as it is))?",
-    re.IGNORECASE,
+    r"\b(?:not|no need|without|nothing else)\b.*"
+    r"\b(?:chang|touch|modif|alter|updat|affect|break|edit)|"
+    r"\b(?:just the signature|only the|as before|identical|unchanged)\b"
 )
+_SOMETHING_NEW = re.compile(
+    r"\b(?:an?|another)\b(?! few| couple| bit)|\b(?:new|more) (?:tests?|cases?)\b"
+)
+_ABOUT_THE_CODE = re.compile(
+    r"(?:change|make|update|modify|refactor|have|fix) (?:it|NAME)\b(?! everyw| across)"
+)
+_CUES = {
+    "rename": v.RENAMES | v.CHANGES,
+    "move": v.MOVES,
+    "delete": v.DELETES,
+    "inline": v.INLINES,
+    "signature": v.ADDS,
+}
+_LEFT_OVER = v.words("original originals ones empty emptied unneeded then-unneeded gone afterwards")
+_IDLE = v.FILLER | v.words("throughout across signature get")
 
 
-def only_follows(clause: str, is_known: Callable[[str], bool]) -> bool:
-    """`is_known` tells whether a word is a file, or a name that an earlier clause gave."""
-    if _HANDS_OFF.fullmatch(clause):
-        return True
-    clause = _UNUSED.sub("fix the imports", clause)
-    if not _STARTS.match(clause) or _MORE.search(clause):
-        return False
-    words = re.findall(r"[\w./]*\w", clause)
-    others = [
-        (above, each)
-        for above, each in zip(["", *words], words, strict=False)
-        if (not _USUAL.fullmatch(each) or re.search(r"[_.]", each)) and not is_known(each)
-    ]
-    # One stray word, as in "the remaining stale imports", cannot ask for more unless it is a verb.
-    return not others or (
-        len(others) == 1
-        and re.fullmatch(r"[a-z]+", others[0][1]) is not None
-        and not _NEVER_IDLE.fullmatch(others[0][1])
-        and _USERS.search(clause, clause.index(others[0][1])) is not None
-        and others[0][0] not in ("to", "and", "should", "must")
+def asks_to_verify(words: Tokens) -> bool:
+    return _VERIFY.search(outline(words)) is not None
+
+
+def asks_for_alias(memory: Memory, words: Tokens) -> bool:
+    said = outline(words)
+    is_old = _OLD_NAME.search(said) or re.search(
+        r"old name|import path|\bstill (?:do|import)", outline(memory.remarks)
     )
+    is_asked = _ALIAS.search(said) or (is_old and _STILL_WORKS.search(said))
+    return bool(is_asked) and not says(words, v.NEGATIONS | v.DELETES)
+
+
+def repeats(memory: Memory, step: Route, words: Tokens) -> bool:
+    """Whether it asks for the step again, or for a part of it, as "delete the old file" does."""
+    targets, cues = targets_of(step), _CUES.get(step.job, frozenset())
+    if step.job == "extract":
+        return words[0].word == "call" and not _SOMETHING_NEW.search(outline(words))
+    spare = _IDLE | v.USERS - {"test", "tests"}
+    if "remove" in step.arguments:
+        cues = v.DELETES | {"take"}
+    elif step.job in ("move", "inline") and says(words, v.DELETES | {"gone"}):
+        cues, spare = v.DELETES | {"gone"}, spare | _LEFT_OVER
+        spare -= v.FILES if "::" in targets[0] else set()
+    homes = {*map(file_of, targets)} if says(words, {"from"}) else set()
+    is_all = all(each.word in spare | cues or homes & {*memory.places(each)} for each in words)
+    return memory.topic == targets and says(words, cues) and is_all
+
+
+def announces(memory: Memory, step: Route, words: Tokens) -> bool:
+    """Whether it asks for the step that follows, but leaves out the new name or the place."""
+    cues, named = (
+        _CUES.get(step.job, frozenset()),
+        {*targets_of(step), *map(file_of, targets_of(step))},
+    )
+    spare = _IDLE | cues | v.words("better clearer more descriptive")
+    is_all = all(each.word in spare or named & {*memory.meanings(each)} for each in words)
+    return step.job in ("rename", "move") and says(words, cues) and is_all
+
+
+def leaves_alone(words: Tokens) -> bool:
+    """Whether it only says what must not change, or need not."""
+    said = outline(words)
+    if re.search(r"\banything(?! else)|^keep \w+ in\b(?!.* (?:order|sync|same))", said):
+        return False
+    is_waived = re.search(r"\b(?:not have|not need|no need) to\b|need not", said) is not None
+    is_kept = says(words, v.KEEPS) or _HANDS_OFF.search(said) is not None
+    return is_waived or (is_kept and not _asks_more(words))
+
+
+def only_follows(memory: Memory, words: Tokens) -> bool:
+    """Whether it only asks that the users of what changes should follow."""
+    said = outline(words)
+    if _asks_more(words) or _SOMETHING_NEW.search(said) or _ABOUT_THE_CODE.match(said):
+        return False
+    if not all(memory.is_name(each) for each in words if each.is_code):
+        return False
+    if re.match(r"(?:add|remove|drop) (?:\w+ ){0,2}imports\b|include (?:any|the) tests", said):
+        return True
+    # The verb of a wish comes after its "should".
+    rest = (
+        words if words[0].word in v.VERBS else cut(words, rf"\b{v.any_of(v.MODALS)}\b")[2] or words
+    )
+    verbs = (each.word for each in rest if each.word not in v.FILLER - v.PRONOUNS | {"not"})
+    verb = rest[0].word if rest[0].word in v.FOLLOWS - v.GRAMMAR else next(verbs, "")
+    users = v.USERS | v.words("updating updated breaks nothing works merging")
+    is_about_users = says(words[words[0].word in ("use", "call") :], users) or any(
+        e.is_code or memory.places(e) for e in words[1:]
+    )
+    is_bare = all(each.word in _IDLE | v.FOLLOWS | v.USERS | {"take", "care"} for each in words)
+    return is_bare or (is_about_users and (verb in v.FOLLOWS | v.USERS or words[0].word == "have"))
+
+
+def _asks_more(words: Tokens) -> bool:
+    harmless = v.FILLER | v.FOLLOWS | v.USERS | v.KEEPS | v.PURPOSES
+    for at, each in enumerate(words):
+        if each.kind in ("value", "assignment"):
+            return True
+        if word_at(words, at - 1) == "to" and each.is_plain and each.word not in harmless:
+            return True
+    return changes_behaviour(words) or says(words, {"if", "unless", "when"})

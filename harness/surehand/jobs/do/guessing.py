@@ -6,9 +6,11 @@ import json
 import re
 
 from surehand.context import Context
-from surehand.jobs.do.destinations import destination
-from surehand.jobs.do.reading import Route
-from surehand.jobs.do.subjects import Subjects
+from surehand.jobs.do.english.tokens import tokens
+from surehand.jobs.do.memory import Memory
+from surehand.jobs.do.routing import Route
+from surehand.jobs.do.steps.destinations import destination
+from surehand.jobs.do.subjects import find
 from surehand.model.client import Model, system, user
 from surehand.workspace.outcome import Failure
 
@@ -26,7 +28,7 @@ Example: "foo is a poor name, bar says more" gives {"job": "rename", "subject": 
 Example: "baz would be happier in io.py" gives {"job": "move", "subject": "baz", "to": "io.py"}"""
 
 
-def guess(context: Context, subjects: Subjects, request: str) -> Route | None:
+def guess(context: Context, memory: Memory, request: str) -> Route | None:
     """Return a route whose names are all in the request, and whose subject is in the project."""
     try:
         model = Model(context.settings, context.control)
@@ -37,7 +39,7 @@ def guess(context: Context, subjects: Subjects, request: str) -> Route | None:
     except (Failure, ValueError, KeyError, TypeError):
         return None
     words = set(re.findall(r"[\w./]*\w", request))
-    targets = subjects.find(subject) if subject in words else None
+    targets = find(memory, tokens(subject)) if subject in words else None
     if not targets or job not in _JOBS[:-1]:
         return None
     if job in ("inline", "delete"):
@@ -46,5 +48,5 @@ def guess(context: Context, subjects: Subjects, request: str) -> Route | None:
         return None
     if job == "rename":
         return Route(job, {"target": targets[0], "newName": to.removesuffix(".py")})
-    place = destination(subjects, to, targets)
+    place = destination(memory, tokens(to), targets)
     return Route(job, {"targets": targets, "to": place}) if place else None

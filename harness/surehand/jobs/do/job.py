@@ -14,10 +14,11 @@ from surehand.jobs.dispatch import run_job
 from surehand.jobs.do.comment import removal, request_in
 from surehand.jobs.do.cues import PREVIEW, TRACEBACK, nearest_job
 from surehand.jobs.do.guessing import guess
+from surehand.jobs.do.memory import Memory
 from surehand.jobs.do.mentions import Mentions
-from surehand.jobs.do.reading import Reading, Route
-from surehand.jobs.do.routing import Origin, route
-from surehand.jobs.do.subjects import Subjects
+from surehand.jobs.do.names import Names
+from surehand.jobs.do.reading import Reading
+from surehand.jobs.do.routing import Origin, Route, route
 from surehand.jobs.registry import JOBS
 from surehand.jobs.shared.findings import findings_within
 from surehand.placement.ranking import is_held_back
@@ -46,12 +47,12 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     tidying = _without_comment(context.snapshot, place)
     words = PREVIEW.sub("", request)
     origin = _origin(context.snapshot, place)
-    subjects = Subjects(context.snapshot, origin.target)
-    reading = Reading(subjects, "" if TRACEBACK.search(words) else words)
+    memory = Memory(Names(context.snapshot), origin.target)
+    reading = Reading(memory, "" if TRACEBACK.search(words) else words)
     steps = _steps(context, reading, words, origin)
     if not steps:
-        return _unclear(context, subjects, request, place.path, asks_model=not plan)
-    read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in subjects.corrections.items())
+        return _unclear(context, memory, request, place.path, asks_model=not plan)
+    read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in memory.corrections.items())
     if reading.steps and reading.asides:
         asides = ", ".join(f'"{each}"' for each in reading.asides)
         read_as += f"I took this to explain, and not to ask for more: {asides}.\n"
@@ -73,17 +74,17 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
 
 def _steps(context: Context, reading: Reading, words: str, origin: Origin) -> list[Route]:
     """Return the jobs that the words ask for. Stop if only some of the words are understood."""
-    subjects, steps = reading.subjects, reading.steps
+    memory, steps = reading.memory, reading.steps
     if not steps:
         if found := route(context.snapshot, words, origin):
             name = str(found.arguments.get("target", ""))
             if found.job in ("explain", "write-tests") and name.isidentifier():
-                meant = subjects.closest(name) or name
-                subjects.corrections |= {name: meant} if meant != name else {}
+                meant = memory.names.closest(name) or name
+                memory.corrections |= {name: meant} if meant != name else {}
                 found.arguments["target"] = meant
         return [found] if found else []
     for clause in reading.unread:
-        found = route(context.snapshot, clause, Origin(origin.path, subjects.last[0]))
+        found = route(context.snapshot, clause, Origin(origin.path, memory.topic[0]))
         is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", clause, re.I)
         if not found or found.job != "write-tests" or not is_order:
             raise Question(
@@ -115,10 +116,10 @@ def _plan_of(step: Route, context: Context) -> Plan:
 
 
 def _unclear(
-    context: Context, subjects: Subjects, request: str, here: str | None, *, asks_model: bool
+    context: Context, memory: Memory, request: str, here: str | None, *, asks_model: bool
 ) -> Outcome:
     """Offer a model's reading if one is set, or say that no job fits, or ask what is meant."""
-    if asks_model and context.settings.model and (step := guess(context, subjects, request)):
+    if asks_model and context.settings.model and (step := guess(context, memory, request)):
         tried = run_job(step.job, context, step.arguments)
         if tried.proposal:
             return Outcome(

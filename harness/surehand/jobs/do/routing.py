@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from surehand.jobs.do import cues
 from surehand.jobs.do.mentions import Mentions
-from surehand.jobs.do.reading import Route
 from surehand.placement.request import FunctionRequest, asks_for_ci
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Route:
+    job: str
+    arguments: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class _Router:
         names = [each for each in self._mentions.names if self._mentions.is_defined(each)]
         target = self._mentions.target(names[0], is_exact=True) if names else self._origin.target
         others = ("tests", "new function", "fix", "everything", "restructures")
-        is_about = names or self._says("this")
+        is_about = (names and not names[0].isupper()) or self._says("this")
         if target and is_about and self._says("changes code") and not any(map(self._says, others)):
             own = re.split(r"::|\.", target)[-1]
             written = FunctionRequest.read(self._request).examples

@@ -1,0 +1,1 @@
+"""The grammar that requests are read with. It knows nothing of any project."""
