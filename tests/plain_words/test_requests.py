@@ -28,7 +28,9 @@ def test_each_request_reaches_its_commands(project):
     assert misread(project, "shop", requests) == {}
 
 
-@pytest.mark.parametrize(("name", "stops"), [("clinic", 1), ("crawler", 19), ("fleet", 23)])
+@pytest.mark.parametrize(
+    ("name", "stops"), [("clinic", 1), ("crawler", 18), ("fleet", 23), ("library", 14)]
+)
 def test_a_looser_request_may_stop_but_is_never_misread(project, name, stops):
     verdicts = misread(project, name, BENCHMARK["load"](name, "open"))
 

@@ -133,7 +133,8 @@ class Memory:
 
     def _rank(self, words: Tokens, at: int, target: str) -> tuple[bool, bool, int]:
         """A parameter or a local comes before its function, and a mere place comes last."""
-        is_inner = self.names.kind(target) in INNER and _stands_out(words, at)
+        is_last = at == len(words) - 1 and self.names.is_parameter(target)
+        is_inner = self.names.kind(target) in INNER and (is_last or _stands_out(words, at))
         before = [each.word for each in words[:at] if each.word not in v.DETERMINERS]
         is_scope = before[-1:] in (["in"], ["inside"], ["from"]) or word_at(words, at + 1) == "'s"
         return not is_inner, is_scope or ("::" not in target and len(before) > 1), at

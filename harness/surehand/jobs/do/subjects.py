@@ -89,18 +89,23 @@ class _Search:
         )
 
     def _zones(self, words: Tokens) -> list[list[Token]]:
-        """Cut at each preposition. What names nothing, as in "the name of f", leads to the next."""
-        zones: list[list[Token]] = [[]]
+        """Cut at each preposition. The first zone holds the subject, and the rest say where."""
+        zones, joints = [list[Token]()], list[str]()
         for at, each in enumerate(words):
             if each.word in v.INSIDE | v.TOWARDS or outline(words[at : at + 2]) == "( PATH":
                 zones.append([])
+                joints.append("from" if word_at(words, at - 1) == "out" else each.word)
             else:
                 zones[-1].append(each)
+        # "The name of f" is about f. "Move out of x.py" is not about the file.
+        leads_on = v.INSIDE | v.TOWARDS if self.spare >= v.PARAMETERS else ("of", "out", "off")
         telling = (v.PRONOUNS | v.KINDS | {"everything", "one"}) - self.spare
-        while zones[1:] and not says(zones[0], telling) and not any(map(self._is_free, zones[0])):
-            own = [each.word for each in zones[0] if each.word != ","]
-            may_be_name = len(own) == 1 and own[0] not in v.GRAMMAR - {"a"} | self.spare
-            if (may_be_name or says(zones[0][-1:], {","})) and not self.spare >= v.PARAMETERS:
+        for joint in joints:
+            own = [each.word for each in zones[0]]
+            is_name = len(own) == 1 and own[0] not in v.GRAMMAR | self.spare
+            if joint not in leads_on or is_name or says(zones[0], telling):
+                break
+            if any(map(self._is_free, zones[0])):
                 break
             del zones[0]
         return zones
@@ -118,8 +123,9 @@ class _Search:
                 self.owner = owners[0]
             elif here:
                 places += here
-            elif not owners:
-                if (token.is_code and not token.text.isupper()) or says(zone[:at], v.ARTICLES):
+            elif not owners and self._is_free(token):
+                is_description = says(zone[:at], v.DETERMINERS - v.ARTICLES)
+                if (token.is_code and not token.text.isupper()) or not is_description:
                     return False
                 self.is_loose = True
         self.files = [each for each in places if is_under(each, self.files)] or places or self.files

@@ -71,6 +71,8 @@ def _divides(left: Tokens, joint: str, right: Tokens, is_name: IsName) -> bool:
         return _starts_a_reason(right) and left[-1].word not in v.FINITE | {"want", "like", "ought"}
     if (_is_scope(left) and ":" not in joint) or outline(left) in ("if", "go ahead"):
         return False
+    if left[-1].word in v.MODALS:
+        return False  # as in "it should then move"
     if re.search(r"because|since|though|\bso\b|, wh|while", joint):
         return first not in ("VALUE", "far")  # as in "since 2.0"
     if re.match(r"(?:can|could|would|will) (?:you|we)\b", ahead) or (joint, first) == (",", "for"):
@@ -103,8 +105,10 @@ def _starts_a_reason(words: Tokens) -> bool:
 
 def _is_scope(words: Tokens) -> bool:
     """Whether these words only say where the rest of the sentence applies."""
-    if says(words, {","}) or words[0].word == "wherever":
-        return not says(words, {","})
+    if says(words, {","}) or word_at(words, 1) == "order":
+        return False
+    if words[0].word == "wherever":
+        return True
     return words[0].word in ("in", "inside", "within", "on") and not any(
         each.word in v.VERBS | {"can", "could"} and word_at(words, at - 1) not in v.GRAMMAR
         for at, each in enumerate(words)

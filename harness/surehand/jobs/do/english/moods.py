@@ -29,6 +29,7 @@ _POLITE = (
     r"(?:as|for) (?:an?|the) (?:\w+ )?(?:step|start)|"
     r"do (?:two|three|four|the following)(?: \w+)?(?= $)|"
     r"in the same (?:change|commit|pr|edit)|in (?:preparation|short|particular)|"
+    r"we (?:agreed|decided)(?: in \w+)? that|yet|"
     r"(?:(?:while )?you are|once (?:it|that) is) (?:there|done|at it|in that file)"
 )
 _WISHING = (

@@ -99,7 +99,7 @@ def _unquoted(written: str) -> list[Token]:
 
 def _word(written: str, starts_sentence: bool) -> Token:
     text = written.removesuffix("()")
-    if text in _CONSTANTS and not (starts_sentence and text == "None"):
+    if text in _CONSTANTS:
         return Token("value", text, "", text)
     if "::" not in text and (text.endswith((".py", ".pyi")) or "/" in text):
         return Token("path", text, "", text)

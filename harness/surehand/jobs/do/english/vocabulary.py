@@ -133,7 +133,7 @@ BEHAVIOURS = words(
 )
 VERBS = MOVES | CREATES | INLINES | DELETES | SWAPS | KEEPS | TIDIES | BEHAVIOURS | FOLLOWS
 VERBS |= words(
-    "rename renaming call name give extend reorder pass set turn enable disable factor prefix mark "
+    "rename renaming call name spell give extend reorder pass set turn enable disable factor prefix mark "
     "run rerun let show list find tell changing replacing adding assign"
 )
 VERBS -= words(

@@ -61,10 +61,12 @@ def _goal(memory: Memory, words: Tokens, homes: set[str]) -> Token | None:
         return next((each for each in paths if is_python(each.text)), paths[0])
     free = [at for at, each in enumerate(words) if each.word not in _SPARE]
     free = free or [at for at, each in enumerate(words[:2]) if memory.places(each)]
+    free.sort(key=lambda at: word_at(words, at + 1) not in v.FILES)
     for at in (at for at in free if words[at].kind == "name" or words[at].is_plain):
         token, after = words[at], word_at(words, at + 1)
-        if memory.names.places(f"{token.text}_{after}"):  # "the debug dump module"
-            return token._replace(text=f"{token.text}_{after}")
+        for joined in (f"{token.text}_{after}", f"{word_at(words, at - 1)}_{token.text}"):
+            if memory.names.places(joined):  # "the debug dump module"
+                return token._replace(text=joined)
         is_told = word_at(words, at - 1) in ("called", "named", ",")
         is_labelled = after in v.FOLDERS | {"module"} or (
             is_told and says(words, v.FILES | v.FOLDERS)

@@ -22,7 +22,7 @@ _PRAISE = v.words(
     "better clearer nicer honest accurate descriptive fitting more much read expect describes"
 )
 _SPARE = v.RENAMES | v.CHANGES | _PRAISE
-_SPARE |= v.words("something agreed how mv uses usages occurrences instances mentions")
+_SPARE |= v.words("something how mv uses usages occurrences instances mentions")
 _SAYS_NAME = re.compile(
     r"\b(?:renam\w+|names?|spell\w*)\b|^call |\b(?:be|is|it|NAME) (?:called|named)"
 )
