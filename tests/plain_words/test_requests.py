@@ -29,7 +29,7 @@ def test_each_request_reaches_its_commands(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "stops"), [("clinic", 1), ("crawler", 18), ("fleet", 23), ("library", 14)]
+    ("name", "stops"), [("clinic", 1), ("crawler", 18), ("fleet", 23), ("library", 15)]
 )
 def test_a_looser_request_may_stop_but_is_never_misread(project, name, stops):
     verdicts = misread(project, name, BENCHMARK["load"](name, "open"))

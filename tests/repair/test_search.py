@@ -53,6 +53,19 @@ def test_a_boundary_is_moved_and_not_special_cased(project):
     assert outcome.model_calls == 0 and "`loan_limit(18)`: 3 before, 8 now" in outcome.summary
 
 
+def test_code_that_the_test_runs_in_a_thread_is_repaired(project):
+    test = (
+        "from concurrent.futures import ThreadPoolExecutor\n\nfrom lib import area\n\n\n"
+        "def test_area():\n    with ThreadPoolExecutor() as pool:\n"
+        "        assert list(pool.map(area, [3, 7], [5, 4])) == [15, 28]\n"
+    )
+    project.write({"lib.py": "def area(w, h):\n    return w + h\n", "test_lib.py": test})
+
+    outcome = repair(project, test="test_area")
+
+    assert "return w * h" in project.apply(outcome).read("lib.py")
+
+
 def test_a_change_that_leaves_a_name_unread_is_asked_about(project):
     code = "def total(bill):\n    cents = bill\n    tip = bill * 3 + 5\n    return cents\n"
 

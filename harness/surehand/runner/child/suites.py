@@ -6,6 +6,7 @@ import contextlib
 import importlib
 import os
 import sys
+import threading
 import time
 import types
 from collections.abc import Callable, Iterator, Sequence
@@ -83,12 +84,15 @@ class Session:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         self.reached = {}
-        sys.setprofile(self._note if self.request.get("trace") else None)
+        note = self._note if self.request.get("trace") else None
+        threading.setprofile(note)  # a test client often runs the application in a thread
+        sys.setprofile(note)
         try:
             with self.guard.watching() if self.guard else contextlib.nullcontext():
                 yield
         finally:
             sys.setprofile(None)
+            threading.setprofile(None)
 
     def report(self, test: str, outcome: str, message: str = "") -> None:
         if self.guard and self.guard.offence:

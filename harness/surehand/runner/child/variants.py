@@ -57,11 +57,13 @@ class _Bench:
             return watcher.on_call(frame) if watcher else None
 
         started = time.process_time()
+        threading.settrace(on_call)
         sys.settrace(on_call)
         try:
             self._run_once(lambda _: True)
         finally:
             sys.settrace(None)
+            threading.settrace(None)
         seconds = time.process_time() - started
         seen = [each.report() for each in watchers.values()]
         return {"seen": seen, "cpu_seconds": seconds, "offence": self._start_guarding()}

@@ -133,8 +133,8 @@ BEHAVIOURS = words(
 )
 VERBS = MOVES | CREATES | INLINES | DELETES | SWAPS | KEEPS | TIDIES | BEHAVIOURS | FOLLOWS
 VERBS |= words(
-    "rename renaming call name spell give extend reorder pass set turn enable disable factor prefix mark "
-    "run rerun let show list find tell changing replacing adding assign"
+    "rename renaming call name spell give extend reorder pass set turn enable disable factor "
+    "prefix mark run rerun let show list find tell changing replacing adding assign"
 )
 VERBS -= words(
     "left own home defined separate need belong belongs deserve deserves lives goes sits"
