@@ -29,10 +29,11 @@ def test_each_request_reaches_its_commands(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "stops"), [("clinic", 1), ("crawler", 18), ("fleet", 23), ("library", 15)]
+    ("name", "stops"), [("clinic", 1), ("crawler", 25), ("fleet", 25), ("library", 31)]
 )
 def test_a_looser_request_may_stop_but_is_never_misread(project, name, stops):
-    verdicts = misread(project, name, BENCHMARK["load"](name, "open"))
+    requests = BENCHMARK["load"](name, "open") | BENCHMARK["load"](name, "held")
+    verdicts = misread(project, name, requests)
 
     assert [request for request, verdict in verdicts.items() if verdict == "wrong"] == []
     assert len(verdicts) <= stops

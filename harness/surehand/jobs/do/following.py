@@ -24,7 +24,7 @@ _ALIAS = re.compile(
 )
 _STILL_WORKS = re.compile(r"\b(?:keep|continue|still|go on)\b.*\bwork(?:s|ing)?\b")
 _OLD_NAME = re.compile(
-    r"\b(?:old|existing|current|that) (?:name|import|path)|^importing|import path"
+    r"\b(?:old|existing|current|that|those|their) (?:name|import|path)|^importing|import path"
 )
 _HANDS_OFF = re.compile(
     r"\b(?:not|no need|without|nothing else)\b.*"
@@ -58,7 +58,7 @@ def asks_for_alias(memory: Memory, words: Tokens) -> bool:
         r"old name|import path|\bstill (?:do|import)", outline(memory.remarks)
     )
     is_asked = _ALIAS.search(said) or (is_old and _STILL_WORKS.search(said))
-    return bool(is_asked) and not says(words, v.NEGATIONS | v.DELETES)
+    return bool(is_asked) and not says(words, v.NEGATIONS | v.DELETES | {"no"})
 
 
 def repeats(memory: Memory, step: Route, words: Tokens) -> bool:

@@ -91,7 +91,7 @@ class Memory:
         self.remarks += words
         found = self._named_in(words)
         self.seen += [found[at] for at in sorted(found, reverse=True)]
-        is_about_topic = keeps_topic or word_at(words, 0) in ("it", "they")
+        is_about_topic = keeps_topic or word_at(words, 0) in v.FINITE | {"it", "they"}
         # An English word that happens to be a name is no reason to change the topic.
         sure = [at for at in found if words[at].is_code or labels(words, at) or at < 3]
         sure += [at for at in found if found[at].rpartition(".")[0] in found.values()]
@@ -133,7 +133,8 @@ class Memory:
 
     def _rank(self, words: Tokens, at: int, target: str) -> tuple[bool, bool, int]:
         """A parameter or a local comes before its function, and a mere place comes last."""
-        is_last = at == len(words) - 1 and self.names.is_parameter(target)
+        is_last = at == len(words) - 1 and word_at(words, at - 1) not in v.DETERMINERS
+        is_last = is_last and self.names.is_parameter(target)
         is_inner = self.names.kind(target) in INNER and (is_last or _stands_out(words, at))
         before = [each.word for each in words[:at] if each.word not in v.DETERMINERS]
         is_scope = before[-1:] in (["in"], ["inside"], ["from"]) or word_at(words, at + 1) == "'s"

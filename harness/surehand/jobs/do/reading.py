@@ -64,7 +64,8 @@ class Reading:
         words, memory, mood = clause.words, self.memory, clause.mood
         if mood == "reason" and self._wishes and words[1:] and words[0].word == "that":
             words, mood = words[1:], "wish"  # "refactor this so that a is called b"
-        found = references(memory, words)
+        goes_on = clause.link and words[0].word in v.FINITE and mood != "question"
+        found = [] if goes_on else references(memory, words)
         if re.search(r"\bat some point|\blater\b", outline(words)) and not found:
             return False
         if not found and mood in ("order", "wish", "fragment"):
