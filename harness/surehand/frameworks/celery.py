@@ -54,14 +54,16 @@ class Celery(Framework):
         return tuple(_tasks(inference, call)) if last_name(call.node) in _TAKE_KEYWORDS else ()
 
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
-        for site, _ in calls_in(top, _TAKE_DICT) if inference.heuristics else ():
+        if not inference.heuristics:  # none of these is certain enough for a diagnostic
+            return
+        for site, _ in calls_in(top, _TAKE_DICT):
             keys = strings(argument(site, 1, "kwargs"))
             yield from parameters(
                 (m for each in keys for m in words(each)), _tasks(inference, site)
             )
 
         for each in (s for node in top.block.nodes for s in strings_in(node)):
-            is_dotted = inference.heuristics and "." in str(each.value)
+            is_dotted = "." in str(each.value)
             if is_dotted and _is_task_name(site := Site.find(top.module, top.block, each)):
                 yield from unrelated([site])
 

@@ -47,6 +47,7 @@ class ProjectIndex:
         self._digests: dict[str, bytes] = {}  # of the texts that those marks are of
         self._summaries: dict[str, FileSummary] = {}  # by full path, of libraries too
         self._counts: dict[Mark, dict[str, int]] = defaultdict(dict)
+        self._found: dict[tuple[Mark, str, tuple[str, ...]], set[str]] = {}  # until a file changes
         self._steps: Iterator[None] | None = None
         self._is_due = True
 
@@ -124,14 +125,25 @@ class ProjectIndex:
     def files(self, snapshot: Snapshot, mark: Mark, word: str, *parts: str) -> list[str]:
         """Return the files that have the mark, and that hold each of the parts somewhere."""
         snapshot.asked.add(("files", mark, word, *parts))
-        known, spaced = self._files if self._counts[mark].get(word) else {}, f" {word} "
-        saved = {path for path, marks in known.items() if spaced in marks[mark]}
-        texts = {
-            path: self._saved(snapshot, path).content if parts else ""
-            for path in saved - _overlaid(snapshot)
-        }
-        texts |= {d.path: d.text for d in _buffers(snapshot) if marked_in(d.text, mark, word)}
-        return sorted(path for path, text in texts.items() if all(each in text for each in parts))
+        opened = (d for d in _buffers(snapshot) if marked_in(d.text, mark, word))
+        holding = {d.path for d in opened if all(each in d.text for each in parts)}
+        return sorted(self._search(snapshot, mark, word, parts) - _overlaid(snapshot) | holding)
+
+    def _search(
+        self, snapshot: Snapshot, mark: Mark, word: str, parts: tuple[str, ...]
+    ) -> set[str]:
+        """Many files ask the same, such as which modules are settings, so answers are kept."""
+        if not self._counts[mark].get(word):
+            return set()
+        if (key := (mark, word, parts)) not in self._found:
+            spaced = f" {word} "
+            self._found[key] = {
+                path
+                for path, marks in self._files.items()
+                if spaced in marks[mark]
+                and all(each in self._saved(snapshot, path).content for each in parts)
+            }
+        return self._found[key]
 
     def _saved(self, snapshot: Snapshot, path: str) -> FileSummary:
         file = f"{snapshot.root}/{path}"
@@ -164,6 +176,7 @@ class ProjectIndex:
         self._files[path], self._digests[path] = marks, summary.digest
 
     def _count(self, marks: Marks, change: int) -> None:
+        self._found.clear()
         for mark, words in marks.items():
             counts = self._counts[mark]
             for word in words.split():
