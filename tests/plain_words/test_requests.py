@@ -71,6 +71,15 @@ def test_a_file_does_not_stand_in_for_what_it_holds(project, request_):
     assert bool(steps) == ("MONTHS" in request_)
 
 
+def test_each_step_is_done_where_the_earlier_ones_leave_the_code(project):
+    project.write({"rows.py": "def twice(n: int) -> int:\n    return n * 2\n"})
+    request = "Rename twice to doubled, then move it to maths.py and write tests for it"
+
+    project.apply(project.run("do", request=request))
+
+    assert "def doubled(" in project.read("maths.py") and project.pytest().returncode == 0
+
+
 def test_an_endless_sentence_stops_the_request(project):
     project.write({"rows.py": "def load():\n    pass\n"})
 

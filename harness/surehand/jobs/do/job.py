@@ -19,6 +19,7 @@ from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.names import Names
 from surehand.jobs.do.reading import Reading
 from surehand.jobs.do.routing import Origin, Route, route
+from surehand.jobs.do.sequence import after
 from surehand.jobs.registry import JOBS
 from surehand.jobs.shared.findings import findings_within
 from surehand.placement.ranking import is_held_back
@@ -83,8 +84,9 @@ def _steps(context: Context, reading: Reading, words: str, origin: Origin) -> li
                 memory.corrections |= {name: meant} if meant != name else {}
                 found.arguments["target"] = meant
         return [found] if found else []
+    topic = next((after(steps, each) for each in memory.topic), None)
     for clause in reading.unread:
-        found = route(context.snapshot, clause, Origin(origin.path, memory.topic[0]))
+        found = route(context.snapshot, clause, Origin(origin.path, topic))
         is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", clause, re.I)
         if not found or found.job != "write-tests" or not is_order:
             raise Question(

@@ -64,24 +64,12 @@ class Sequence:
         return False
 
     def in_turn(self) -> list[Route]:
-        moved: list[tuple[str, str]] = []
-
-        def now(target: str) -> str:
-            for old, new in moved:
-                if re.match(rf"{re.escape(old)}(?:$|[:./])", target):
-                    target = new + target[len(old) :]
-            return target
-
-        found = []
+        found: list[Route] = []
         for step in self.steps:
-            given = {
-                key: now(e) if key in ("target", "to") else e for key, e in step.arguments.items()
-            }
+            given = dict(step.arguments)
+            given |= {key: after(found, given[key]) for key in ("target", "to") if key in given}
             if step.job == "move":
-                given["targets"] = [*map(now, given["targets"])]
-                moved += [(each, _moved(each, given["to"])) for each in given["targets"]]
-            elif step.job == "rename":
-                moved.append((given["target"], _renamed(given["target"], given["newName"])))
+                given["targets"] = [after(found, each) for each in given["targets"]]
             if self.docs and step.job in ("rename", "move"):
                 given["docs"] = True
             # Every step, or a test that an early one breaks would count as failing all along.
@@ -89,6 +77,17 @@ class Sequence:
                 given["verify"] = True
             found.append(Route(step.job, given))
         return found
+
+
+def after(steps: list[Route], target: str) -> str:
+    """Return a target as these steps leave it."""
+    for step in (each for each in steps if each.job in ("move", "rename")):
+        for old in targets_of(step):
+            if re.match(rf"{re.escape(old)}(?:$|[:./])", target):
+                to, name = step.arguments.get("to"), step.arguments.get("newName", "")
+                target = (_moved(old, to) if to else _renamed(old, name)) + target[len(old) :]
+                break
+    return target
 
 
 def _moved(target: str, to: str) -> str:
