@@ -37,6 +37,14 @@ def test_words_that_could_mislead_do_not(orders, request_, job):
     assert orders.run("do", request=request_, plan=True).job == job
 
 
+@pytest.mark.parametrize("request_", ["what does calcc return?", "write tests for calcc"])
+def test_a_misspelt_plain_name_is_put_right(orders, request_):
+    outcome = orders.run("do", request=request_, plan=True)
+
+    assert outcome.data["steps"][0]["arguments"]["target"] == "calc"
+    assert "I read `calcc` as `calc`" in outcome.summary
+
+
 def test_a_rename_in_plain_words_is_done(orders):
     orders.apply(orders.run("do", request="calc should be called multiply"))
 

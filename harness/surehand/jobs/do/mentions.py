@@ -6,6 +6,7 @@ import posixpath
 import re
 from functools import cached_property
 
+from surehand.jobs.do.names import Names
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.snapshot import Snapshot
 
@@ -15,6 +16,7 @@ _DEFINED = re.compile(
     r"^(?:[ \t]*(?:async +)?(?:def|class) +|(?=[A-Z_\d]+ *[:=]))(\w+)", re.MULTILINE
 )
 _EXTENSION = re.compile(r"\.(?:pyi?|md|rst|txt|toml|cfg|ya?ml|ipynb)$")
+_ASKED_ABOUT = re.compile(r"\b(?:does|explain|describe|for) (\w+)(?: return| do| raise| work|\W*$)")
 _FILLER = re.compile(
     r"tests?|review|explain|fix|write|add|check|what|does|do|return|for|to|the|a|it|is|me|how|"
     r"work|function|method|class|file|code|main|get|call|name|rename|cover|this|and|in|of|run"
@@ -74,6 +76,12 @@ class Mentions:
         plain = [t for t in words if t in self._defined and not _FILLER.fullmatch(t)]
         known = [name for name in sure if self.is_defined(name)]
         return list(dict.fromkeys([*known, *plain, *sure]))
+
+    @cached_property
+    def misspelt(self) -> str | None:
+        """The word that stands where a question has its name, if it is a slip away from one."""
+        asked = _ASKED_ABOUT.search(self.prose)
+        return asked[1] if asked and Names(self._snapshot).closest(asked[1]) else None
 
     def is_defined(self, name: str) -> bool:
         return re.split(r"\.|::", name)[-1] in self._defined

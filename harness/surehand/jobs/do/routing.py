@@ -69,7 +69,7 @@ class _Router:
 
     def _target(self) -> str | None:
         names = self._mentions.names
-        return self._mentions.target(names[0]) if names else None
+        return self._mentions.target(names[0]) if names else self._mentions.misspelt
 
     def _pasted_error(self) -> Route | None:
         undefined = cues.UNDEFINED.findall(self._request)
