@@ -80,7 +80,7 @@ class Mentions:
     @cached_property
     def misspelt(self) -> str | None:
         """The word that stands where a question has its name, if it is a slip away from one."""
-        asked = _ASKED_ABOUT.search(self.prose)
+        asked = None if self.modules else _ASKED_ABOUT.search(self.prose)
         return asked[1] if asked and Names(self._snapshot).closest(asked[1]) else None
 
     def is_defined(self, name: str) -> bool:
