@@ -31,6 +31,9 @@ _HANDS_OFF = re.compile(
     r"\b(?:chang|touch|modif|alter|updat|affect|break|edit)|"
     r"\b(?:just the signature|only the|as before|identical|unchanged)\b"
 )
+_SPARES_USERS = re.compile(
+    r"^(?:leave|do not (?:touch|change|update|edit|modify)) (?:\w+ ){0,3}(?:tests|call(?:er)?s)\b"
+)
 _SOMETHING_NEW = re.compile(
     r"\b(?:an?|another)\b(?! few| couple| bit)|\b(?:new|more) (?:tests?|cases?)\b"
 )
@@ -79,23 +82,31 @@ def repeats(memory: Memory, step: Route, words: Tokens) -> bool:
 
 def announces(memory: Memory, step: Route, words: Tokens) -> bool:
     """Whether it asks for the step that follows, but leaves out the new name or the place."""
-    cues, named = (
-        _CUES.get(step.job, frozenset()),
-        {*targets_of(step), *map(file_of, targets_of(step))},
-    )
+    cues, targets = _CUES.get(step.job, frozenset()), targets_of(step)
+    named = {*targets, *map(file_of, targets)}
     spare = _IDLE | cues | v.words("better clearer more descriptive")
     is_all = all(each.word in spare or named & {*memory.meanings(each)} for each in words)
     return step.job in ("rename", "move") and says(words, cues) and is_all
 
 
-def leaves_alone(words: Tokens) -> bool:
-    """Whether it only says what must not change, or need not."""
+def leaves_alone(steps: list[Route], words: Tokens) -> bool:
+    """Whether it only says what need not change, or what must not and will not."""
     said = outline(words)
+    if _SPARES_USERS.search(said) and any(map(_edits_users, steps)):
+        return False
     if re.search(r"\banything(?! else)|^keep \w+ in\b(?!.* (?:order|sync|same))", said):
         return False
     is_waived = re.search(r"\b(?:not have|not need|no need) to\b|need not", said) is not None
     is_kept = says(words, v.KEEPS) or _HANDS_OFF.search(said) is not None
-    return is_waived or (is_kept and not _asks_more(words))
+    return is_waived or (is_kept and not _asks_more(words) and not _SOMETHING_NEW.search(said))
+
+
+def _edits_users(step: Route) -> bool:
+    given = step.arguments
+    if step.job != "signature":
+        return step.job in ("rename", "move", "inline")
+    is_optional = all("=" in each for each in given.get("add", ()))
+    return "passIn" not in given and not (is_optional and given.keys() <= {"target", "add"})
 
 
 def only_follows(memory: Memory, words: Tokens) -> bool:
@@ -108,15 +119,13 @@ def only_follows(memory: Memory, words: Tokens) -> bool:
     if re.match(r"(?:add|remove|drop) (?:\w+ ){0,2}imports\b|include (?:any|the) tests", said):
         return True
     # The verb of a wish comes after its "should".
-    rest = (
-        words if words[0].word in v.VERBS else cut(words, rf"\b{v.any_of(v.MODALS)}\b")[2] or words
-    )
+    wished = cut(words, rf"\b{v.any_of(v.MODALS)}\b")[2]
+    rest = wished if wished and words[0].word not in v.VERBS else words
     verbs = (each.word for each in rest if each.word not in v.FILLER - v.PRONOUNS | {"not"})
     verb = rest[0].word if rest[0].word in v.FOLLOWS - v.GRAMMAR else next(verbs, "")
     users = v.USERS | v.words("updating updated breaks nothing works merging")
-    is_about_users = says(words[words[0].word in ("use", "call") :], users) or any(
-        e.is_code or memory.places(e) for e in words[1:]
-    )
+    nouns = words[1:] if words[0].word in ("use", "call") else words
+    is_about_users = says(nouns, users) or any(e.is_code or memory.places(e) for e in words[1:])
     is_bare = all(each.word in _IDLE | v.FOLLOWS | v.USERS | {"take", "care"} for each in words)
     return is_bare or (is_about_users and (verb in v.FOLLOWS | v.USERS or words[0].word == "have"))
 

@@ -122,9 +122,8 @@ class Names:
 
     def node(self, target: str) -> FunctionNode | ast.ClassDef | None:
         path, _, name = target.partition("::")
-        return (
-            next((d.node for d in self.definitions(path) if d.name == name), None) if name else None
-        )
+        every = self.definitions(path) if name else []
+        return next((each.node for each in every if each.name == name), None)
 
     def function(self, target: str) -> FunctionNode | None:
         """For a class, that is its constructor."""

@@ -121,7 +121,7 @@ class Reading:
         is_option = is_option and not says(
             cut(words, r" (?:that|who) ")[0], v.NEGATIONS | v.BEHAVIOURS
         )
-        if not is_option and following.leaves_alone(words):
+        if not is_option and following.leaves_alone(self._sequence.steps, words):
             return True
         if is_option or following.only_follows(memory, words):
             self._note_options(words)
@@ -154,7 +154,7 @@ class Reading:
         has_new_path = any(each.kind == "path" and not memory.places(each) for each in words)
         if has_new_path and says(words[:1], v.CREATES) and not memory.created:
             self._creating, memory.created = [clause], [*tokens("new"), *words[1:]]
-        elif is_aside(memory, clause, self._last, is_late=is_late):
+        elif is_aside(clause, self._last, is_late=is_late):
             self._asides.append(clause)
             self._wishes += [clause] * (clause.mood in ("order", "wish") and not is_late)
         else:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, cast
 
 from rapidfuzz.distance import OSA
 
-from surehand.jobs.do.english.vocabulary import BEHAVIOURS, DETERMINERS, words
+from surehand.jobs.do.english.vocabulary import BEHAVIOURS, DETERMINERS, GRAMMAR, VERBS, words
 
 Kind = Literal["word", "name", "path", "value", "assignment", "signature", "lines", "code"]
 
@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     r"|(?P<word>\w+?(?=n't\b)|(?:\./)?\w(?:(?:\w|::|[./-](?=\w)|/)*)(?:\(\))?)"
     r"|(?P<mark>->|=>|→|(?<= )[-\u2013\u2014]+(?= )|\n+|[^\s*'-])"
 )
+_WRAP = re.compile(r"(\w{0,20})(?<=\S)( *\r?\n *)(?!\s|\d[.)] |[-*] )(?=(\w*))")
 _LONG = {"n't": "not", "'d": "would", "'ll": "will", "'m": "am", "'re": "are", "'ve": "have"}
 _LONG |= {"'": "'s", "ca": "can", "wo": "will", "u": "you", "incl": "including", "pls": "please"}
 _MARKS = {"+": "and", "&": "and"}
@@ -61,12 +62,20 @@ Tokens = Sequence[Token]
 def tokens(request: str) -> list[Token]:
     text = request.replace("\u2019", "'")  # no change here may move a later word
     text = re.sub(r"\bs/(\w+)/(\w+)(?:/g?)?", lambda m: f"{m[1]}->{m[2]}".ljust(len(m[0])), text)
+    text = _WRAP.sub(_unwrapped, text)
     text = re.sub(r"(?m)^ *(?:\d[.)]|[-*]) |(?<=\bincl)\.", lambda m: " " * len(m[0]), text)
     found: list[Token] = []
     for match in _TOKEN.finditer(text):
         read = _read(match[0], match.lastgroup, found[-1] if found else None)
         found += (each._replace(span=match.span()) for each in read)
     return found
+
+
+def _unwrapped(match: re.Match[str]) -> str:
+    """A line break ends a sentence only before what can be the next order."""
+    before, gap, after = match.groups()
+    is_end = after.lower() in VERBS and before.lower() not in GRAMMAR
+    return match[0] if is_end else before + " " * len(gap)
 
 
 def _read(written: str, group: str | None, last: Token | None) -> list[Token]:
