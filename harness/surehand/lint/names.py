@@ -16,6 +16,7 @@ from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class, Form, Value
 
 CODE = "undefined-name"
+_BUILTINS = sorted(BUILTINS)
 
 
 def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None:
@@ -57,7 +58,7 @@ def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None
     # Builtins do not count here, since Python 2's `xrange` is one slip from `range`.
     if (is_doubtful or PLATFORM in use.guards) and not suggest(word, visible).is_close:
         return None
-    suggestions = suggest(word, [*visible, *sorted(BUILTINS)])
+    suggestions = suggest(word, [*visible, *_BUILTINS])
     receiver = _receiver_with(inference, module, use.scope, word)
     problem = f"`{word}` is not defined."
     return Suspect(CODE, word, span, problem, suggestions, excuses, use, receiver, is_doubtful)

@@ -36,24 +36,24 @@ def suggest(word: str, candidates: Iterable[str]) -> Suggestions:
 def distances(word: str, candidates: Iterable[str]) -> dict[str, float]:
     """Of the candidates that the word could be a misspelling of."""
     reach = 1 if len(word) < 5 else 2 if len(word) < 12 else 3
-    lengths = range(len(word) - reach, len(word) + reach + 1)
-    return {
-        name: distance
-        for name in candidates
-        if len(name) in lengths
-        and name != word
-        and (distance := _distance(word, name, reach)) <= reach
-    }
+    lengths, folded = range(len(word) - reach, len(word) + reach + 1), _folded(word)
+    found: dict[str, float] = {}
+    for name in candidates:
+        if len(name) not in lengths or name == word:
+            continue
+        if _folded(name) == folded:
+            found[name] = 0.5 if word.strip("_") == word and name.strip("_") == name else 1
+        elif (distance := OSA.distance(word, name, score_cutoff=reach)) <= reach:
+            found[name] = distance
+    return found
 
 
 def _stem(name: str) -> str:
     return name.lower().strip("_0123456789").removesuffix("s")
 
 
-def _distance(word: str, name: str, reach: int) -> float:
-    if word.lower().replace("_", "") == name.lower().replace("_", ""):
-        return 0.5 if word.strip("_") == word and name.strip("_") == name else 1
-    return OSA.distance(word, name, score_cutoff=reach)
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def _only_lacks(word: str, name: str) -> bool:

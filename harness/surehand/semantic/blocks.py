@@ -98,20 +98,23 @@ def _fill(text: str, kept: list[_Placed], *, mend: bool) -> list[Block]:
     blocks: list[Block] = []
     position = 0
     for start, block in [*kept, (len(text), None)]:
-        gap = text[position:start]
-        if gap and not mend:
-            stays_open = _stays_open(text, position, start, kept)
-            blocks += _parsed(gap, blocks[-1].member_of if blocks else None, stays_open)
-        elif gap and (gap.count('"""') % 2 or gap.count("'''") % 2):
-            raise SyntaxError("a string may run on into the blocks that follow")
-        elif gap:
-            blocks += _mended(gap)
+        if start > position:
+            gap = text[position:start]
+            if not mend:
+                stays_open = _stays_open(text, position, start, kept)
+                blocks += _parsed(gap, blocks[-1].member_of if blocks else None, stays_open)
+            elif gap.count('"""') % 2 or gap.count("'''") % 2:
+                raise SyntaxError("a string may run on into the blocks that follow")
+            else:
+                blocks += _mended(gap)
         if block:
             blocks.append(block)
             position = start + len(block.text)
-    for earlier, later in pairwise([None, *blocks]):
-        if later and _is_member(later) and not (earlier and earlier.member_of == later.member_of):
+    owner = None
+    for block in blocks:
+        if block.member_of != owner and _is_member(block):
             raise SyntaxError("a statement has lost its class")
+        owner = block.member_of
     return blocks
 
 

@@ -72,9 +72,9 @@ class Namespaces:
         return module.writes_globals and not self.stars(module) and not module.unparsed_words
 
     def global_names(self, module: Module) -> set[str]:
-        every = {name for each in self._star_closure(module) if each for name in each.globals}
+        every = set[str]().union(*(each.globals for each in self._star_closure(module) if each))
         own = {name for name, bindings in module.globals.items() if bindings}
-        return {name for name in every - {"*"} if name in own or self.global_name(module, name)}
+        return (own | {name for name in every - own if self.global_name(module, name)}) - {"*"}
 
     def stars(self, module: Module) -> list[Module | None]:
         """The modules that it imports all of, the last first. None for one that is not found."""
