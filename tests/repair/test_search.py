@@ -53,6 +53,24 @@ def test_a_boundary_is_moved_and_not_special_cased(project):
     assert outcome.model_calls == 0 and "`loan_limit(18)`: 3 before, 8 now" in outcome.summary
 
 
+def test_a_flag_is_not_cleared_by_arithmetic():
+    (function,) = definitions(Document("a.py", "def f(a):\n    a.done = True\n"))
+
+    texts = {each.change.after.text for each in mutations(function)}
+
+    assert "def f(a):\n    a.done = False\n" in texts and not any("-=" in each for each in texts)
+
+
+def test_a_function_that_is_not_among_the_first_suspects_is_searched_too(project):
+    steps = "".join(f"def step{n}():\n    pass\n\n\n" for n in range(9))
+    calls = "".join(f"    step{n}()\n" for n in range(9))
+    box = "class Box:\n    def __init__(self, w, h):\n        self.area = w + h\n\n\n"
+    code = f"{box}{steps}def made(*sides):\n{calls}    return Box(*sides)\n"
+    with_test(project, code, "(made(3, 5).area, made(7, 4).area) == (15, 28)")
+
+    assert "self.area = w * h" in project.apply(repair(project, test="test_0")).read("lib.py")
+
+
 def test_code_that_the_test_runs_in_a_thread_is_repaired(project):
     test = (
         "from concurrent.futures import ThreadPoolExecutor\n\nfrom lib import area\n\n\n"

@@ -29,6 +29,7 @@ from surehand.workspace.outcome import Choice, Outcome, Proposal, Question, Refu
 from surehand.workspace.snapshot import Snapshot
 
 _MOST_SUSPECTS = 8
+_MOST_SEARCHED = 40  # if no change to the first suspects passes
 _MOST_OTHER_FAILURES = 30
 _MOST_HUNKS_TRIED = 6
 
@@ -68,7 +69,8 @@ class TestRepair:
             selection = [test.path, *failing[:_MOST_OTHER_FAILURES]]
             self._neighbours = run_tests(scratch, selection, seconds=self._share / 2, trace=True)
         results = self._neighbours.results.values()
-        self._suspects = suspects.ranked(reached, test, results)[:_MOST_SUSPECTS]
+        self._ranked = suspects.ranked(reached, test, results)[:_MOST_SEARCHED]
+        self._suspects = self._ranked[:_MOST_SUSPECTS]
         # A test that a class inherits is defined under another name.
         defined = definitions(snapshot.read(test.path))
         defined.sort(key=lambda each: each.name == test.name)
@@ -93,6 +95,10 @@ class TestRepair:
             for other in [each for each in others if suspects.runs(results[each], first)][-1:]:
                 if found.problem and not found.tried:
                     found = search.search(scratch, [other], self._suspects, deadline)
+            if not found.passing and not found.problem and (rest := self._ranked[_MOST_SUSPECTS:]):
+                more = search.search(scratch, test.cases, rest, deadline)
+                inputs, tried_in_all = found.inputs | more.inputs, found.tried + more.tried
+                found = replace(more, inputs=inputs, tried=tried_in_all)
             deadline += self._share / 2
             passing = search.narrowed(scratch, found.passing, self._neighbours, test, deadline)
         self._proof = replace(self._proof, tested=replace(self._proof.tested, inputs=found.inputs))
@@ -170,7 +176,7 @@ class TestRepair:
         """An edit that leaves other tests of its function failing may fit this one by luck."""
         after = self._context.snapshot.with_changes(proposal.changes)
         edited = changed_functions(self._context.snapshot, after, after.changed)
-        for function in (each for each in self._suspects if each.target in edited):
+        for function in (each for each in self._ranked if each.target in edited):
             if reason := self._other_failure(after, function):
                 self._doubt(proposal, reason)
                 return True

@@ -158,6 +158,8 @@ class _Mutator:
                 sides = [left, *others]
             case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
                 sides = [left, right]
+            case ast.Assign(_, ast.Constant(bool() | None)):
+                pass  # `done -= True` would clear a flag, but nobody means it
             case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as left], right):
                 sides = [left, right]
             case ast.BoolOp(_, values):
