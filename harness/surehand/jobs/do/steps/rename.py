@@ -23,6 +23,8 @@ _PRAISE = v.words(
 )
 _SPARE = v.RENAMES | v.CHANGES | _PRAISE
 _SPARE |= v.words("something how mv uses usages occurrences instances mentions")
+_NO_NAMES = v.GRAMMAR - v.words("one two three four five up down back out") | {"match"}
+_UNLIKELY_NAMES = v.GRAMMAR | v.USERS | v.KINDS | _PRAISE | {"name"}
 _SAYS_NAME = re.compile(
     r"\b(?:renam\w+|names?|spell\w*)\b|^call |\b(?:be|is|it|NAME) (?:called|named)"
 )
@@ -97,10 +99,8 @@ def _new_names(memory: Memory, words: Tokens) -> Iterator[int]:
             continue
         if is_taken and not (is_praised or is_forced):
             continue  # "replace a with b" means the `b` that there is
-        is_word = token.word in v.GRAMMAR | {"match"} or (
-            token.word in v.USERS | v.KINDS | _PRAISE | {"name"}
-            and not is_forced
-            and after != "instead"
+        is_word = token.word in _NO_NAMES or (
+            token.word in _UNLIKELY_NAMES and not is_forced and after != "instead"
         )
         is_plain = may_be_plain and token.is_plain and not is_word
         if token.kind in ("name", "path") or (is_plain and (after in AFTER_A_NAME or is_praised)):
