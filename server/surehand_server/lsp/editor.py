@@ -59,7 +59,10 @@ class Editor:
         return isinstance(experimental, dict) and experimental.get("surehand") is True
 
     def settings(self, root: Path) -> UserSettings:
-        return replace(self.options.user, python=self._pythons.get(root, self.options.user.python))
+        return replace(self.options.user, python=self._python(root))
+
+    def _python(self, root: Path) -> str | None:
+        return self._pythons.get(root, self.options.user.python)
 
     def configure(self, options: Options, pythons: Mapping[Path, str | None] | None = None) -> None:
         """`pythons` has the interpreter of each folder whose settings the editor gave."""
@@ -164,7 +167,7 @@ class Editor:
         return Context(Snapshot(root, self.texts(root)), self.settings(root), self.analyzer(root))
 
     def analyzer(self, root: Path) -> Analyzer:
-        python = self._pythons.get(root, self.options.user.python)
+        python = self._python(root)
         if python not in self._analyzers:
             self._analyzers[python] = Analyzer(python, _INDEX_PATIENCE)
         return self._analyzers[python]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from surehand.jobs.do.english import vocabulary as v
 from surehand.jobs.do.english.tokens import Tokens, says
 from surehand.jobs.do.memory import INNER
-from surehand.jobs.do.names import Names, file_of
+from surehand.jobs.do.names import Names, file_of, snake_case
 from surehand.workspace.document import is_python
 
 _COUNTS = {"two": 2, "both": 2, "three": 3, "four": 4, "five": 5}
@@ -26,7 +25,7 @@ def described(
     if (kinds and kinds <= INNER) or not (kinds or is_plural):
         return []
     if topic:
-        alike = (each for each in names.defined if topic in _parts(each))
+        alike = (each for each in names.defined if topic in snake_case(each).split("_"))
         found = [target for each in alike for target in names.targets(each, files)]
     elif not is_plural or says(words, {"all", "everything", *_COUNTS}):
         found = [each for path in filter(is_python, files) for each in names.top_level(path)]
@@ -38,7 +37,3 @@ def described(
     counts = [_COUNTS[each.word] for each in words if each.word in _COUNTS]
     is_counted = len(found) == (counts[0] if counts else len(found) if is_plural else 1)
     return found if is_counted and len({*map(file_of, found)}) == 1 else []
-
-
-def _parts(name: str) -> list[str]:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower().split("_")

@@ -50,7 +50,7 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     origin = _origin(context.snapshot, place)
     memory = Memory(Names(context.snapshot), origin.target)
     reading = Reading(memory, "" if TRACEBACK.search(words) else words)
-    steps = _steps(context, reading, words, origin)
+    steps = _steps(reading, words, origin)
     if not steps:
         return _unclear(context, memory, request, place.path, asks_model=not plan)
     read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in memory.corrections.items())
@@ -73,11 +73,11 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     return replace(outcome, summary=read_as + outcome.summary, is_preview=words != request)
 
 
-def _steps(context: Context, reading: Reading, words: str, origin: Origin) -> list[Route]:
+def _steps(reading: Reading, words: str, origin: Origin) -> list[Route]:
     """Return the jobs that the words ask for. Stop if only some of the words are understood."""
     memory, steps = reading.memory, reading.steps
     if not steps:
-        if found := route(context.snapshot, words, origin):
+        if found := route(memory.names, words, origin):
             name = str(found.arguments.get("target", ""))
             if found.job in ("explain", "write-tests") and name.isidentifier():
                 meant = memory.names.closest(name) or name
@@ -86,7 +86,7 @@ def _steps(context: Context, reading: Reading, words: str, origin: Origin) -> li
         return [found] if found else []
     topic = next((after(steps, each) for each in memory.topic), None)
     for clause in reading.unread:
-        found = route(context.snapshot, clause, Origin(origin.path, topic))
+        found = route(memory.names, clause, Origin(origin.path, topic))
         is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", clause, re.I)
         if not found or found.job != "write-tests" or not is_order:
             raise Question(

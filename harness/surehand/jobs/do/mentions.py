@@ -77,11 +77,10 @@ class Mentions:
         known = [name for name in sure if self.is_defined(name)]
         return list(dict.fromkeys([*known, *plain, *sure]))
 
-    @cached_property
-    def misspelt(self) -> str | None:
+    def misspelt(self, names: Names) -> str | None:
         """The word that stands where a question has its name, if it is a slip away from one."""
         asked = None if self.modules else _ASKED_ABOUT.search(self.prose)
-        return asked[1] if asked and Names(self._snapshot).closest(asked[1]) else None
+        return asked[1] if asked and names.closest(asked[1]) else None
 
     def is_defined(self, name: str) -> bool:
         return re.split(r"\.|::", name)[-1] in self._defined

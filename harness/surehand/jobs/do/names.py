@@ -30,6 +30,10 @@ def name_of(target: str) -> str:
     return re.split(r"::|[./]", target.removesuffix(".py"))[-1]
 
 
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
 def is_under(path: str, places: Sequence[str]) -> bool:
     return any(f"{path}/".startswith(f"{each}/") for each in places)
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from surehand.jobs.do import cues
 from surehand.jobs.do.mentions import Mentions
+from surehand.jobs.do.names import Names
 from surehand.placement.request import FunctionRequest, asks_for_ci
 from surehand.workspace.document import is_python
-from surehand.workspace.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Origin:
     target: str | None = None
 
 
-def route(snapshot: Snapshot, request: str, origin: Origin) -> Route | None:
-    return _Router(snapshot, cues.without_slips(request.strip()), origin).route()
+def route(names: Names, request: str, origin: Origin) -> Route | None:
+    return _Router(names, cues.without_slips(request.strip()), origin).route()
 
 
 class _Router:
-    def __init__(self, snapshot: Snapshot, request: str, origin: Origin) -> None:
+    def __init__(self, names: Names, request: str, origin: Origin) -> None:
         self._request, self._origin = request, origin
-        self._mentions = Mentions(snapshot, request)
+        self._names, self._mentions = names, Mentions(names.snapshot, request)
 
     def route(self) -> Route | None:
         if self._says("declines"):
@@ -69,7 +69,7 @@ class _Router:
 
     def _target(self) -> str | None:
         names = self._mentions.names
-        return self._mentions.target(names[0]) if names else self._mentions.misspelt
+        return self._mentions.target(names[0]) if names else self._mentions.misspelt(self._names)
 
     def _pasted_error(self) -> Route | None:
         undefined = cues.UNDEFINED.findall(self._request)

@@ -8,7 +8,7 @@ import re
 from surehand.jobs.do.english import vocabulary as v
 from surehand.jobs.do.english.tokens import Token, Tokens, cut, outline, says, word_at
 from surehand.jobs.do.memory import Memory
-from surehand.jobs.do.names import file_of, name_of
+from surehand.jobs.do.names import file_of, name_of, snake_case
 from surehand.workspace.document import is_python
 
 BESIDE = v.words("next beside alongside with")
@@ -101,7 +101,7 @@ def _place(
 
 def _topic(targets: list[str]) -> str | None:
     """Name a new module after the word that the names share, or after the one name."""
-    names = [re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name_of(each)).lower() for each in targets]
+    names = [snake_case(name_of(each)) for each in targets]
     if len(names) == 1:
         return f"{names[0].strip('_')}.py"
     shared = set.intersection(*(set(each.split("_")) for each in names)) - {""}
