@@ -5,7 +5,7 @@ import pytest
 
 from surehand.workspace.document import Document
 
-MARK = re.compile(r"([$?])(\w+)")
+MARK = re.compile(r"([$?])(\w+?(?=(?<=[a-z])__[a-z]|\b))")
 
 
 class Marked:

@@ -18,7 +18,66 @@ VIEWS = """
         def draw(self, **kwargs): return len(kwargs)
     """
 
+TABLES = """
+    from flask_sqlalchemy import SQLAlchemy
+    db = SQLAlchemy()
+    class Shelf(db.Model):
+        id = db.Column(db.Integer, primary_key=True)
+        $label = db.Column(db.String)
+        books = db.relationship("Book", backref="shelf")
+    class Book(db.Model):
+        id = db.Column(db.Integer, primary_key=True)
+        label = db.Column(db.String)
+        shelf_id = db.Column(db.ForeignKey("shelf.id"))
+    """
+
 FOLLOWED = {
+    "fixtures, by the model of each record": {
+        "shop/models.py": MODELS,
+        "shop/fixtures/a.json": """
+            [{"model": "shop.shelf", "fields": {"$label": "label"}},
+            \t{"model": "shop.book", "fields": {"label": "é", "shelf": 1}}]
+            """,
+        "shop/fixtures/b.yaml": "- model: shop.Shelf\n  fields:\n    $label: a\n",
+        "docs/models.dot": "digraph { Shelf -> label }\n",
+    },
+    "the key of an aggregate, beside a widget and a command's option": {
+        "shop/models.py": MODELS,
+        "shop/uses.py": """
+            from django import forms
+            from django.core.management import BaseCommand
+            from django.db.models import Max
+            from shop.models import Shelf
+            Shelf.objects.aggregate(Max("$label"))["$label__max"]
+            forms.TextInput(attrs={"class": "label"})
+            class Command(BaseCommand):
+                def handle(self, *args, **options: str) -> None:
+                    Shelf.objects.create(**{}), options["label"]
+            """,
+    },
+    "a field beside the user of a request": {
+        "shop/models.py": """
+            from django.db import models
+            class Order(models.Model):
+                $user = models.ForeignKey("auth.User", models.CASCADE)
+            class Visit(models.Model):
+                user = models.ForeignKey("auth.User", models.CASCADE)
+            """,
+        "shop/views.py": """
+            from django.views import View
+            from shop.models import Order
+            class Orders(View):
+                def get(self, request): return Order.objects.filter($user=request.user)
+            """,
+    },
+    "relationships, backrefs and a query, beside a key that no row fills": {
+        "tables.py": TABLES,
+        "uses.py": """
+            from tables import Book, Shelf
+            shelf = Shelf.query.get_or_404(1)
+            print(shelf.books[0].label, Book.query.first().shelf.$label, {"label": shelf.$label})
+            """,
+    },
     "lookups, through a relation and beside a namesake": {
         "shop/models.py": MODELS,
         "shop/queries.py": """
@@ -345,6 +404,18 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a fixture of an app with another label": {
+        "shop/models.py": MODELS,
+        "a.json": '[{"model": "store.shelf", "fields": {"?label": "a"}}]\n',
+    },
+    "a key that may fill a column": {
+        "tables.py": TABLES,
+        "uses.py": """
+            from tables import Shelf
+            def change(values): Shelf.query.update(values)
+            change({"?label": "a"})
+            """,
+    },
     "a string that the project's own tag looks up": {
         "shop/rules.py": "class Guard:\n    def $allows(self): return False\n",
         "shop/templatetags/rules.py": """

@@ -21,13 +21,13 @@ PACKAGING = ("pyproject.toml", "setup.cfg")
 _PICKLES = (".pkl", ".pickle", ".joblib")
 _PICKLE_BYTES = 8 << 20
 _BARE_DOCUMENTS = re.compile("README|CHANGE|HISTORY|NEWS|PKG-INFO|METADATA|LICEN|AUTHORS|COPYING")
-# Media, archives, data sets, translations and styles, none of which refers to Python code.
+# Media, diagrams, archives, data sets, translations and styles. No program finds its code by them.
 _NEVER_SEARCHED = (
     ".png", ".jpg", ".jpeg", ".gif", ".ico", ".webp", ".svg", ".pdf", ".mp3", ".mp4", ".wav",
     ".ttf", ".otf", ".eot", ".woff", ".woff2", ".zip", ".gz", ".bz2", ".xz", ".tar", ".whl",
     ".pyc", ".so", ".pyd", ".dll", ".db", ".sqlite", ".sqlite3", ".csv", ".tsv", ".parquet",
     ".npy", ".npz", ".pkl", ".xlsx", ".mo", ".po", ".pot", ".css", ".scss", ".less", ".map",
-    ".min.js", ".lock", ".log",
+    ".min.js", ".lock", ".log", ".dot", ".gv", ".puml", ".mmd", ".drawio",
 )  # fmt: skip
 
 

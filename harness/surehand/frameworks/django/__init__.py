@@ -10,7 +10,7 @@ from surehand.frameworks.django import renaming, settings, urls, views
 from surehand.frameworks.django.inputs import Inputs
 from surehand.frameworks.django.migrations import is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, Models
-from surehand.frameworks.django.options import FORM, VIEW, Options
+from surehand.frameworks.django.options import ADMIN, FORM, VIEW, Options
 from surehand.frameworks.django.queries import Queries, only_narrows
 from surehand.frameworks.reading import (
     argument,
@@ -18,6 +18,7 @@ from surehand.frameworks.reading import (
     class_at,
     class_value,
     instance,
+    is_call_of,
     library_class,
     own_symbol,
     parameters_named,
@@ -34,7 +35,7 @@ from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import Tag
 
 _FROM_MIDDLEWARE = frozenset(
@@ -45,6 +46,8 @@ _OF_MANAGERS = frozenset({
     "get_queryset", "db_manager",
 })  # fmt: skip
 _REGISTERS_TAG = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
+_REQUEST = "django.http.HttpRequest"
+_WIDGET = "django.forms.Widget"
 _USER = "django.contrib.auth.AbstractBaseUser"
 # Django looks for these on a model, although `Model` does not define them.
 _MODEL_HOOKS = ("get_absolute_url", "natural_key", "resolve_expression")
@@ -108,6 +111,8 @@ class Django(Framework):
         if cls and given.name in [each.arg for each in function.node.args.args[1:2]]:
             if item := views.item_given_to(inference, cls, function.node.name):
                 return item
+            if given.name == "request" and inference.libraries.ancestor(cls, VIEW, ADMIN):
+                return instance(library_class(inference, cls, _REQUEST))
         if (
             cls
             and given.name in ("obj", "instance", "queryset")
@@ -127,7 +132,7 @@ class Django(Framework):
             return Models(inference).members(model)
         if ancestor(cls, *MANAGERS):
             return Members(_OF_MANAGERS, is_complete=False)
-        if ancestor(cls, "django.http.HttpRequest"):
+        if ancestor(cls, _REQUEST):
             return Members(_FROM_MIDDLEWARE, is_complete=False)
         return settings.members(inference, cls) if is_named(cls, settings.SETTINGS) else None
 
@@ -149,6 +154,9 @@ class Django(Framework):
             names = {each.node.id for each in given if isinstance(each.node, ast.Name)}
             bindings = (b for name in names for b in site.scope.bindings.get(name, ()))
             yield from unrelated([*given, *(site.at(b.value) for b in bindings if b.value)])
+        for site, _ in calls_in(top) if inference.heuristics else ():
+            if (html := argument(site, -1, "attrs")) and is_call_of(inference, site, _WIDGET):
+                yield from _html_attributes(html)
 
     def forwards(self, inference: Inference, call: Site) -> Values:
         """`Model.objects.create(**values)` hands its keywords to the model."""
@@ -219,8 +227,11 @@ class Django(Framework):
         return False
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+        from surehand.frameworks.django import fixtures  # late: a keystroke needs no YAML
+
         yield from ((each, False) for each in renaming.unrelated_keys(selection))
         yield from Inputs(selection).decisions()
+        yield from fixtures.decisions(selection)
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from renaming.of_field(selection, new)
@@ -228,6 +239,14 @@ class Django(Framework):
         yield from renaming.of_model(selection)
         yield from renaming.of_choice(selection)
         yield from renaming.of_error_handler(selection)
+
+
+def _html_attributes(attrs: Site) -> Iterator[Mention]:
+    """Yield the words in a widget's attributes. Only `name` can stand for a field."""
+    if isinstance(attrs.node, ast.Dict):
+        pairs = zip(attrs.node.keys, attrs.node.values, strict=True)
+        values = (attrs.at(value) for key, value in pairs if string_value(key) != "name")
+        yield from unrelated([attrs, *values])
 
 
 def _is_admin_action(site: Site) -> bool:

@@ -279,6 +279,13 @@ def app_folder(model: Class) -> str:
     return folder[1:] if is_inside else model.module.path.rpartition("/")[0]
 
 
+def default_alias(aggregate: ast.expr) -> str | None:
+    """Return the name that Django gives to the result of `Max("price")`."""
+    if isinstance(aggregate, ast.Call) and aggregate.args:
+        return f"{string_value(aggregate.args[0])}__{last_name(aggregate).lower()}"
+    return None
+
+
 def _added_by(call: ast.AST, file_text: str) -> Iterator[str | None]:
     assert isinstance(call, ast.Call)
     for keyword in call.keywords:
@@ -286,7 +293,6 @@ def _added_by(call: ast.AST, file_text: str) -> Iterator[str | None]:
         yield from map(string_value, getattr(keyword.value, "keys", ()))
         if keyword.arg is None and not isinstance(keyword.value, ast.Dict):  # any word may be a key
             yield from WORD.findall(file_text)
-    for each in (each for each in call.args if isinstance(each, ast.Call) and each.args):
-        yield f"{string_value(each.args[0])}__{last_name(each).lower()}"
+    yield from map(default_alias, call.args)
     if last_name(call) == "raw":
         yield from WORD.findall(" ".join(str(each.value) for each in strings_in(call)))

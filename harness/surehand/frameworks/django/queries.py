@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from rapidfuzz.distance import OSA
 
-from surehand.frameworks.django.models import MANAGERS, Models
+from surehand.frameworks.django.models import MANAGERS, Models, default_alias
 from surehand.frameworks.reading import (
     LOOKUP_PART,
     argument,
@@ -156,6 +156,10 @@ class Queries:
                 yield from unrelated([each])
             else:  # a constructor also takes a property
                 yield from self.lookups([each], model, is_open=name.endswith("create"))
+        if name == "aggregate" and isinstance(site.parent, ast.Subscript):
+            key = site.at(site.parent.slice)  # as in `aggregate(Max("price"))["price__max"]`
+            if text_of(key) and text_of(key) in map(default_alias, call.args):
+                yield from self.lookups([key], model, is_checked=False)
         if name in _NAME_FIELDS or name == "bulk_update":
             given = call.args[:1] if name.startswith("date") else call.args
             named = (s for each in given for s in strings(site.at(each)))

@@ -32,7 +32,8 @@ _MADE_FROM_MODEL = (
 )
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
 _COPIES = re.compile(
-    r"_to_dict|\.values\(|cleaned_data|__dict__|vars\(|\*\*(?:options|context)\b(?!\):)|\.data\b"
+    r"_to_dict|\.values\(|cleaned_data|__dict__|vars\(|\.data\b"
+    r"|\*\*(?:options|context)\b(?!:|\):|\) ->)"  # in a call, and not in a definition
 )
 _HANDLER = r"handler[45]0\d"
 _MADE_FOR_RELATION = (r"\bNAME__|__NAME\b|\bNAME=", r"""['"]NAME['"]""", r"\.NAME\b")

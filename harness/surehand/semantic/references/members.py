@@ -87,6 +87,10 @@ def _member(inference: Inference, value: Value, name: str) -> Symbol | None:
             return Symbol.member(each, name)
     if cls and (owner := _deriving(inference, cls, name)):
         return Symbol.member(owner, name)
-    if cls and cls.module.is_library and cls.name in _BAGS:
-        return Symbol.member(cls, name)
+    if cls and cls.module.is_library:
+        added, _ = inference.libraries.added_to(inference, cls)
+        if cls.name in _BAGS or (
+            added and not added.is_record and not name.isupper() and name in added.names
+        ):
+            return Symbol.member(cls, name)
     return None

@@ -124,6 +124,7 @@ class Strings:
         is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
         is_sql = _SQL.search(text) or (
             re.search(_SQL_FRAGMENT.format(word), text)
+            and not text.startswith("/")  # a URL
             and (library := recipient(self._model.inference, site))
             and not library.is_standard
         )

@@ -12,7 +12,6 @@ from surehand.frameworks.reading import (
     calls_in,
     class_at,
     class_value,
-    classes_named,
     inserted,
     instance,
     keywords,
@@ -24,20 +23,31 @@ from surehand.frameworks.reading import (
     unrelated,
     words,
 )
+from surehand.frameworks.sqlalchemy.models import (
+    BASE,
+    FLASK_MODEL,
+    KEEP_QUERY,
+    QUERY,
+    backref,
+    by_name,
+    mapped,
+    queried,
+    query_of,
+    related,
+    target_of,
+)
 from surehand.semantic.framework import Consequence, Framework, Members, Mention
 from surehand.semantic.inference import Inference
-from surehand.semantic.libraries import imported_name, is_named
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
-from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Value, Values, class_of
-from surehand.syntax.nodes import dotted, last_name, string_value, strings_in
+from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, class_of
+from surehand.syntax.nodes import dotted, last_name, strings_in
 
-_BASE, _FLASK_MODEL = "sqlalchemy.orm.DeclarativeBase", "flask_sqlalchemy.model.Model"
-_QUERY = "sqlalchemy.orm.Query"
 _COLUMNS = ("Column", "mapped_column")
 _NAME_COLUMNS = (
     "ForeignKey",
@@ -51,72 +61,23 @@ _NAME_COLUMNS = (
 _NAME_TABLE = ("__tablename__", "__table__", "__abstract__")
 _EVALUATED = ("primaryjoin", "secondaryjoin", "foreign_keys", "remote_side", "order_by")
 _OF_EVERY_MODEL = frozenset({"metadata", "registry", "query", "query_class", "_sa_instance_state"})
-_KEEP_QUERY = (
-    "filter",
-    "filter_by",
-    "order_by",
-    "join",
-    "outerjoin",
-    "options",
-    "limit",
-    "offset",
-    "distinct",
-    "where",
+# The ways in which SQLAlchemy takes or gives a row as a mapping.
+_AS_KEYS = (
+    r"\.(?:update|values|execute|params)\((?!\))|_?mappings?\b|asdict|dataclass|Dataclass|read_sql"
+    r"|__(?:table|mapper|dict)__|\b(?:inspect|vars|insert)\(|\.c\[|\.columns\b|with_entities"
+    r"|\b(?:query|select)\(\w+\.\w"
 )
 _GIVE_ONE = ("first", "one", "one_or_none", "get", "first_or_404", "get_or_404", "one_or_404")
 
 
-def _mapped(inference: Inference, value: Value) -> Class | None:
-    cls = class_of(value)
-    return cls.itself if cls and inference.libraries.ancestor(cls, _BASE, _FLASK_MODEL) else None
-
-
-def _by_name(inference: Inference, name: str) -> Class | None:
-    found = [each for each in classes_named(inference, name) if _mapped(inference, each)]
-    return found[0] if len(found) == 1 else None
-
-
-def _target(inference: Inference, relationship: Site) -> Class | None:
-    """Return the class at the other end, from the first argument or else the annotation."""
-    first, statement = argument(relationship, 0, "argument"), relationship.parent
-    nodes = (
-        [first.node]
-        if first
-        else ast.walk(statement.annotation)
-        if isinstance(statement, ast.AnnAssign)
-        else []
-    )
-    for node in nodes:
-        for name in re.findall(r"\w+", string_value(node) or ""):
-            if found := _by_name(inference, name):
-                return found
-        if isinstance(node, ast.Name) and (
-            found := _mapped(inference, class_at(inference, relationship.at(node)))
-        ):
-            return found
-    return None
-
-
-def _queried(inference: Inference, query: Site) -> Class | None:
-    """Return the class that `filter_by` means: the last that the chain of calls names."""
-    match query.node:
-        case ast.Call(callee, [first, *_]) if last_name(callee) in (
-            "query",
-            "select",
-            "join",
-            "outerjoin",
-            "update",
-            "delete",
-        ):
-            return _mapped(inference, class_at(inference, query.at(first)))
-        case ast.Call(ast.Attribute(inner, name)) if name in _KEEP_QUERY:
-            return _queried(inference, query.at(inner))
-    rows = (
-        v.items[0][0]
-        for v in inference.at(query)
-        if isinstance(v, Instance) and v.items and v.items[0]
-    )
-    return _mapped(inference, next(rows, None))
+def _makes_keys(selection: Selection) -> bool:
+    """Return whether some code may turn attributes into the keys of a dictionary, or back."""
+    model = selection.model
+    family = (each for cls in selection.owners for each in (cls, *model.subclasses(cls)))
+    callees = "|".join(["filter_by", "cls", r"\w*[Mm]odel\w*", *(each.name for each in family)])
+    as_keys = re.compile(rf"{_AS_KEYS}|\b(?:{callees})\((?:[^()]|\([^()]*\))*\*\*")
+    sources = model.texts.sources.items()
+    return any(as_keys.search(e.content) for p, e in sources if not selection.index.is_history(p))
 
 
 class SQLAlchemy(Framework):
@@ -124,27 +85,18 @@ class SQLAlchemy(Framework):
         cls = class_of(owner)
         assert cls
         if name == "Model" and inference.libraries.ancestor(cls, "flask_sqlalchemy.SQLAlchemy"):
-            return (library_class(inference, cls, _FLASK_MODEL),)
-        if name == "query" and _mapped(inference, cls):
-            return self._query(inference, cls, instance(cls))
-        value = class_value(inference, cls, name) if _mapped(inference, cls) else None
+            return (library_class(inference, cls, FLASK_MODEL),)
+        if name == "query" and mapped(inference, cls):
+            return query_of(inference, cls)
+        value = class_value(inference, cls, name) if mapped(inference, cls) else None
+        is_added = inference.heuristics and isinstance(owner, Instance) and mapped(inference, cls)
+        if is_added and not inference.hierarchy.member(cls, name):
+            return backref(inference, cls, name)
         if not value or last_name(value.node) not in (*_COLUMNS, "relationship"):
             return None
         if isinstance(owner, Class) or last_name(value.node) != "relationship":
             return UNKNOWN  # on the class it is an expression, whatever its annotation says
-        related, statement = instance(_target(inference, value)), value.parent
-        many = inference.instance_of("list", (related,))
-        if not isinstance(statement, ast.AnnAssign):
-            return (*related, *many, None)
-        return (
-            (*many, None)
-            if re.search(r"(?i)list|set", ast.unparse(statement.annotation).partition("[")[2][:12])
-            else related
-        )
-
-    def _query(self, inference: Inference, near: Class | Function, rows: Values) -> Values:
-        kind = library_class(inference, near, _QUERY)
-        return (Instance(kind, (rows,)), None) if kind else UNKNOWN
+        return related(inference, cls, value)
 
     def call(
         self, inference: Inference, callee: Function | Class, at: Site | None
@@ -153,15 +105,19 @@ class SQLAlchemy(Framework):
             return None
         name, receiver = callee.node.name, callee.receiver
         if name == "declarative_base":
-            return (library_class(inference, callee, _BASE),)
-        if isinstance(receiver, Instance) and is_named(receiver.of, _QUERY) and receiver.items:
+            return (library_class(inference, callee, BASE),)
+        if (
+            isinstance(receiver, Instance)
+            and receiver.items
+            and inference.libraries.ancestor(receiver, QUERY)
+        ):
             if name in ("all", "__iter__"):
                 return inference.instance_of("list", receiver.items)
             return (
                 receiver.items[0]
                 if name in _GIVE_ONE
                 else (receiver,)
-                if name in _KEEP_QUERY
+                if name in KEEP_QUERY
                 else None
             )
         first = (
@@ -169,12 +125,12 @@ class SQLAlchemy(Framework):
             if at and name in ("get", "get_one", "get_or_404", "query")
             else None
         )
-        if cls := _mapped(inference, class_at(inference, first)):
-            return self._query(inference, cls, instance(cls)) if name == "query" else instance(cls)
+        if cls := mapped(inference, class_at(inference, first)):
+            return query_of(inference, cls) if name == "query" else instance(cls)
         return None
 
     def members(self, inference: Inference, cls: Class) -> Members | None:
-        if not _mapped(inference, cls) or (modules := inference.search("backref")) is None:
+        if not mapped(inference, cls) or (modules := inference.search("backref")) is None:
             return None
         added = (
             re.findall(r"""backref\W+(?:[\w.]*backref\W+)?(\w+)""", m.document.text)
@@ -198,7 +154,7 @@ class SQLAlchemy(Framework):
                     named, (Instance(Class(site.module, site.module.whole(site.scope))),)
                 )
             elif name in ("filter_by", "order_by") and isinstance(call.func, ast.Attribute):
-                cls = _queried(inference, site.at(call.func.value))
+                cls = queried(inference, site.at(call.func.value))
                 if cls or name == "filter_by":
                     yield from attributes(
                         keywords(site), instance(cls), self._accepted(inference, cls)
@@ -209,7 +165,7 @@ class SQLAlchemy(Framework):
             elif (
                 call.keywords
                 and name[:1].isupper()
-                and (cls := _mapped(inference, class_at(inference, site.at(call.func))))
+                and (cls := mapped(inference, class_at(inference, site.at(call.func))))
             ):
                 if passes_keywords_on(inference, cls):
                     yield from attributes(
@@ -231,7 +187,7 @@ class SQLAlchemy(Framework):
         )
 
     def _of_relationship(self, inference: Inference, site: Site) -> Iterator[Mention]:
-        target = _target(inference, site)
+        target = target_of(inference, site)
         other_side = strings(argument(site, -1, "back_populates"))
         yield from attributes(other_side, instance(target), self._accepted(inference, target))
         given = [argument(site, 0, "argument"), *(argument(site, -1, each) for each in _EVALUATED)]
@@ -245,7 +201,7 @@ class SQLAlchemy(Framework):
             for each in words(string):
                 if cls and each.span[0] == end + 1:  # as in `Jar.id`
                     yield each.meaning(owners=instance(cls))
-                if cls := _by_name(inference, each.name) if each.name[0].isupper() else None:
+                if cls := by_name(inference, each.name) if each.name[0].isupper() else None:
                     yield each.meaning(symbols=(own_symbol(cls),))
                 end = each.span[1]
 
@@ -260,11 +216,13 @@ class SQLAlchemy(Framework):
                 if last_name(exposure.site.node) == "declared_attr"
                 else exposure.only("strings")
             )
-        if not _mapped(inference, subject):
+        if not mapped(inference, subject):
             return exposure
         if exposure.kind != "base":
             return None
-        return exposure.only("keys" if selection.has_fields else "strings")
+        return exposure.only(
+            "keys" if selection.has_fields and _makes_keys(selection) else "strings"
+        )
 
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         return False
@@ -273,13 +231,13 @@ class SQLAlchemy(Framework):
         inference, word = selection.model.inference, selection.word
         for cls in selection.classes:
             is_named_apart = any(class_value(inference, cls, each) for each in _NAME_TABLE)
-            if inference.libraries.ancestor(cls, _FLASK_MODEL) and not is_named_apart:
+            if inference.libraries.ancestor(cls, FLASK_MODEL) and not is_named_apart:
                 reason = f"`{word}` also names its table. Set `__tablename__` first."
                 yield Doubt.at(selection.definition, reason)
         for symbol, binding in selection.bindings:
             owner = symbol.owner if binding.scope.kind == "class" else None
             family = (owner, *selection.model.subclasses(owner)) if owner else ()
-            if owner and any(_mapped(inference, each) for each in family):
+            if owner and any(mapped(inference, each) for each in family):
                 value = Site(owner.module, binding.scope, binding.value or binding.node)
                 is_bare = not binding.value and last_name(binding.annotation) == "Mapped"
                 has_name = text_of(argument(value, 0, "name"))
