@@ -183,3 +183,35 @@ def test_a_real_model_gives_a_checked_edit_or_none(stats, real_model):
         assert stats.pytest().returncode == 0
     else:
         assert outcome.status in ("refused", "question") or "time ran out" in outcome.summary
+
+
+STUB = (
+    'def size(items):\n    """Count the items of any iterable."""\n    raise NotImplementedError\n'
+)
+COUNTING = "\n    return sum(1 for _ in items)\n"
+
+
+def fill(project, *replies):
+    project.write({"sizes.py": STUB})
+    return edit(project, *replies, target="size", request="write it", examples=["size([4]) == 1"])
+
+
+@pytest.mark.parametrize("reply", [COUNTING, f"```python\ndef size(items):{COUNTING}```"])
+def test_a_server_may_go_on_from_a_stubs_docstring_or_begin_again(project, reply):
+    outcome, _ = fill(project, reply)
+
+    written = project.apply(outcome).read("sizes.py")
+    assert written == STUB.replace("\n    raise NotImplementedError\n", COUNTING)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return len(items)",
+        "if not isinstance(items, list):\n        raise TypeError('no')\n    return len(items)",
+    ],
+)
+def test_a_function_that_promises_any_iterable_must_take_an_iterator(project, body):
+    outcome, _ = fill(project, f"\n    {body}\n")
+
+    assert outcome.status == "refused" and "size(iter([4]))" in outcome.summary

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import copy
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from surehand import gate
 from surehand.context import Context
@@ -22,7 +24,7 @@ from surehand.jobs.shared.outline import outline
 from surehand.jobs.shared.patch import source_of
 from surehand.jobs.shared.reading import fault_in, is_stub
 from surehand.model.attempts import Attempts, Prompt
-from surehand.model.client import Model, system, user
+from surehand.model.client import Model, assistant, system, user
 from surehand.model.replies import extract_function
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import expression
@@ -35,6 +37,7 @@ from surehand.workspace.outcome import Choice, Failure, Outcome, Proposal, Quest
 _RULES = "You change one Python function as asked, and nothing else. Reply with its code only."
 _MOST_CHARACTERS = 6000
 _MOST_ATTEMPTS = 10
+_CORRECTED = 3  # the last attempts at a new body, which are told of the fault before
 _TEMPERATURE = 0.7
 _MODEL_SHARE = 0.85  # of the budget; the rest is for the last candidate's checks
 _MOST_SHOWN = 4
@@ -123,33 +126,43 @@ class _Edit:
         function, source = self._function, source_of(self._function)
         owner = function.owners[-1].name if function.owners else None
         about = " ".join([self._wish.text, *self._examples, source])
-        changing = f"```python\n{source}\n```\nChange it: {self._wish.text}"
+        start = self._start_of_reply()
+        is_kept = bool(ast.get_docstring(self._old)) and not start and not self._wish.docstring
+        kind = f"method of `{owner}`" if owner else "function"
+        changing = f"This is the {kind}:\n```python\n{source}\n```\nChange it: {self._wish.text}"
         parts = [
             outline(self._context, function.document.path, owner, about, self._old.name),
-            f"{f'This is a method of `{owner}`:' if owner else 'This is the function:'}\n"
-            + (self._task_for_stub() if self._is_new and self._wish.body else changing),
+            f"Implement `{self._old.name}`, a {kind}: {self._wish.text}" if start else changing,
             "\n".join(["It must pass:", *(f"assert {e}" for e in self._examples)])
             * bool(self._examples),
-            ""
-            if self._wish.docstring or not ast.get_docstring(self._old)
-            else "Leave out the docstring.",
+            "Leave out the docstring." * is_kept,
         ]
         for number in range(_MOST_ATTEMPTS):
-            # The fault comes last, so that the server can reuse what it made of the rest.
+            # The fault comes late, so that the server can reuse what it made of the rest. A
+            # started reply comes later still, so its first attempts go without.
             fault = attempts.fault and f"Take care, the last attempt was wrong: {attempts.fault}"
-            messages = [system(_RULES), user("\n\n".join(filter(None, [*parts, fault])))]
+            told = [*parts, fault * (not start or number >= _MOST_ATTEMPTS - _CORRECTED)]
+            messages = [system(_RULES), user("\n\n".join(filter(None, told)))]
+            messages += [assistant(start)] * bool(start)
             temperature, tokens = _TEMPERATURE if number else 0, len(source) // 2 + 400
-            yield Prompt(messages, temperature, tokens, ["\n```\n"]), self._judge
+            yield Prompt(messages, temperature, tokens, ["\n```\n"]), partial(self._judge, start)
 
-    def _task_for_stub(self) -> str:
-        """A small model that is shown an empty body sends it back, with the whole docstring."""
-        header = copy.copy(self._old)
-        header.body, header.decorator_list = [], []
-        told = ast.get_docstring(self._old) or ""
-        return f"`{ast.unparse(header)[:-1]}`\n{told}\n\nImplement it: {self._wish.text}"
+    def _start_of_reply(self) -> str:
+        """Return the part of a stub that the model can go on from, up to its docstring's end.
 
-    def _judge(self, reply: str) -> Candidate:
-        written = extract_function(reply, self._old.name)
+        Left to itself, a small model spends most of its reply on a docstring of its own, and
+        then implements that.
+        """
+        if not (self._is_new and self._wish.body and ast.get_docstring(self._old)):
+            return ""
+        head = copy.copy(self._old)
+        head.body, head.decorator_list = head.body[:1], []
+        return "" if self._wish.docstring or self._wish.hints else f"```python\n{ast.unparse(head)}"
+
+    def _judge(self, start: str, reply: str) -> Candidate:
+        """Some servers go on from `start`, and others begin again."""
+        is_whole = re.search(rf"\bdef {self._old.name}\(", reply)
+        written = extract_function(reply if is_whole else start + reply, self._old.name)
         change = mended(self._context, fitted(self._function, written, self._wish))
         after = self._context.snapshot.with_changes([change])
         new = Subject(functions_in(after, change.path)[self._function.name]).node

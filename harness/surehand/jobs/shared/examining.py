@@ -80,6 +80,8 @@ class Exam:
             return ""
         if seen.kind == "stopped" and (self.before is None or is_crash(seen)):
             return f"`{trial}` {seen.detail}."
+        if trial.is_promised and seen.error == "TypeError":
+            return f"`{trial}` raises TypeError. It must take any iterable."
         if is_crash(seen) and seen.error != "ValueError" and not (was and is_crash(was)):
             return f"`{trial}` crashes with {seen.error}. Handle that input."
         is_changed = any("argument_" in fact.subject for fact in seen.changes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from surehand.syntax.imports import Import
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import expression
 from surehand.syntax.targets import definitions_named
+from surehand.testgen.call_examples import examples_in
 from surehand.testgen.candidates import Candidates
 from surehand.testgen.constants import Constants
 from surehand.testgen.input_mutation import literal
@@ -20,6 +22,7 @@ from surehand.workspace.layout import module_name
 
 _MOST_TRIALS = 40
 _MOST_RECEIVERS = 4
+_ANY_ITERABLE = re.compile(r"\b(?:itera(?:ble|tor)s?|lazy)\b", re.IGNORECASE)
 _USUAL = {"Path": "pathlib", "Decimal": "decimal", "date": "datetime", "timedelta": "datetime"}
 
 
@@ -31,6 +34,7 @@ class ExtraInput:
     arguments: tuple[tuple[str | None, str], ...]  # each a keyword, or None, and a source
     receiver: str = ""  # what a method is called on
     is_edge: bool = False
+    is_promised: bool = False  # the function says that it takes this, so it may not decline it
 
     def __str__(self) -> str:
         return self._written(self.receiver, [source for _, source in self.arguments])
@@ -43,9 +47,12 @@ class ExtraInput:
         return Call(self._written(self.receiver and "receiver", variables), tuple(arrange))
 
     def with_argument(self, index: int, value: object, *, is_edge: bool = False) -> ExtraInput:
+        return replace(self.with_source(index, repr(value)), is_edge=is_edge)
+
+    def with_source(self, index: int, source: str) -> ExtraInput:
         arguments = list(self.arguments)
-        arguments[index] = arguments[index][0], repr(value)
-        return replace(self, arguments=tuple(arguments), is_edge=is_edge)
+        arguments[index] = arguments[index][0], source
+        return replace(self, arguments=tuple(arguments))
 
     def _written(self, receiver: str, values: list[str]) -> str:
         keys = (f"{key}=" if key else "" for key, _ in self.arguments)
@@ -89,7 +96,7 @@ def trials(examples: Sequence[str], subject: Subject, home: Namespace) -> list[E
             ),
             ast.unparse(call.func.value) if isinstance(call.func, ast.Attribute) else "",
         )
-        for example in examples
+        for example in (*examples, *_doctested(subject))
         if (call := call_in(example, name)[1])
     ]
     if not seeds and (arguments := _plausible(values, subject, home)) is not None:
@@ -97,7 +104,7 @@ def trials(examples: Sequence[str], subject: Subject, home: Namespace) -> list[E
         if subject.has_receiver:
             receivers = values.instances(home, subject.definition.owners[-1])
         seeds = [ExtraInput(name, arguments, each) for each in receivers[:_MOST_RECEIVERS]]
-    found = list(seeds)
+    found = [*seeds, *(each for seed in seeds[:2] for each in _with_iterators(seed, subject))]
     for seed in seeds[:2]:
         for index, (_, source) in enumerate(seed.arguments):
             variations = _variations(literal(source))
@@ -107,6 +114,28 @@ def trials(examples: Sequence[str], subject: Subject, home: Namespace) -> list[E
     for each in found:
         distinct.setdefault(str(each), each)
     return list(distinct.values())[:_MOST_TRIALS]
+
+
+def _doctested(subject: Subject) -> Iterator[str]:
+    """Yield the docstring's calls of a function that have only literals for arguments."""
+    for each in examples_in(subject.node) if not subject.owner else ():
+        source = each.source.strip()
+        if not each.exc_msg and expression(source):
+            call = call_in(source, subject.node.name)[1]
+            if call and set(free_names(call)) == {subject.node.name}:
+                yield ast.unparse(call)
+
+
+def _with_iterators(seed: ExtraInput, subject: Subject) -> Iterator[ExtraInput]:
+    """Yield the call with an iterator for each list, where the function promises to take one."""
+    told = ast.get_docstring(subject.node) or ""
+    for index, (key, source) in enumerate(seed.arguments):
+        named = [each for each in subject.signature if each.name == key]
+        for parameter in named or subject.signature[index : index + 1]:
+            promise = ast.unparse(parameter.annotation) if parameter.annotation else told
+            is_promised = _ANY_ITERABLE.search(f"{parameter.name} {promise}")
+            if is_promised and isinstance(literal(source), list | tuple):
+                yield replace(seed.with_source(index, f"iter({source})"), is_promised=True)
 
 
 def near_constants(seeds: Sequence[ExtraInput], subject: Subject) -> Iterator[ExtraInput]:
