@@ -230,3 +230,19 @@ def test_the_tick_says_where_only_some_names_were_examined(project):
     change = FileChange.edit(project.context().snapshot.read("a.py"), [Edit(7, 9, "re")])
     details = {each.name: each.detail for each in gate.propose(project.context(), [change]).checks}
     assert details[FINDING].endswith("1 of them for the names in changed imports only")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(old, new): pass\n",
+        "class Long:\n" + "    a = 1\n" * 40 + "    def f(self, old, new): pass\n",
+        "new = 1\n\nglobal old\n",
+    ],
+)
+def test_a_swap_of_words_that_does_not_compile_is_rejected(project, text):
+    context = project.write({"a.py": text}).context()
+    change = FileChange.rewrite(context.snapshot.read("a.py"), text.replace("old", "new"))
+
+    with pytest.raises(gate.Rejected, match="compiles"):
+        gate.propose(context, [change], words=("old", "new"))

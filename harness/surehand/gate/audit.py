@@ -13,7 +13,7 @@ from functools import cache, cached_property, partial
 from itertools import islice
 
 from surehand.context import Context
-from surehand.gate.compiling import compile_errors
+from surehand.gate.compiling import compile_errors, new_blocks_compile
 from surehand.gate.cycles import new_cycles
 from surehand.gate.imports import Imports
 from surehand.gate.interface import Interface, compare_interfaces
@@ -68,7 +68,8 @@ class Audit:
             yield _verdict("parses", self.syntax_errors, counted(len(parsed), "file"))
         compiled = [path for path in parsed if not self._compile_errors(self.after, path)]
         if compiled or self.compile_errors:
-            yield _verdict("compiles", self.compile_errors, counted(len(compiled), "file"))
+            part = "the changed statements of " * bool(self._words)
+            yield _verdict("compiles", self.compile_errors, part + counted(len(compiled), "file"))
         files = counted(len(self.changed), "changed file")
         if self.dependents:
             files += f" and {counted(len(self.dependents), 'other')} that may depend on the change"
@@ -225,6 +226,10 @@ class Audit:
 
     def _compile_errors_in(self, snapshot: Snapshot, path: str) -> list[Finding]:
         parses = is_python(path) and not self._faults(snapshot, path)
+        if parses and self._words and snapshot is self.after:
+            old = self.old_model.resolver.module(path) if self.before.exists(path) else None
+            if new_blocks_compile(self.new_model.resolver.module(path), old):
+                return []
         return compile_errors(snapshot.read(path)) if parses else []
 
 

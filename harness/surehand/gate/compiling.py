@@ -5,11 +5,29 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from surehand.semantic.module import Module
 from surehand.syntax.parsing import compile_error, parse_text
 from surehand.workspace.document import Document
 from surehand.workspace.outcome import Finding
 
 _MOST_ERRORS = 20
+
+
+def new_blocks_compile(module: Module, old: Module | None) -> bool:
+    """Return whether each block that the old version lacks compiles by itself.
+
+    That is enough where only names have changed, unless a `global` outside a function joins blocks.
+    """
+    known = {each.text for each in old.blocks} if old else set()
+    for block in module.blocks:
+        if "global " in block.text and any(
+            e.declared for e in block.scopes if e.kind != "function"
+        ):
+            return False
+        header = f"class {block.member_of[0]}:\n" if block.member_of and not block.is_head else ""
+        if block.text not in known and compile_error(header + block.text):
+            return False
+    return True
 
 
 def compile_errors(document: Document) -> list[Finding]:

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from surehand.semantic.searches import Searches
 from surehand.semantic.summary import (
     FileSummary,
     Mark,
@@ -50,10 +51,11 @@ class ProjectIndex:
         self._found: dict[tuple[Mark, str, tuple[str, ...]], set[str]] = {}  # until a file changes
         self._steps: Iterator[None] | None = None
         self._is_due = True
+        self.searches = Searches()
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process reads the texts for itself."""
-        return vars(self) | {"_summaries": {}}
+        return vars(self) | {"_summaries": {}, "searches": Searches()}
 
     @property
     def has_begun(self) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from surehand.semantic.index import ProjectIndex
+from surehand.semantic.searches import Derived
 from surehand.semantic.summary import FileSummary
 from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import Span, holds, spans_of
@@ -75,9 +76,8 @@ class Texts:
 
     def holding(self, word: str) -> list[str]:
         if word not in self._holding:
-            self._holding[word] = [
-                path for path, text in self.files.items() if _has_word(text.content, word)
-            ]
+            found = self.containing(word)
+            self._holding[word] = [p for p in found if _has_word(self.files[p].content, word)]
         return self._holding[word]
 
     def mentioning(self, word: str) -> list[str]:
@@ -89,7 +89,7 @@ class Texts:
 
     def containing(self, part: str) -> list[str]:
         """Return the files that hold this text, even inside a longer word."""
-        return [path for path, text in self.files.items() if holds(text.content, part)]
+        return self._index.searches.containing(self.files, part)
 
     def holds(self, path: str, word: str) -> bool:
         return _has_word(self.of(path).content, word)
@@ -119,13 +119,9 @@ class Texts:
         return found
 
     @cached_property
-    def derived(self) -> dict[str, list[tuple[str, str, bool]]]:
+    def derived(self) -> Derived:
         """For each base: a name made from it, its file, and whether it has other bases too."""
-        found = defaultdict(list)
-        for path, text in self.sources.items():
-            for base, derived, mixes in text.derivations:
-                found[base].append((derived, path, mixes))
-        return found
+        return self._index.searches.derived(self.sources)
 
 
 def _is_searched(path: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -26,6 +27,9 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # Ignore files, innermost first. Each has its folder as a prefix of paths, the way down to the root
 # if it lies above the root, and its patterns.
 _Rules = tuple[tuple[str, str, "GitIgnoreSpec"], ...]
+_Entries = tuple[list[str], list[str], list[str]]  # the names of folders, files and links
+_SETTLED_SECONDS = 3
+_read_folders: dict[str, tuple[tuple[int, ...], _Entries]] = {}
 
 
 @lru_cache(maxsize=256)
@@ -138,28 +142,47 @@ def project_files(root: Path) -> list[str]:
 
 
 def _walk(root: str, prefix: str, rules: _Rules) -> Iterator[str]:
+    pending = [(prefix, rules)]
+    while pending:
+        prefix, rules = pending.pop()
+        folders, files, links = _entries(f"{root}/{prefix}")
+        if prefix and any(each in files or each in folders for each in _ENVIRONMENT_MARKS):
+            continue
+        if ".gitignore" in files or ".gitignore" in links:
+            rules = _rules_in(f"{root}/{prefix}.gitignore", prefix) + rules
+        own = (*files, *(each for each in links if _is_own_file(f"{root}/{prefix}{each}", root)))
+        yield from [prefix + each for each in own if not (rules and _ignored(prefix + each, rules))]
+        for name in folders:
+            if name not in NEVER_LISTED and not (rules and _ignored(f"{prefix}{name}/", rules)):
+                pending.append((f"{prefix}{name}/", rules))
+
+
+def _entries(folder: str) -> _Entries:
+    """Return what a folder holds. It is read again only if it has changed."""
     try:
-        entries = {entry.name: entry for entry in os.scandir(f"{root}/{prefix}")}
+        status = os.stat(folder)
+        version = status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+        if (known := _read_folders.get(folder)) and known[0] == version:
+            return known[1]
+        found: _Entries = [], [], []
+        for each in os.scandir(folder):
+            if each.is_symlink():
+                found[2].append(each.name)
+            elif each.is_dir() or each.is_file():
+                found[each.is_file()].append(each.name)
     except OSError:
-        return
-    if prefix and any(mark in entries for mark in _ENVIRONMENT_MARKS):
-        return
-    if ".gitignore" in entries:
-        rules = _rules_in(entries[".gitignore"].path, prefix) + rules
-    for name, entry in entries.items():
-        path = prefix + name
-        if entry.is_dir(follow_symlinks=False):
-            if name not in NEVER_LISTED and not _ignored(f"{path}/", rules):
-                yield from _walk(root, f"{path}/", rules)
-        elif _is_own_file(entry, root) and not _ignored(path, rules):
-            yield path
+        return [], [], []
+    # A folder that has just changed could change again within one tick of the disk's clock.
+    if time.time() - max(status.st_mtime, status.st_ctime) > _SETTLED_SECONDS:
+        if len(_read_folders) > limits.PROJECT_FILES:
+            _read_folders.clear()
+        _read_folders[folder] = version, found
+    return found
 
 
-def _is_own_file(entry: os.DirEntry[str], root: str) -> bool:
+def _is_own_file(link: str, root: str) -> bool:
     """Not a second name for one of the project's modules, which an edit would reach twice."""
-    if not entry.is_symlink():
-        return entry.is_file()
-    real = os.path.realpath(entry)
+    real = os.path.realpath(link)
     return os.path.isfile(real) and not (is_python(real) and Path(real).is_relative_to(root))
 
 

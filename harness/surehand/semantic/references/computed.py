@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from surehand.semantic.references.members import meaning
 from surehand.semantic.references.related import class_source
@@ -15,6 +16,7 @@ from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
 from surehand.syntax.words import holds
+from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
 
 # A lookup whose name is not written in it.
@@ -149,9 +151,14 @@ class Computed:
         return found | {"visit_"} if is_node else found
 
 
+@lru_cache(maxsize=4096)
+def _may_compute(text: str) -> bool:
+    return _COMPUTED.search(text) is not None
+
+
 def lookups(site: Site) -> Iterator[Site]:
     """The computed lookups in the site's block."""
-    for use in site.block.expand().calls if _COMPUTED.search(site.block.text) else ():
+    for use in site.block.expand().calls if _may_compute(site.block.text) else ():
         assert isinstance(use.node, ast.Call)
         name, arguments = last_name(use.node.func), use.node.args
         is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
@@ -167,11 +174,12 @@ def lookups_around(selection: Selection) -> Iterator[Site]:
     for module in filter(None, (each.module for each in selection.globals)):
         names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
         modules.append(module)
+    looking = {path for each in parts for path in model.texts.containing(each)}
     paths = [
         path
-        for path, text in model.texts.sources.items()
-        if not is_test_file(path) and any(each in text.content for each in parts)
-        if any(name and holds(text.content, name) for name in names)
+        for path in sorted(looking)
+        if is_python(path) and not is_test_file(path)
+        if any(name and holds(model.texts.files[path].content, name) for name in names)
     ]
     for module in dict.fromkeys([*modules, *model.modules(paths)]):
         if not module.is_library and not is_test_file(module.path):
