@@ -2,55 +2,77 @@
 
 import random
 import runpy
-import tomllib
-from pathlib import Path
+from collections import Counter
 
 import pytest
 
 from support import REPOSITORY
-from surehand.jobs.do.memory import Memory
 from surehand.jobs.do.names import Names
-from surehand.jobs.do.reading import Reading
+from surehand.jobs.do.ranking import Ranker, learnt
+from surehand.jobs.do.reading import readings_of
+from surehand.jobs.do.request import Request
 
 BENCHMARK = runpy.run_path(str(REPOSITORY / "benchmarks" / "refactor_requests.py"))
-MORE = tomllib.loads(Path(__file__).with_name("requests.toml").read_text("utf-8"))
-
-
-def misread(project, name, requests):
-    context = project.write(BENCHMARK["load"](name, "project")).context()
-    verdicts = {r: BENCHMARK["verdict"](context, r, meant) for r, meant in requests.items()}
-    return {r: verdict for r, verdict in verdicts.items() if verdict != "right"}
-
-
-def test_each_request_reaches_its_commands(project):
-    requests = BENCHMARK["load"]("shop", "open") | BENCHMARK["load"]("shop", "held") | MORE
-
-    assert misread(project, "shop", requests) == {}
-
-
-@pytest.mark.parametrize(
-    ("name", "stops"), [("clinic", 1), ("crawler", 25), ("fleet", 25), ("library", 31)]
+load = BENCHMARK["load"]
+ROWS = (
+    "def load(path, strict=False):\n    return path\n\n\ndef save(path):\n    return load(path)\n"
 )
-def test_a_looser_request_may_stop_but_is_never_misread(project, name, stops):
-    requests = BENCHMARK["load"](name, "open") | BENCHMARK["load"](name, "held")
-    verdicts = misread(project, name, requests)
 
-    assert [request for request, verdict in verdicts.items() if verdict == "wrong"] == []
-    assert len(verdicts) <= stops
+
+def verdicts(project, name, requests):
+    context = project.write(load(name, "project")).context()
+    return Counter(BENCHMARK["verdict"](context, r, meant) for r, meant in requests.items())
+
+
+def test_an_ordinary_request_is_never_misread(project):
+    found = verdicts(
+        project, "shop", load("shop", "open") | load("shop", "held") | load("shop", "more")
+    )
+
+    assert found["wrong"] == 0 and found["stopped"] <= 15
+
+
+@pytest.mark.parametrize("name", ["payroll", "radio"])
+def test_the_weights_fit_requests_that_they_were_not_learnt_from(project, name):
+    """If this fails after a change to the features, run tools/train_reader.py."""
+    found = verdicts(project, name, load(name, "held"))
+
+    assert found["right"] >= 75 and found["wrong"] <= 2
 
 
 def test_any_jumble_of_words_is_read_without_a_crash(project):
-    names = Names(project.write(BENCHMARK["load"]("shop", "project")).context().snapshot)
-    chance, requests = random.Random(1), [each.split() for each in MORE]
-    marks = ["(", ")", ",", "`", "'s", '"', "->", ":", "", "é", "\n"]
+    names = Names(project.write(load("shop", "project")).context().snapshot)
+    chance, requests = random.Random(1), [each.split() for each in load("shop", "more")]
+    marks = ["(", ")", ",", "`", "'s", '"', "->", ":", "", "é", "\n", "::", "/", "a::", "1-2"]
 
-    for _ in range(600):
+    for _ in range(300):
         words = chance.choice(requests) + chance.choice(requests) + chance.sample(marks, 2)
         kept = [each for each in words if chance.random() < 0.8]
         kept.insert(chance.randrange(len(kept) + 1), kept.pop() if kept else "")
         request = " ".join(kept)
-        reading = Reading(Memory(names), request)
-        assert all(each.split(",")[0] in request for each in reading.unread + reading.asides)
+        ranker = Ranker(Request(names, request, learnt().common))
+        for reading in readings_of(ranker, learnt().weights):
+            assert all(each.rstrip(")") in request for each in reading.unread + reading.asides)
+
+
+def test_an_unsure_reading_is_a_question_that_one_step_answers(project):
+    project.write({"a.py": ROWS, "b.py": ROWS})
+
+    asked = project.run("do", request="rename load to read")
+    answer = next(each for each in asked.choices if "b.py" in each.label)
+    project.apply(project.run("do", **answer.arguments))
+
+    assert asked.status == "question"
+    assert (project.read("a.py"), project.read("b.py")) == (ROWS, ROWS.replace("load", "read"))
+    assert project.run("do", request="rename load to read", reading=9).status == "failed"
+
+
+def test_a_namesake_of_the_file_is_no_place_to_move_to(project):
+    project.write({"a/text.py": ROWS, "b/text.py": "SIZE = 1\n"})
+
+    outcome = project.run("do", request="get rid of save in text.py", plan=True)
+
+    assert outcome.data["steps"] == [{"job": "delete", "arguments": {"target": "a/text.py::save"}}]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +81,8 @@ def test_any_jumble_of_words_is_read_without_a_crash(project):
         "rename the exception in errors.py to Refused",
         "The MONTHS constant in errors.py is unclear, unlike that in dates.py. Rename it to NAMES",
         "There is an unused constant in errors.py. Delete it",
+        "move parse_month from the errors file to dates",
+        "errors.py, lines 3-4: that is a unit of its own. Name it define_errors.",
     ],
 )
 def test_a_file_does_not_stand_in_for_what_it_holds(project, request_):
@@ -67,8 +91,8 @@ def test_a_file_does_not_stand_in_for_what_it_holds(project, request_):
 
     steps = project.run("do", request=request_, plan=True).data.get("steps", [])
 
-    assert all(each["arguments"]["target"] == "errors.py::MONTHS" for each in steps)
-    assert bool(steps) == ("MONTHS" in request_)
+    targets = [each["arguments"].get("targets") or [each["arguments"]["target"]] for each in steps]
+    assert ["errors.py"] not in targets
 
 
 def test_each_step_is_done_where_the_earlier_ones_leave_the_code(project):

@@ -81,7 +81,8 @@ _CUES = {
         r"(?:did|have) i (?:break|broken?)|what i(?:'ve| have)? changed",
     ),
     "changes code": (
-        r"^(?:please )?(?:make|change|modify|update|rewrite|simplify|let|have|handle|document)",
+        r"^(?:please )?(?:make|change|modify|update|rewrite|simplify|have|handle|document)",
+        r"^(?:please )?let(?!'s| us)",
         r"^(?:please )?add (?:an? )?(?:\w+ )?(?:docstring|hints?|annotations?|logging|validation)",
         r"^\S+ (?:should|must|needs to)(?! be \w+er\b)",
     ),

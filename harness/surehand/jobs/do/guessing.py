@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import json
-import re
 
 from surehand.context import Context
-from surehand.jobs.do.english.tokens import tokens
-from surehand.jobs.do.memory import Memory
+from surehand.jobs.do.ranking import Ranker, learnt
 from surehand.jobs.do.routing import Route
-from surehand.jobs.do.steps.destinations import destination
-from surehand.jobs.do.subjects import find
+from surehand.jobs.do.sequence import steps_of
 from surehand.model.client import Model, system, user
 from surehand.workspace.outcome import Failure
 
@@ -28,7 +25,7 @@ Example: "foo is a poor name, bar says more" gives {"job": "rename", "subject": 
 Example: "baz would be happier in io.py" gives {"job": "move", "subject": "baz", "to": "io.py"}"""
 
 
-def guess(context: Context, memory: Memory, request: str) -> Route | None:
+def guess(context: Context, ranker: Ranker, request: str) -> Route | None:
     """Return a route whose names are all in the request, and whose subject is in the project."""
     try:
         model = Model(context.settings, context.control)
@@ -38,15 +35,9 @@ def guess(context: Context, memory: Memory, request: str) -> Route | None:
         job, subject, to = (str(reply[key]) for key in ("job", "subject", "to"))
     except (Failure, ValueError, KeyError, TypeError):
         return None
-    words = set(re.findall(r"[\w./]*\w", request))
-    targets = find(memory, tokens(subject)) if subject in words else None
-    if not targets or job not in _JOBS[:-1]:
-        return None
-    if job in ("inline", "delete"):
-        return Route(job, {"target": targets[0]})
-    if to not in words or to == subject:
-        return None
-    if job == "rename":
-        return Route(job, {"target": targets[0], "newName": to.removesuffix(".py")})
-    place = destination(memory, tokens(to), targets)
-    return Route(job, {"targets": targets, "to": place}) if place else None
+    words, scores = ranker.request.words, ranker.scores(learnt().weights)
+    for (act,) in (each.acts for each in scores.values()):
+        is_given = not act.has_argument or words[act.at].text == to
+        if act.verb == job and words[act.subject.at].text == subject and is_given:
+            return steps_of(ranker.request, [act])[0][1]
+    return None

@@ -14,10 +14,11 @@ from surehand.jobs.dispatch import run_job
 from surehand.jobs.do.comment import removal, request_in
 from surehand.jobs.do.cues import PREVIEW, TRACEBACK, nearest_job
 from surehand.jobs.do.guessing import guess
-from surehand.jobs.do.memory import Memory
 from surehand.jobs.do.mentions import Mentions
 from surehand.jobs.do.names import Names
-from surehand.jobs.do.reading import Reading
+from surehand.jobs.do.ranking import Ranker, learnt
+from surehand.jobs.do.reading import Reading, readings_of
+from surehand.jobs.do.request import Request
 from surehand.jobs.do.routing import Origin, Route, route
 from surehand.jobs.do.sequence import after
 from surehand.jobs.registry import JOBS
@@ -41,21 +42,32 @@ from surehand.workspace.outcome import (
 from surehand.workspace.snapshot import Snapshot
 
 _SHOWN, _REVIEW_SECONDS = 5, 3
+_MOST_WORDS = 300  # the time to read a request grows with the square of its length
+_LIKE_REFACTORINGS = ("add", "edit", "fix", "write-tests", "explain")  # in their wording
+_SURE = 0.7  # the chance from which a reading is acted on, and not put as a question
 
 
-def run(context: Context, request: str, plan: bool = False, at: str | None = None) -> Outcome:
+def run(
+    context: Context,
+    request: str,
+    plan: bool = False,
+    at: str | None = None,
+    reading: float | None = None,
+) -> Outcome:
     place = Target.parse(context.snapshot, at) if at else Target()
     tidying = _without_comment(context.snapshot, place)
     words = PREVIEW.sub("", request)
-    origin = _origin(context.snapshot, place)
-    memory = Memory(Names(context.snapshot), origin.target)
-    reading = Reading(memory, "" if TRACEBACK.search(words) else words)
-    steps = _steps(reading, words, origin)
+    origin, names = _origin(context.snapshot, place), Names(context.snapshot)
+    ranker = Ranker(Request(names, _for_reading(words), learnt().common, origin.target))
+    readings = readings_of(ranker, learnt().weights)
+    other = [] if readings[0].steps else _other(readings[0], names, words, origin)
+    chosen = _chosen(readings, reading, other)
+    steps = _completed(chosen, names, origin) if chosen.steps else other
     if not steps:
-        return _unclear(context, memory, request, place.path, asks_model=not plan)
-    read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in memory.corrections.items())
-    if reading.steps and reading.asides:
-        asides = ", ".join(f'"{each}"' for each in reading.asides)
+        return _unclear(context, ranker, request, place.path, asks_model=not plan)
+    read_as = "".join(f"I read `{a}` as `{b}`.\n" for a, b in chosen.corrections.items())
+    if chosen.asides:
+        asides = ", ".join(f'"{each}"' for each in chosen.asides)
         read_as += f"I took this to explain, and not to ask for more: {asides}.\n"
     if plan:
         summary = f"{read_as}That means {', then '.join(map(_described, steps))}."
@@ -73,31 +85,66 @@ def run(context: Context, request: str, plan: bool = False, at: str | None = Non
     return replace(outcome, summary=read_as + outcome.summary, is_preview=words != request)
 
 
-def _steps(reading: Reading, words: str, origin: Origin) -> list[Route]:
-    """Return the jobs that the words ask for. Stop if only some of the words are understood."""
-    memory, steps = reading.memory, reading.steps
-    if not steps:
-        if found := route(memory.names, words, origin):
-            name = str(found.arguments.get("target", ""))
-            if found.job in ("explain", "write-tests") and name.isidentifier():
-                meant = memory.names.closest(name) or name
-                memory.corrections |= {name: meant} if meant != name else {}
-                found.arguments["target"] = meant
-        return [found] if found else []
-    topic = next((after(steps, each) for each in memory.topic), None)
-    for clause in reading.unread:
-        found = route(memory.names, clause, Origin(origin.path, topic))
-        is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", clause, re.I)
+def _for_reading(words: str) -> str:
+    """Return the words that may ask for a refactoring. A pasted traceback has none."""
+    if TRACEBACK.search(words):
+        return ""
+    if len(every := words.split()) > _MOST_WORDS:
+        raise Question(
+            f'"{" ".join(every[:20])} ..." is over {_MOST_WORDS} words. Say it in fewer.'
+        )
+    return words
+
+
+def _chosen(readings: list[Reading], number: float | None, other: list[Route]) -> Reading:
+    """Return the reading to act on. Unless one is likely enough, ask which it is.
+
+    `other` is the job that the words mean if they ask for no refactoring.
+    """
+    whole = [each for each in readings if each.steps and not each.unread]
+    if number is not None:
+        if number not in range(1, len(whole) + 1):
+            raise Failure(f"The request has no reading {number:g}.")
+        return whole[int(number) - 1]
+    best = readings[0]
+    if other and (best.chance >= _SURE or other[0].job not in _LIKE_REFACTORINGS):
+        return best
+    if not best.steps and best.chance < _SURE:
+        best = next((each for each in readings if each.steps), best)
+    if best.unread or not whole or best.chance >= _SURE:
+        return best
+    said = [", then ".join(map(_described, each.steps)) for each in whole]
+    raise Question(
+        f"Nothing is changed, because I am not sure what you mean. Is it {said[0]}?",
+        choices=[Choice(e, "do all of that", {"reading": n}) for n, e in enumerate(said, 1)],
+    )
+
+
+def _other(reading: Reading, names: Names, words: str, origin: Origin) -> list[Route]:
+    """Return the job for a request that is no refactoring, if there is one."""
+    found = route(names, words, origin)
+    name = str(found.arguments.get("target", "")) if found else ""
+    if found and found.job in ("explain", "write-tests") and name.isidentifier():
+        if (meant := names.closest(name)) in names.defined and meant != name:
+            found.arguments["target"] = reading.corrections[name] = meant
+    return [found] if found else []
+
+
+def _completed(reading: Reading, names: Names, origin: Origin) -> list[Route]:
+    """Return the steps, and any tests to write after them. Stop if more is asked for."""
+    steps = reading.steps
+    here = Origin(origin.path, reading.topic and after(steps, reading.topic))
+    for phrase in reading.unread:
+        found = route(names, phrase, here)
+        is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", phrase, re.I)
         if not found or found.job != "write-tests" or not is_order:
             raise Question(
-                f'Nothing is changed, because I cannot do this part: "{clause}". The rest means '
+                f'Nothing is changed, because I cannot do this part: "{phrase}". The rest means '
                 f"{', then '.join(map(_described, steps))}. Ask for that alone, or reword this "
                 "part.",
                 data={"unread": reading.unread},
             )
         steps = [*steps, found]
-    if steps[1:] and not all(JOBS[each.job].edits for each in steps):
-        raise Question("Ask about one name at a time, and apart from any edit.")
     return steps
 
 
@@ -118,10 +165,10 @@ def _plan_of(step: Route, context: Context) -> Plan:
 
 
 def _unclear(
-    context: Context, memory: Memory, request: str, here: str | None, *, asks_model: bool
+    context: Context, ranker: Ranker, request: str, here: str | None, *, asks_model: bool
 ) -> Outcome:
     """Offer a model's reading if one is set, or say that no job fits, or ask what is meant."""
-    if asks_model and context.settings.model and (step := guess(context, memory, request)):
+    if asks_model and context.settings.model and (step := guess(context, ranker, request)):
         tried = run_job(step.job, context, step.arguments)
         if tried.proposal:
             return Outcome(
@@ -177,7 +224,7 @@ def _once_tidy(
 
 def _question(context: Context, request: str, here: str | None) -> Outcome:
     snapshot = context.snapshot
-    named = {*Mentions(snapshot, request).paths, here}
+    named = {*Mentions(Names(snapshot), request).paths, here}
     files = [path for path in snapshot.python_files() if not snapshot.is_excluded(path)]
     files.sort(
         key=lambda path: (path not in named, path not in snapshot.buffers, is_held_back(path))

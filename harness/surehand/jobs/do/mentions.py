@@ -8,13 +8,9 @@ from functools import cached_property
 
 from surehand.jobs.do.names import Names
 from surehand.workspace.layout import is_test_file
-from surehand.workspace.snapshot import Snapshot
 
 _TOKEN = re.compile(r"`[^`\s]+`|[\w./\\-]*\w(?:::[\w\[\]-]+)*/?(?:\(\))?")
 _CODE_LIKE = re.compile(r"[_`(]|::|\w[./]\w|/$|[a-z][A-Z]")
-_DEFINED = re.compile(
-    r"^(?:[ \t]*(?:async +)?(?:def|class) +|(?=[A-Z_\d]+ *[:=]))(\w+)", re.MULTILINE
-)
 _EXTENSION = re.compile(r"\.(?:pyi?|md|rst|txt|toml|cfg|ya?ml|ipynb)$")
 _ASKED_ABOUT = re.compile(r"\b(?:does|explain|describe|for) (\w+)(?: return| do| raise| work|\W*$)")
 _FILLER = re.compile(
@@ -24,8 +20,8 @@ _FILLER = re.compile(
 
 
 class Mentions:
-    def __init__(self, snapshot: Snapshot, request: str) -> None:
-        self._snapshot = snapshot
+    def __init__(self, names: Names, request: str) -> None:
+        self._names, self._snapshot = names, names.snapshot
         self._tokens = list(dict.fromkeys(_TOKEN.findall(request)))
         # A job's word inside a name, as in `rename_user`, must not be heard.
         self.prose = " ".join(_TOKEN.sub(_masked, request).lower().replace("\u2019", "'").split())
@@ -73,21 +69,21 @@ class Mentions:
         """Defined names, and words written like code. The likelier targets come first."""
         words = [t for t in self._tokens if not _EXTENSION.search(_bare(t)) and t[-1] != "/"]
         sure = [_bare(t) for t in words if _CODE_LIKE.search(t) and ("/" not in t or "::" in t)]
-        plain = [t for t in words if t in self._defined and not _FILLER.fullmatch(t)]
+        plain = [t for t in words if t in self._names.defined and not _FILLER.fullmatch(t)]
         known = [name for name in sure if self.is_defined(name)]
         return list(dict.fromkeys([*known, *plain, *sure]))
 
-    def misspelt(self, names: Names) -> str | None:
+    def misspelt(self) -> str | None:
         """The word that stands where a question has its name, if it is a slip away from one."""
         asked = None if self.modules else _ASKED_ABOUT.search(self.prose)
-        return asked[1] if asked and names.closest(asked[1]) else None
+        return asked[1] if asked and self._names.closest(asked[1]) else None
 
     def is_defined(self, name: str) -> bool:
-        return re.split(r"\.|::", name)[-1] in self._defined
+        return re.split(r"\.|::", name)[-1] in self._names.defined
 
     def target(self, name: str, *, is_exact: bool = False) -> str:
         """The name, within the file or folder that is mentioned, if one is."""
-        holders = self._defined.get(name.rpartition(".")[2], [])
+        holders = self._names.defined.get(name.rpartition(".")[2], [])
         inside = [h for h in holders if any(f"{h}/".startswith(f"{p}/") for p in self.paths)]
         files = inside or [path for path in self.paths if path.endswith(".py")]
         files = files or (holders if is_exact else [])
@@ -98,18 +94,9 @@ class Mentions:
         """The id of a test that is mentioned."""
         for name in self.names:
             if re.match(r"test_|Test[A-Z]|.*::[Tt]est", name):
-                holders = self._defined.get(name, [])
+                holders = self._names.defined.get(name, [])
                 return f"{holders[0]}::{name}" if holders else name
         return None
-
-    @cached_property
-    def _defined(self) -> dict[str, list[str]]:
-        words = {word for token in self._tokens for word in re.findall(r"\w+", token)}
-        defined: dict[str, list[str]] = {}
-        for document in self._snapshot.readable(self._snapshot.python_files()):
-            for name in words.intersection(_DEFINED.findall(document.text)):
-                defined.setdefault(name, []).append(document.path)
-        return defined
 
 
 def _bare(token: str) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -34,14 +35,17 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
-def is_under(path: str, places: Sequence[str]) -> bool:
-    return any(f"{path}/".startswith(f"{each}/") for each in places)
+def is_under(target: str, places: Sequence[str]) -> bool:
+    """Return whether a target is one of these folders, files or definitions, or lies in one."""
+    return any(target.startswith(e) and target[len(e) :][:1] in ("", "/", ":", ".") for e in places)
 
 
 class Names:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._definitions: dict[str, list[Definition]] = {}
+        # A request asks the same of many of its words.
+        for name in ("definitions", "node", "kind", "meanings", "closest", "_bound_in"):
+            setattr(self, name, cache(getattr(self, name)))
 
     @cached_property
     def defined(self) -> dict[str, list[str]]:
@@ -75,10 +79,52 @@ class Names:
         exact = [each for each in found if each == path and ("/" in path or is_python(path))]
         return exact or [each for each in found if not is_test_file(each)] or found
 
+    def meanings(self, written: str) -> list[str]:
+        """Return the places and definitions that a name, a dotted name or a path may be."""
+        if "::" in written:
+            path, _, name = written.partition("::")
+            return [f"{each}::{name}" for each in self.places(path)]
+        outer, _, name = written.rpartition(".")
+        if (places := self.places(written)) or not outer or is_python(written):
+            return [*self.targets(written), *places]
+        found = []
+        for each in self.meanings(outer):
+            found += self.inside(each, name) if "::" in each else self.targets(name, [each])
+        # As in `order.add`, where `order` is a variable.
+        return found or [each for each in self.targets(name) if "." in each.partition("::")[2]]
+
+    def alike(self, words: str) -> list[str]:
+        """Return the names that differ from these letters only in case and underscores."""
+        return self._by_letters.get(words.lower(), [])
+
+    def with_part(self, word: str) -> list[str]:
+        """Return the defined names that have this word in them."""
+        return self._by_part.get(word.removesuffix("s"), [])
+
+    @cached_property
+    def _by_part(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.defined:
+            for part in dict.fromkeys(filter(None, snake_case(name).split("_"))):
+                found.setdefault(part.removesuffix("s"), []).append(name)
+        return found
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self._every_name:
+            found.setdefault(name.lower().replace("_", ""), []).append(name)
+        return found
+
+    @cached_property
+    def _every_name(self) -> list[str]:
+        return list(dict.fromkeys([*self.defined, *self._by_name]))
+
     def closest(self, name: str) -> str | None:
-        """Return the one defined name that is a slip of the fingers away."""
-        limit = 0 if len(name) < 5 else 1 if len(name) < 10 else 2
-        found = process.extract(name, list(self.defined), scorer=OSA.distance, score_cutoff=limit)
+        """Return the one name of a definition or a module that is a slip of the fingers away."""
+        name = name.removesuffix(".py")
+        limit = 0 if len(name) < 4 else 1 if len(name) < 10 else 2
+        found = process.extract(name, self._every_name, scorer=OSA.distance, score_cutoff=limit)
         best = [each for each, score, _ in found if score == found[0][1]]
         return best[0] if len(best) == 1 else None
 
@@ -93,13 +139,14 @@ class Names:
             found += [f"{path}::{each}" for each in dict.fromkeys(inner or [name])]
         return found
 
-    def inner_targets(self, name: str, files: Sequence[str]) -> list[str]:
+    def inner_targets(self, name: str, files: Sequence[str] = ()) -> list[str]:
         """Return the parameters and locals of this name, unless too many files have the word."""
         paths = (p for p in self._places if is_python(p) and (not files or is_under(p, files)))
-        holders = [each.path for each in self.snapshot.readable(paths) if name in each.text]
+        found = (each.path for each in self.snapshot.readable(paths) if name in each.text)
+        holders = list(islice(found, _FILES_READ + 1))
         functions = (d.target for path in holders[:_FILES_READ] for d in self.definitions(path))
-        found = [f"{each}.{name}" for each in functions if self.is_bound_in(each, name)]
-        return [] if holders[_FILES_READ:] else found
+        inner = (f"{each}.{name}" for each in functions if name in self._bound_in(each))
+        return [] if holders[_FILES_READ:] else list(inner)
 
     def top_level(self, path: str) -> list[str]:
         pattern = r"(?m)^(?:(?:async )?def |class |(?=[A-Z_\d]+ *[:=]))(\w+)"
@@ -117,12 +164,10 @@ class Names:
         return sorted(tests) + self.places(f"test_{name}.py")
 
     def definitions(self, path: str) -> list[Definition]:
-        if path not in self._definitions:
-            try:
-                self._definitions[path] = list(definitions(self.snapshot.read(path)))
-            except Refusal:
-                self._definitions[path] = []
-        return self._definitions[path]
+        try:
+            return list(definitions(self.snapshot.read(path)))
+        except Refusal:
+            return []
 
     def node(self, target: str) -> FunctionNode | ast.ClassDef | None:
         path, _, name = target.partition("::")
@@ -148,27 +193,25 @@ class Names:
         function, _, name = target.rpartition(".")
         return isinstance(self.node(function), FunctionNode) and name in self.parameters(function)
 
-    def is_bound_in(self, target: str, name: str) -> bool:
-        """Tell whether a function's parameter, local or nested definition has this name."""
-        function = self.node(target)
-        return isinstance(function, FunctionNode) and any(
-            name in (getattr(each, "arg", None), getattr(each, "name", None))
-            or (isinstance(each, ast.Name) and each.id == name and isinstance(each.ctx, ast.Store))
-            for each in ast.walk(function)
-            if each is not function and not isinstance(each, ast.keyword)
-        )
+    def _bound_in(self, target: str) -> set[str]:
+        """Return a function's parameters and locals, or the attributes that a class sets."""
+        if not (node := self.node(target)):
+            return set()
+        is_class = isinstance(node, ast.ClassDef)
+        own = [each for each in node.body if not (is_class and isinstance(each, FunctionNode))]
+        stores = [n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store)]
+        inner = {each for statement in own for each in ast.walk(statement)}
+        names = {each.id for each in stores if isinstance(each, ast.Name) and each in inner}
+        names.update(each.name for each in node.body if isinstance(each, FunctionNode))
+        if is_class:
+            return names | {each.attr for each in stores if isinstance(each, ast.Attribute)}
+        return names | {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)} - {"self"}
 
-    def inside(self, owner: str, name: str, *, is_parameter: bool) -> list[str]:
-        """Return the target of a function's local, or of what a class defines or sets."""
-        node = self.node(owner)
-        if not isinstance(node, ast.ClassDef):
-            return [f"{owner}.{name}"] * self.is_bound_in(owner, name)
-        if is_parameter and name in self.parameters(owner):
-            return [f"{owner}.__init__.{name}"]
-        assignments = (each for each in node.body if isinstance(each, ast.Assign | ast.AnnAssign))
-        names = {getattr(each, "id", None) for body in assignments for each in ast.walk(body)}
-        names |= {getattr(each, "attr", None) for each in ast.walk(node)}
-        return [f"{owner}.{name}"] * (name in names or self.node(f"{owner}.{name}") is not None)
+    def inside(self, owner: str, name: str) -> list[str]:
+        """Return a function's local, or a class's member and its constructor's parameter."""
+        found = [f"{owner}.{name}"] * (name in self._bound_in(owner))
+        is_class = isinstance(self.node(owner), ast.ClassDef)
+        return found + [f"{owner}.__init__.{name}"] * (is_class and name in self.parameters(owner))
 
     def is_exception(self, target: str) -> bool:
         cls = self.node(target)

@@ -1,164 +1,129 @@
-"""Read a request as a list of refactorings, and keep the clauses that are not understood.
-
-A clause is a step, a detail of the last step, or an aside that only explains. One that asks for
-anything else is left unread, and then nothing is done.
-"""
+"""Read a request as refactorings: the steps, how likely they are, and what is left over."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
-from surehand.jobs.do import following
-from surehand.jobs.do.asides import is_aside, leads_to
-from surehand.jobs.do.english import vocabulary as v
-from surehand.jobs.do.english.clauses import Clause, clauses
-from surehand.jobs.do.english.tokens import Tokens, cut, outline, says, tokens
-from surehand.jobs.do.memory import Memory
+from surehand.jobs.do import vocabulary as v
+from surehand.jobs.do.acts import Act
+from surehand.jobs.do.features import cues_of, used_words
 from surehand.jobs.do.names import name_of
+from surehand.jobs.do.ranking import Ranker, chances
+from surehand.jobs.do.request import Phrase, Request
 from surehand.jobs.do.routing import Route
-from surehand.jobs.do.sequence import Sequence
-from surehand.jobs.do.steps import steps_of
-from surehand.jobs.do.steps.signature import read_default
-from surehand.jobs.do.steps.simple import references
-from surehand.jobs.do.steps.values import passing
-from surehand.jobs.do.subjects import find
+from surehand.jobs.do.sequence import steps_of
+from surehand.jobs.do.tokens import says
 from surehand.workspace.document import is_python
 
+_MOST_READINGS, _LEAST_CHANCE = 3, 0.05
+# No weight may outvote this, since the users of a name must follow it.
+_SPARES_USERS = re.compile(
+    r"(?i:leave|do(?:n'?t| not) (?:touch|change|update|edit|modify)) "
+    r"(?:\w+ ){0,3}(?:tests|call(?:er)?s)\b"
+)
+_DEFINITIONS = v.words("function method class constant exception variable")
+_ORDERS = v.words("move rename delete remove inline extract")
 _TEST_NAMES = re.compile(
-    r"(?:update|change) .*\btests? (?:'s )?(?:\w+ )?names?|rename .*\btests?\b"
+    r"(?:update|change) .*\btests?(?:'s?)? (?:\w+ )?names?|rename .*\btests?\b"
 )
 
 
+@dataclass
 class Reading:
-    def __init__(self, memory: Memory, request: str) -> None:
-        self.memory = memory
-        self._sequence = Sequence(memory)
-        self._unread: list[Clause] = []
-        self._asides: list[Clause] = []  # those that were taken to explain, and not to ask
-        self._wishes: list[Clause] = []  # the asides that must turn out to motivate the first step
-        self._creating: list[Clause] = []  # one that makes a file, which a move must then fill
-        self._last: Clause | None = None
-        for clause in clauses(request, memory.is_name):
-            if not (self._completes(clause) or self._detail(clause) or self._step(clause)):
-                self._other(clause)
-            self._last = clause
-        self.steps = self._sequence.in_turn()
-        self.unread = [each.text for each in self._unread + self._creating * bool(memory.created)]
-        self.asides = [each.text for each in self._asides]
+    chance: float  # that these steps are all that is meant
+    steps: list[Route] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # phrases that ask for more than the steps
+    asides: list[str] = field(default_factory=list)  # phrases that were taken to explain
+    corrections: dict[str, str] = field(default_factory=dict)
+    topic: str | None = None  # what the last step is about, as the project has it today
 
-    def _completes(self, clause: Clause) -> bool:
-        """Read a clause together with the last, if that lacked something such as a name."""
-        last = self._last
-        kept = next((e for e in (self._unread, self._wishes) if last and e[-1:] == [last]), None)
-        is_part = clause.mood in ("fragment", "reason") or says(clause.words[:1], {"call", "name"})
-        if not (last and kept and clause.link and is_part):
-            return False
-        kept.pop()
-        if not self._step(last.joined(clause)):
-            kept.append(last)
-            return False
-        self._asides = [each for each in self._asides if each is not last]
+
+def readings_of(ranker: Ranker, weights: Mapping[str, float]) -> list[Reading]:
+    """Return the likeliest readings, the best first. One with no steps means no refactoring."""
+    ranked = ranker.readings(weights, ranker.scores(weights).values())
+    likely = zip(ranked[:_MOST_READINGS], chances([each.score for each in ranked]), strict=False)
+    return [
+        _reading(ranker, weights, each.acts, chance) if each.acts else Reading(chance)
+        for each, chance in likely
+        if chance >= _LEAST_CHANCE or each is ranked[0]
+    ]
+
+
+def _reading(
+    ranker: Ranker, weights: Mapping[str, float], acts: Sequence[Act], chance: float
+) -> Reading:
+    request = ranker.request
+    placed = steps_of(request, acts)
+    reading = Reading(chance, [step for _, step in placed])
+    reading.topic = max(acts, key=lambda each: each.at).subject.target
+    for link in (each.subject for each in acts if each.subject.way.startswith("slip")):
+        reading.corrections[request.words[link.at].text] = name_of(link.target)
+    taken = {request.phrase_at[at] for at in (*used_words(acts), *(each.at for each in acts))}
+    if _is_suspect(request, acts, taken):
+        reading.chance = min(chance, 0.5)
+    done = {p for p in request.phrases if p not in taken and _renames_tests(request, p, reading)}
+
+    def asking(label: str) -> list[Phrase]:
+        """Return the phrases that ask for this, and lower the chance if that is in doubt."""
+        found = {p: e for p, e in ranker.asking(weights, label, acts).items() if p not in done}
+        odds, best = sum(found.values()), max(found.values())
+        if label != "verify":  # to run the tests unasked does no harm
+            reading.chance = min(reading.chance, max(odds, 1 - odds))
+        phrases = [p for p, each in found.items() if odds >= 0.5 and each >= min(best, 1 - odds)]
+        taken.update(phrases)
+        return phrases
+
+    movers = [(at, step) for at, step in placed if step.job in ("rename", "move")]
+    limits = (p for p in request.phrases if movers and _SPARES_USERS.match(request.quoted(p)))
+    reading.unread = [request.quoted(each) for each in sorted({*asking("unread"), *limits})]
+    for phrase in asking("alias"):
+        for _, step in [each for each in movers if each[0] < phrase.end][-1:] or movers[:1]:
+            step.arguments["keepAlias"] = True
+    is_verified = bool(asking("verify"))
+    for step in reading.steps:
+        if step.job in ("rename", "move") and says(request.words, v.DOCUMENTS):
+            step.arguments["docs"] = True
+        # Every step, or a test that an early one breaks would count as failing all along.
+        if is_verified and step.job != "references":
+            step.arguments["verify"] = True
+    spare = (each for each in request.phrases if each not in taken | done)
+    spare = (each for each in spare if not says(request.words[each.start : each.end], v.USERS))
+    reading.asides = [text for each in spare if " " in (text := request.quoted(each))]
+    return reading
+
+
+def _is_suspect(request: Request, acts: Sequence[Act], phrases: Set[Phrase]) -> bool:
+    """Return whether a reading must be confirmed, however well it scores.
+
+    So it must if it has a further kind of step that no word asks for, takes a file for something
+    in it, passes over an unknown name in its own phrases, or takes an order for a name.
+    """
+    verbs = {each.verb for each in acts if each.verb != "pass"}
+    if len(verbs) > 1 and not all(says(request.words, cues_of(each)) for each in verbs):
         return True
-
-    def _step(self, clause: Clause) -> bool:
-        words, memory, mood = clause.words, self.memory, clause.mood
-        if mood == "reason" and self._wishes and words[1:] and words[0].word == "that":
-            words, mood = words[1:], "wish"  # "refactor this so that a is called b"
-        goes_on = clause.link and words[0].word in v.FINITE and mood != "question"
-        found = [] if goes_on else references(memory, words)
-        if re.search(r"\bat some point|\blater\b", outline(words)) and not found:
-            return False
-        if not found and mood in ("order", "wish", "fragment"):
-            is_verb = words[0].word in v.VERBS and not memory.is_name(words[0])
-            found = steps_of(memory, words, is_order=mood == "order" or is_verb)
-        last = self._unread[-1:] if self._unread[-1:] == [self._last] else []
-        if found and last and following.announces(memory, found[0], last[0].words):
-            self._unread.pop()
-        for wish in self._wishes if found else ():
-            # "Also" and "then" show that the wish was a request too.
-            is_followed = wish is self._last and clause.starts_with("also|then|and|additionally")
-            if (is_followed and not says(wish.words, v.NEGATIONS)) or not leads_to(
-                memory, wish, found[0]
-            ):
-                self._unread.append(wish)
-        for step in found:
-            self._sequence.add(step)
-            self._wishes = []
-            self._note_options(words)
-        return bool(found)
-
-    def _detail(self, clause: Clause) -> bool:
-        """Take in a default, a value to pass, an option, or one more thing to move."""
-        if not self._sequence.steps:
-            return False
-        last, words, memory = self._sequence.steps[-1], clause.words, self.memory
-        if following.repeats(memory, last, words):
-            self._note_options(words)
+    for link in (each.subject for each in acts if is_python(each.subject.target)):
+        if says(request.words[request.phrase_at[link.at].start : link.at], _DEFINITIONS):
+            return True  # as in "the constant at the top of x.py"
+    used = {request.words[at].text for at in used_words(acts)}
+    for at in (at for each in phrases for at in range(each.start, each.end)):
+        text, shape = request.words[at].text, request.shapes[at]
+        if text not in used and (shape == "NEWPATH" or (shape == "NEWNAME" and "_" in text)):
             return True
-        if last.job == "signature":
-            if "add" in last.arguments and read_default(last.arguments, words):
-                return True
-            found = passing(memory, last.arguments, words) if clause.mood != "statement" else []
-            for each in found:
-                self._sequence.add(Route("signature", each))
-            return bool(found)
-        named, along, _ = cut(words[1:], r" (?:along|with (?:it|them))\b")
-        more = (
-            find(memory, named) if last.job == "move" and along and words[0].word in v.MOVES else []
-        )
-        if more:
-            last.arguments["targets"] += more
-        return bool(more)
+    names = (each.at for each in acts if each.verb == "rename")
+    return any(request.words[at].word in _ORDERS and request.shape(at - 1) != "to" for at in names)
 
-    def _follows(self, clause: Clause) -> bool:
-        """Take in a clause that asks for what the steps do anyway, or for one of their options."""
-        words, memory = clause.words, self.memory
-        if not self._sequence.steps or clause.mood in ("statement", "question"):
-            return False
-        if _TEST_NAMES.match(outline(words)):
-            return self._rename_tests(is_file=says(words, v.FILES))
-        is_option = following.asks_to_verify(words) or following.asks_for_alias(memory, words)
-        is_option = is_option and not says(
-            cut(words, r" (?:that|who) ")[0], v.NEGATIONS | v.BEHAVIOURS
-        )
-        if not is_option and following.leaves_alone(self._sequence.steps, words):
-            return True
-        if is_option or following.only_follows(memory, words):
-            self._note_options(words)
-            return True
-        return False
 
-    def _note_options(self, words: Tokens) -> None:
-        sequence = self._sequence
-        sequence.docs |= says(words, v.DOCUMENTS)
-        sequence.verify |= following.asks_to_verify(words)
-        if following.asks_for_alias(self.memory, words):
-            for step in [each for each in sequence.steps if each.job in ("rename", "move")][-1:]:
-                step.arguments["keepAlias"] = True
-
-    def _rename_tests(self, *, is_file: bool) -> bool:
-        """Rename the tests that carry a name which an earlier step changes."""
-        steps, count = self._sequence.steps, len(self._sequence.steps)
-        for step in [each.arguments for each in steps if each.job == "rename"]:
-            old, new = name_of(step["target"]).strip("_"), step["newName"].strip("_")
-            for test in self.memory.names.tests_named_after(old):
-                if is_python(test) == is_file:
-                    name = name_of(test).replace(f"_{old}", f"_{new}", 1)
-                    self._sequence.add(Route("rename", {"target": test, "newName": name}))
-        return len(steps) > count
-
-    def _other(self, clause: Clause) -> None:
-        if self._follows(clause):
-            return
-        words, memory, is_late = clause.words, self.memory, self._sequence.has_edit
-        has_new_path = any(each.kind == "path" and not memory.places(each) for each in words)
-        if has_new_path and says(words[:1], v.CREATES) and not memory.created:
-            self._creating, memory.created = [clause], [*tokens("new"), *words[1:]]
-        elif is_aside(clause, self._last, is_late=is_late):
-            self._asides.append(clause)
-            self._wishes += [clause] * (clause.mood in ("order", "wish") and not is_late)
-        else:
-            self._unread.append(clause)
-        is_tail = bool(clause.link) and (clause.mood == "reason" or words[-1].word == "it")
-        is_vague = is_late and not any(each.is_code for each in words[:3])
-        memory.note(words, keeps_topic=is_tail or is_vague)
+def _renames_tests(request: Request, phrase: Phrase, reading: Reading) -> bool:
+    """Add steps for the tests that carry a renamed name, if the phrase asks for that."""
+    steps, count = reading.steps, len(reading.steps)
+    is_file = says(request.words[phrase.start : phrase.end], v.FILES)
+    is_asked = _TEST_NAMES.match(request.quoted(phrase).lower())
+    for given in [each.arguments for each in steps if each.job == "rename" and is_asked]:
+        old, new = name_of(given["target"]).strip("_"), given["newName"].strip("_")
+        for test in request.names.tests_named_after(old):
+            if is_python(test) == is_file:
+                name = name_of(test).replace(f"_{old}", f"_{new}", 1)
+                steps.append(Route("rename", {"target": test, "newName": name}))
+    return len(steps) > count

@@ -34,7 +34,7 @@ def route(names: Names, request: str, origin: Origin) -> Route | None:
 class _Router:
     def __init__(self, names: Names, request: str, origin: Origin) -> None:
         self._request, self._origin = request, origin
-        self._names, self._mentions = names, Mentions(names.snapshot, request)
+        self._mentions = Mentions(names, request)
 
     def route(self) -> Route | None:
         if self._says("declines"):
@@ -69,7 +69,7 @@ class _Router:
 
     def _target(self) -> str | None:
         names = self._mentions.names
-        return self._mentions.target(names[0]) if names else self._mentions.misspelt(self._names)
+        return self._mentions.target(names[0]) if names else self._mentions.misspelt()
 
     def _pasted_error(self) -> Route | None:
         undefined = cues.UNDEFINED.findall(self._request)

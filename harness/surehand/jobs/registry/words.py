@@ -14,6 +14,7 @@ ROWS = (
                 "at", "where the request was made; a `# surehand:` comment there is removed",
                 flag="--at", metavar="PATH:LINE:COLUMN", from_editor="position",
             ),
+            Parameter("reading", "which of a question's readings you mean", "number", "--reading"),
         ),
         edits=True,
         uses_model=True,
