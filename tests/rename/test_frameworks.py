@@ -32,6 +32,17 @@ TABLES = """
     """
 
 FOLLOWED = {
+    "the fields that a generic key and a composite key name": {
+        "shop/models.py": """
+            from django.contrib.contenttypes.fields import GenericForeignKey
+            from django.db import models
+            class Tag(models.Model):
+                pk = models.CompositePrimaryKey("$content_type", "object_id")
+                $content_type = models.ForeignKey("contenttypes.ContentType", models.CASCADE)
+                object_id = models.IntegerField()
+                target = GenericForeignKey("$content_type", "object_id")
+            """,
+    },
     "fixtures, by the model of each record": {
         "shop/models.py": MODELS,
         "shop/fixtures/a.json": """
@@ -408,13 +419,16 @@ DOUBTED = {
         "shop/models.py": MODELS,
         "a.json": '[{"model": "store.shelf", "fields": {"?label": "a"}}]\n',
     },
-    "a key that may fill a column": {
-        "tables.py": TABLES,
-        "uses.py": """
-            from tables import Shelf
-            def change(values): Shelf.query.update(values)
-            change({"?label": "a"})
-            """,
+    **{
+        f"a key that may fill a column: {use}": {
+            "tables.py": TABLES,
+            "uses.py": f"""
+                from tables import Shelf
+                def change(values, make): {use}
+                DEFAULTS = {{"?label": "a"}}
+                """,
+        }
+        for use in ("Shelf.query.update(values)", "make(**values)")
     },
     "a string that the project's own tag looks up": {
         "shop/rules.py": "class Guard:\n    def $allows(self): return False\n",
@@ -646,6 +660,48 @@ def test_a_field_gets_a_new_migration_and_the_old_one_stays(marked):
     assert new.startswith("shop/migrations/0002_")
     assert b'old_name="label"' in after.pop(new)
     assert after == source.expected()
+
+
+@pytest.mark.parametrize(
+    ("field", "base", "more"),
+    [
+        ("object_id", "models.Model", "target = GenericForeignKey()"),
+        ("object_id", "models.Model", "tags = GenericRelation('self')"),
+        ("site", "models.Model", "here = CurrentSiteManager()"),
+        ("email", "AbstractBaseUser", ""),
+        ("is_staff", "AbstractBaseUser", ""),
+    ],
+)
+def test_a_field_that_django_expects_by_default_is_a_doubt(marked, field, base, more):
+    source = marked({"shop/models.py": f"""
+        from django.contrib.auth.models import AbstractBaseUser
+        from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
+        from django.contrib.sites.managers import CurrentSiteManager
+        from django.db import models
+        class Thing({base}):
+            ${field} = models.IntegerField()
+            {more}
+        """})  # fmt: skip
+
+    assert [each.line for each in source.rename().findings] == [7 if more else 6]
+
+
+def test_a_generic_key_gets_no_migration(marked):
+    source = marked({
+        "shop/models.py": """
+            from django.contrib.contenttypes.fields import GenericForeignKey
+            from django.db import models
+            class Tag(models.Model):
+                $target = GenericForeignKey()
+            """,
+        "shop/migrations/0001_initial.py": """
+            from django.db import migrations, models
+            class Migration(migrations.Migration):
+                operations = [migrations.CreateModel("Link", [("target", models.CharField())])]
+            """,
+    })  # fmt: skip
+
+    assert source.project.apply(source.rename()).contents() == source.expected()
 
 
 @pytest.mark.parametrize("hook", ["get_absolute_url", "natural_key"])

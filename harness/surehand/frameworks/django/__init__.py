@@ -6,10 +6,10 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django import renaming, settings, urls, views
+from surehand.frameworks.django import expected, renaming, settings, urls, views
 from surehand.frameworks.django.inputs import Inputs
 from surehand.frameworks.django.migrations import is_migration
-from surehand.frameworks.django.models import MANAGERS, MODEL, Models
+from surehand.frameworks.django.models import MANAGERS, MODEL, USER, Models
 from surehand.frameworks.django.options import ADMIN, FORM, VIEW, Options
 from surehand.frameworks.django.queries import Queries, only_narrows
 from surehand.frameworks.reading import (
@@ -48,7 +48,6 @@ _OF_MANAGERS = frozenset({
 _REGISTERS_TAG = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
 _REQUEST = "django.http.HttpRequest"
 _WIDGET = "django.forms.Widget"
-_USER = "django.contrib.auth.AbstractBaseUser"
 # Django looks for these on a model, although `Model` does not define them.
 _MODEL_HOOKS = ("get_absolute_url", "natural_key", "resolve_expression")
 _PASSES_KEYWORDS = ("connect", "receiver")
@@ -219,7 +218,7 @@ class Django(Framework):
         ):
             return exposure
         ancestor = inference.libraries.ancestor
-        is_plain = ancestor(cls, MODEL, renaming.CHOICES) and not ancestor(cls, _USER)
+        is_plain = ancestor(cls, MODEL, renaming.CHOICES) and not ancestor(cls, USER)
         is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
         return exposure if is_hook else exposure.only("strings")
 
@@ -235,6 +234,7 @@ class Django(Framework):
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from renaming.of_field(selection, new)
+        yield from expected.doubts(selection)
         yield from Inputs(selection).consequences(new)
         yield from renaming.of_model(selection)
         yield from renaming.of_choice(selection)

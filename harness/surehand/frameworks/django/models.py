@@ -24,6 +24,7 @@ from surehand.syntax.nodes import last_name, string_value, strings_in
 from surehand.syntax.words import WORD
 
 MODEL, QUERYSET = "django.db.models.Model", "django.db.models.QuerySet"
+USER = "django.contrib.auth.AbstractBaseUser"
 MANAGERS = (QUERYSET, "django.db.models.BaseManager")
 _FIELDS = ("django.db.models.Field", "django.contrib.contenttypes.GenericForeignKey")
 _OF_EVERY_MODEL = frozenset({
@@ -49,6 +50,11 @@ class Field:
     @property
     def is_many(self) -> bool:
         return not self.kinds.isdisjoint(("ManyToManyField", "GenericRelation"))
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether migrations know it. A generic relation only reads other fields."""
+        return self.kinds.isdisjoint(("GenericForeignKey", "GenericRelation"))
 
     @property
     def derived(self) -> list[str]:

@@ -28,7 +28,7 @@ from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import Class, Instance, Values, class_of
-from surehand.syntax.nodes import last_name, string_value
+from surehand.syntax.nodes import last_name, string_value, strings_in
 
 FORM, ADMIN, VIEW = (
     "django.forms.BaseForm",
@@ -196,6 +196,10 @@ class Options:
             yield from unrelated([value])
 
     def _of_field(self, field: Field, model: Class) -> Iterator[Mention]:
+        if not field.kinds.isdisjoint(("GenericForeignKey", "CompositePrimaryKey")):
+            others = map(field.call.at, strings_in(field.call.node))  # its arguments name fields
+            yield from self._queries.lookups(others, model, is_checked=False)
+            return
         first, target = argument(field.call, 0, "to"), self._models.target(field, model)
         yield from unrelated([*map(field.option, _SHOWN), None if field.is_relation else first])
         through = field.option("through")

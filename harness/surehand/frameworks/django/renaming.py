@@ -128,7 +128,7 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
         for pattern in (each for each in field.derived if texts.mentioning(each.format(word))):
             name = pattern.format(word)
             yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
-        yield from rename_column(selection, field, new)
+        yield from rename_column(selection, field, new) if field.is_stored else ()
         yield from _unread_lookups(selection)
         if field.is_many and not field.option("db_table"):
             yield from _tables(selection, field.owner, f"_{word}")

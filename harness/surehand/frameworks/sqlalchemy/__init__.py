@@ -61,11 +61,11 @@ _NAME_COLUMNS = (
 _NAME_TABLE = ("__tablename__", "__table__", "__abstract__")
 _EVALUATED = ("primaryjoin", "secondaryjoin", "foreign_keys", "remote_side", "order_by")
 _OF_EVERY_MODEL = frozenset({"metadata", "registry", "query", "query_class", "_sa_instance_state"})
-# The ways in which SQLAlchemy takes or gives a row as a mapping.
+# The ways in which SQLAlchemy, or code that copies by name, takes or gives a row as a mapping.
 _AS_KEYS = (
     r"\.(?:update|values|execute|params)\((?!\))|_?mappings?\b|asdict|dataclass|Dataclass|read_sql"
     r"|__(?:table|mapper|dict)__|\b(?:inspect|vars|insert)\(|\.c\[|\.columns\b|with_entities"
-    r"|\b(?:query|select)\(\w+\.\w"
+    r"|\b(?:query|select)\(\w+\.\w|[gs]etattr\([^,]+,\s*\w|[(,]\s*\*\*(?!kw)"
 )
 _GIVE_ONE = ("first", "one", "one_or_none", "get", "first_or_404", "get_or_404", "one_or_404")
 
