@@ -31,7 +31,27 @@ TABLES = """
         shelf_id = db.Column(db.ForeignKey("shelf.id"))
     """
 
+API = """
+    from rest_framework import generics, serializers
+    from shop.models import Book, Shelf
+    class Shelves(serializers.ModelSerializer):
+        class Meta:
+            model = Shelf
+            fields = ["id"]
+    class Books(serializers.ModelSerializer):
+        class Meta:
+            model = Book
+            fields = ["shelf"]
+            OPTION
+    class View(generics.ListAPIView):
+        serializer_class = Books
+    """
+
 FOLLOWED = {
+    "a field that no serializer lists": {
+        "shop/models.py": MODELS,
+        "shop/api.py": API.replace("OPTION", ""),
+    },
     "the fields that a generic key and a composite key name": {
         "shop/models.py": """
             from django.contrib.contenttypes.fields import GenericForeignKey
@@ -415,6 +435,10 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a field that a serializer nests by its depth": {
+        "shop/models.py": MODELS,
+        "shop/api.py": API.replace("OPTION", "?depth = 1"),
+    },
     "a fixture of an app with another label": {
         "shop/models.py": MODELS,
         "a.json": '[{"model": "store.shelf", "fields": {"?label": "a"}}]\n',

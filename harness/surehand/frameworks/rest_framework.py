@@ -42,7 +42,7 @@ from surehand.workspace.edits import FileChange
 VIEW = "rest_framework.APIView"
 _OF_META = ("fields", "exclude", "read_only_fields", "extra_kwargs")
 _OF_VIEW = ("search_fields",)  # the other lists, such as `ordering_fields`, are query parameters
-_SHOWS_OWN_NAMES = r"""\bOrderingFilter\b|\bdepth = [1-9]|_fields = ['"]__all__"""
+_SHOWS_UNLISTED = r"""\bdepth = [1-9]|_fields = ['"]__all__"""
 
 
 def _of_source(inference: Inference, cls: Class, source: Site | None) -> Iterator[Mention]:
@@ -135,6 +135,8 @@ class RestFramework(Framework):
             return None
         if exposure.kind == "handed" and self._kept(selection, selection.word):
             return None
+        if exposure.kind == "handed" and self._is_unlisted(selection):
+            return exposure.only("strings")
         is_field = exposure.kind == "base" and exposure.subject in showing(selection, SERIALIZER)
         return exposure.only("keys") if is_field else exposure
 
@@ -146,6 +148,10 @@ class RestFramework(Framework):
         serializers = showing(selection, SERIALIZER) + self._listing(selection)
         kept = self._kept(selection, new)
         yield from kept
+        if kept or model_fields(selection):
+            pattern = _SHOWS_UNLISTED + r"|\bOrderingFilter\b" * bool(kept)
+            reason = f"This may show `{word}` to clients under the field's own name."
+            yield from doubts_at(selection, pattern, "rest_framework", reason)
         serializers = [] if kept else serializers
         for pattern in ("validate_{}", "get_{}"):
             yield from hooks(selection, serializers, pattern, new)
@@ -203,13 +209,13 @@ class RestFramework(Framework):
         ]
         if None in changes or selection.definition in kept:
             return []
-        reason = f"This may show `{word}` to clients under the field's own name."
-        return [
-            *dict.fromkeys(filter(None, changes)),
-            *kept,
-            *doubts_at(selection, _SHOWS_OWN_NAMES, "rest_framework", reason),
-            f"`source` keeps `{word}` as the JSON key.",
-        ]
+        note = f"`source` keeps `{word}` as the JSON key."
+        return [*dict.fromkeys(filter(None, changes)), *kept, note]
+
+    def _is_unlisted(self, selection: Selection) -> bool:
+        """Return whether it is a model's field that no serializer has."""
+        is_listed = showing(selection, SERIALIZER) or self._listing(selection)
+        return bool(model_fields(selection)) and not is_listed
 
     def _listing(self, selection: Selection) -> list[Class]:
         """Return the serializers whose `Meta` lists the symbol, as it may a property."""
