@@ -21,7 +21,7 @@ Files, Requests = dict[str, str], dict[str, list[str]]
 
 REPOSITORY = Path(__file__).parent.parent
 BENCHMARK = runpy.run_path(str(REPOSITORY / "benchmarks" / "refactor_requests.py"))
-HELD = ("cinema", "payroll", "radio")
+HELD = ("cinema", "hotel", "orchard", "payroll", "radio")
 BASIC = "shop"  # its requests are the most ordinary ones, so each variant has them all
 PLAIN_NAMES = vocabulary.words(
     "load save parse fetch render send build check clean format log cache print sort count total "

@@ -86,7 +86,9 @@ def _renames(request: Request, link: Link) -> Iterator[Act]:
     found = [
         (at, name, "")
         for at, name in named
-        if may_be_plain or words[at].is_code or request.shape(at - 1) != "be"
+        if words[at].is_code
+        or request.shape(at - 1) != "be"
+        or (may_be_plain and name[-2:] != "ed")
     ]
     for at, name in named:
         if says(words[max(at - 3, 0) : at + 2], {"prefix", "suffix"}) and words[at].is_code:

@@ -87,7 +87,7 @@ _CUES = {
         r"^\S+ (?:should|must|needs to)(?! be \w+er\b)",
     ),
     "restructures": (
-        r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?|becomes x",
+        r"parameters?|arguments?|flag|signature|renam\w+|move\w*|call(?:er)?s|files?|becomes x|def",
     ),
     "refactors": (
         r"(?:updat|adjust)\w* (?:\w+ ){0,3}(?:imports?|references|usages|callers|calls|call sites)",

@@ -133,9 +133,10 @@ def _other(reading: Reading, names: Names, words: str, origin: Origin) -> list[R
 def _completed(reading: Reading, names: Names, origin: Origin) -> list[Route]:
     """Return the steps, and any tests to write after them. Stop if more is asked for."""
     steps = reading.steps
-    here = Origin(origin.path, reading.topic and after(steps, reading.topic))
+    topic = reading.topic and after(steps, reading.topic)
     for phrase in reading.unread:
-        found = route(names, phrase, here)
+        is_about_topic = re.search(r"\b(?:it|them|that)$", phrase)
+        found = route(names, phrase, Origin(origin.path, topic if is_about_topic else None))
         is_order = re.match(r"(?:write|add|create|generate|give|test|cover)\b", phrase, re.I)
         if not found or found.job != "write-tests" or not is_order:
             raise Question(

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from surehand.jobs.do import vocabulary as v
 from surehand.jobs.do.acts import Act
-from surehand.jobs.do.features import cues_of, used_words
+from surehand.jobs.do.features import used_words
 from surehand.jobs.do.names import name_of
 from surehand.jobs.do.ranking import Ranker, chances
 from surehand.jobs.do.request import Phrase, Request
 from surehand.jobs.do.routing import Route
 from surehand.jobs.do.sequence import steps_of
+from surehand.jobs.do.suspicion import is_suspect
 from surehand.jobs.do.tokens import says
 from surehand.workspace.document import is_python
 
@@ -23,8 +24,6 @@ _SPARES_USERS = re.compile(
     r"(?i:leave|do(?:n'?t| not) (?:touch|change|update|edit|modify)) "
     r"(?:\w+ ){0,3}(?:tests|call(?:er)?s)\b"
 )
-_DEFINITIONS = v.words("function method class constant exception variable")
-_ORDERS = v.words("move rename delete remove inline extract")
 _TEST_NAMES = re.compile(
     r"(?:update|change) .*\btests?(?:'s?)? (?:\w+ )?names?|rename .*\btests?\b"
 )
@@ -57,12 +56,12 @@ def _reading(
     request = ranker.request
     placed = steps_of(request, acts)
     reading = Reading(chance, [step for _, step in placed])
-    reading.topic = max(acts, key=lambda each: each.at).subject.target
+    last = max(acts, key=lambda each: each.at).subject.target
+    is_inner = request.names.kind(last) in ("parameter", "local")
+    reading.topic = last.rpartition(".")[0] if is_inner else last
     for link in (each.subject for each in acts if each.subject.way.startswith("slip")):
         reading.corrections[request.words[link.at].text] = name_of(link.target)
     taken = {request.phrase_at[at] for at in (*used_words(acts), *(each.at for each in acts))}
-    if _is_suspect(request, acts, taken):
-        reading.chance = min(chance, 0.5)
     done = {p for p in request.phrases if p not in taken and _renames_tests(request, p, reading)}
 
     def asking(label: str) -> list[Phrase]:
@@ -88,31 +87,12 @@ def _reading(
         # Every step, or a test that an early one breaks would count as failing all along.
         if is_verified and step.job != "references":
             step.arguments["verify"] = True
+    if is_suspect(request, acts, has_alias=any("keepAlias" in e.arguments for e in reading.steps)):
+        reading.chance = min(reading.chance, 0.5)
     spare = (each for each in request.phrases if each not in taken | done)
     spare = (each for each in spare if not says(request.words[each.start : each.end], v.USERS))
     reading.asides = [text for each in spare if " " in (text := request.quoted(each))]
     return reading
-
-
-def _is_suspect(request: Request, acts: Sequence[Act], phrases: Set[Phrase]) -> bool:
-    """Return whether a reading must be confirmed, however well it scores.
-
-    So it must if it has a further kind of step that no word asks for, takes a file for something
-    in it, passes over an unknown name in its own phrases, or takes an order for a name.
-    """
-    verbs = {each.verb for each in acts if each.verb != "pass"}
-    if len(verbs) > 1 and not all(says(request.words, cues_of(each)) for each in verbs):
-        return True
-    for link in (each.subject for each in acts if is_python(each.subject.target)):
-        if says(request.words[request.phrase_at[link.at].start : link.at], _DEFINITIONS):
-            return True  # as in "the constant at the top of x.py"
-    used = {request.words[at].text for at in used_words(acts)}
-    for at in (at for each in phrases for at in range(each.start, each.end)):
-        text, shape = request.words[at].text, request.shapes[at]
-        if text not in used and (shape == "NEWPATH" or (shape == "NEWNAME" and "_" in text)):
-            return True
-    names = (each.at for each in acts if each.verb == "rename")
-    return any(request.words[at].word in _ORDERS and request.shape(at - 1) != "to" for at in names)
 
 
 def _renames_tests(request: Request, phrase: Phrase, reading: Reading) -> bool:
