@@ -38,6 +38,11 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
         ),
         ("Book.add_to_class('shine', 1)", []),
         (
+            "from django.contrib import admin\nadmin.site.register(Book)\n"
+            "Inline = type('Inline', (admin.TabularInline,), {})\nBook.objects.get().caption",
+            ["caption"],
+        ),
+        (
             "from django.contrib.auth.models import Group\n"
             "Group.objects.filter(anme=1, user=2, from_some_library=3)",
             ["anme"],

@@ -63,6 +63,9 @@ def is_supplied_by_subclass(inference: Inference, cls: Class, name: str) -> bool
 
 def is_mixed_in(inference: Inference, cls: Class) -> bool:
     """Return whether the class, or an ancestor, may become a base of a class built at run time."""
+    added, _ = inference.libraries.added_to(inference, cls)
+    if added and added.is_record and added.is_complete:
+        return False  # a model with a table of its own is no mixin
     own = (each for each in inference.hierarchy.mro(cls).classes if not each.module.is_library)
     for each in own:
         blocks = (part.block for part in each.module.parts(each.scope))
