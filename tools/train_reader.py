@@ -18,7 +18,6 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 
 from reader_examples import BENCHMARK, labelled
@@ -131,7 +130,7 @@ def example(request: Request, commands: list[str]) -> Example | None:
 
 def meant_reading(each: Example, weights: dict, scores: dict[Meaning, Ranked]) -> Ranked:
     reading = Ranked(0.0, ())
-    for meaning in each.meant or ():
+    for meaning in sorted(each.meant or (), key=lambda meaning: -scores[meaning].score):
         reading = each.ranker.joined(weights, reading, scores[meaning])
     return reading
 
@@ -146,8 +145,9 @@ def learn_acts(each: Example, weights: Weights, seen: dict) -> None:
         for act in reading.acts if abs(slope) > 0.001 else ():
             for group in ranker.groups[act]:
                 gradient[group] += slope
-        for pair in combinations(reading.acts, 2) if abs(slope) > 0.001 else ():
-            gradient[ranker.pair(*pair)] += slope
+        for count, act in enumerate(reading.acts) if abs(slope) > 0.001 else ():
+            for earlier in reading.acts[:count]:
+                gradient[ranker.pair(earlier, act)] += slope / count
     weights.step(gradient)
 
 

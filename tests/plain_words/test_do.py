@@ -93,6 +93,17 @@ def test_a_comment_is_done_and_removed(project, newline):
     assert project.read("maths.py") == f"def double(n):{newline}    return n * 2{newline}"
 
 
+@pytest.mark.parametrize(
+    ("request_", "job"), [("explain", "explain"), ("rename to half", "rename")]
+)
+def test_a_request_with_no_subject_is_about_the_definition_at_the_cursor(project, request_, job):
+    project.write({"maths.py": "def twice(n):\n    return n * 2\n"})
+
+    (step,) = project.run("do", request=request_, at="maths.py:1:5", plan=True).data["steps"]
+
+    assert (step["job"], step["arguments"]["target"]) == (job, "maths.py::twice")
+
+
 def test_an_example_in_a_request_reaches_edit(project):
     project.write({"a.py": "def mean(values):\n    return sum(values) / len(values)\n"})
 

@@ -152,3 +152,17 @@ def test_an_english_word_is_not_taken_for_the_class_of_that_name(project, remark
     outcome = project.run("do", request=f"{remark}. Move it to other.py", plan=True)
 
     assert [each["arguments"]["targets"] for each in outcome.data.get("steps", [])] == targets
+
+
+@pytest.mark.parametrize("count", [3, 8, 20])
+@pytest.mark.parametrize("wording", ["move {} to other.py", "delete {}"])
+def test_a_long_list_is_taken_whole(project, wording, count):
+    names = [f"step_{number}" for number in range(count)]
+    project.write({"rows.py": "".join(f"def {each}(): pass\n" for each in names)})
+    request = wording.format(f"{', '.join(names[:-1])} and {names[-1]}")
+
+    steps = project.run("do", request=request, plan=True).data.get("steps", [])
+
+    given = (each["arguments"] for each in steps)
+    targets = [target for each in given for target in each.get("targets") or [each["target"]]]
+    assert targets == [f"rows.py::{each}" for each in names]

@@ -89,10 +89,8 @@ def _for_reading(words: str) -> str:
     """Return the words that may ask for a refactoring. A pasted traceback has none."""
     if TRACEBACK.search(words):
         return ""
-    if len(every := words.split()) > _MOST_WORDS:
-        raise Question(
-            f'"{" ".join(every[:20])} ..." is over {_MOST_WORDS} words. Say it in fewer.'
-        )
+    if len(re.findall(r"\w+", words)) > _MOST_WORDS or len(words) > 20 * _MOST_WORDS:
+        raise Question(f'"{words[:100]} ..." is over {_MOST_WORDS} words. Say it in fewer.')
     return words
 
 

@@ -35,6 +35,39 @@ class Link(NamedTuple):
         return self.targets[0]
 
 
+def folded(names: Names, words: Sequence[Token]) -> tuple[list[Token], dict[int, tuple[str, ...]]]:
+    """Shorten each long list of definitions to its ends, so that it reads like a list of two.
+
+    Also return, by its place, all that the first word of such a list stands for.
+    """
+    kept, lists, at = list[Token](), {}, 0
+    while at < len(words):
+        items = [n for n in range(at, _end_of_list(names, words, at)) if words[n].kind == "name"]
+        options = [names.meanings(words[n].text) for n in items]
+        homes = set.intersection(*({*map(file_of, each)} for each in options)) if items else set()
+        options = [[e for e in each if not homes or file_of(e) in homes] for each in options]
+        kept.append(words[at])
+        if len(items) > 2 and all(len(each) == 1 for each in options):
+            lists[len(kept) - 1] = tuple(each[0] for each in options[:-1])
+            at = items[-1] - 2  # before the last comma or "and"
+        at += 1
+    return kept, lists
+
+
+def _end_of_list(names: Names, words: Sequence[Token], at: int) -> int:
+    end = at
+    for n in range(at, len(words)):
+        if words[n].kind == "name" and any("::" in e for e in names.meanings(words[n].text)):
+            if n > at and end == n:
+                break
+            end = n + 1
+            if words[n - 1].word == "and" and n > at:
+                break
+        elif n == at or words[n].word not in (",", "and"):
+            break
+    return end
+
+
 def links_in(names: Names, words: Sequence[Token], common: Set[str]) -> list[Link]:
     """`common` are the English words that are seldom a name."""
     outer = [link for at in range(len(words)) for link in _outer(names, words, at, common)]

@@ -9,15 +9,18 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from surehand.jobs.do.acts import Act, Meaning, acts_in
 from surehand.jobs.do.features import Features, Group
 from surehand.jobs.do.request import Phrase, Request
+from surehand.workspace.outcome import Question
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-_MOST_ACTS, _BEAM = 12, 24
+MOST_ACTS, _BEAM = 12, 24
+_MOST_CANDIDATES = 30_000  # acts; past it, a request would take many seconds to read
 _EXCLUSIVE = ("delete", "inline")
 
 
@@ -43,7 +46,10 @@ class Ranked(NamedTuple):
 class Ranker:
     def __init__(self, request: Request) -> None:
         self.request, self.features = request, Features(request)
-        self.groups = {act: self.features.of_act(act) for act in acts_in(request)}
+        acts = list(islice(acts_in(request), _MOST_CANDIDATES + 1))
+        if len(acts) > _MOST_CANDIDATES:
+            raise Question("That names too many things at once. Ask for it in parts.")
+        self.groups = {act: self.features.of_act(act) for act in acts}
         self.pair = cache(self.features.of_pair)
 
     def scores(self, weights: Mapping[str, float]) -> dict[Meaning, Ranked]:
@@ -60,18 +66,22 @@ class Ranker:
                 best[act.meaning] = Ranked(score, (act,))
         return dict(sorted(best.items(), key=lambda each: -each[1].score))
 
-    def readings(self, weights: Mapping[str, float], singles: Iterable[Ranked]) -> list[Ranked]:
+    def readings(
+        self, weights: Mapping[str, float], singles: Iterable[Ranked], most: int = MOST_ACTS
+    ) -> list[Ranked]:
         """Combine the best acts by a beam search. The empty reading is always among the results."""
         beam = [nothing := Ranked(0.0, ())]
-        for _, single in zip(range(_MOST_ACTS), singles, strict=False):
+        for single in islice(singles, most):
             fitting = (e for e in beam if all(_agree(single.acts[0], act) for act in e.acts))
             beam += [self.joined(weights, each, single) for each in fitting]
             beam = [nothing, *sorted(beam[1:], key=lambda each: -each.score)[:_BEAM]]
         return sorted(filter(_is_whole, beam), key=lambda each: -each.score)
 
     def joined(self, weights: Mapping[str, float], reading: Ranked, single: Ranked) -> Ranked:
+        """Add an act. Its fit with the others is a mean, or no long request could score well."""
         pairs = sum(total(weights, self.pair(each, single.acts[0])) for each in reading.acts)
-        return Ranked(reading.score + single.score + pairs, reading.acts + single.acts)
+        fit = pairs / max(len(reading.acts), 1)
+        return Ranked(reading.score + single.score + fit, reading.acts + single.acts)
 
     def asking(
         self, weights: Mapping[str, float], label: str, acts: Sequence[Act]

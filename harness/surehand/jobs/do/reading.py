@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from surehand.jobs.do import vocabulary as v
 from surehand.jobs.do.acts import Act
-from surehand.jobs.do.features import used_words
+from surehand.jobs.do.features import cues_of, used_words
 from surehand.jobs.do.names import name_of
-from surehand.jobs.do.ranking import Ranker, chances
+from surehand.jobs.do.ranking import MOST_ACTS, Ranker, chances
 from surehand.jobs.do.request import Phrase, Request
 from surehand.jobs.do.routing import Route
 from surehand.jobs.do.sequence import steps_of
@@ -24,6 +24,7 @@ _SPARES_USERS = re.compile(
     r"(?i:leave|do(?:n'?t| not) (?:touch|change|update|edit|modify)) "
     r"(?:\w+ ){0,3}(?:tests|call(?:er)?s)\b"
 )
+_IDLE = v.words("the to into and then please , .")
 _TEST_NAMES = re.compile(
     r"(?:update|change) .*\btests?(?:'s?)? (?:\w+ )?names?|rename .*\btests?\b"
 )
@@ -41,7 +42,8 @@ class Reading:
 
 def readings_of(ranker: Ranker, weights: Mapping[str, float]) -> list[Reading]:
     """Return the likeliest readings, the best first. One with no steps means no refactoring."""
-    ranked = ranker.readings(weights, ranker.scores(weights).values())
+    named = sum(map(ranker.request.is_sure, ranker.request.links))  # a list can be long
+    ranked = ranker.readings(weights, ranker.scores(weights).values(), max(MOST_ACTS, named + 2))
     likely = zip(ranked[:_MOST_READINGS], chances([each.score for each in ranked]), strict=False)
     return [
         _reading(ranker, weights, each.acts, chance) if each.acts else Reading(chance)
@@ -63,11 +65,12 @@ def _reading(
         reading.corrections[request.words[link.at].text] = name_of(link.target)
     taken = {request.phrase_at[at] for at in (*used_words(acts), *(each.at for each in acts))}
     done = {p for p in request.phrases if p not in taken and _renames_tests(request, p, reading)}
+    settled = done | {each for each in taken if _is_spent(request, each, acts)}
 
     def asking(label: str) -> list[Phrase]:
         """Return the phrases that ask for this, and lower the chance if that is in doubt."""
-        found = {p: e for p, e in ranker.asking(weights, label, acts).items() if p not in done}
-        odds, best = sum(found.values()), max(found.values())
+        found = {p: e for p, e in ranker.asking(weights, label, acts).items() if p not in settled}
+        odds, best = sum(found.values()), max(found.values(), default=0)
         if label != "verify":  # to run the tests unasked does no harm
             reading.chance = min(reading.chance, max(odds, 1 - odds))
         phrases = [p for p, each in found.items() if odds >= 0.5 and each >= min(best, 1 - odds)]
@@ -75,7 +78,8 @@ def _reading(
         return phrases
 
     movers = [(at, step) for at, step in placed if step.job in ("rename", "move")]
-    limits = (p for p in request.phrases if movers and _SPARES_USERS.match(request.quoted(p)))
+    edits_users = any(each.verb not in ("add", "pass", "extract", "references") for each in acts)
+    limits = (p for p in request.phrases if edits_users and _SPARES_USERS.match(request.quoted(p)))
     reading.unread = [request.quoted(each) for each in sorted({*asking("unread"), *limits})]
     for phrase in asking("alias"):
         for _, step in [each for each in movers if each[0] < phrase.end][-1:] or movers[:1]:
@@ -93,6 +97,14 @@ def _reading(
     spare = (each for each in spare if not says(request.words[each.start : each.end], v.USERS))
     reading.asides = [text for each in spare if " " in (text := request.quoted(each))]
     return reading
+
+
+def _is_spent(request: Request, phrase: Phrase, acts: Sequence[Act]) -> bool:
+    """Return whether the acts account for every word of a phrase, so that it can ask no more."""
+    idle, used = _IDLE.union(*(cues_of(each.verb) for each in acts)), used_words(acts)
+    return all(
+        at in used or request.words[at].word in idle for at in range(phrase.start, phrase.end)
+    )
 
 
 def _renames_tests(request: Request, phrase: Phrase, reading: Reading) -> bool:

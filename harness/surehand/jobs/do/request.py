@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from surehand.jobs.do import vocabulary as v
-from surehand.jobs.do.linking import Link, links_in
+from surehand.jobs.do.linking import Link, folded, links_in
 from surehand.jobs.do.names import Names
-from surehand.jobs.do.tokens import Token, tokens
+from surehand.jobs.do.tokens import Token, says, tokens
 
 _ENDS = v.words(". ! ? ;")
 _EXACT = ("code", "word", "inner", "stray")
@@ -25,8 +25,9 @@ class Request:
     def __init__(self, names: Names, text: str, common: Set[str], here: str | None = None) -> None:
         """`common` are the English words that are known. `here` is what "this" means."""
         self.names, self.text, self.common = names, text, common
-        self.words = _with_here(names, tokens(text), here)
-        self.links = links_in(names, self.words, common)
+        self.words, lists = folded(names, _with_here(names, tokens(text), here))
+        links = (e for e in links_in(names, self.words, common) if e.at not in lists)
+        self.links = [*links, *(Link(at, at + 1, each, "code") for at, each in lists.items())]
         self.links_at: dict[int, list[Link]] = defaultdict(list)
         for each in self.links:
             self.links_at[each.at].append(each)
@@ -84,10 +85,11 @@ class Request:
 
 
 def _with_here(names: Names, words: list[Token], here: str | None) -> Sequence[Token]:
-    """Put the definition at the cursor in place of "this", or in front if nothing else is named."""
+    """Put the definition at the cursor in place of "this", or before an order with no subject."""
     for at, each in enumerate(words if here else ()):
         if each.word in ("this", "it") and here:
             return [*words[:at], Token("name", here, "", "this", each.span), *words[at + 1 :]]
         if each.kind == "name" and names.targets(each.text):
             return words
-    return [Token("name", here, "", "this"), *tokens(":"), *words] if here else words
+    is_about_it = here and says(words, v.CHANGING)
+    return [Token("name", here or "", "", "this"), *tokens(":"), *words] if is_about_it else words

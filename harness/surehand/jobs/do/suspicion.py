@@ -27,6 +27,8 @@ def is_suspect(request: Request, acts: Sequence[Act], *, has_alias: bool) -> boo
         is_unasked
         or is_musing
         or _skips_a_name(request, acts)
+        or _skips_a_default(request, acts)
+        or _breaks_a_list(request, acts)
         or any(_is_misplaced(request, each) for each in acts)
         or (not has_alias and any(_quotes_its_import(request, each) for each in acts))
     )
@@ -43,6 +45,29 @@ def _skips_a_name(request: Request, acts: Sequence[Act]) -> bool:
         text not in texts and (shape == "NEWPATH" or (shape == "NEWNAME" and "_" in text))
         for shape, text in left
     )
+
+
+def _skips_a_default(request: Request, acts: Sequence[Act]) -> bool:
+    """Return whether a new parameter gets no default, while a value is left over."""
+    used = used_words(acts)
+    is_left = any(each == "VALUE" and at not in used for at, each in enumerate(request.shapes))
+    return is_left and any(each.verb == "add" and not each.meaning[2][1] for each in acts)
+
+
+def _breaks_a_list(request: Request, acts: Sequence[Act]) -> bool:
+    """Return whether a name that an act uses is listed beside one that none does."""
+    subjects = {target for each in acts for target in each.subject.targets}
+    arguments = used_words(acts)
+    for act in (each for each in acts if each.verb in ("move", "delete", "inline")):
+        link, kind = act.subject, request.names.kind(act.subject.target)
+        for joint, at in ((link.at - 1, link.at - 2), (link.end, link.end + 1)):
+            others = [e for e in request.links_at[at] if e.way == "code" and at not in arguments]
+            alike = [e.target for e in others if request.names.kind(e.target) == kind]
+            if request.shape(joint) in (",", "and") and alike and subjects.isdisjoint(alike):
+                return True
+    # As in "parameters start and end", where only the last is added.
+    firsts = (e.at - 2 for e in acts if e.verb == "add" and request.shape(e.at - 1) == "and")
+    return any(at >= 0 and at not in arguments and request.words[at].may_be_name for at in firsts)
 
 
 def _is_misplaced(request: Request, act: Act) -> bool:

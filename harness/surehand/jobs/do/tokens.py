@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, cast
 
 from rapidfuzz.distance import OSA
 
-from surehand.jobs.do.vocabulary import CLASSES_OF_WORDS, GRAMMAR, words
+from surehand.jobs.do.vocabulary import CHANGING, GRAMMAR, PARAMETERS, words
 
 Kind = Literal["word", "name", "path", "value", "assignment", "lines", "code"]
 
@@ -41,9 +41,7 @@ _BEFORE_IS = words("it that there what who where here")
 _ABBREVIATIONS = words("I README API PR URL URLs HTML HTTP CI TODO US OK JSON")
 _SPELLED = words("rename move inline extract delete remove parameter argument function default")
 _REAL_WORDS = re.compile(r".*[sd]|remote|online|extra|more|mode|love|moving|delate|resume")
-_ORDERS = words("update run fix").union(
-    *(CLASSES_OF_WORDS[each] for each in ("rename", "move", "extract", "inline", "delete", "add"))
-)
+_ORDERS = words("update run fix") | CHANGING - PARAMETERS
 
 
 class Token(NamedTuple):

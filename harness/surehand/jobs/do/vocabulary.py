@@ -101,3 +101,7 @@ CLASSES_OF_WORDS = {
         "write await store stored warn catch copy undo revert"
     ),
 }
+# The words that ask for some refactoring.
+CHANGING = PARAMETERS.union(
+    *(CLASSES_OF_WORDS[each] for each in ("rename", "move", "extract", "inline", "delete", "add"))
+)
