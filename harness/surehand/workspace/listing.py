@@ -145,8 +145,8 @@ def _walk(root: str, prefix: str, rules: _Rules) -> Iterator[str]:
     pending = [(prefix, rules)]
     while pending:
         prefix, rules = pending.pop()
-        folders, files, links = _entries(f"{root}/{prefix}")
-        if prefix and any(each in files or each in folders for each in _ENVIRONMENT_MARKS):
+        folders, files, links = entries = _entries(f"{root}/{prefix}")
+        if prefix and any(mark in names for names in entries for mark in _ENVIRONMENT_MARKS):
             continue
         if ".gitignore" in files or ".gitignore" in links:
             rules = _rules_in(f"{root}/{prefix}.gitignore", prefix) + rules
