@@ -28,6 +28,7 @@ from surehand.frameworks.sqlalchemy.models import (
     FLASK_MODEL,
     KEEP_QUERY,
     QUERY,
+    annotation_of,
     backref,
     by_name,
     mapped,
@@ -191,10 +192,9 @@ class SQLAlchemy(Framework):
         other_side = strings(argument(site, -1, "back_populates"))
         yield from attributes(other_side, instance(target), self._accepted(inference, target))
         given = [argument(site, 0, "argument"), *(argument(site, -1, each) for each in _EVALUATED)]
-        annotation = site.parent.annotation if isinstance(site.parent, ast.AnnAssign) else None
         code = [
             *(s for each in given for s in strings(each)),
-            *map(site.at, strings_in(annotation)),
+            *map(site.at, strings_in(annotation_of(site))),
         ]
         for string in code if inference.heuristics else ():
             cls, end = None, 0

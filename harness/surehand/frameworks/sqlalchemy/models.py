@@ -40,7 +40,7 @@ def by_name(inference: Inference, name: str) -> Class | None:
 
 def target_of(inference: Inference, relationship: Site) -> Class | None:
     """Return the class at the other end, from the first argument or else the annotation."""
-    first, annotation = argument(relationship, 0, "argument"), _annotation(relationship)
+    first, annotation = argument(relationship, 0, "argument"), annotation_of(relationship)
     for node in [first.node] if first else ast.walk(annotation) if annotation else ():
         for name in re.findall(r"\w+", string_value(node) or ""):
             if found := by_name(inference, name):
@@ -54,7 +54,7 @@ def target_of(inference: Inference, relationship: Site) -> Class | None:
 def related(inference: Inference, owner: Class, relationship: Site) -> Values:
     """Return what a relationship holds on an instance: one object, or several."""
     target = target_of(inference, relationship)
-    if annotation := _annotation(relationship):
+    if annotation := annotation_of(relationship):
         is_many = re.search(r"(?i)list|set", ast.unparse(annotation).partition("[")[2][:12])
         rows = inference.instance_of("list", (instance(target),))
         return (*rows, None) if is_many else instance(target)
@@ -123,5 +123,5 @@ def queried(inference: Inference, query: Site) -> Class | None:
     return mapped(inference, next((each.items[0][0] for each in queries if each.items[0]), None))
 
 
-def _annotation(value: Site) -> ast.expr | None:
+def annotation_of(value: Site) -> ast.expr | None:
     return value.parent.annotation if isinstance(value.parent, ast.AnnAssign) else None

@@ -286,3 +286,8 @@ def used_words(acts: Sequence[Act]) -> set[int]:
     used = {at for each in acts for at in range(each.subject.at, each.subject.end)}
     used.update(each.at for each in acts if each.has_argument)
     return used | {at for each in acts for _, at in each.extras}
+
+
+def used_phrases(request: Request, acts: Sequence[Act]) -> set[Phrase]:
+    """Return the phrases that ask for the acts, or that hold a word which they account for."""
+    return {request.phrase_at[at] for at in (*used_words(acts), *(each.at for each in acts))}

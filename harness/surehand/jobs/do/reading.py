@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from surehand.jobs.do import vocabulary as v
 from surehand.jobs.do.acts import Act
-from surehand.jobs.do.features import cues_of, used_words
+from surehand.jobs.do.features import cues_of, used_phrases, used_words
 from surehand.jobs.do.names import name_of
 from surehand.jobs.do.ranking import MOST_ACTS, Ranker, chances
 from surehand.jobs.do.request import Phrase, Request
@@ -63,7 +63,7 @@ def _reading(
     reading.topic = last.rpartition(".")[0] if is_inner else last
     for link in (each.subject for each in acts if each.subject.way.startswith("slip")):
         reading.corrections[request.words[link.at].text] = name_of(link.target)
-    taken = {request.phrase_at[at] for at in (*used_words(acts), *(each.at for each in acts))}
+    taken = used_phrases(request, acts)
     done = {p for p in request.phrases if p not in taken and _renames_tests(request, p, reading)}
     settled = done | {each for each in taken if _is_spent(request, each, acts)}
 

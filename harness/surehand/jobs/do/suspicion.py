@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from surehand.jobs.do import vocabulary as v
 from surehand.jobs.do.acts import Act
-from surehand.jobs.do.features import cues_of, used_words
+from surehand.jobs.do.features import cues_of, used_phrases, used_words
 from surehand.jobs.do.names import name_of
 from surehand.jobs.do.request import Request
 from surehand.jobs.do.tokens import says
@@ -36,10 +36,8 @@ def is_suspect(request: Request, acts: Sequence[Act], *, has_alias: bool) -> boo
 
 def _skips_a_name(request: Request, acts: Sequence[Act]) -> bool:
     """Return whether the acts pass over an unknown name or path in their own phrases."""
-    used = used_words(acts)
-    texts = {request.words[at].text for at in used}
-    phrases = {request.phrase_at[at] for at in (*used, *(each.at for each in acts))}
-    places = (at for each in phrases for at in range(each.start, each.end))
+    texts = {request.words[at].text for at in used_words(acts)}
+    places = (at for each in used_phrases(request, acts) for at in range(each.start, each.end))
     left = ((request.shapes[at], request.words[at].text) for at in places)
     return any(
         text not in texts and (shape == "NEWPATH" or (shape == "NEWNAME" and "_" in text))
