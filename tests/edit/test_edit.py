@@ -215,3 +215,57 @@ def test_a_function_that_promises_any_iterable_must_take_an_iterator(project, bo
     outcome, _ = fill(project, f"\n    {body}\n")
 
     assert outcome.status == "refused" and "size(iter([4]))" in outcome.summary
+
+
+SIBLINGS = '''\
+def first(seq):
+    """The first item of a sequence."""
+    return next(iter(seq))
+
+
+def rest(seq):
+    return list(iter(seq))[1:]
+
+
+def second(seq):
+    """The second item of a sequence."""
+    raise NotImplementedError
+'''
+
+
+def fill_second(project, body):
+    project.write({"items.py": SIBLINGS})
+    arguments = {"target": "second", "request": "write it", "examples": ["second('abc') == 'b'"]}
+    return edit(project, f"\n    {body}\n", **arguments)
+
+
+def test_a_new_body_takes_an_iterator_where_its_siblings_do(project):
+    outcome, _ = fill_second(project, "return seq[1]")
+
+    assert outcome.status == "refused" and "second(iter('abc'))" in outcome.summary
+
+
+def test_the_model_is_shown_the_sibling_that_is_most_alike(project):
+    _, prompts = fill_second(project, "return ''.join(seq)[1:2]")
+
+    assert "def first(seq):\n    return next(iter(seq))" in prompts[0]
+    assert "[1:]" not in prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("docstring", "example", "status"),
+    [
+        ("Count the items.", "size([4]) == 1", "question"),
+        ("Count the items, less `skip`.", "size([4]) == 1", "proposed"),
+        ("Count the items.", "size([4], 1) == 0", "proposed"),
+    ],
+)
+def test_a_guess_at_what_a_parameter_means_is_a_question(project, docstring, example, status):
+    stub = f'def size(items, skip=0):\n    """{docstring}"""\n    raise NotImplementedError\n'
+    project.write({"sizes.py": stub})
+
+    reply = "\n    return len(items) - skip\n"
+    outcome, _ = edit(project, reply, target="size", request="write it", examples=[example])
+
+    assert outcome.status == status
+    assert ("Nothing says what `skip` is for" in outcome.summary) == (status == "question")

@@ -22,7 +22,8 @@ from surehand.jobs.shared.examining import Candidate, Examiner
 from surehand.jobs.shared.mending import mended
 from surehand.jobs.shared.outline import outline
 from surehand.jobs.shared.patch import source_of
-from surehand.jobs.shared.reading import fault_in, is_stub
+from surehand.jobs.shared.reading import fault_in, is_stub, unexplained
+from surehand.jobs.shared.siblings import most_alike
 from surehand.model.attempts import Attempts, Prompt
 from surehand.model.client import Model, assistant, system, user
 from surehand.model.replies import extract_function
@@ -113,6 +114,8 @@ class _Edit:
             return self._offer(best, "")
         if len(agreeing) + 1 < voting.QUORUM:
             raise self._question(best, "It passes every check, but too few other attempts agree.")
+        if self._is_new and (name := unexplained(self._old, self._wish.text, self._examples)):
+            raise self._question(best, f"Nothing says what `{name}` is for, so the model guessed.")
         return self._offer(
             best, f"Passing attempts that behave this way: {len(agreeing) + 1} of {len(passed)}."
         )
@@ -130,8 +133,10 @@ class _Edit:
         is_kept = bool(ast.get_docstring(self._old)) and not start and not self._wish.docstring
         kind = f"method of `{owner}`" if owner else "function"
         changing = f"This is the {kind}:\n```python\n{source}\n```\nChange it: {self._wish.text}"
+        alike = most_alike(function) if self._is_new else ""
         parts = [
             outline(self._context, function.document.path, owner, about, self._old.name),
+            alike and f"A similar one in the same file:\n```python\n{alike}\n```",
             f"Implement `{self._old.name}`, a {kind}: {self._wish.text}" if start else changing,
             "\n".join(["It must pass:", *(f"assert {e}" for e in self._examples)])
             * bool(self._examples),

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from surehand.jobs.shared.siblings import takes_iterators
 from surehand.runner.calls import Call
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import last_name
@@ -127,14 +128,18 @@ def _doctested(subject: Subject) -> Iterator[str]:
 
 
 def _with_iterators(seed: ExtraInput, subject: Subject) -> Iterator[ExtraInput]:
-    """Yield the call with an iterator for each list, where the function promises to take one."""
-    told = ast.get_docstring(subject.node) or ""
+    """Yield the call with an iterator for each list, where callers are led to expect that."""
+    function, told = subject.definition, ast.get_docstring(subject.node) or ""
     for index, (key, source) in enumerate(seed.arguments):
         named = [each for each in subject.signature if each.name == key]
         for parameter in named or subject.signature[index : index + 1]:
             promise = ast.unparse(parameter.annotation) if parameter.annotation else told
-            is_promised = _ANY_ITERABLE.search(f"{parameter.name} {promise}")
-            if is_promised and isinstance(literal(source), list | tuple):
+            is_said = _ANY_ITERABLE.search(f"{parameter.name} {promise}")
+            is_usual = not parameter.annotation and takes_iterators(function, parameter.name)
+            value = literal(source)
+            if (is_said and isinstance(value, list | tuple)) or (
+                is_usual and isinstance(value, list | tuple | str)
+            ):
                 yield replace(seed.with_source(index, f"iter({source})"), is_promised=True)
 
 
