@@ -37,6 +37,18 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             ["fliter"],
         ),
         ("Book.add_to_class('shine', 1)", []),
+        ("def f(book): return book.writter", ["writter"]),
+        ("def f(row): return row.book.pages, row.book.extar, row.book.caption", []),
+        ("def f(row): return row.book.pages, row.book.extar", ["extar"]),
+        ("def f(book): return book.paged", []),
+        ("def f(book): return book.caption", []),
+        ("def f(novel): return novel.writter", []),
+        ("def f(book): return book.writter\nwritter = 1", []),
+        (
+            "class Lazy(Book):\n    def __getattr__(self, name): setattr(self, name, 1)\n"
+            "    def f(self): return self.pagse, self.made_up",
+            ["pagse"],
+        ),
         (
             "from django.contrib import admin\nadmin.site.register(Book)\n"
             "Inline = type('Inline', (admin.TabularInline,), {})\nBook.objects.get().caption",

@@ -20,6 +20,7 @@ from surehand.lint.open_classes import is_filled_in, is_mixed_in, is_supplied_by
 from surehand.lint.outline import changed_names
 from surehand.lint.search import IndexSearch, Searches
 from surehand.lint.suspects import Suspect
+from surehand.lint.untyped import check_untyped
 from surehand.semantic.index import ProjectIndex
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
@@ -292,7 +293,11 @@ def _check(
     try:
         found = [
             *(check_name(inference, module, use) for use in block.names if wanted(use.node)),
-            *(check_attribute(inference, module, u) for u in block.attributes if wanted(u.node)),
+            *(
+                check_attribute(inference, module, use) or check_untyped(inference, module, use)
+                for use in block.attributes
+                if wanted(use.node)
+            ),
             *(check_import(inference, module, each) for each in block.imports if wanted(each.node)),
             *(
                 s

@@ -27,6 +27,9 @@ _MOST_FILES = 20
 
 def is_filled_in(inference: Inference, cls: Class) -> bool:
     """Return whether an instance is handed to code that sets attributes by name."""
+    added, _ = inference.libraries.added_to(inference, cls)
+    if added and added.is_record:
+        return False  # what is set on a model by name is one of its fields
     for module in _naming(inference, cls):
         for use in (use for block in module.blocks for use in block.expand().calls):
             call = Site(module, use.scope, use.node)
