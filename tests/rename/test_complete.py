@@ -3,6 +3,29 @@
 import pytest
 
 CASES = {
+    "keywords that an attribute holds": """
+        def connect($port=1): pass
+        class Client:
+            def __init__(self, **more):
+                self.options = {"$port": 2}
+                self.more = more
+            def start(self): connect(**self.options), connect(**self.more), self.options["$port"]
+        class Other:
+            def __init__(self): self.options = {"port": 2}
+            def start(self): other(**self.options)
+        def other(port): pass
+        Client($port=3)
+        """,
+    "keywords that a function returns": """
+        def connect($port=1): pass
+        def options(): return {"$port": 2}
+        connect(**options()), options()["$port"]
+        """,
+    "an attribute that is set through the object's dictionary": """
+        class Box:
+            def __init__(self): self.$size = 1
+        Box().__dict__.update($size=2)
+        """,
     "stub": {
         "shop.py": "class Cart:\n    def $total(self): return 1\n",
         "shop.pyi": "class Cart:\n    def $total(self) -> int: ...\n",

@@ -68,8 +68,8 @@ DOUBTED = {
     "a dict that may be splatted": """
         def connect($port=1): pass
         class Client:
-            def __init__(self): self.options = {"?port": 2}
-            def start(self): connect(**self.options)
+            def __init__(self): self.options = [{"?port": 2}]
+            def start(self): connect(**self.options[0])
         """,
     "a decorator's option": '@option("--?level")\ndef main($level): pass\n',
     "a fake": {
@@ -231,8 +231,8 @@ DOUBTED = {
         class A:
             def __init__(self, $depth=1): pass
         class Maker:
-            def __init__(self, **kw): self.kw = kw
-            def make(self): return A(**self.kw)
+            def __init__(self, **kw): self.all = [kw]
+            def make(self): return A(**self.all[0])
         Maker(?depth=3).make()
         """,
 }

@@ -48,6 +48,44 @@ API = """
     """
 
 FOLLOWED = {
+    "a typed query set, and a manager that serves one model": {
+        "shop/models.py": """
+            from django.db import models
+            from shop.managers import Tall
+            class Shelf(models.Model):
+                $label = models.CharField(max_length=9)
+                objects = Tall()
+            class Book(models.Model):
+                label = models.CharField(max_length=9)
+            def f(rows: models.QuerySet[Shelf]):
+                return rows.values_list("$label").filter($label="a"), rows.first().$label
+            """,
+        "shop/managers.py": """
+            from django.db import models
+            class Tall(models.Manager):
+                def named(self): return self.filter($label="a")
+            """,
+    },
+    "the routes of a feed and of a class, beside a converter and another view's keyword": {
+        "shop/views.py": """
+            from django.contrib.syndication.views import Feed
+            from django.views import View
+            class News(Feed):
+                def get_object(self, request, $town): return $town
+            class Other(View):
+                def get(self, request, town): pass
+            def old(request): return Other.as_view()(request, town=1)
+            """,
+        "shop/urls.py": """
+            from django.urls import path, re_path
+            from shop.views import News, Other
+            WORD = "[a-z]+"
+            urlpatterns = [
+                re_path(rf"(?P<$town>{WORD})/", News()),
+                path("<town:town>/", Other.as_view()),
+            ]
+            """,
+    },
     "a field that no serializer lists": {
         "shop/models.py": MODELS,
         "shop/api.py": API.replace("OPTION", ""),
@@ -435,6 +473,71 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    **{
+        f"a hint for what Django makes: {name}": {
+            "shop/models.py": f"""
+                from django.db import models
+                class Shelf(models.Model):
+                    ${name}: object  # ?here
+                    room = models.ForeignKey("self", models.CASCADE, related_name="parts")
+                Shelf.objects.annotate(total=models.Count("id"))
+                """,
+        }
+        for name in ("parts", "room_id", "total")
+    },
+    "a manager that a migration records": {
+        "shop/models.py": """
+            from django.db import models
+            class Shelf(models.Model):
+                $live = models.Manager()  # ?here
+            """,
+        "shop/migrations/0001_initial.py": """
+            from django.db import migrations
+            class Migration(migrations.Migration):
+                operations = [migrations.CreateModel("Shelf", [], managers=[("live", None)])]
+            """,
+    },
+    "the accessors of a child model": {
+        "shop/models.py": """
+            from django.db import models
+            class Place(models.Model): pass
+            class $Cafe(Place): pass
+            class Bar($Cafe): pass
+            def f(place): return place.?cafe
+            def g(bar): return bar.?cafe_ptr_id
+            """,
+    },
+    "a route's argument that a template reads": {
+        "shop/urls.py": """
+            from django.urls import path
+            def page(request, $town): return $town
+            urlpatterns = [path("<$town>/", page)]
+            """,
+        "shop/templates/a.html": "{{ request.resolver_match.kwargs.?town }}\n",
+    },
+    "a keyword that a view gives to its form": {
+        "shop/views.py": """
+            from django import forms
+            from django.views.generic import FormView
+            class Form(forms.Form):
+                def __init__(self, *rest, $boss=None, **more): super().__init__(*rest, **more)
+            class Page(FormView):
+                form_class = Form
+                def get_form_kwargs(self): return {**super().get_form_kwargs(), "?boss": 1}
+            """,
+    },
+    "a setting in a class": {
+        "config.py": "class Live:\n    $SECRET_KEY = 'a'  # ?here\n    SALT = $SECRET_KEY\n",
+        "web.py": "import flask\nflask.Flask('a').config.from_object('config.Live')\n",
+    },
+    "a plain object that a route returns": """
+        from fastapi import FastAPI
+        app = FastAPI()
+        class Visitor:
+            def __init__(self): self.$age = 1
+        @app.get("/")
+        def me(): return ?Visitor()
+        """,
     "a field that a serializer nests by its depth": {
         "shop/models.py": MODELS,
         "shop/api.py": API.replace("OPTION", "?depth = 1"),
@@ -848,3 +951,16 @@ def test_references_say_how_certain_each_use_is(marked):
         ("shop/models.py", 3, "proved"),
         ("shop/templates/a.html", 1, "possible"),
     ]
+
+
+def test_a_task_keeps_a_name_that_a_route_matches(marked):
+    source = marked("""
+        from celery import Celery
+        app = Celery(task_routes={"main.mail_*": {"queue": "mail"}})
+        @app.task
+        def $mail_news(): pass
+        """)
+
+    source.project.apply(source.rename())
+
+    assert '@app.task(name="main.mail_news")' in source.project.read("main.py")

@@ -25,7 +25,38 @@ LEVEL = """
         $HIGH = enum.auto()
     """
 
+BOX = "class Box:\n    def __init__(self): self.$size = 1\nprint(Box().$size)\n"
+
 DOUBTED = {
+    "a list of names in another module": {
+        "main.py": BOX,
+        "columns.py": "COLUMNS = ['?size']\n",
+        "rows.py": "from columns import *\ndef row(x): return [getattr(x, n) for n in COLUMNS]\n",
+    },
+    "a name that a helper hands on": BOX
+    + "def pick(x, name): return getattr(x, name)\n"
+    + "def order(xs, name): return sorted(xs, key=lambda x: pick(x, name))\norder([], '?size')\n",
+    "a name for a getter": BOX
+    + "import operator\ndef by(name): return operator.attrgetter(name)\nby('?size')\n",
+    "a name that a subclass sets": {
+        "main.py": BOX + "class Column:\n    def of(self, x): return getattr(x, self.key)\n",
+        "more.py": "from main import Column\nclass Size(Column):\n    key = '?size'\n",
+    },
+    "a name that a template looks up": {
+        "main.py": BOX,
+        "page.html": "{% set names = ('?size',) %}{% for n in names %}{{ box[n] }}{% endfor %}\n",
+    },
+    "a mock's path": BOX + "from unittest.mock import Mock\nMock(**{'?size.return_value': 1})\n",
+    "a copy of what may be a record": OPTIONS
+    + "def other(retries): pass\ndef again(x): return dataclasses.replace(x, ?retries=1)\n",
+    "keywords beside their function": """
+        def job($size): pass
+        def start(pool): pool.apply_async(job, (), {"?size": 1})
+        """,
+    "a class whose path is put together": {
+        "stages.py": "class $LiveStage: pass\n",
+        "main.py": "import sys\nprint(?f'stages.{sys.argv[1]}Stage')\n",
+    },
     "a decorator's key": REGISTRY.replace("KEY", "?function.__name__"),
     "a key in another style": REGISTRY.replace("KEY", "?function.__name__.replace('_', '-')"),
     "a key that a data file spells": {

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from surehand.frameworks.reading import (
     argument,
@@ -49,6 +51,14 @@ def _is_task_name(string: Site) -> bool:
     return False
 
 
+def _is_routed(selection: Selection, name: str, new: str) -> bool:
+    """Return whether a pattern, such as `shop.mail_*`, matches only one of a task's two names."""
+    texts, renamed = selection.model.texts, f"{name.rpartition('.')[0]}.{new}"
+    files = {path for part in ("routes", "ROUTES") for path in texts.containing(part)}
+    quoted = (re.findall(r"""['"]([\w.]*\*[\w.*]*)['"]""", texts.files[p].content) for p in files)
+    return any(fnmatchcase(name, e) != fnmatchcase(renamed, e) for found in quoted for e in found)
+
+
 class Celery(Framework):
     def forwards(self, inference: Inference, call: Site) -> Values:
         return tuple(_tasks(inference, call)) if last_name(call.node) in _TAKE_KEYWORDS else ()
@@ -81,9 +91,10 @@ class Celery(Framework):
             if each.library.package != "celery" or each.reach != "strings":
                 continue
             name = f"{module_name(snapshot, each.site.module.path)}.{word}"
-            if name in map(text_of, sent):
+            is_routed = selection.functions and _is_routed(selection, name, new)
+            if is_routed or name in map(text_of, sent):
                 yield with_argument(each.site, f'name="{name}"')
-                yield f"The task keeps the name `{name}`, by which it is sent."
+                yield f"The task keeps the name `{name}`, by which it is sent or routed."
             else:
                 reason = "This may name the task, if its module is imported under another name."
                 yield from (Doubt.of_node(site, reason) for site in sent)

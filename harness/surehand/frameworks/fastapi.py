@@ -119,7 +119,8 @@ class FastAPI(Framework):
             return exposure.only("strings") if name in _ROUTES or selection.takers else None
         if exposure.subject in selection.classes and exposure.kind != "base":
             return None
-        is_kept = not selection.has_fields or alias_for(selection)
+        is_data = selection.has_fields or (exposure.is_reply and not selection.functions)
+        is_kept = not is_data or alias_for(selection)
         return None if exposure.kind == "handed" and is_kept and not selection.takers else exposure
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:

@@ -51,7 +51,7 @@ _HOOKS = re.compile(
 # Code that puts a blueprint's name and a view's together, or takes them apart.
 _SPLICES_ENDPOINT = re.compile(
     r"""url_for\w*\(\s*(?:f['"]|[^,()]*(?:[+~%]|\.(?:format|join)\())"""
-    r"""|['"]\w*\.(?:['"]\s*[+~]|(?:\{\w*\}|%s)['"])|(?:\}\.\{[\w.]*\}|%s\.%s)['"]"""
+    r"""|['"]\w*\.(?:['"]\s*[+~]|(?:\{\w*\}|%s)['"])|['"](?:\{[\w.]*\}\.\{[\w.]*\}|%s\.%s)['"]"""
     r"|endpoint(?:\.(?:r?split|r?partition|endswith|re)|\[)|\bin request\.endpoint"
 )
 
@@ -145,6 +145,8 @@ def _is_config_key(occurrence: Occurrence) -> bool:
 
 
 class Flask(Framework):
+    only_shows = (*_RENDERS, "jsonify")
+
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         if not inference.heuristics:
             return

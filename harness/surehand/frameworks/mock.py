@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import re
+from collections.abc import Iterator
 
 from surehand.semantic.framework import Framework
 from surehand.semantic.inference import Inference
@@ -13,6 +15,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
+from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import UNKNOWN, Values, union
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.words import Span
@@ -42,6 +45,13 @@ class Mock(Framework):
 
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         return None  # a mock uses only the names that a test gives it
+
+    def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+        """A mock takes a path of attributes as a key, as in `"load.return_value"`."""
+        for each in selection.others if selection.owners else ():
+            text = string_value(each.site.node) if each.site else None
+            if text and re.fullmatch(r"[\w.]+\.(?:return_value|side_effect)[\w.]*", text):
+                yield each, f"This may set up a mock's `{selection.word}`."
 
     def forwards(self, inference: Inference, call: Site) -> Values:
         """An assertion repeats the keywords of the function that its mock replaces."""

@@ -87,6 +87,9 @@ class Framework:
     packages: tuple[str, ...] = ()  # the top-level packages that it describes
     takes_attribute_name: tuple[str, ...] = ()  # functions that are called as `getattr` is
     takes_dotted_path: tuple[str, ...] = ()  # functions that load their first argument
+    takes_fields: tuple[str, ...] = ()  # methods that take a model's fields as keywords
+    lists_fields: tuple[str, ...] = ()  # what gives a model's fields by name, as `asdict` does
+    only_shows: tuple[str, ...] = ()  # functions that put a mapping into a page or a reply
     sets_in_modules: tuple[str, ...] = ()  # qualified names that it adds to its modules at run time
 
     # Types. None leaves the answer to ordinary inference.
@@ -163,6 +166,10 @@ class Framework:
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         """Return whether a class's fields may read or set another object's, as a schema's do."""
         return True
+
+    def keeps_keys(self, selection: Selection) -> bool:
+        """Return whether a field's data goes by the old name after the rename, as with an alias."""
+        return False
 
     def require_renamable(self, selection: Selection, new: str) -> None:
         """Raise Refusal if no answer from the user could make this rename safe."""

@@ -55,6 +55,11 @@ _TAKES_CONTEXT = ("render", "render_to_string", "TemplateResponse", "Context", "
 
 
 class Django(Framework):
+    takes_fields = ("create", "get_or_create", "filter", "exclude", "get", "update")
+    lists_fields = (
+        "values", "model_to_dict", "serialize", "cleaned_data", "get_fields", "concrete_fields",
+    )  # fmt: skip
+    only_shows = (*_TAKES_CONTEXT, "JsonResponse")
     sets_in_modules = ("django.core.mail.outbox",)
 
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
@@ -159,7 +164,7 @@ class Django(Framework):
 
     def forwards(self, inference: Inference, call: Site) -> Values:
         """`Model.objects.create(**values)` hands its keywords to the model."""
-        is_query = last_name(call.node) in ("create", "get_or_create", "filter", "get", "update")
+        is_query = last_name(call.node) in self.takes_fields
         model = Queries(inference).subject(call) if is_query else None
         return (model,) if model else ()
 
@@ -223,7 +228,10 @@ class Django(Framework):
         return exposure if is_hook else exposure.only("strings")
 
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
-        return False
+        """A plain form does where the project copies its data by name."""
+        is_form = inference.libraries.ancestor(cls, FORM) and not Options(inference).model_of(cls)
+        ways = ("setattr(", "model_to_dict(") if is_form else ()
+        return any(inference.search(cls.name, each) for each in ways)
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
         from surehand.frameworks.django import fixtures  # late: a keystroke needs no YAML

@@ -1,15 +1,19 @@
-"""The fields that parts of Django look for under a fixed name, unless they are told another."""
+"""The members of a model whose names Django, or a client, knows without being told in code."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django.models import USER
+from surehand.frameworks.django.migrations import migration_files
+from surehand.frameworks.django.models import USER, Models
+from surehand.frameworks.django.queries import Queries
 from surehand.frameworks.django.renaming import model_fields
 from surehand.frameworks.reading import class_value, doubts_at, text_of
+from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
+from surehand.syntax.nodes import last_name
 
 _GENERIC = (
     r"Generic(?:ForeignKey|Relation|TabularInline|StackedInline)|generic_inlineformset_factory"
@@ -27,6 +31,45 @@ _OF_USER = ("email", "first_name", "last_name", "is_staff", "is_superuser")
 
 
 def doubts(selection: Selection) -> Iterator[Doubt]:
+    yield from _fixed(selection)
+    yield from _supplied(selection)
+    yield from _chosen_by_clients(selection)
+
+
+def _supplied(selection: Selection) -> Iterator[Doubt]:
+    """A hint such as `owner_id: int` only describes an attribute that Django makes."""
+    models, word = Models(selection.model.inference), selection.word
+    for symbol, binding in selection.bindings:
+        cls = models.of(symbol.owner)
+        if not cls or word in models.fields(cls):
+            continue
+        is_manager = binding.value and word == "objects"
+        if word in models.members(cls).names and not is_manager:
+            reason = f"Django or a query gives `{cls.name}` an attribute `{word}`, by that name."
+            yield Doubt.at(selection.definition, reason)
+        managers = rf"""managers=\[[^]]*?['"]{word}['"]"""
+        if any(re.search(managers, each) for each in migration_files(selection, cls).values()):
+            reason = f"A migration records the manager `{word}`, so this needs a new one."
+            yield Doubt.at(selection.definition, reason)
+
+
+def _chosen_by_clients(selection: Selection) -> Iterator[Doubt]:
+    """Yield each `order_by(request.GET["sort"])`, unless a list of names is checked first."""
+    model, queries = selection.model, Queries(selection.model.inference)
+    owners = [each.owner for each in model_fields(selection)]
+    family = {each for cls in owners for each in (cls, *model.subclasses(cls))}
+    uses = (use for name in ("order_by", "values") if family for use in model.uses(name))
+    for call in (use.at(use.call) for use in uses if use.call):
+        for given in getattr(call.node, "args", ()):
+            names = set(map(last_name, origins(call.at(given))))
+            tested = re.findall(r"(\w+)\S* (?:not )?in ", call.surroundings.source)
+            if "request" in names and names.isdisjoint(tested) and queries.subject(call) in family:
+                reason = f"A client names the field here, and may name `{selection.word}`."
+                yield Doubt.of_node(call.at(given), reason)
+
+
+def _fixed(selection: Selection) -> Iterator[Doubt]:
+    """Yield where Django looks for the field under a fixed name, unless it is told another."""
     model, word = selection.model, selection.word
     owners = (each.owner for each in model_fields(selection))
     family = [each for cls in owners for each in (cls, *model.subclasses(cls))]

@@ -16,6 +16,7 @@ from surehand.frameworks.reading import (
     library_class,
     text_of,
 )
+from surehand.semantic.callers import is_passed_around
 from surehand.semantic.framework import Members
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
@@ -87,13 +88,38 @@ class Models:
 
     def queried_by(self, value: Value) -> Class | None:
         """Return the model of a query set or a manager."""
-        is_query = isinstance(value, Instance) and len(value.items) == 2
-        return self.of(value.items[1][0]) if is_query and isinstance(value, Instance) else None
+        inference = self._inference
+        if not isinstance(value, Instance) or not inference.libraries.ancestor(value, *MANAGERS):
+            return None
+        if value.items:
+            return self.of(value.items[0][0]) if len(value.items[0]) == 1 else None
+        is_own = inference.heuristics and not value.of.module.is_library
+        return self._managed_by(value.of.itself) if is_own else None
+
+    def _managed_by(self, manager: Class) -> Class | None:
+        """Return the model that a manager or a query set class serves, if there is only one."""
+        inference = self._inference
+
+        def homes(name: str) -> Iterator[Class | None]:
+            for module in inference.search(name) or ():
+                uses = (use for block in module.blocks_holding(name) for use in block.names)
+                for use in (each for each in uses if last_name(each.node) == name):
+                    if use.scope.kind == "class":
+                        yield self.of(Class(module, module.whole(use.scope)))
+                    elif not _only_describes(Site(module, use.scope, use.node), manager):
+                        yield None
+
+        def find() -> Class | None:
+            family = (manager, *inference.subclasses(manager))
+            found = {model for each in family for model in homes(each.name)}
+            return found.pop() if len(found) == 1 else None
+
+        return inference.once(("django managed by", manager), find)
 
     def queryset(self, model: Class, kind: Class | None = None) -> Values:
-        """Return a query set or a manager. Its two items are its rows and its model."""
+        """Return a query set or a manager. Its type arguments are those of django-stubs."""
         kind = kind or library_class(self._inference, model, "django.db.models.Manager")
-        return (Instance(kind, (instance(model), instance(model))),) if kind else UNKNOWN
+        return (Instance(kind, (instance(model),)),) if kind else UNKNOWN
 
     def fields(self, model: Class) -> dict[str, Field]:
         def find() -> dict[str, Field]:
@@ -283,6 +309,12 @@ def app_folder(model: Class) -> str:
     """Return the folder of the app that holds a model."""
     folder, is_inside, _ = f"/{model.module.path}".rpartition("/models/")
     return folder[1:] if is_inside else model.module.path.rpartition("/")[0]
+
+
+def _only_describes(use: Site, manager: Class) -> bool:
+    """Return whether a class is named as a base, in a hint, or by its own methods."""
+    is_inside = use.scope.class_name == manager.name
+    return is_inside or not (use.call or is_passed_around(use) or type(use.parent) is ast.Attribute)
 
 
 def default_alias(aggregate: ast.expr) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from rapidfuzz.distance import OSA
@@ -58,6 +59,7 @@ _EXPRESSIONS = tuple(
     f"django.db.models.{each}" for each in ("F", "Func", "Prefetch", "FilteredRelation")
 )
 _CONDITIONS = ("django.db.models.Q", "django.db.models.When")
+_MAKES_QUERY = re.compile(r"\.objects|_set\.(?:all|filter|exclude)\(")
 _LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
 
 
@@ -85,12 +87,13 @@ class Queries:
 
     def result(self, method: Function, query: Instance) -> Values | None:
         """Return what a query set's or a manager's own method gives."""
-        name, rows = method.node.name, query.items[0] if query.items else UNKNOWN
+        name, model = method.node.name, instance(self._models.queried_by(query))
+        rows = query.items[-1] if query.items else model
         name = name[1:] if name[1:] in (*_GIVE_ONE, "get_or_create", "update_or_create") else name
         if name in _GIVE_QUERYSET:
             return (query,)
-        if name in ("values", "values_list") and query.items:
-            return (Instance(query.of, (UNKNOWN, query.items[1])),)
+        if name in ("values", "values_list"):
+            return (Instance(query.of, (model, UNKNOWN)),)
         known = {
             "__iter__": self._inference.instance_of("list", (rows,)),
             "__getitem__": union([rows, (query,)]),
@@ -175,10 +178,10 @@ class Queries:
                 isinstance(m, Function) and not m.module.is_library
                 for m in self._inference.at(site.at(call.func))
             )
-        is_written_so = ".objects" in ast.unparse(call.func.value) or name in _LIKELY_NAMES
+        is_written_so = name in _LIKELY_NAMES or _MAKES_QUERY.search(ast.unparse(call.func.value))
         return (
             not any(receivers)
-            and is_written_so
+            and bool(is_written_so)
             and not self._inference.search(name, f"def {name}(")
         )
 

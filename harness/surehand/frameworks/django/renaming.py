@@ -12,6 +12,7 @@ from surehand.frameworks.django.options import FORM, VIEW, Options
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.model import defines
+from surehand.semantic.references.listings import listings
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.strings import container_name
 from surehand.semantic.site import Site
@@ -23,7 +24,7 @@ from surehand.workspace.document import is_python
 CHOICES = "django.db.models.Choices"
 SERIALIZER = "rest_framework.BaseSerializer"
 _MADE_FROM_MODEL = (
-    r"\bNAME_(?:set|list|ptr)\b",
+    r"\bNAME_(?:set|list|ptr|ptr_id)\b|\b[gs]et_NAME_order\b",
     r"\b(?:add|change|delete|view)_NAME\b",  # a permission
     r"\w_NAME_(?:add|change|delete)",  # a page of the admin
     r"""(?:['"]|: )\w+\.NAME\b""",  # a label, as in a fixture
@@ -31,6 +32,7 @@ _MADE_FROM_MODEL = (
     r"""(?:reverse\w*\(\s*|view_name=|url )['"][\w:]*\bNAME-\w""",  # a router's URL names
 )
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
+_OF_REQUESTS = ("GET", "POST", "FILES", "headers", "session", "kwargs", "json", "query_params")
 _COPIES = re.compile(
     r"_to_dict|\.values\(|cleaned_data|__dict__|vars\(|\.data\b"
     r"|\*\*(?:options|context)\b(?!:|\):|\) ->)"  # in a call, and not in a definition
@@ -86,6 +88,8 @@ def makes_keys(selection: Selection) -> bool:
     texts, inference = selection.model.texts, selection.model.inference
     if showing(selection, FORM) or showing(selection, SERIALIZER):
         return True
+    if listings(selection):
+        return True
     callees = "|".join(["Q", "filter", "exclude", "get", r"\w*create", "update"])
     callees += "".join(f"|{each.name}" for each in selection.owners)
     as_keys = re.compile(
@@ -110,15 +114,16 @@ def makes_keys(selection: Selection) -> bool:
 
 def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
     """Yield the keys of Django's own mappings, which no model or form fills."""
-    for each in selection.others if model_fields(selection) else ():
-        if (
-            (site := each.site)
-            and each.role == "key"
-            and not _COPIES.search(site.surroundings.source)
-        ):
-            name = container_name(site)
-            is_option = name == "options" and getattr(site.scope.node, "name", "") == "handle"
-            if is_option or name in _OWN_MAPPINGS:
+    if not model_fields(selection):
+        return
+    apart = _OWN_MAPPINGS if makes_keys(selection) else (*_OWN_MAPPINGS, *_OF_REQUESTS)
+    for each in selection.others:
+        site = each.site if each.role == "key" else None
+        if site and not _COPIES.search(site.surroundings.source):
+            name, function = container_name(site), getattr(site.scope.node, "name", "")
+            is_option = name == "options" and function == "handle"
+            is_context = function == "get_context_data" and isinstance(site.parent, ast.Dict)
+            if is_option or is_context or name in apart:
                 yield each
 
 
@@ -159,9 +164,14 @@ def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
     """Yield the lookups that stand outside a query, as the attribute `books__pages__max` does."""
     word, others = selection.word, selection.index.occurrences
     read = {(each.path, each.start) for each in others if each.role not in ("text", "key")}
+
+    def is_unread(doubt: Doubt) -> bool:
+        line = selection.model.texts.of(doubt.path).content[: doubt.start].rpartition("\n")[2]
+        return is_python(doubt.path) and doubt[:2] not in read and not line.strip().startswith("#")
+
     pattern = rf"(?:(?<=\w__)|\b){word}(?=__)|(?<=[^\W_]__){word}\b"
     found = doubts_at(selection, pattern, word, f"Django may make this name from `{word}`.")
-    yield from (each for each in found if is_python(each.path) and each[:2] not in read)
+    yield from filter(is_unread, found)
     # Elsewhere only after a dot in a tag, or in a query string, since CSS names look the same.
     path = rf"(?:\w+__{word}(?:__\w+)?|{word}__\w+)\b"
     pattern = rf"\{{[{{%][^}}]*\.{path}|[?&;](?:{path}=|\w*(?:sort|order)\w*=-?{word}\b)"
@@ -199,6 +209,8 @@ def of_model(selection: Selection) -> Iterator[Consequence]:
             yield from _tables(selection, cls)
         fields = models.fields(cls).values()
         has_accessor = any(f.is_relation and not f.option("related_name") for f in fields)
+        parents = (each for each in selection.model.ancestors(cls)[1:] if each.name != "Model")
+        has_accessor |= any(models.of(e) and not models.is_set(e, "abstract") for e in parents)
         forms = (*_MADE_FROM_MODEL, *(_MADE_FOR_RELATION if has_accessor else ()))
         pattern = "|".join(forms).replace("NAME", word.lower())
         yield from doubts_at(

@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from surehand.frameworks.django.views import FEED
 from surehand.frameworks.reading import (
     argument,
     calls_in,
@@ -31,6 +32,12 @@ ROUTES = ("path", "re_path", "url")
 _REVERSERS = ("reverse", "reverse_lazy", "redirect", "resolve_url")
 _PLACEHOLDER = r"<(?:\w+:)?(\w+)>"  # which also matches `(?P<name>`
 _HANDLERS = ("setup", "dispatch", "get", "post", "put", "patch", "delete", "head", "options")
+# By their base class, the further methods that get a route's arguments.
+_PASSED_ON = {
+    FEED: "get_object",
+    "django.views.generic.TemplateView": "get_context_data",
+    "django.views.generic.RedirectView": "get_redirect_url",
+}
 
 
 def _is_django(site: Site) -> bool:
@@ -40,14 +47,19 @@ def _is_django(site: Site) -> bool:
 def views_of(inference: Inference, view: Site | None) -> list[Function]:
     """Return the project's functions that get a route's arguments, through any wrappers."""
     if view and isinstance(call := view.node, ast.Call):
-        if isinstance(call.func, ast.Attribute) and call.func.attr == "as_view":
-            classes = [v for v in inference.at(view.at(call.func.value)) if isinstance(v, Class)]
-            family = (each for cls in classes for each in inference.hierarchy.mro(cls).classes)
-            return own_functions(
-                m for cls in family for name in _HANDLERS for m in methods(cls, name)
-            )
+        is_class = last_name(call) == "as_view"
+        made = view.at(getattr(call.func, "value", call.func) if is_class else call.func)
+        classes = [each for each in inference.at(made) if isinstance(each, Class)]
+        if is_class or any(inference.libraries.ancestor(each, FEED) for each in classes):
+            return [each for cls in classes for each in _handlers(inference, cls)]
         return views_of(inference, argument(view, 0, "")) if last_name(call) != "include" else []
     return own_functions(inference.at(view)) if view else []
+
+
+def _handlers(inference: Inference, view: Class) -> list[Function]:
+    ancestor, family = inference.libraries.ancestor, inference.hierarchy.mro(view).classes
+    names = (*_HANDLERS, *(name for base, name in _PASSED_ON.items() if ancestor(view, base)))
+    return own_functions(each for cls in family for name in names for each in methods(cls, name))
 
 
 def views_named(inference: Inference, name: str) -> list[Function]:
@@ -73,6 +85,9 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
     if not inference.heuristics:
         return  # none of these is checked
     for site, call in calls_in(top):
+        if isinstance(call.func, ast.Call) and last_name(call.func) == "as_view":
+            views = views_of(inference, site.at(call.func))
+            yield from parameters((m for each in keywords(site) for m in words(each)), views)
         is_djangos = last_name(call) in (*ROUTES, *_REVERSERS) and _is_django(site)
         if not is_djangos and not wraps_call_of(inference, site, "reverse"):
             continue
@@ -82,12 +97,18 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         named = [*strings(given), *keywords(given)] if given else []
         if is_route:
             views = views_of(inference, argument(site, 1, "view"))
-            pattern = (m for each in strings(first) for m in words(each, _PLACEHOLDER))
-            yield from parameters(pattern, views)
-            yield from (m for s in strings(first) for m in words(s, r"(?<![\w<:])\w+(?![\w>])"))
+            yield from parameters(_placeholders(first) if first else (), views)
+            yield from (m for s in strings(first) for m in words(s, r"(?<![\w:])\w+(?![\w>])"))
             yield from unrelated([argument(site, 3, "name")])
         else:
             views = views_named(inference, name) if (name := text_of(first)) else []
             named += keywords(site) if last_name(call) in ("redirect", "resolve_url") else ()
             yield from unrelated([first])
         yield from parameters((m for each in named for m in words(each)), views)
+
+
+def _placeholders(route: Site) -> Iterator[Mention]:
+    """These are read from the route's source, since it may be an f-string or a sum."""
+    start = route.block.span(route.node)[0]
+    for each in re.finditer(_PLACEHOLDER, route.source):
+        yield Mention(route, (start + each.start(1), start + each.end(1)), each[1])

@@ -16,7 +16,7 @@ from surehand.syntax.nodes import string_value
 
 _SHOWS_ONE = "django.views.generic.SingleObjectTemplateResponseMixin"
 _SHOWS_MANY = "django.views.generic.MultipleObjectTemplateResponseMixin"
-_SITEMAP, _FEED = "django.contrib.sitemaps.Sitemap", "django.contrib.syndication.Feed"
+_SITEMAP, FEED = "django.contrib.sitemaps.Sitemap", "django.contrib.syndication.Feed"
 _OF_SITEMAP = ("location", "lastmod", "priority", "changefreq", "get_languages_for_item")
 
 
@@ -29,7 +29,7 @@ def showing(inference: Inference, template: str) -> Iterator[TemplateView]:
 def item_given_to(inference: Inference, cls: Class, method: str) -> Values | None:
     """Return what a sitemap or a feed passes to a method that describes one of its items."""
     ancestor = inference.libraries.ancestor
-    is_for_item = method.startswith("item_") and ancestor(cls, _FEED)
+    is_for_item = method.startswith("item_") and ancestor(cls, FEED)
     if not is_for_item and not (method in _OF_SITEMAP and ancestor(cls, _SITEMAP)):
         return None
     family = (cls, *inference.subclasses(cls))

@@ -61,6 +61,8 @@ def _keywords(inference: Inference, cls: Class) -> set[str] | None:
 
 
 class Pydantic(Framework):
+    lists_fields = ("model_dump", "model_dump_json", "dict", "json", "model_fields")
+
     def call(
         self, inference: Inference, callee: Function | Class, at: Site | None
     ) -> Values | None:
@@ -146,6 +148,9 @@ class Pydantic(Framework):
         return bool(
             inference.search(cls.name, "fastapi") or inference.search(cls.name, "from_attributes")
         )
+
+    def keeps_keys(self, selection: Selection) -> bool:
+        return bool(family_of(selection) and alias_for(selection))
 
     def require_renamable(self, selection: Selection, new: str) -> None:
         if models_of(selection) and new.startswith("_") != selection.word.startswith("_"):

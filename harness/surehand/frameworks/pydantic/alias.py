@@ -21,6 +21,7 @@ from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
 from surehand.semantic.references.exposure import all_exposures
 from surehand.semantic.references.library_text import LibraryText
+from surehand.semantic.references.listings import is_served, listings
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
@@ -61,8 +62,9 @@ def _alias(selection: Selection) -> list[Consequence]:
     )
     if not family or not can_have_one or word.startswith("_") or owners != selection.owners:
         return []
-    is_served = any(each.library.package == "fastapi" for each in all_exposures(selection))
-    if not (is_served or any(outer_data(selection, family))):
+    is_public = any(each.library.package == "fastapi" for each in all_exposures(selection))
+    is_public = is_public or any(is_served(selection, each) for each in listings(selection))
+    if not (is_public or any(outer_data(selection, family))):
         return []
     if not any(LibraryText(model, "serialize_by_alias").matching("pydantic", "")):  # before 2.11
         return []

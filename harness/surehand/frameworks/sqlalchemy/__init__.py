@@ -82,6 +82,8 @@ def _makes_keys(selection: Selection) -> bool:
 
 
 class SQLAlchemy(Framework):
+    lists_fields = ("columns", "inspect")
+
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
         cls = class_of(owner)
         assert cls

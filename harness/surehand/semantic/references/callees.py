@@ -8,7 +8,8 @@ from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import recipient
-from surehand.semantic.references.keywords import Reach, methods, parameter, taker
+from surehand.semantic.references.key_flow import container_of, meets
+from surehand.semantic.references.keywords import COPIES, Reach, methods, parameter, taker
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.references.selection import Selection
@@ -34,6 +35,8 @@ class Callees:
             return f"This `{self._word}` may go to the lambda."
         if not self._names or not occurrence.is_open:
             return False
+        if occurrence.role == "key" and (doubt := self._of_shared(occurrence)):
+            return doubt
         decisions = {self._of_call(site) for site in occurrence.calls}
         if not decisions or (decisions == {False} and occurrence.role == "key"):
             return self._of_lost_dict(occurrence)
@@ -68,9 +71,9 @@ class Callees:
                     yield Doubt.about(each, f"This wrapper may get the keyword `{self._word}`.")
 
     @property
-    def takes_unseen_dicts(self) -> bool:
-        """Whether a dictionary whose keys we cannot see is splatted into a call that takes it."""
-        return bool(self._opaque_splats)
+    def unseen_splats(self) -> list[Site]:
+        """The dictionaries whose keys we cannot see, and that go into a call that takes it."""
+        return [site.at(splat) for site, splat in self._opaque_splats]
 
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:
         """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
@@ -124,10 +127,14 @@ class Callees:
         assert isinstance(site.node, ast.Call)
         callee, name = site.node.func, last_name(site.node.func)
         doubt = f"It is unknown which function gets this `{self._word}`."
-        if isinstance(callee, ast.Attribute) and (reaches := self._of_methods(site, name)):
+        # For `dataclasses.replace(x, word=1)` and its like, it is `x` that is unknown.
+        is_copy = name in (*COPIES, "update") and any(self._model.type_of(site.at(callee)))
+        is_method = isinstance(callee, ast.Attribute) and not is_copy
+        if is_method and (reaches := self._of_methods(site, name)):
             decisions = set(reaches)
             return decisions.pop() if len(decisions) == 1 else doubt
         is_named = name in self._names or "__call__" in self._names
+        is_named |= self._selection.has_fields and (is_copy or name == "_replace")
         is_wrapped = any(
             site.module is each.module
             and site.scope.block in (p.block for p in each.module.parts(each.scope))
@@ -206,7 +213,9 @@ class Callees:
     @cached_property
     def _splats(self) -> list[tuple[Site, ast.expr]]:
         """Each `**x` that reaches us, where `x` is more than the function's own `**kwargs`."""
-        found, names = [], sorted(self._names)
+        libraries, owners = self._model.inference.libraries, self._selection.owners
+        theirs = (n for cls in owners for e in libraries.of_class(cls) for n in e.takes_fields)
+        found, names = [], sorted({*self._names, *theirs} if self._names else ())
         for name in names:
             for use in self._model.uses(name) if self._is_splatted(name) else ():
                 call = use.call
@@ -230,6 +239,24 @@ class Callees:
         texts = self._model.texts
         return any("**" in texts.sources[path].content for path in texts.sources_holding(name))
 
+    def _of_shared(self, key: Occurrence) -> Decision:
+        """For a dict that may be one of ours, or that goes to a library along with our function."""
+        assert key.site
+        selection, container = self._selection, container_of(key.site)
+        entry = f".{last_name(container.node)}[{self._word}]"
+        if any(each.name == entry for each in selection.symbols):
+            return f"This may be the dictionary in which `{self._word}` is renamed."
+        if not selection.takers or not _is_written(key) or not self._may_be_splatted(key):
+            return False
+        statement = next(p for _, p in key.site.ancestry() if isinstance(p, ast.stmt))
+        passed = [each for each in self._uses if is_passed_around(each)]
+        is_beside = any(statement is parent for each in passed for _, parent in each.ancestry())
+        is_class = any(called_as(each) != each.node.name for each in selection.takers)
+        frameworks = {recipient(self._model.inference, each) for each in passed if is_class}
+        packages = {each.package for each in frameworks if each and not each.is_standard}
+        is_given = packages and meets(selection, key.site, packages)
+        return bool(is_beside or is_given) and f"A library may pass this key on as `{self._word}`."
+
     def _of_lost_dict(self, occurrence: Occurrence) -> Decision:
         """A key that is only read matters if one that is written does."""
         if not self._opaque_splats or not occurrence.site:
@@ -252,7 +279,7 @@ class Callees:
         takers, parent = self._selection.takers, occurrence.site and occurrence.site.parent
         if not takers or not isinstance(parent, ast.Dict):
             return True
-        keys = {key for key in map(string_value, parent.keys) if key}
+        keys = {key for key in map(string_value, parent.keys) if key and key.isidentifier()}
         return any(all(taker(function, key) for key in keys) for function in takers)
 
     @cached_property

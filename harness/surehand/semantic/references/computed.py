@@ -22,9 +22,11 @@ from surehand.workspace.layout import is_test_file, module_name
 # A lookup whose name is not written in it.
 _COMPUTED = re.compile(
     r"""\b(?:get|set|has|del)attr\((?:[^,()]|\([^()]*\))+,\s*(?!\s|['"]\w+['"]\s*[,)])"""
-    r"""|\b(?:globals|locals|vars)\(\w*\)|attrgetter\((?!['"])|\b(?:eval|exec)\(|def __getattr__"""
+    r"""|\b(?:globals|locals|vars)\(\w*\)|\b(?:eval|exec)\(|def __getattr__"""
+    r"""|(?:attrgetter|methodcaller)\((?!['"])"""
 )
 _LOOKUPS = ("getattr", "setattr", "hasattr", "delattr")
+_GETTERS = ("attrgetter", "methodcaller")  # these get their object later
 _PREFIX = re.compile(r"""['"](\w+_)(?:['"]\s*\+|%s|\{)""")
 _ENDING = re.compile(r"""(?:%s|\{[\w.]*\})(\w+)['"](?!\s*\+)""")
 _LOOKS_UP_IN_OTHER_CASE = re.compile(r"(?:attr\(|globals\(\)).*\.(?:lower|upper|casefold)\(\)")
@@ -42,6 +44,7 @@ class Computed:
             unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
             yield from list(self._of_affixes()) or list(unspelt) or self._of_forwarders()
             yield from self._of_handlers()
+            yield from self._of_paths()
             yield from self._of_other_case()
 
     def _of_affixes(self) -> Iterator[Doubt]:
@@ -71,6 +74,18 @@ class Computed:
                     for match in matches:
                         span = self._index.file_span(top, match.span())
                         yield Doubt(module.path, *span, f"{reason} here.")
+
+    def _of_paths(self) -> Iterator[Doubt]:
+        """`f"config.{name}Config"`, which is a dotted path into a class's module."""
+        model, word = self._model, self._word
+        for cls in self._selection.classes:
+            start = f"{module_name(model.snapshot, cls.module.path)}."
+            field = r"""(?:\{[^{}]*\}|%s|['"] *\+[^+\n]+\+ *['"])(\w*)['"]"""
+            for path in filter(is_python, model.texts.containing(start)):
+                text = model.texts.files[path].content
+                for each in re.finditer(rf"""['"]{re.escape(start)}{field}""", text):
+                    if word.endswith(each[1]):
+                        yield Doubt(path, *each.span(), f"This may be the path of `{word}`.")
 
     def _may_end(self, prefix: re.Match[str]) -> bool:
         """Return False for `"get_%s_size"`, unless our name ends in `_size`."""
@@ -162,7 +177,8 @@ def lookups(site: Site) -> Iterator[Site]:
         assert isinstance(use.node, ast.Call)
         name, arguments = last_name(use.node.func), use.node.args
         is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
-        if is_computed or (name == "globals" and not arguments):
+        is_getter = name in _GETTERS and arguments and not string_value(arguments[0])
+        if is_computed or is_getter or (name == "globals" and not arguments):
             yield Site(site.module, use.scope, use.node)
 
 
@@ -192,6 +208,8 @@ def is_on(selection: Selection, lookup: Site) -> bool | None:
     call = lookup.node
     if not isinstance(call, ast.Call) or not call.args:
         return any(each.module is lookup.module for each in selection.globals)
+    if last_name(call) in _GETTERS:
+        return None
     values = selection.model.inference.at(lookup.at(call.args[0]))
     found = meaning(selection.model.inference, values, selection.word)
     if any(each in selection for each in found.symbols):

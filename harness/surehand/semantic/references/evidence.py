@@ -11,6 +11,7 @@ from surehand.semantic.references.computed import Computed
 from surehand.semantic.references.duck_typing import DuckTyping
 from surehand.semantic.references.embedded import Embedded
 from surehand.semantic.references.exposure import exposures
+from surehand.semantic.references.mappings import Mappings
 from surehand.semantic.references.own_name import OwnName
 from surehand.semantic.references.printed import Printed
 from surehand.semantic.references.receivers import Receivers
@@ -32,14 +33,16 @@ def weigh(selection: Selection) -> Evidence:
     receivers, callees = Receivers(selection), Callees(selection)
     reflection, printed, embedded = Reflection(selection), Printed(selection), Embedded(selection)
     exposed = [] if selection.is_local else exposures(selection.origin or selection)
-    strings, word = Strings(selection, exposed, callees.takes_unseen_dicts), selection.word
-    own_name = OwnName(selection)
+    strings, word = Strings(selection, exposed, bool(callees.unseen_splats)), selection.word
+    own_name, mappings = OwnName(selection), Mappings(selection, callees)
 
     frameworks = () if selection.is_local or selection.origin else selection.model.frameworks
     decided = dict(pair for each in frameworks for pair in each.decisions(selection))
 
     def by_library(each: Occurrence) -> Decision:
-        return decided[each] if each in decided else strings.decide(each) or own_name.decide(each)
+        if each in decided:
+            return decided[each]
+        return strings.decide(each) or own_name.decide(each) or mappings.decide(each)
 
     def decide(each: Occurrence) -> Decision:
         match each.role:
@@ -83,6 +86,7 @@ def weigh(selection: Selection) -> Evidence:
         is_used = bool(evidence.accepted) or not all(e.defines for e in selection.occurrences)
         is_spelt = any(each.occurrence and not each.occurrence.is_code for each in evidence.doubts)
         evidence.doubts += own_name.doubts(is_spelt)
+        evidence.doubts += mappings.doubts(is_spelt)
         evidence.doubts += DuckTyping(selection).doubts()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
         evidence.doubts += Unseen(selection, exposed, is_used).doubts()

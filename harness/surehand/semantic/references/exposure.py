@@ -107,7 +107,7 @@ def all_exposures(selection: Selection) -> Iterator[Exposure]:
         yield from _handed(selection, cls, cls.name)
         yield from _named(selection, cls) if cls not in selection.classes else ()
     for function in dict.fromkeys([*takers, *selection.functions]):
-        yield from _decorators(model.inference, function)
+        yield from of_definition(model.inference, function)
         if called_as(function) == function.node.name:
             yield from _handed(selection, function, function.node.name)
             yield from _named(selection, function) if function in takers else ()
@@ -124,10 +124,11 @@ def of_class(inference: Inference, cls: Class) -> Iterator[Exposure]:
             site = Site(each.module, each.scope.parent, node)
             if (library := library_behind(inference, site)) and not library.is_standard:
                 yield Exposure("base", library, cls, site)
-        yield from (replace(found, subject=cls) for found in _decorators(inference, each))
+        yield from (replace(found, subject=cls) for found in of_definition(inference, each))
 
 
-def _decorators(inference: Inference, subject: Class | Function) -> Iterator[Exposure]:
+def of_definition(inference: Inference, subject: Class | Function) -> Iterator[Exposure]:
+    """Yield the third-party decorators of a class or a function."""
     assert subject.scope.outer
     for node in subject.node.decorator_list:
         site = Site(subject.module, subject.scope.outer, node)
@@ -172,18 +173,23 @@ def library_behind(inference: Inference, site: Site, steps: int = 0) -> Library 
     return None
 
 
+def outermost(site: Site) -> Site:
+    """Return the list or dictionary that a value is written in, or else the value."""
+    pairs = (pair for pair in site.ancestry() if not isinstance(pair[1], _CONTAINERS))
+    node = next(pairs, (site.node,))[0]
+    return site.at(node.value if isinstance(node, ast.keyword) else node)
+
+
 def recipient(inference: Inference, site: Site) -> Library | None:
     """Return the library that gets this value, perhaps inside a list or a dictionary."""
-    child, parent = next(
-        (pair for pair in site.ancestry() if not isinstance(pair[1], _CONTAINERS)), (None, None)
-    )
-    match parent:
-        case ast.Call(callee) if child is not callee:
+    value = outermost(site)
+    match value.argument_of or value.parent:
+        case ast.Call(callee) if value.node is not callee:
             return library_behind(inference, site.at(callee))
         case ast.Assign([ast.Attribute(owner) | ast.Subscript(owner), *_]):
             return library_behind(inference, site.at(owner))
         case ast.Return() if isinstance(site.scope.node, FunctionNode):  # as a handler's reply is
-            decorators = _decorators(inference, Function(site.module, site.scope))
+            decorators = of_definition(inference, Function(site.module, site.scope))
             return next((each.library for each in decorators), None)
         case ast.Assign() | ast.AnnAssign() if site.scope.kind == "class":
             scope = (

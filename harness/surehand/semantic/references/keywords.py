@@ -10,13 +10,15 @@ from surehand.semantic.heuristics import is_library_function
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.inference import Inference
 from surehand.semantic.namespaces import Found
+from surehand.semantic.references.members import meaning
 from surehand.semantic.signatures import bind_arguments
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import UNSEEN, Class, Function, Instance, Value, class_of
-from surehand.syntax.nodes import dotted, last_name
+from surehand.semantic.values import UNSEEN, Class, Function, Instance, Value, Values, class_of
+from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
 
 KEY_METHODS = ("get", "pop", "setdefault")
+COPIES = ("replace", "evolve")  # these take an object, and its fields as keywords
 _ONLY_READ = ("print", "len", "str", "repr", "dump", "dumps", "assertEqual", "assertDictEqual")
 _CONSTRUCTORS = ("__init__", "__new__")
 
@@ -28,6 +30,7 @@ class Reach:
     symbols: dict[Symbol, None] = field(default_factory=dict)  # in the order in which they are met
     unknown: list[Site] = field(default_factory=list)  # calls of we know not what
     escapes: bool = False  # in a dict that we lose sight of
+    ends: list[Site] = field(default_factory=list)  # where that dict is handed on or compared
 
     @property
     def is_taken(self) -> bool:
@@ -75,9 +78,14 @@ class Keywords:
             callees = framework.forwards(self._inference, site) or callees
         if dotted(call.func) == "dict":
             return self.of_dict(site, reach)
+        if name == "update" and owner and (whole := behind_dict(owner)):
+            found = meaning(self._inference, self._inference.at(site.at(whole)), self._word)
+            reach.symbols |= dict.fromkeys(found.symbols)
+            reach.unknown += [site] * found.is_open
+            return reach
         if name == "update" and owner and not any(map(_is_own, callees)):
             return self.of_container(site.at(owner), reach)
-        is_copy = name in ("replace", "evolve") and all(map(is_library_function, callees))
+        is_copy = name in COPIES and all(map(is_library_function, callees))
         if copied := call.args[0] if is_copy and call.args else name == "_replace" and owner:
             callees = tuple(map(class_of, self._inference.at(site.at(copied))))
         if not any(map(self._names_it, callees)) and self._hands_on(site, reach):
@@ -129,11 +137,13 @@ class Keywords:
         reach.symbols |= own.symbols
         reach.unknown += own.unknown
         reach.escapes |= own.escapes
+        reach.ends += own.ends
         return True
 
     def _has_field(self, cls: Class) -> bool:
         bindings = cls.module.names(cls.scope).get(self._word, ())
-        return any(each.kind in ("variable", "declaration") for each in bindings)
+        is_set = any("setter" in decorator_names(each.node) for each in bindings)
+        return is_set or any(each.kind in ("variable", "declaration") for each in bindings)
 
     def _names_it(self, callee: Value) -> bool:
         if isinstance(callee, Class):
@@ -161,9 +171,39 @@ class Keywords:
             found = self._inference.namespaces.lookup(site.module, site.scope, site.node.id)
         if found:
             self._of_variable(found, reach)
+        elif isinstance(site.node, ast.Attribute | ast.Call) and (home := self._home(site)):
+            self._of_member(home, last_name(site.node), reach)
         else:
             reach.escapes = True
         return reach
+
+    def _home(self, site: Site) -> Function | None:
+        """Return the one function that returns this dict, or that sets it as an attribute."""
+        inference, homes = self._inference, list[Function]()
+        match site.node:
+            case ast.Call(callee):
+                if isinstance(called := _only(inference.at(site.at(callee))), Function):
+                    homes = [Function(called.module, called.scope)]
+            case ast.Attribute(owner, name):
+                cls = class_of(_only(inference.at(site.at(owner))))
+                if found := cls and inference.hierarchy.member(cls, name):
+                    homes = [Function(found.module, each.scope) for each in found.bindings]
+        is_one = len(homes) == 1 and _is_own(homes[0]) and homes[0].scope.kind == "function"
+        return homes[0] if is_one else None
+
+    def _of_member(self, home: Function, name: str, reach: Reach) -> None:
+        """Follow a dict to each use of its attribute, or to each call of its function."""
+        entry = Symbol(home.module, home.scope, f".{name}[{self._word}]")
+        if entry in reach.symbols:
+            return
+        reach.symbols[entry], reach.escapes = None, True  # Not every use may be typed.
+        for module in self._inference.search(name) or ():
+            for block in module.blocks_holding(name):
+                for use in (*block.attributes, *block.calls):
+                    site = Site(module, use.scope, use.node)
+                    is_read = not isinstance(getattr(use.node, "ctx", None), ast.Store)
+                    if last_name(use.node) == name and is_read and self._home(site) == home:
+                        self.of_dict(site, reach)
 
     def _of_variable(self, found: Found, reach: Reach) -> None:
         module, name = found.module, found.name
@@ -186,11 +226,19 @@ class Keywords:
         above = site.at(parent).parent if parent else None
         match parent:
             case ast.keyword(arg=None) if isinstance(above, ast.Call):
+                reach.ends.append(site)
                 self.of_call(site.at(above), reach)
             case ast.keyword(arg="kwargs" | "kwds") if isinstance(above, ast.Call):
+                reach.ends.append(site)
                 reach.escapes |= not self._hands_on(site.at(above), reach)
             case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target):
                 self.of_container(site.at(target), reach)
+            case ast.Assign([ast.Attribute() as field]) if self._home(site.at(field)):
+                reach.ends.append(site)
+                self.of_container(site.at(field), reach)
+            case ast.Return() if isinstance(site.scope.node, FunctionNode):
+                reach.ends.append(site)
+                self._of_member(Function(site.module, site.scope), site.scope.node.name, reach)
             case ast.Dict(keys, values) if _is_spread(site.node, keys, values):
                 self.of_dict(site.at(parent), reach)
             case (
@@ -203,10 +251,10 @@ class Keywords:
                 self.of_container(site.at(owner), reach)
             case ast.Attribute(attr=method) if method in (*KEY_METHODS, "update"):
                 pass
-            case ast.Subscript() | ast.Compare() | ast.If() | ast.UnaryOp():
+            case ast.Subscript() | ast.If() | ast.UnaryOp():
                 pass
-            case ast.Call() if last_name(parent) in _ONLY_READ:
-                pass
+            case _ if isinstance(parent, ast.Compare) or last_name(site.argument_of) in _ONLY_READ:
+                reach.ends.append(site)
             case _:
                 frameworks = self._inference.libraries.installed
                 receivers = [found for each in frameworks for found in each.receivers(site)]
@@ -214,6 +262,7 @@ class Keywords:
                 for found in receivers:
                     self._of_variable(found, reach)
                 reach.escapes |= not receivers
+                reach.ends += [site] * (not receivers)
         return reach
 
     def _parameters_given(self, site: Site) -> Iterator[Found]:
@@ -225,6 +274,18 @@ class Keywords:
                 for name, argument in bind_arguments(call, callee).items():
                     if argument is site.node and name in callee.scope.bindings:
                         yield Found(callee.module, callee.scope, name, ())
+
+
+def behind_dict(mapping: ast.AST) -> ast.expr | None:
+    """Return the `x` of `x.__dict__` or `vars(x)`."""
+    match mapping:
+        case ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]):
+            return owner
+    return None
+
+
+def _only(values: Values) -> Value:
+    return values[0] if len(values) == 1 else None
 
 
 def _is_spread(node: ast.AST, keys: list[ast.expr | None], values: list[ast.expr]) -> bool:

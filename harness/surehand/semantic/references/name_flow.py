@@ -93,6 +93,33 @@ def is_foreign(mapping: Site) -> bool:
     return not is_rest and not _HAS_SEEN_KEYS.search(mapping.source)
 
 
+def origins(site: Site, steps: int = 4) -> Iterator[ast.AST]:
+    """Yield what a value is made from in its function. A key that only chooses it is left out."""
+    yield site.node
+    parts: list[ast.AST] = []
+    match site.node:
+        case ast.Name(name) if steps:
+            home = site.module.home_of(name, site.scope)
+            for each in home.bindings.get(name, ()) if home.kind != "module" else ():
+                if each.value:
+                    yield from origins(Site(site.module, each.scope, each.value), steps - 1)
+        case ast.Subscript(mapping) | ast.Call(ast.Attribute(mapping, "get")):
+            parts = [mapping]
+        case ast.Dict(keys, values):
+            parts = [key or value for key, value in zip(keys, values, strict=True)]
+        case ast.DictComp(key, _, loops):
+            parts = [] if isinstance(key, ast.Constant) else [each.iter for each in loops]
+        case ast.IfExp(_, first, second):
+            parts = [first, second]
+        case ast.Call(ast.Name("dict"), arguments):
+            parts = [*arguments]
+        case ast.Call(callee):
+            parts = [callee]
+        case _:
+            parts = list(ast.iter_child_nodes(site.node))
+    yield from (each for part in parts for each in origins(site.at(part), steps))
+
+
 def looped_mapping(site: Site) -> Site | None:
     """Return the `data` of the `for key, value in data.items()` around a site."""
     for _, parent in site.ancestry():

@@ -15,6 +15,7 @@ from surehand.semantic.callers import is_passed_around
 from surehand.semantic.module import Module
 from surehand.semantic.references.computed import is_on, lookups, lookups_around
 from surehand.semantic.references.keywords import methods
+from surehand.semantic.references.listings import listings
 from surehand.semantic.references.name_flow import (
     Reading,
     follow,
@@ -34,7 +35,6 @@ from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
 _NAME_ATTRIBUTES = (".__name__", ".__qualname__")
-_LISTS_FIELDS = ("fields", "asdict", "vars", "_asdict", "_fields", "__dict__")
 _LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\b|DictReader\(")
 _IS_INPUT = re.compile(r"\b(?:argv|args|request|input)\b")
 
@@ -186,20 +186,17 @@ class OwnName:
         selection, model = self._selection, self._model
         owners = selection.owners if selection.has_fields and not self._enums else []
         kin = [c for each in owners for c in model.ancestors(each) if not c.module.is_library]
-        for site in self._expressions(kin, *_LISTS_FIELDS, "setattr"):
-            name, call = last_name(site.node), site.call
-            if name == "setattr" and call:
+        for site in self._expressions(kin, "setattr"):
+            if last_name(site.node) == "setattr" and (call := site.call):
                 mapping = looped_mapping(site)
                 for each in (e for e in lookups(site) if e.node is call and is_on(selection, e)):
                     yield Reading(each, is_key=mapping is not None and is_foreign(mapping))
-            elif name in _LISTS_FIELDS:
-                listed = call.args[0] if call and call.args else getattr(site.node, "value", None)
-                classes = map(class_of, model.type_of(site.at(listed)) if listed else ())
-                if any(each and each.itself in kin for each in classes):
-                    update = site.at(site.parent).call if site.parent else None
-                    given = update.args if update and last_name(update) == "update" else []
-                    is_filled = any(is_foreign(site.at(each)) for each in given)
-                    yield Reading(site, is_key=is_filled, is_respelt=respells_items(site))
+        for site in listings(selection) if owners else ():
+            update = site.at(site.parent).call if site.parent else None
+            given = update.args if update and last_name(update) == "update" else []
+            is_filled = any(is_foreign(site.at(each)) for each in given)
+            if not is_test_file(site.module.path):
+                yield Reading(site, is_key=is_filled, is_respelt=respells_items(site))
 
     def _of_typed_dict(self) -> Iterator[Reading]:
         """Its keys are those of any data that is loaded as one."""

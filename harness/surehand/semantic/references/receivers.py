@@ -22,6 +22,7 @@ from surehand.syntax.nodes import decorator_names, dotted, last_name, strings_in
 from surehand.workspace.layout import module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
+_OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
 _MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", "SimpleNamespace")
 
 
@@ -34,6 +35,8 @@ class Receivers:
 
     def decide(self, occurrence: Occurrence) -> Decision:
         selection, site = self._selection, occurrence.site
+        if selection.takers and occurrence.tag and occurrence.tag.receiver.endswith(_OF_ROUTE):
+            return f"This template may read the argument `{self._word}`."
         if not (selection.owners or selection.globals):
             return False
         if not site:

@@ -19,7 +19,7 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import last_name, string_value
 from surehand.workspace.layout import is_test_file
 
-_LOADER_DEPTH = 2  # helpers between a function that is given a class's name and its lookup
+_DEPTH = 2  # helpers between a function that is given a name and its lookup
 _CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
 _RUNS_CODE = re.compile(rf"\b(?:{'|'.join(_CODE_RUNNERS)})\(")
 # The ways in which a program learns names while it runs.
@@ -160,15 +160,11 @@ class Reflection:
         yield site.surroundings
         for _, parent in site.ancestry():
             if isinstance(parent, ast.Call):
-                depth = _LOADER_DEPTH if self._selection.classes else 0
-                yield from self._callees(site.at(parent), depth)
-            elif isinstance(parent, ast.Assign) and site.scope.kind != "function":
-                name = last_name(parent.targets[0]) or "\0"
-                for block in site.module.blocks_holding(name):
-                    uses = (
-                        u for u in (*block.names, *block.attributes) if last_name(u.node) == name
-                    )
-                    yield from (Site(site.module, u.scope, u.node).surroundings for u in uses)
+                yield from self._callees(site.at(parent), _DEPTH)
+            elif isinstance(parent, ast.Assign | ast.AnnAssign) and site.scope.kind != "function":
+                target = parent.targets[0] if isinstance(parent, ast.Assign) else parent.target
+                uses = self._model.uses(last_name(target)) if last_name(target) else ()
+                yield from (each.surroundings for each in uses)
 
     def _callees(self, call: Site, depth: int) -> Iterator[Site]:
         """Yield the project's code that a call runs, and what that calls, to this depth."""
@@ -176,11 +172,8 @@ class Reflection:
         for callee in self._model.inference.at(call.at(call.node.func)):
             if isinstance(callee, Function | Class) and not callee.module.is_library:
                 yield Site(callee.module, callee.scope, callee.node)
-                for use in callee.scope.block.expand().calls if depth else ():
-                    if use.scope is callee.scope:
-                        yield from self._callees(
-                            Site(callee.module, use.scope, use.node), depth - 1
-                        )
+                for each in _handing_on(callee) if depth else ():
+                    yield from self._callees(each, depth - 1)
 
     @cached_property
     def _has_lookup_on_us(self) -> bool:
@@ -230,6 +223,16 @@ class Reflection:
             for path in texts.sources_holding(name):
                 for span in whole_words(texts.sources[path].content, name):
                     yield Doubt(path, *span, f"This is `{self._word}` under its mangled name.")
+
+
+def _handing_on(callee: Function | Class) -> Iterator[Site]:
+    """Yield the calls in a function that may get what it was given."""
+    given = {name for name, each in callee.scope.bindings.items() if not each[0].is_receiver}
+    inside = set(ast.walk(callee.node)) if isinstance(callee, Function) else set()
+    for use in (each for each in callee.scope.block.expand().calls if each.node in inside):
+        parts = (part for each in ast.iter_child_nodes(use.node) for part in ast.walk(each))
+        if any(isinstance(part, ast.Name) and part.id in given for part in parts):
+            yield Site(callee.module, use.scope, use.node)
 
 
 def _takes_whole_names(lookup: ast.AST) -> bool:

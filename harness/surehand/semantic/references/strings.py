@@ -14,9 +14,12 @@ from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
+from surehand.semantic.references.key_flow import is_only_shown, meets
+from surehand.semantic.references.mappings import has_placeholder
+from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_read_as_setting
-from surehand.semantic.references.unseen import is_settings_module
+from surehand.semantic.references.unseen import settings_holding
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
@@ -30,6 +33,7 @@ _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b
 _SQL_FRAGMENT = (
     r"\b{0}\s*(?:[-+*/<>=|]|!=|(?i:is (?:not )?null|i?like|in|between)\b)|[(<>=*]\s*{0}\b"
 )
+_TAKE_SQL = ("execute", "executemany", "executescript", "raw", "text", "literal_column")
 _SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception", "add_argument")
 _READS_ENVIRONMENT = re.compile(r"(?:^|\.)(?:environ|getenv|env|config|setenv|delenv)(?:\.\w+)?$")
 _FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
@@ -38,6 +42,7 @@ _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
 )
 _SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
+_LOOKS_UP_IN_TEMPLATE = re.compile(r"\{\{[^}]*(?:\|\s*attr\(\s*\w|\w\[[a-z_]\w*\])")
 _MORE_WORDS = re.compile(r"(?: [a-z]+){3}\b")
 
 
@@ -106,8 +111,7 @@ class Strings:
 
     @cached_property
     def _is_setting(self) -> bool:
-        homes = (each.module for each in self._selection.globals if each.module)
-        return self._word.isupper() and any(map(is_settings_module, homes))
+        return self._word.isupper() and bool(settings_holding(self._selection))
 
     # Python strings and keywords
 
@@ -118,15 +122,22 @@ class Strings:
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
             return not re.search(
-                r"\.(?:html|txt|py|json|csv|xml|js|md|ya?ml|png|jpe?g|gif|svg|pdf|zip)$", text
+                r"\.(?:html|txt|py|json|csv|xml|js|md|ya?ml|png|jpe?g|gif|svg|ico|pdf|zip)$", text
             )
         is_split = last_name(site.parent) == "split"
         is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
-        is_sql = _SQL.search(text) or (
-            re.search(_SQL_FRAGMENT.format(word), text)
-            and not text.startswith("/")  # a URL
-            and (library := recipient(self._model.inference, site))
-            and not library.is_standard
+        is_run = last_name(call_around(site)) in _TAKE_SQL
+        is_template = has_placeholder(site, word) and site.scope.kind == "class"
+        is_sql = (
+            is_run
+            or is_template
+            or _SQL.search(text)
+            or (
+                re.search(_SQL_FRAGMENT.format(word), text)
+                and not text.startswith("/")  # a URL
+                and (library := recipient(self._model.inference, site))
+                and not library.is_standard
+            )
         )
         field = self._selection.origin or self._selection  # the column `owner_id` is of `owner`
         return is_split or bool(is_path) or (bool(is_sql) and field.has_fields)
@@ -136,8 +147,11 @@ class Strings:
         if self._is_setting:
             return True
         if occurrence.role == "key":
-            is_data = self._is_open and selection.owners
-            return bool(is_data) and (selection.has_fields or not selection.functions)
+            is_data = selection.owners and (selection.has_fields or not selection.functions)
+            if self._is_open:
+                return bool(is_data) and not is_only_shown(selection, site)
+            packages = {each.library.package for each in self._exposures if selection.has_fields}
+            return bool(packages) and meets(selection, site, packages)
         if self._exposures:
             return True
         # No library is seen to get the object, but one is given its attribute's name.
@@ -155,7 +169,7 @@ class Strings:
             return self._is_open or (self._holds_keywords(site) and not _is_own_rest(occurrence))
         is_filled = last_name(site.parent) == "format"
         placeholder = rf"<(?:[^<>]+:)?{word}>|/:{word}\b|/[^ ]*\{{{word}[:}}]"
-        is_route = not is_filled and re.search(placeholder, text) is not None
+        is_route = not is_filled and " " not in text and bool(re.search(placeholder, text))
         return is_route and not self._routes_elsewhere(site)
 
     def _routes_elsewhere(self, route: Site) -> bool:
@@ -205,6 +219,9 @@ class Strings:
             return False
         if dotted(getattr(site.node, "func", site.node)) == "dict":
             return self._is_open
+        arguments = site.node.args if isinstance(site.node, ast.Call) else []
+        if last_name(site.node) == "partial" and arguments:
+            site = site.at(arguments[0])  # which gets the keyword
         library = library_behind(self._model.inference, site)
         if not selection.has_fields and not self._is_open:
             callee = site.at(getattr(site.node, "func", site.node))
@@ -249,10 +266,11 @@ class Strings:
                 or tag.before.endswith(("['", '["'))
                 or "attr" in tag.before
                 or self._is_own_tag(tag)
+                or _LOOKS_UP_IN_TEMPLATE.search(self._model.texts.of(occurrence.path).content)
             )
             is_whole = tag.before[-1] in "'\".-" and tag.after[:1] in "'\"."
             is_named = is_whole and (
-                (bool(selection.owners) and is_argument)
+                bool(selection.owners and is_argument)
                 or (bool(selection.globals) and (bool(self._exposures) or self._is_setting))
             )
         elif selection.globals:
@@ -295,7 +313,7 @@ class Strings:
     @cached_property
     def _is_spread_into_template(self) -> bool:
         spread = re.compile(
-            r"(?i:render|context|substitute)\w*\(.*(?:vars\(|__dict__|dict\(\w*\)|_dump\()"
+            r"(?i:render|context|substitute)\w*\(.*(?:vars\(|__dict__|dict\(\w*\)|_dump\(|\.columns)"
         )
         texts = self._model.texts
         paths = {path for cls in self._selection.owners for path in texts.sources_holding(cls.name)}

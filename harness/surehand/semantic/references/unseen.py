@@ -35,6 +35,16 @@ def is_settings_module(module: Module) -> bool:
     return bool(_SETTINGS_PATH.search(module.path)) or "INSTALLED_APPS" in module.globals
 
 
+def settings_holding(selection: Selection) -> list[Module]:
+    """Return the modules in which it is a setting: a global, or a constant of a class."""
+    homes = [each.module for each in selection.globals if each.module]
+    owners = selection.owners if selection.has_fields and selection.word.isupper() else []
+    owners = [c for c in owners if not selection.model.inference.hierarchy.mro(c).has("Enum")]
+    homes += (each.module for each in owners)
+    named = (each.module for each in owners if re.search("Config|Settings", each.name))
+    return [*filter(is_settings_module, homes), *named]
+
+
 class Unseen:
     def __init__(self, selection: Selection, exposures: list[Exposure], is_used: bool) -> None:
         self._selection = selection
@@ -53,7 +63,7 @@ class Unseen:
                 is_here = each.kind == "named"
                 at = self._selection.definition
                 yield Doubt.at(at, reason) if is_here else Doubt.of_node(each.site, reason)
-        if not doubted and (reason := self._of_global() or self._of_hook()):
+        if not doubted and (reason := self._of_setting() or self._of_global() or self._of_hook()):
             yield Doubt.at(self._selection.definition, reason)
 
     def _reason(self, exposure: Exposure) -> str:
@@ -131,7 +141,8 @@ class Unseen:
         cls, source = class_of(exposure.subject), self._module_source(exposure)
         is_class = isinstance(exposure.subject, Class)
         return (
-            (self._is_field and (is_class or exposure.is_reply or bool(cls and is_record(cls))))
+            (self._is_field and (is_class or bool(cls and is_record(cls))))
+            or (exposure.is_reply and not self._selection.functions)
             or (is_class and not self._is_used)
             or (bool(self._selection.functions) and self._has(exposure, rf"\.{word}\("))
             or re.search(rf"(?<!self)\.{word}\b", source) is not None
@@ -156,6 +167,16 @@ class Unseen:
         )
         return re.search(self._probe, source) is not None
 
+    def _of_setting(self) -> str:
+        selection, word = self._selection, self._word
+        is_constant = word.isupper() and word[0] != "_" and not selection.functions
+        homes = settings_holding(selection) if is_constant and not selection.classes else []
+        for package in self._packages_of(homes) if homes else ():
+            prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
+            if word.startswith(prefix) or any(self._libraries.matching(package, rf"\b{word}\b")):
+                return f"`{word}` is a setting that `{package}` reads by its name."
+        return ""
+
     def _of_global(self) -> str:
         """Libraries load a module and look in it for names such as `urlpatterns`."""
         selection, word = self._selection, self._word
@@ -165,15 +186,8 @@ class Unseen:
         paths = {each.path for each in homes}
         is_read_elsewhere = any(each.path not in paths for each in selection.occurrences)
         is_variable = not selection.functions and not selection.classes
-        if is_variable and any(map(is_settings_module, homes)):
-            for package in self._packages_of(homes) if word.isupper() else ():
-                prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
-                if word.startswith(prefix) or any(
-                    self._libraries.matching(package, rf"\b{word}\b")
-                ):
-                    return f"`{word}` is a setting that `{package}` reads by its name."
-            if not is_read_elsewhere:
-                return f"No other code reads `{word}`, so a tool may read this setting by name."
+        if is_variable and settings_holding(selection) and not is_read_elsewhere:
+            return f"No other code reads `{word}`, so a tool may read this setting by name."
         uses = (each for each in selection.occurrences if not each.defines)
         is_idle = all(is_test_file(each.path) for each in uses) and not word.isupper()
         if any(is_served(p, word) or (is_idle and is_conventional(p, word)) for p in paths):

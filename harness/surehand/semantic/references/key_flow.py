@@ -1,0 +1,90 @@
+"""Where the mapping of a key goes, or comes from, and so whether a library can see the key."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterator
+
+from surehand.semantic.references.exposure import (
+    Library,
+    library_behind,
+    of_class,
+    of_definition,
+    outermost,
+    recipient,
+)
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import FunctionNode, dotted, last_name
+
+
+def is_only_shown(selection: Selection, key: Site) -> bool:
+    """Return whether the key's literal goes to nothing but a template, a message or a reply."""
+    ends = _ends(selection, key) if isinstance(key.parent, ast.Dict) else []
+    return bool(ends) and all(_is_shown(selection, each) for each in ends)
+
+
+def meets(selection: Selection, key: Site, packages: Collection[str]) -> bool:
+    """Return whether the key's mapping passes to or from these libraries, or to unknown code."""
+    met = [library for each in _ends(selection, key) for library in _receivers(selection, each)]
+    met += () if isinstance(key.parent, ast.Dict) else _senders(selection, container_of(key))
+    return any(each is None or each.package in packages for each in met)
+
+
+def _ends(selection: Selection, key: Site) -> list[Site]:
+    keywords = selection.index.keywords
+    follow = keywords.of_dict if isinstance(key.parent, ast.Dict) else keywords.of_container
+    return [outermost(each) for each in follow(container_of(key)).ends]
+
+
+def container_of(key: Site) -> Site:
+    """Return the literal that holds a key, or the mapping in which it is looked up."""
+    match key.parent:
+        case ast.Subscript(mapping) | ast.Compare(_, _, [mapping]):
+            return key.at(mapping)
+        case ast.Call(ast.Attribute(mapping)):
+            return key.at(mapping)
+    return key.at(key.parent or key.node)
+
+
+def _is_shown(selection: Selection, value: Site) -> bool:
+    if isinstance(value.parent, ast.BinOp):
+        return isinstance(value.parent.op, ast.Mod)
+    name, frameworks = last_name(value.argument_of), selection.model.frameworks
+    return any(name in each.only_shows for each in frameworks)
+
+
+def _receivers(selection: Selection, value: Site) -> Iterator[Library | None]:
+    """Yield the libraries that get a value. None stands for a callee that is unknown."""
+    inference = selection.model.inference
+    if _is_shown(selection, value):
+        return
+    if library := recipient(inference, value):
+        yield library
+    elif (call := value.argument_of) and not any(inference.at(value.at(call.func))):
+        yield None
+    if isinstance(value.parent, ast.Return):
+        yield from _callers(selection, value)
+
+
+def _senders(selection: Selection, mapping: Site) -> Iterator[Library]:
+    inference = selection.model.inference
+    if library := library_behind(inference, mapping):
+        yield library
+    bindings = mapping.scope.bindings.get(dotted(mapping.node).partition(".")[0], ())
+    if any(each.kind == "parameter" and not each.is_receiver for each in bindings):
+        yield from _callers(selection, mapping)
+
+
+def _callers(selection: Selection, inside: Site) -> Iterator[Library]:
+    """Yield the libraries that call the function around a site: by decorator, or as an override."""
+    inference, scope = selection.model.inference, inside.scope
+    if not isinstance(scope.node, FunctionNode):
+        return
+    yield from (each.library for each in of_definition(inference, Function(inside.module, scope)))
+    if scope.owner:
+        cls = Class(inside.module, inside.module.whole(scope.owner))
+        overridden = inference.hierarchy.members(cls, scope.node.name)
+        if any(each.module.is_library for each in overridden):
+            yield from (each.library for each in of_class(inference, cls))

@@ -1,0 +1,87 @@
+"""The expressions that give an object's fields under their names, as `asdict(order)` does."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.semantic.hierarchy import is_record
+from surehand.semantic.references.exposure import outermost, recipient
+from surehand.semantic.references.name_flow import is_for_debugging
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site
+from surehand.semantic.values import Class, Instance, Values, class_of
+from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.workspace.layout import is_test_file
+
+_OF_ANY_OBJECT = ("vars", "__dict__")
+_OF_RECORDS = ("fields", "asdict", "_asdict", "_fields")
+_REPLIES = re.compile(r"\b(?:\w*(?i:json)\w*Response|jsonify|Response)\(|Response\(.*(?:json|dump)")
+_MOST_CALLS = 2  # between a listing and the reply that holds it
+
+
+def listings(selection: Selection) -> list[Site]:
+    """Return the listings that hold the selection, if it is a field."""
+    key = "listings", *selection.symbols
+    return selection.model.inference.once(key, lambda: list(dict.fromkeys(_listings(selection))))
+
+
+def _listings(selection: Selection) -> Iterator[Site]:
+    model = selection.model
+    owners = [] if selection.functions or selection.classes else selection.owners
+    family = [c for each in owners for c in (*model.ancestors(each), *model.subclasses(each))]
+    family = [each for each in dict.fromkeys(family) if not each.module.is_library]
+    frameworks = [each for cls in family for each in model.inference.libraries.of_class(cls)]
+    theirs = [name for each in frameworks for name in each.lists_fields]
+    names = {*_OF_ANY_OBJECT, *_OF_RECORDS, *theirs}
+    paths = {path for name in names if family for path in model.texts.sources_holding(name)}
+    if not theirs and not any(map(is_record, family)):  # Too many classes are plain to look afar.
+        paths &= {path for cls in family for path in model.texts.sources_holding(cls.name)}
+    for module in model.modules(p for p in sorted(paths) if not selection.index.is_history(p)):
+        for block in module.blocks_holding(*names):
+            for use in (*block.names, *block.attributes):
+                site = Site(module, use.scope, use.node)
+                if last_name(use.node) in names and not is_for_debugging(site):
+                    is_hook = getattr(site.parent, "arg", "") == "default"  # of `json.dumps`
+                    listing = site.at((site.argument_of if is_hook else site.call) or site.node)
+                    yield from [listing] * _is_of(selection, listing, family)
+    for each in selection.occurrences:  # as in `values("shelf__label")`
+        if each.site and each.is_mention and last_name(call := each.site.argument_of) in theirs:
+            yield each.site.at(call or each.site.node)
+
+
+def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
+    """One of unknown type counts where it fills a call at once, and so meets a name of the call."""
+    arguments = getattr(listing.node, "args", [])
+    if arguments and all(map(string_value, arguments)):
+        return False  # It names the fields that it gives.
+    callee = getattr(listing.node, "func", listing.node)
+    receiver = callee.value if isinstance(callee, ast.Attribute) else None
+    while isinstance(receiver, ast.Attribute) and receiver.attr.startswith("_"):
+        receiver = receiver.value  # as in `book._meta.fields`
+    subjects = [listing.at(each) for each in (*arguments, receiver) if each]
+    types = [_with_items(selection.model.type_of(each)) for each in subjects]
+    if any(cls.itself in family for values in types for cls in map(class_of, values) if cls):
+        return True
+    return isinstance(listing.parent, ast.keyword) and bool(types) and not any(types[0])
+
+
+def _with_items(values: Values) -> Values:
+    """Add what a list or a query holds."""
+    groups = (group for each in values if isinstance(each, Instance) for group in each.items)
+    return (*values, *(item for group in groups for item in group))
+
+
+def is_served(selection: Selection, listing: Site, calls: int = _MOST_CALLS) -> bool:
+    """Return whether a view may send the listing to its client."""
+    model, around = selection.model, listing.surroundings
+    if is_test_file(listing.module.path) or not isinstance(around.node, FunctionNode):
+        return False
+    statement = next(p for _, p in listing.ancestry() if isinstance(p, ast.stmt))
+    is_returned = isinstance(statement, ast.Return)
+    is_handlers = outermost(listing).parent is statement and recipient(model.inference, listing)
+    if (is_returned and is_handlers) or _REPLIES.search(around.source):
+        return True
+    uses = model.uses(around.node.name) if is_returned and calls else ()
+    return any(is_served(selection, each.at(each.call or each.node), calls - 1) for each in uses)

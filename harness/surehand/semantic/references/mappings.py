@@ -1,0 +1,100 @@
+"""Doubts about a name that crosses between fields and the keys of a mapping.
+
+`Row(**asdict(order))` spells no field, yet it needs both classes to use the same names. So does
+a view that replies with `asdict(order)`, or that fills a model from the request.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.semantic.references.callees import Callees
+from surehand.semantic.references.key_flow import is_only_shown
+from surehand.semantic.references.listings import is_served, listings
+from surehand.semantic.references.name_flow import origins
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.site import Site, keyword_value
+from surehand.semantic.symbols import Decision, Doubt, Occurrence
+from surehand.syntax.nodes import last_name, string_value
+from surehand.workspace.layout import is_test_file
+
+# Whatever comes from these has keys that are written outside the code, or in no string of it.
+_UNSEEN_KEYS = re.compile(
+    r"request|loads?|safe_load|(?:get_)?json|DictReader|groupdict|locals|execute|fetch(?:one|all)"
+)
+
+
+class Mappings:
+    def __init__(self, selection: Selection, callees: Callees) -> None:
+        self._selection, self._model, self._word = selection, selection.model, selection.word
+        self._is_kept = any(each.keeps_keys(selection) for each in self._model.frameworks)
+        self._callees = callees
+
+    def decide(self, occurrence: Occurrence) -> Decision:
+        """For a key or a placeholder, which a listing that we lose sight of may reach."""
+        site = occurrence.site
+        if not site or not self._travelling:
+            return False
+        if occurrence.role == "key":
+            is_reached = not is_only_shown(self._selection, site)
+        else:
+            is_reached = has_placeholder(site, self._word)
+        return is_reached and f"This may meet the fields that {_place(self._travelling[0])} lists."
+
+    def doubts(self, is_spelt: bool) -> Iterator[Doubt]:
+        """If a string in doubt `is_spelt` as the name, the call is not asked about as well."""
+        word = self._word
+        for each in (each for each in self._listings if is_served(self._selection, each)):
+            yield Doubt.of_node(each, f"A view may serve this, and `{word}` is one of its keys.")
+        for each in () if is_spelt else self._splats:
+            is_unseen = any(_UNSEEN_KEYS.fullmatch(last_name(node)) for node in origins(each))
+            if is_unseen and not is_test_file(each.module.path):
+                yield Doubt.of_node(each, f"This may have the key `{word}`, unseen by the code.")
+        yield from self._of_namesakes() if self._listings or self._splats else ()
+
+    def _of_namesakes(self) -> Iterator[Doubt]:
+        """Yield the fields and parameters that fill ours through a mapping, or that ours fills."""
+        index = self._selection.index
+        defining = (e for e in self._selection.others if e.defines and not index.is_history(e.path))
+        for each in {index.groups.root(each): each for each in list(defining)[::-1]}.values():
+            theirs = Selection(index, [each])
+            if theirs.functions or not (theirs.owners or theirs.takers):
+                continue
+            if self._listings and (splats := Callees(theirs).unseen_splats):
+                yield Doubt.about(each, f"This may be filled from ours, at {_place(splats[0])}.")
+            elif self._splats and listings(theirs):
+                yield Doubt.about(each, f"This may fill ours, at {_place(self._splats[0])}.")
+
+    @cached_property
+    def _listings(self) -> list[Site]:
+        return [] if self._is_kept else listings(self._selection)
+
+    @cached_property
+    def _splats(self) -> list[Site]:
+        return [] if self._is_kept else self._callees.unseen_splats
+
+    @cached_property
+    def _travelling(self) -> list[Site]:
+        """The listings that may leave their function. Python's own hooks hand theirs to no code."""
+        keywords = self._selection.index.keywords
+        return [
+            each
+            for each in self._listings
+            if not getattr(each.surroundings.node, "name", "").endswith("__")
+            if keywords.of_dict(each).escapes
+        ]
+
+
+def has_placeholder(string: Site, word: str) -> bool:
+    """Return whether a string has the word as a field that no keyword beside it fills."""
+    method = string.at(string.parent) if isinstance(string.parent, ast.Attribute) else None
+    is_filled = method and keyword_value(method.call, word)
+    field = rf"(?<!\{{)\{{{word}[}}:!.\[]|%\({word}\)"
+    return not is_filled and re.search(field, string_value(string.node) or "") is not None
+
+
+def _place(site: Site) -> str:
+    return f"{site.module.path}:{site.module.line_of(site.block, site.node)}"

@@ -1,0 +1,129 @@
+"""Fields that become the keys of a mapping, or come from one. `?` marks the lines in doubt."""
+
+import pytest
+
+HEAD = "import csv, dataclasses, re\nimport django.forms, flask\nfrom shop.models import Score\n"
+USED = "    def used(self): return self.$rank\n"
+DJANGO = (
+    "from django.db import models\nclass Score(models.Model):\n    $rank = models.IntegerField()\n"
+)
+# Each is a class, and the expression that lists the fields of its instance `score`.
+RECORDS = {
+    "dataclass": (
+        "import dataclasses\n@dataclasses.dataclass\nclass Score:\n    $rank: int = 0\n",
+        "dataclasses.asdict(score)",
+    ),
+    "named tuple": (
+        "import typing\nclass Score(typing.NamedTuple):\n    $rank: int = 0\n",
+        "score._asdict()",
+    ),
+    "Django model": (DJANGO, "django.forms.model_to_dict(score)"),
+    "plain class": ("class Score:\n    def __init__(self): self.$rank = 0\n", "vars(score)"),
+}
+ROW = "@dataclasses.dataclass\nclass Row:\n    ?rank: int = 0\n"
+LISTED = {
+    "into a function": "def show(?rank=0, **rest): pass\ndef f(score: Score): show(**LISTING)",
+    "into another class": ROW + "def f(score: Score): return Row(**LISTING)",
+    "into a reply": "def f(score: Score): return flask.jsonify(?LISTING)",
+    "into a reply, by a helper": (
+        "def f(score: Score): return ?LISTING\ndef g(x): return flask.jsonify(f(x))"
+    ),
+    "and read far away": "def f(score: Score): return [LISTING]\ndef g(rows): rows[0]['?rank']",
+    "and formatted far away": "def f(score: Score): return [LISTING]\nLINE = '{?rank} points'",
+}
+FILLED = {
+    "from another class": ROW + "def f(row: Row): return Score(**dataclasses.asdict(row))",
+    "from a request": "def f(): return Score(**?flask.request.json)",
+    "from a file's rows": "def f(file): return [Score(**?row) for row in csv.DictReader(file)]",
+    "from a match": "def f(text): return Score(**?re.match(text, text).groupdict())",
+    "from variables": "def f(rank): return Score(**?locals())",
+}
+ADMIN = "from django.contrib import admin\n@admin.register(Score)\nclass Page(admin.ModelAdmin):\n"
+FORM = "class Form(django.forms.Form):\n    ?rank = django.forms.IntegerField()\n"
+OF_DJANGO = {
+    "an error's key": "def f(): raise django.forms.ValidationError({'?rank': 'too low'})",
+    "a key for an unknown callee": "def f(a, b): a.add(b, through_defaults={'?rank': 1})",
+    "a key that an override returns": (
+        ADMIN + "    def get_changeform_initial_data(self, request): return {'?rank': 3}"
+    ),
+    "a key of what an override is given": (
+        ADMIN + "    def save_model(self, request, obj, form, change): form.initial['?rank']"
+    ),
+    "a signal's fields": (
+        "from django.dispatch import receiver\n@receiver(None)\n"
+        "def f(update_fields, **rest): return '?rank' in update_fields"
+    ),
+    "a form's labels": "django.forms.modelform_factory(Score, exclude=[], labels={'?rank': 'x'})",
+    "a view's placeholder": (
+        "from django.views.generic import DeleteView\nclass Page(DeleteView):\n"
+        "    success_url = '/top/{?rank}/'"
+    ),
+    "a form whose data is copied": (
+        FORM + "    def save(self): return Score.objects.create(**self.cleaned_data)"
+    ),
+    "rows in a reply": (
+        "from django.http import JsonResponse\n"
+        "def f(request): return JsonResponse({'rows': list(?Score.objects.values())})"
+    ),
+    "a client's order": "def f(request): return Score.objects.order_by(?request.GET['sort'])",
+    "a client's filter": "def f(request): return Score.objects.filter(**?request.GET.dict())",
+    "SQL in lower case": "def f(cursor, t): cursor.execute(f'update {t} set ?rank = 0')",
+    "a partial query": "import functools\nfunctools.partial(Score.objects.filter, ?rank=1)",
+}
+APART_FROM_DJANGO = {
+    "a query string": "def f(request): return request.GET['rank']",
+    "a dictionary of the project's own": "def f(): return {'rank': 1}\nprint(f()['rank'])",
+    "a reply's own key, though rows are listed": (
+        "from django.http import JsonResponse\n"
+        "def f(score: Score): return JsonResponse({'rank': score.$rank})\n"
+        "def g(): return Score.objects.values()"
+    ),
+    "a client's order from a list": (
+        "def f(request):\n    sort = request.GET['sort']\n"
+        "    return sort in ('id',) and Score.objects.order_by(sort)"
+    ),
+    "a listing of other fields": "def f(): return flask.jsonify(list(Score.objects.values('id')))",
+}
+
+
+def doubted(marked, model, uses):
+    source = marked({"shop/models.py": model + USED, "shop/uses.py": f"{HEAD}{uses}\n"})
+    expected = [(path, line) for path, line, _ in source.places("?")]
+    return [(each.path, each.line) for each in source.rename().findings], expected
+
+
+@pytest.mark.parametrize("uses", LISTED.values(), ids=LISTED)
+@pytest.mark.parametrize(("model", "listing"), RECORDS.values(), ids=RECORDS)
+def test_stops_where_the_fields_are_listed(marked, model, listing, uses):
+    found, expected = doubted(marked, model, uses.replace("LISTING", listing))
+    assert found == expected
+
+
+@pytest.mark.parametrize("uses", FILLED.values(), ids=FILLED)
+@pytest.mark.parametrize("kind", ["dataclass", "named tuple", "Django model"])
+def test_stops_where_the_fields_are_filled(marked, kind, uses):
+    found, expected = doubted(marked, RECORDS[kind][0], uses)
+    assert found == expected
+
+
+@pytest.mark.parametrize("uses", OF_DJANGO.values(), ids=OF_DJANGO)
+def test_stops_where_django_may_read_the_name(marked, uses):
+    found, expected = doubted(marked, DJANGO, uses)
+    assert found == expected
+
+
+@pytest.mark.parametrize("uses", APART_FROM_DJANGO.values(), ids=APART_FROM_DJANGO)
+def test_goes_on_where_it_cannot(marked, uses):
+    source = marked({"shop/models.py": DJANGO + USED, "shop/uses.py": f"{HEAD}{uses}\n"})
+    assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+def test_an_alias_keeps_the_key_of_a_model_that_a_view_dumps(marked):
+    source = marked({
+        "shop/models.py": "import pydantic\nclass Score(pydantic.BaseModel):\n    $rank: int\n",
+        "shop/uses.py": HEAD + "def f(score: Score): return flask.jsonify(score.model_dump())\n",
+    })  # fmt: skip
+
+    source.project.apply(source.rename())
+
+    assert 'fresh: int = Field(alias="rank")' in source.project.read("shop/models.py")
