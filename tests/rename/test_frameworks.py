@@ -485,6 +485,15 @@ DOUBTED = {
         }
         for name in ("parts", "room_id", "total")
     },
+    "the names that come with a many-to-many field": {
+        "shop/models.py": """
+            from django.db import models
+            class Shelf(models.Model):
+                $tags = models.ManyToManyField("self")
+                def f(self): return "?tags" in self._prefetched_objects_cache, self.$tags
+            LINKS = "shop.?Shelf_tags"
+            """,
+    },
     "a manager that a migration records": {
         "shop/models.py": """
             from django.db import models

@@ -28,6 +28,11 @@ LISTED = {
     "into a reply, by a helper": (
         "def f(score: Score): return ?LISTING\ndef g(x): return flask.jsonify(f(x))"
     ),
+    "into another class, by a loop": (
+        ROW + "def f(score: Score, row):\n    for k, v in LISTING.items(): setattr(row, k, v)"
+    ),
+    "into a request": "def f(score: Score, client): client.post('/', json=?LISTING)",
+    "into a table": "def f(score: Score): return [LISTING]\nSCHEMA = 'create table t (?rank int)'",
     "and read far away": "def f(score: Score): return [LISTING]\ndef g(rows): rows[0]['?rank']",
     "and formatted far away": "def f(score: Score): return [LISTING]\nLINE = '{?rank} points'",
 }
@@ -36,6 +41,11 @@ FILLED = {
     "from a request": "def f(): return Score(**?flask.request.json)",
     "from a file's rows": "def f(file): return [Score(**?row) for row in csv.DictReader(file)]",
     "from a match": "def f(text): return Score(**?re.match(text, text).groupdict())",
+    "by a base class for many models": (
+        ROW + "class Store:\n    def __init__(self, model): self.model = model\n"
+        "    def add(self, row): return self.model(**dataclasses.asdict(row))\nStore(Score)"
+    ),
+    "through a helper": "def f(data): return Score(**?data)\nf(flask.request.json)",
     "from variables": "def f(rank): return Score(**?locals())",
 }
 ADMIN = "from django.contrib import admin\n@admin.register(Score)\nclass Page(admin.ModelAdmin):\n"
@@ -67,6 +77,8 @@ OF_DJANGO = {
     ),
     "a client's order": "def f(request): return Score.objects.order_by(?request.GET['sort'])",
     "a client's filter": "def f(request): return Score.objects.filter(**?request.GET.dict())",
+    "a client's column": "def f(request, score: Score): return ?getattr(score, request.GET['a'])",
+    "a link into the admin": ADMIN + "    link = '/admin/shop/score/??rank=1'",
     "SQL in lower case": "def f(cursor, t): cursor.execute(f'update {t} set ?rank = 0')",
     "a partial query": "import functools\nfunctools.partial(Score.objects.filter, ?rank=1)",
 }
@@ -116,6 +128,26 @@ def test_stops_where_django_may_read_the_name(marked, uses):
 def test_goes_on_where_it_cannot(marked, uses):
     source = marked({"shop/models.py": DJANGO + USED, "shop/uses.py": f"{HEAD}{uses}\n"})
     assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+@pytest.mark.parametrize(
+    "uses",
+    [
+        "def f(row: Row, x):\n    for k, v in row.model_dump().items(): setattr(x, k, v)",
+        "def f(row: Row, db): db.query(Score).update(row.model_dump())",
+        "def f(row: Row): return sqlalchemy.update(Score).values(**row.model_dump())",
+    ],
+)
+def test_stops_where_a_schema_fills_a_table(marked, uses):
+    table = (
+        "from sqlalchemy import orm\nclass Base(orm.DeclarativeBase): pass\nclass Score(Base):\n"
+        "    __tablename__ = 'score'\n    $rank: orm.Mapped[int] = orm.mapped_column()\n"
+    )
+    schema = "import pydantic, sqlalchemy\nclass Row(pydantic.BaseModel):\n    ?rank: int\n"
+
+    found, expected = doubted(marked, table, schema + uses)
+
+    assert found == expected
 
 
 def test_an_alias_keeps_the_key_of_a_model_that_a_view_dumps(marked):

@@ -48,7 +48,7 @@ DOUBTED = {
     },
     "a mock's path": BOX + "from unittest.mock import Mock\nMock(**{'?size.return_value': 1})\n",
     "a copy of what may be a record": OPTIONS
-    + "def other(retries): pass\ndef again(x): return dataclasses.replace(x, ?retries=1)\n",
+    + "def other(retries): pass\n    def again(x): return dataclasses.replace(x, ?retries=1)\n",
     "keywords beside their function": """
         def job($size): pass
         def start(pool): pool.apply_async(job, (), {"?size": 1})
@@ -87,6 +87,22 @@ DOUBTED = {
         SHAPES = {?each.__name__: each for each in Shape.__subclasses__()}
         """,
     "a member that is looked up": LEVEL + "def parse(text): return ?Level[text.upper()]\n",
+    "a member's name in another case": LEVEL
+    + "def icon(level: Level): return {'high': 1}[?level.name.lower()]\n",
+    "members' names that a library stores": LEVEL
+    + "import flask; flask.jsonify([?each.name for each in Level])\n",
+    "a member's name that is compared": {
+        "main.py": LEVEL,
+        "other.py": "def f(level): return level.name == '?HIGH'\n",
+    },
+    "a key for a class's own maker": {
+        "main.py": OPTIONS + "    @classmethod\n        def load(cls, data): return cls(**data)\n",
+        "rows.py": "from main import Options\nfor each in [{'?retries': 1}]: Options.load(each)\n",
+    },
+    "fields that a page hands to its script": {
+        "main.py": OPTIONS,
+        "page.html": "<script>const options = {{ it|tojson }}\nshow(options.?retries)</script>\n",
+    },
     "a member's name in a template": {
         "main.py": LEVEL,
         "page.html": '{% if level.name == "?HIGH" %}!{% endif %}\n',
@@ -158,6 +174,7 @@ UNHARMED = {
                 for key, value in given.items(): setattr(self, key, value)
         """,
     "a counted member": LEVEL,
+    "a member's name in a message": LEVEL + "def f(x: Level): print(f'{x.name.lower()} is set')\n",
     "fields that only a tool's file shares": {
         "main.py": OPTIONS + "print(dataclasses.asdict(Options()))\n",
         "tox.ini": "retries = 3\n",

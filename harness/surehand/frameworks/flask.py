@@ -51,7 +51,8 @@ _HOOKS = re.compile(
 # Code that puts a blueprint's name and a view's together, or takes them apart.
 _SPLICES_ENDPOINT = re.compile(
     r"""url_for\w*\(\s*(?:f['"]|[^,()]*(?:[+~%]|\.(?:format|join)\())"""
-    r"""|['"]\w*\.(?:['"]\s*[+~]|(?:\{\w*\}|%s)['"])|['"](?:\{[\w.]*\}\.\{[\w.]*\}|%s\.%s)['"]"""
+    r"""|(?P<quote>['"])\w*\.(?:(?P=quote)\s*[+~]|(?:\{\w*\}|%s)['"])"""
+    r"""|['"](?:\{[\w.]*\}\.\{[\w.]*\}|%s\.%s)['"]"""
     r"|endpoint(?:\.(?:r?split|r?partition|endswith|re)|\[)|\bin request\.endpoint"
 )
 

@@ -16,6 +16,7 @@ from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export, uses_of
 from surehand.semantic.references.selection import Selection
+from surehand.syntax.nodes import FunctionNode
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Check, Outcome, Refusal, counted
 
@@ -71,7 +72,7 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
             findings=findings,
         )
     for reference in rest:
-        draft.doubt_about(reference, reference.reason or f"This names `{word}`.")
+        draft.doubt_about(reference, f"This names `{word}`.")
     for statement, source in doomed.items():
         _require_inert(draft, source, statement, selection)
         draft.remove(source, statement)
@@ -101,14 +102,13 @@ def _require_inert(draft: Draft, source: Source, statement: ast.stmt, selection:
             raise source.refusal(statement, f"This statement binds more than `{word}`.")
         if statement.value and Effects(draft, source).of(statement.value) is Effect.ACTS:
             draft.doubt_at(source, statement, "Computing this value may have an effect.")
-        if isinstance(source.parent(statement), ast.ClassDef):
-            owner = vars(source.parent(statement))
-            if owner["bases"] or owner["decorator_list"]:
-                draft.doubt_at(
-                    source, statement, "A base class or a decorator may read this field."
-                )
     else:
         raise source.refusal(statement, f"`{word}` is not a function, a class or a plain variable.")
+    owner = source.parent(statement)
+    if isinstance(owner, ast.ClassDef) and not isinstance(statement, FunctionNode):
+        is_inner = isinstance(source.parent(owner), ast.ClassDef)  # as `Meta` is
+        if owner.bases or owner.decorator_list or is_inner:
+            draft.doubt_at(source, statement, "A base class or a decorator may read this field.")
     model = draft.model
     for cls in selection.owners:
         for base in (each for each in model.ancestors(cls) if not each.module.is_library):

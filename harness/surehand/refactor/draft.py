@@ -176,8 +176,10 @@ class Draft:
         start, end = map(source.file_offset, source.span(node))
         self.doubt(source.path, start, end, reason)
 
-    def doubt_about(self, reference: Reference, reason: str = "") -> None:
-        self.doubt(reference.path, reference.start, reference.end, reason or reference.reason)
+    def doubt_about(self, reference: Reference, reason: str) -> None:
+        """A reference that is in doubt already keeps its own reason."""
+        reason = reference.reason if reference.certainty == "possible" else reason
+        self.doubt(reference.path, reference.start, reference.end, reason)
 
     def require_certainty(self) -> None:
         if not (doubts := sorted(set(self._doubts))):

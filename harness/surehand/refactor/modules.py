@@ -241,7 +241,14 @@ def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to
     def is_collected(file: str) -> bool:
         return bool(re.search(r"(?:^|/)(?:test\w*|\w+_test)\.py$", file))
 
-    if _FOUND_BY_NAME.search(path) or (to and is_collected(path) and not is_collected(to)):
+    # Alembic takes every file in its folder, so a revision may get another name, but must stay.
+    is_revision = is_python(path) and "\ndown_revision" in texts.of(path).content
+    is_lost = is_revision and posixpath.dirname(to) != posixpath.dirname(path)
+    if (
+        is_lost
+        or _FOUND_BY_NAME.search(path)
+        or (to and is_collected(path) and not is_collected(to))
+    ):
         draft.doubt(first, 0, 0, "Tools find this file by its name.")
     folder = posixpath.dirname(path)
     package = re.escape(posixpath.basename(folder))

@@ -25,6 +25,8 @@ def _has_own_methods(inference: Inference, value: Value) -> bool:
 
 def part(inference: Inference, value: Value, step: int | Literal["each"]) -> Values:
     """One item of a value that is unpacked, or looped over."""
+    if isinstance(value, Class) and inference.hierarchy.mro(value).has("Enum"):
+        return (Instance(value),) if inference.heuristics else UNKNOWN
     items, is_asked = _items(value), _has_own_methods(inference, value)
     if not isinstance(value, Instance) or not items or is_asked:
         iterators = inference.call_method(value, "__iter__") if is_asked else ()

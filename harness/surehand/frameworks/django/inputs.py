@@ -52,7 +52,13 @@ class Inputs:
                 yield FileChange.edit(document, [Edit(each.start, each.end, f"id_{new}")])
             elif self._forms or "admin" in each.path:
                 yield each._replace(ends_in_name=True)
-        if self._forms:
+        if not self._forms:  # Only the admin has it as an input, a filter and a CSS class.
+            used = rf"[?&]{word}(?==)|\b(?:field|column)-{word}\b"
+            for each in doubts_at(selection, used, word, f"The admin may know this `{word}`."):
+                text = self._model.texts.of(each.path).content
+                if text[each.start] not in "?&" or "admin" in text:
+                    yield each._replace(ends_in_name=True)
+        else:
             renamed = {(each.path, each.end) for each in selection.occurrences}
             named = rf"""(?:<[^<>]*\s|\[)name=\\?['"]?(?:[^\s<>]+-)?{word}\b|[?&]{word}(?==)"""
             found = doubts_at(selection, named, word, self._reason)
@@ -74,6 +80,8 @@ class Inputs:
         is_admins = self._is_in_admin and "admin" in string.module.document.text
         if not self._forms and not is_admins:
             return None
+        if any(last_name(each.node) == "urlencode" for each in calls):
+            return self._reason
         if not calls or not all(map(is_posted, calls)):
             return self._reason if re.search(r"-\d+-", text) else None
         if self._is_read_elsewhere:

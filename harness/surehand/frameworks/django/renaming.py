@@ -31,6 +31,8 @@ _MADE_FROM_MODEL = (
     r"""\{[{%][^}]*(?<![\w./'"-])NAME(?![\w=/'"-])""",  # a generic view's object
     r"""(?:reverse\w*\(\s*|view_name=|url )['"][\w:]*\bNAME-\w""",  # a router's URL names
 )
+# The model behind a many-to-many field, and a key of the rows that are prefetched.
+_MADE_FROM_RELATION = r"""\bMODEL_NAME\b|['"]NAME['"].*_objects_cache|_objects_cache.*['"]NAME\b"""
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
 _OF_REQUESTS = ("GET", "POST", "FILES", "headers", "session", "kwargs", "json", "query_params")
 _COPIES = re.compile(
@@ -137,6 +139,9 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
         yield from _unread_lookups(selection)
         if field.is_many and not field.option("db_table"):
             yield from _tables(selection, field.owner, f"_{word}")
+        if field.is_relation:
+            made = _MADE_FROM_RELATION.replace("MODEL", field.owner.name).replace("NAME", word)
+            yield from doubts_at(selection, made, word, f"Django makes this name from `{word}`.")
         if not field.option("verbose_name") and not any(strings_in(a) for a in _labels(field)):
             yield f"Forms and the admin make their label from `{word}`, so that changes too."
         if "__" in new or new.endswith("_") or new == "pk":

@@ -82,6 +82,7 @@ def _makes_keys(selection: Selection) -> bool:
 
 
 class SQLAlchemy(Framework):
+    takes_fields = ("filter_by",)
     lists_fields = ("columns", "inspect")
 
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
@@ -206,6 +207,12 @@ class SQLAlchemy(Framework):
                 if cls := by_name(inference, each.name) if each.name[0].isupper() else None:
                     yield each.meaning(symbols=(own_symbol(cls),))
                 end = each.span[1]
+
+    def forwards(self, inference: Inference, call: Site) -> Values:
+        match call.node:
+            case ast.Call(ast.Attribute(query, name)) if name in self.takes_fields:
+                return tuple(filter(None, [queried(inference, call.at(query))]))
+        return ()
 
     def is_history(self, index: WordIndex, path: str) -> bool:
         return "versions/" in path and "down_revision" in index.model.texts.of(path).content

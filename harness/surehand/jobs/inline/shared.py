@@ -44,7 +44,7 @@ class _Inlining:
         draft, word = self.draft, self.selection.word
         uses, rest = uses_of(draft, self.selection)
         for reference in rest:
-            draft.doubt_about(reference, reference.reason or f"This names `{word}`.")
+            draft.doubt_about(reference, f"This names `{word}`.")
         for use in uses:
             if isinstance(use.node, ast.alias):
                 self.imports.change(use.source, use.node)

@@ -38,7 +38,7 @@ def hoist(draft: Draft, target: str, keep_alias: bool) -> Plan:
     if source.names(name, source.tree) or name in source.globals:
         raise source.refusal(node, f"`{name}` already means something else in {source.path}.")
     for reference in rest:
-        draft.doubt_about(reference, reference.reason or f"This names `{name}`.")
+        draft.doubt_about(reference, f"This names `{name}`.")
     first, last = source.extent(node)
     inner = [Edit(*_receiver_span(document.text, source.span(receiver)), "")] if receiver else []
     inner += [

@@ -110,6 +110,12 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
         for use in (each for each in need.eager if changes_in_place(source, each)):
             reason = f"This changes `{name}`, and those who import it may no longer see that."
             move.draft.doubt_at(source, use, reason)
+    late = (n for n in walk(move.statements) if isinstance(n, ast.Name) and source.is_deferred(n))
+    for name in {each.id for each in late if each.id in source.globals} - {*move.names}:
+        # Such a name is imported where it is used, but a lambda or a one-line body has no room.
+        stuck = list(filter(source.is_deferred, Need(source, move.statements, name).eager))
+        for use in stuck if stuck and users.rebound(name) else ():
+            move.draft.doubt_at(source, use, f"`{name}` is rebound, and this would not see that.")
     for use in (n for n in walk(move.statements) if isinstance(n, ast.Name)):
         is_read = use.id not in move.names and not source.is_deferred(use)
         if is_read and not changes_in_place(source, use) and use.id in source.globals:

@@ -99,7 +99,8 @@ class Users:
                 and is_lookup
                 and is_near
             ):
-                draft.doubt_about(each, f"This may look for `{name}` in {source.path}.")
+                reason = f"This may look for `{name}` in {source.path}."
+                draft.doubt(each.path, each.start, each.end, reason)
 
     def _follow_text(self, name: str, *, docs: bool, leaves_strings: bool) -> set[tuple[str, int]]:
         """Follow `package.module.name` and `package.module:name`. Return where each ends."""

@@ -95,9 +95,7 @@ class Callers:
         for reference in rest:
             may_call = reference.site and reference.site.call
             if breaks or (may_call and change.passed_in(reference.path)):
-                draft.doubt_about(
-                    reference, reference.reason or "This calls it from outside the code."
-                )
+                draft.doubt_about(reference, "This calls it from outside the code.")
         calls, unseen = [], []
         for first, use in ((each, end) for each in uses for end in _through_alias(each)):
             if use.call:

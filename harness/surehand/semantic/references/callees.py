@@ -215,9 +215,9 @@ class Callees:
         """Each `**x` that reaches us, where `x` is more than the function's own `**kwargs`."""
         libraries, owners = self._model.inference.libraries, self._selection.owners
         theirs = (n for cls in owners for e in libraries.of_class(cls) for n in e.takes_fields)
-        found, names = [], sorted({*self._names, *theirs} if self._names else ())
+        found, names = [], sorted({*self._names, *theirs, "cls"} if self._names else ())
         for name in names:
-            for use in self._model.uses(name) if self._is_splatted(name) else ():
+            for use in self._callees(name):
                 call = use.call
                 for splat in (k.value for k in call.keywords if not k.arg) if call else ():
                     site = use.at(call or splat)
@@ -235,9 +235,22 @@ class Callees:
                         names += {called_as(Function(use.module, home))} - set(names)
         return found
 
-    def _is_splatted(self, name: str) -> bool:
-        texts = self._model.texts
-        return any("**" in texts.sources[path].content for path in texts.sources_holding(name))
+    def _callees(self, name: str) -> list[Site]:
+        """Return the uses of a name that may have a `**`. `cls` means us only in our classes."""
+        model, selection = self._model, self._selection
+        if name != "cls":
+            texts = (model.texts.sources[path] for path in model.texts.sources_holding(name))
+            return model.uses(name) if any("**" in each.content for each in texts) else []
+        scopes = ((each.module, each.scope.owner) for each in selection.takers)
+        classes = [*selection.owners, *(Class(m, m.whole(scope)) for m, scope in scopes if scope)]
+        family = {each.module for cls in classes for each in model.ancestors(cls)}
+        return [
+            Site(module, use.scope, use.node)
+            for module in sorted(family, key=lambda each: each.path)
+            for block in (() if module.is_library else module.blocks_holding("cls("))
+            for use in block.names
+            if dotted(use.node) == name
+        ]
 
     def _of_shared(self, key: Occurrence) -> Decision:
         """For a dict that may be one of ours, or that goes to a library along with our function."""

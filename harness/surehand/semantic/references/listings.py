@@ -17,6 +17,10 @@ from surehand.workspace.layout import is_test_file
 
 _OF_ANY_OBJECT = ("vars", "__dict__")
 _OF_RECORDS = ("fields", "asdict", "_asdict", "_fields")
+_OF_ANYTHING = ("values", "json", "fields", "_fields", "columns", "inspect", "serialize")
+_COPIES = re.compile(
+    r"[(,]\s*\*\*(?!kw)|setattr\(|\.(?:\w*update|values|model_validate|parse_obj)\((?!\))(?!\w+=)"
+)
 _REPLIES = re.compile(r"\b(?:\w*(?i:json)\w*Response|jsonify|Response)\(|Response\(.*(?:json|dump)")
 _MOST_CALLS = 2  # between a listing and the reply that holds it
 
@@ -52,7 +56,7 @@ def _listings(selection: Selection) -> Iterator[Site]:
 
 
 def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
-    """One of unknown type counts where it fills a call at once, and so meets a name of the call."""
+    """One of unknown type counts where it is copied, as in a base class that serves many models."""
     arguments = getattr(listing.node, "args", [])
     if arguments and all(map(string_value, arguments)):
         return False  # It names the fields that it gives.
@@ -64,7 +68,13 @@ def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
     types = [_with_items(selection.model.type_of(each)) for each in subjects]
     if any(cls.itself in family for values in types for cls in map(class_of, values) if cls):
         return True
-    return isinstance(listing.parent, ast.keyword) and bool(types) and not any(types[0])
+    is_untyped = bool(types) and not any(types[0])
+    return is_untyped and last_name(listing.node) not in _OF_ANYTHING and is_copied(listing)
+
+
+def is_copied(listing: Site) -> bool:
+    """Return whether the function around a listing sets something by the names in a mapping."""
+    return _COPIES.search(listing.surroundings.source) is not None
 
 
 def _with_items(values: Values) -> Values:
@@ -74,14 +84,15 @@ def _with_items(values: Values) -> Values:
 
 
 def is_served(selection: Selection, listing: Site, calls: int = _MOST_CALLS) -> bool:
-    """Return whether a view may send the listing to its client."""
+    """Return whether a view may reply with the listing, or a request may send it."""
     model, around = selection.model, listing.surroundings
     if is_test_file(listing.module.path) or not isinstance(around.node, FunctionNode):
         return False
     statement = next(p for _, p in listing.ancestry() if isinstance(p, ast.stmt))
     is_returned = isinstance(statement, ast.Return)
     is_handlers = outermost(listing).parent is statement and recipient(model.inference, listing)
-    if (is_returned and is_handlers) or _REPLIES.search(around.source):
+    is_posted = getattr(outermost(listing).parent, "arg", "") == "json"
+    if (is_returned and is_handlers) or is_posted or _REPLIES.search(around.source):
         return True
     uses = model.uses(around.node.name) if is_returned and calls else ()
     return any(is_served(selection, each.at(each.call or each.node), calls - 1) for each in uses)

@@ -13,18 +13,19 @@ from functools import cached_property
 
 from surehand.semantic.references.callees import Callees
 from surehand.semantic.references.key_flow import is_only_shown
-from surehand.semantic.references.listings import is_served, listings
+from surehand.semantic.references.listings import is_copied, is_served, listings
 from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
-from surehand.syntax.nodes import last_name, string_value
+from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.workspace.layout import is_test_file
 
 # Whatever comes from these has keys that are written outside the code, or in no string of it.
 _UNSEEN_KEYS = re.compile(
     r"request|loads?|safe_load|(?:get_)?json|DictReader|groupdict|locals|execute|fetch(?:one|all)"
 )
+_SQL = re.compile(r"\s*(?:create table|insert into|select|update)\s", re.IGNORECASE)
 
 
 class Mappings:
@@ -34,39 +35,51 @@ class Mappings:
         self._callees = callees
 
     def decide(self, occurrence: Occurrence) -> Decision:
-        """For a key or a placeholder, which a listing that we lose sight of may reach."""
+        """For a key, a placeholder or a column, which a listing that we lose sight of may reach."""
         site = occurrence.site
         if not site or not self._travelling:
             return False
         if occurrence.role == "key":
             is_reached = not is_only_shown(self._selection, site)
         else:
-            is_reached = has_placeholder(site, self._word)
+            is_sql = _SQL.match(string_value(site.node) or "") is not None
+            is_reached = is_sql or has_placeholder(site, self._word)
         return is_reached and f"This may meet the fields that {_place(self._travelling[0])} lists."
 
     def doubts(self, is_spelt: bool) -> Iterator[Doubt]:
         """If a string in doubt `is_spelt` as the name, the call is not asked about as well."""
         word = self._word
         for each in (each for each in self._listings if is_served(self._selection, each)):
-            yield Doubt.of_node(each, f"A view may serve this, and `{word}` is one of its keys.")
+            yield Doubt.of_node(each, f"Another program may get this, with the key `{word}`.")
         for each in () if is_spelt else self._splats:
-            is_unseen = any(_UNSEEN_KEYS.fullmatch(last_name(node)) for node in origins(each))
-            if is_unseen and not is_test_file(each.module.path):
+            if not is_test_file(each.module.path) and self._has_unseen_keys(each):
                 yield Doubt.of_node(each, f"This may have the key `{word}`, unseen by the code.")
-        yield from self._of_namesakes() if self._listings or self._splats else ()
+        yield from () if self._is_kept else self._of_namesakes()
+
+    def _has_unseen_keys(self, mapping: Site, *, is_argument: bool = False) -> bool:
+        names = set(map(last_name, origins(mapping)))
+        if any(map(_UNSEEN_KEYS.fullmatch, names)):
+            return True
+        function, bindings = mapping.scope.node, mapping.scope.bindings
+        kinds = (each.kind for name in names for each in bindings.get(name, ()))
+        if is_argument or not isinstance(function, FunctionNode) or "parameter" not in kinds:
+            return False
+        calls = ((use, use.call) for use in self._model.uses(function.name) if use.call)
+        given = (use.at(each) for use, call in calls for each in call.args)
+        return any(self._has_unseen_keys(each, is_argument=True) for each in given)
 
     def _of_namesakes(self) -> Iterator[Doubt]:
         """Yield the fields and parameters that fill ours through a mapping, or that ours fills."""
-        index = self._selection.index
-        defining = (e for e in self._selection.others if e.defines and not index.is_history(e.path))
+        ours, index = self._selection, self._selection.index
+        if not (_is_field(ours) or self._splats):
+            return
+        defining = (e for e in ours.others if e.defines and not index.is_history(e.path))
         for each in {index.groups.root(each): each for each in list(defining)[::-1]}.values():
             theirs = Selection(index, [each])
-            if theirs.functions or not (theirs.owners or theirs.takers):
-                continue
-            if self._listings and (splats := Callees(theirs).unseen_splats):
-                yield Doubt.about(each, f"This may be filled from ours, at {_place(splats[0])}.")
-            elif self._splats and listings(theirs):
-                yield Doubt.about(each, f"This may fill ours, at {_place(self._splats[0])}.")
+            if place := _filling(ours, theirs):
+                yield Doubt.about(each, f"This may be filled from ours, at {_place(place)}.")
+            elif place := _filling(theirs, ours):
+                yield Doubt.about(each, f"This may fill ours, at {_place(place)}.")
 
     @cached_property
     def _listings(self) -> list[Site]:
@@ -86,6 +99,24 @@ class Mappings:
             if not getattr(each.surroundings.node, "name", "").endswith("__")
             if keywords.of_dict(each).escapes
         ]
+
+
+def _filling(source: Selection, target: Selection) -> Site | None:
+    """Return a place at which a mapping may carry one's value to the other, under their name."""
+    listed = listings(source) if _is_field(target) or target.takers else []
+    for each in listed if _is_field(target) else ():
+        reach = source.index.keywords.of_dict(each)
+        if any(symbol in target for symbol in reach.symbols):
+            return each
+        if is_copied(each) and not (reach.is_taken and not reach.escapes):
+            homes = (cls.module.path for cls in target.owners)
+            if any(source.model.imports.can_meet(home, each.module.path) for home in homes):
+                return each
+    return next(iter(Callees(target).unseen_splats), None) if listed else None
+
+
+def _is_field(selection: Selection) -> bool:
+    return bool(selection.owners) and not selection.functions and not selection.classes
 
 
 def has_placeholder(string: Site, word: str) -> bool:

@@ -14,6 +14,7 @@ from functools import cached_property
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.module import Module
 from surehand.semantic.references.computed import is_on, lookups, lookups_around
+from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.keywords import methods
 from surehand.semantic.references.listings import listings
 from surehand.semantic.references.name_flow import (
@@ -22,6 +23,7 @@ from surehand.semantic.references.name_flow import (
     is_for_debugging,
     is_foreign,
     looped_mapping,
+    origins,
     respells,
     respells_items,
 )
@@ -36,7 +38,7 @@ from surehand.workspace.layout import is_test_file
 
 _NAME_ATTRIBUTES = (".__name__", ".__qualname__")
 _LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\b|DictReader\(")
-_IS_INPUT = re.compile(r"\b(?:argv|args|request|input)\b")
+_INPUTS = frozenset({"argv", "args", "request", "input"})
 
 
 class OwnName:
@@ -173,13 +175,29 @@ class OwnName:
         )
 
     def _of_enum(self) -> Iterator[Reading]:
-        """Yield each `Color[text]`."""
+        """Yield each `Color[text]`, and each `color.name` that is more than shown."""
+        for site in self._expressions(self._enums, ".name"):
+            match site.node:
+                case ast.Attribute(member, "name") if self._is_member(site.at(member)):
+                    yield from follow(site, site)
+                    if self._leaves(site):
+                        yield Reading(site, is_key=True)
         for site in self._expressions(self._enums, *(e.name for e in self._enums), "cls["):
             match site.parent:
                 case ast.Subscript(owner, key) if owner is site.node:
                     is_ours = any(each in self._enums for each in self._model.type_of(site))
                     if is_ours and not isinstance(key, ast.Constant):
                         yield Reading(site, is_key=True, is_respelt=respells(key))
+
+    def _is_member(self, site: Site) -> bool:
+        classes = filter(None, map(class_of, self._model.type_of(site)))
+        return any(each.itself in self._enums for each in classes)
+
+    def _leaves(self, name: Site) -> bool:
+        """Return whether a name goes into a lookup, or as it is to a library that may store it."""
+        library = recipient(self._model.inference, name)
+        is_looked_up = any(last_name(parent) == "getattr" for _, parent in name.ancestry())
+        return is_looked_up or bool(library and not library.is_standard)
 
     def _of_fields(self) -> Iterator[Reading]:
         """Yield the code that lists an object's fields, or fills them from a mapping."""
@@ -229,11 +247,11 @@ class OwnName:
         """Yield each `getattr(x, name)` and `globals()[name]` that may find it."""
         selection = self._selection
         is_in_data = any(each.role == "data" for each in selection.others)
-        for site in lookups_around(selection) if selection.functions else ():
+        for site in lookups_around(selection) if selection.functions or selection.owners else ():
             match site.node, site.parent:
                 case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
-                    is_input = _IS_INPUT.search(site.at(key).source) is not None
+                    is_input = not _INPUTS.isdisjoint(map(last_name, origins(site.at(key))))
                     # The receiver's type is slow to find, so it is asked for last.
                     if is_whole and (is_input or is_in_data) and is_on(selection, site):
                         yield Reading(site, is_key=is_input and not selection.is_unused)

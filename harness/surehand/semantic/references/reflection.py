@@ -140,8 +140,10 @@ class Reflection:
     def _is_enum_name(self, site: Site) -> bool:
         """`Color[text]` and `color.name` can be anywhere. With `RED = "RED"`, it is the value."""
         mro, text = self._model.inference.hierarchy.mro, site.module.document.text
+        tests = (parent for _, parent in site.ancestry() if isinstance(parent, ast.Compare))
+        is_compared = self._word.isupper() and any(last_name(e.left) == "name" for e in tests)
         return any(
-            mro(symbol.owner).has("Enum") and symbol.owner.name in text
+            mro(symbol.owner).has("Enum") and (symbol.owner.name in text or is_compared)
             for symbol, binding in self._selection.bindings
             if symbol.owner and binding.kind == "variable"
             if string_value(binding.value) != self._word

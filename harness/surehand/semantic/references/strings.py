@@ -77,11 +77,16 @@ class Strings:
         return is_named and f"{self._reader} may use this to find `{self._word}`."
 
     def decide_on_prose(self, occurrence: Occurrence) -> Decision:
-        """The text of a template is no prose where it makes a file of settings."""
-        if not self._is_setting or occurrence.site or not may_be_template(occurrence.path):
+        """A template's text is no prose where it makes settings, or is a script that gets data."""
+        if occurrence.site or not may_be_template(occurrence.path):
             return False
-        rest = self._model.texts.of(occurrence.path).content[occurrence.end :]
-        return bool(re.match(r" *[=:]", rest)) and f"This may set `{self._word}`."
+        text = self._model.texts.of(occurrence.path).content
+        if self._is_setting:
+            is_set = re.match(r" *[=:]", text[occurrence.end :]) is not None
+            return is_set and f"This may set `{self._word}`."
+        is_key = self._selection.has_fields and text[occurrence.start - 1] in ".'\""
+        is_read = is_key and re.search(r"\|\s*(?:tojson|json_script)", text) is not None
+        return is_read and f"A script may read `{self._word}` from the JSON in this page."
 
     def doubts(self) -> Iterator[Doubt]:
         """Yield the options, such as `--max-depth`, that may become our attribute or keyword."""
