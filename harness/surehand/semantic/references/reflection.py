@@ -16,7 +16,7 @@ from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import whole_words
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import last_name, string_value
+from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.workspace.layout import is_test_file
 
 _DEPTH = 2  # helpers between a function that is given a name and its lookup
@@ -153,17 +153,19 @@ class Reflection:
         """By a computed lookup nearby, or by one anywhere that is made on an object of ours."""
         return self._has_lookup_on_us or any(
             is_on(self._selection, lookup) is not False
-            for each in self._readers(site)
+            for each in self._readers(site, is_deep=True)
             for lookup in lookups(each)
         )
 
-    def _readers(self, site: Site) -> Iterator[Site]:
+    def _readers(self, site: Site, *, is_deep: bool = False) -> Iterator[Site]:
         """The code around a string, the function that gets it, and where its variable is used."""
         yield site.surroundings
+        is_local = isinstance(site.surroundings.node, FunctionNode)
         for _, parent in site.ancestry():
             if isinstance(parent, ast.Call):
-                yield from self._callees(site.at(parent), _DEPTH)
-            elif isinstance(parent, ast.Assign | ast.AnnAssign) and site.scope.kind != "function":
+                depth = _DEPTH if is_deep or self._selection.classes else 0
+                yield from self._callees(site.at(parent), depth)
+            elif isinstance(parent, ast.Assign | ast.AnnAssign) and not is_local:
                 target = parent.targets[0] if isinstance(parent, ast.Assign) else parent.target
                 uses = self._model.uses(last_name(target)) if last_name(target) else ()
                 yield from (each.surroundings for each in uses)
