@@ -12,7 +12,7 @@ from surehand.lint.spelling import Suggestions, suggest
 from surehand.lint.suspects import Suspect
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
-from surehand.semantic.scopes import PLATFORM, Binding
+from surehand.semantic.scopes import PLATFORM, TYPING, Binding
 from surehand.semantic.spans import in_code
 from surehand.syntax.nodes import dotted
 
@@ -40,6 +40,8 @@ def check_import(inference: Inference, module: Module, binding: Binding) -> Susp
         return None
     suggestions = suggest(word, sorted(member_names(inference, source)))
     is_optional = source.is_package and not source.is_library and _NOT_CHECKED_IN.fullmatch(word)
+    # A library's stubs, which may not be installed, have names that only type checkers import.
+    is_optional = is_optional or (TYPING in binding.guards and source.is_library)
     if (is_optional or PLATFORM in binding.guards) and not suggestions.is_close:
         return None
     span = in_code(block, word, *block.span(alias))[0]
