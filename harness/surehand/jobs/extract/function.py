@@ -79,7 +79,7 @@ class Extraction:
             for reached in [region.within(name, starts)]
             if name not in region.assigned
             or any(name in step.reads for step in reached & region.steps)
-            or (name in outputs and not reached.isdisjoint(exits))
+            or (name in outputs and any(self._is_needed(name, [e]) for e in reached & {*exits}))
         ]
         for name in inputs:
             region.require_bound(name, starts)
@@ -88,7 +88,7 @@ class Extraction:
         if region.jumps and (ends_function or not exits):
             edits, closing, calling = list[Edit](), "", [f"return {call}"]
         else:
-            edits, closing, calling = self._protocol(call, outputs, falls)
+            edits, closing, calling = self._protocol(call, outputs, ends)
         if not exits and not region.jumps:
             calling = [f"return {call}"] if region.scope is not source.tree else calling
         start, end = source.document.line_start(first), source.document.line_start(last + 1)
@@ -107,7 +107,7 @@ class Extraction:
         )
 
     def _protocol(
-        self, call: str, outputs: list[str], falls: bool
+        self, call: str, outputs: list[str], ends: list[Step]
     ) -> tuple[list[Edit], str, list[str]]:
         """Return the edits to the jumps, the function's last result, and the calling lines."""
         source, jumps, indent = self.source, self.region.jumps, self.source.document.indent
@@ -125,13 +125,17 @@ class Extraction:
             )
         results = [result] if any(values) else []
 
+        def handed(to: list[Step]) -> list[str]:
+            """A variable that nothing reads on this way out may not have a value yet."""
+            return [each if self._is_needed(each, to) else "None" for each in outputs]
+
         def leaving(jump: Jump) -> Edit:
             mark = f'"{type(jump).__name__.lower()}"' if kinds[1:] else "True"
             start, end = source.span(jump)
             if not isinstance(jump, ast.Return):
-                return Edit(
-                    start, end, "return " + ", ".join([mark, *["None"] * len(results), *outputs])
-                )
+                to = [to for s in self.region.steps if s.statement is jump for to in s.next]
+                given = [mark, *["None"] * len(results), *handed(to)]
+                return Edit(start, end, "return " + ", ".join(given))
             value = source.document.text[start + len("return") : end].strip() or "None"
             if isinstance(jump.value, ast.Tuple):
                 value = (
@@ -147,7 +151,8 @@ class Extraction:
                 "return " + ", ".join([mark, *[value] * len(results), *["None"] * len(outputs)]),
             )
 
-        closing = ", ".join(["None" if kinds[1:] else "False", *["None"] * len(results), *outputs])
+        unmarked = "None" if kinds[1:] else "False"
+        closing = ", ".join([unmarked, *["None"] * len(results), *handed(ends)])
         is_simple = not results and not outputs and not kinds[1:]
         calling = [] if is_simple else [f"{', '.join([flag, *results, *outputs])} = {call}"]
         for kind in kinds:

@@ -96,9 +96,8 @@ class _Journey:
             guards = set(self._guards(use)) ^ set(self._guards(self.statement))
             for guard in guards:
                 if isinstance(guard, ast.With | ast.AsyncWith) or self._can_fail:
-                    raise source.refusal(
-                        use, f"The value would cross the block at line {vars(guard)['lineno']}."
-                    )
+                    reason = f"The value would cross the block at line {vars(guard)['lineno']}."
+                    self.draft.doubt_at(source, use, reason)
 
     def require_same_count(self, uses: list[ast.Name]) -> None:
         source, flow = self.source, self.flow
@@ -109,10 +108,9 @@ class _Journey:
             twins = [each for each in uses if each is not use and flow.holding(each) == own]
             if twins or not again.isdisjoint(steps) or source.scope_of(use) is not self.scope:
                 if self.effect is Effect.ACTS:
-                    raise source.refusal(
-                        use, "The value may have an effect, and would be computed more than once."
-                    )
-                if (
+                    reason = "The value may have an effect, and would be computed more than once."
+                    self.draft.doubt_at(source, use, reason)
+                elif (
                     is_fresh(self.value)
                     and not self.effects.is_a(self.value)
                     and not all(is_only_read(source, e, self.value) for e in uses)
@@ -126,10 +124,11 @@ class _Journey:
                     seen.add(step)
                     queue += step.next
                     if not step.next or self._is_assignment(step):
-                        raise source.refusal(
-                            uses[0], "The value may raise or have an effect, and on some paths it "
-                            "would no longer be computed.",
+                        self.draft.doubt_at(
+                            source, uses[0], "The value may raise or have an effect, and on some "
+                            "paths it would no longer be computed.",
                         )  # fmt: skip
+                        break
 
     @property
     def _can_fail(self) -> bool:
