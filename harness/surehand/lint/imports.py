@@ -39,11 +39,10 @@ def check_import(inference: Inference, module: Module, binding: Binding) -> Susp
     if not (absence := absence_of(inference, source, word)):
         return None
     suggestions = suggest(word, sorted(member_names(inference, source)))
-    is_optional = source.is_package and not source.is_library and _NOT_CHECKED_IN.fullmatch(word)
-    is_third_party = inference.libraries.is_third_party(source)
+    is_built = source.is_package and not source.is_library and _NOT_CHECKED_IN.fullmatch(word)
     # A library's stubs, which may not be installed, have names that only type checkers import.
-    is_optional = is_optional or (TYPING in binding.guards and is_third_party)
-    if (is_optional or PLATFORM in binding.guards) and not suggestions.is_close:
+    is_in_stubs = TYPING in binding.guards and inference.libraries.is_third_party(source)
+    if (is_built or is_in_stubs or PLATFORM in binding.guards) and not suggestions.is_close:
         return None
     span = in_code(block, word, *block.span(alias))[0]
     return Suspect(

@@ -9,14 +9,16 @@ from collections.abc import Collection, Iterable
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, quoted_names
 from surehand.refactor.source import Source, walk
+from surehand.semantic.callers import is_passed_around
 from surehand.semantic.summary import FileSummary
 from surehand.syntax.imports import Import
-from surehand.syntax.nodes import FunctionNode, first_line, is_docstring, last_line
+from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, is_docstring, last_line
 from surehand.workspace.edits import Edit
 
 _LATER = re.compile(
     r"^(?:def |class |async def |if (?:\w+\.)?TYPE_CHECKING).*\n(?:[ \t)\r].*\n|\n)*", re.M
 )
+_READ_HINTS = frozenset({"fastapi", "pydantic", "typer", "cattrs", "dacite", "msgspec", "litestar"})
 
 
 def leads_to(draft: Draft, imports: Imports, start: str, goals: Collection[str]) -> bool:
@@ -95,6 +97,16 @@ class Need:
         is_quoted = isinstance(use, ast.Constant)
         return (source.is_annotation(use) or is_quoted) and not is_read
 
+    def _is_resolved_later(self, draft: Draft, hint: ast.AST) -> bool:
+        """Tell whether a hint's owner may go to code that evaluates hints, as FastAPI does."""
+        model, statement = draft.model, self.source.statement(hint)
+        if _READ_HINTS.isdisjoint(model.imports.packages):
+            if not model.texts.sources_holding("get_type_hints"):
+                return False
+        if isinstance(statement, FunctionNode):
+            return any(map(is_passed_around, model.uses(statement.name)))
+        return "dataclass" in decorator_names(self.source.parent(statement))
+
     def defer(
         self, draft: Draft, imports: Imports, wanted: Import, path: str, *, quotes: bool
     ) -> None:
@@ -105,6 +117,9 @@ class Need:
             if function and isinstance(use, ast.Name):
                 imports.need_in(source, function, wanted)
                 continue
+            if self._is_resolved_later(draft, use):
+                reason = f"A library may read this hint, and would not find `{self.name}`."
+                draft.doubt_at(source, use, reason)
             imports.need(path, wanted, typing_only=True)
             if quotes and isinstance(use, ast.Name):
                 whole = next(

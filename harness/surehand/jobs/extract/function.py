@@ -165,8 +165,10 @@ class Extraction:
         """Tell whether a variable that the region assigns must come back to the caller."""
         source, region = self.source, self.region
         value = getattr(source.parent(region.assigned[name]), "value", None)
-        if exits and "Temporary" in last_name(value):  # its file goes when the variable does
-            return True
+        text = "\n".join(map(source.text, region.roots))
+        is_borrowed = re.search(rf"\b{name}\.fileno\(|\b(?:ref|proxy|finalize)\({name}\b", text)
+        if exits and (is_borrowed or "Temporary" in last_name(value)):
+            return True  # What is made from it stops working when the variable goes.
         if region.scope is source.tree:
             others = set(self.draft.model.texts.sources_holding(name)) - {source.path}
             if others or any(each not in region.inside for each in source.names(name, source.tree)):

@@ -232,7 +232,8 @@ def _arguments(
         ]
         is_once = len(reads) == 1 and not is_conditional(source, reads[0])
         is_sure = any(not is_conditional(source, each) for each in reads)
-        is_late = any(isinstance(source.scope_of(n), ast.Lambda | ast.GeneratorExp) for n in reads)
+        around = (each for n in source.names(name, function) for each in source.around(n))
+        is_late = any(isinstance(each, ast.Lambda | ast.GeneratorExp) for each in around)
         if (
             (
                 not is_once

@@ -11,7 +11,7 @@ from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.model import defines
 from surehand.semantic.site import classes_in
-from surehand.semantic.symbols import Reference
+from surehand.semantic.symbols import Doubt, Reference
 from surehand.semantic.values import Class, Function, Instance
 from surehand.syntax.nodes import FunctionNode, last_name
 
@@ -60,6 +60,8 @@ def constructor_uses(
                 classes = (each.of if isinstance(each, Instance) else each for each in values)
                 if any(isinstance(each, Class) and each.itself in heirs for each in classes):
                     uses += [use] * (ast.unparse(subject) != "self")
+                elif breaks and not any(values) and last_name(use.node) != "__init__":
+                    draft.doubt_at(use.source, use.node, f"This may make a `{name}`.")
     if breaks:
         _doubt_shared_code(draft, owner, family, heirs)
         is_error = any(each.name == "BaseException" for each in model.ancestors(owner))
@@ -73,6 +75,11 @@ def _doubt_shared_code(draft: Draft, owner: Class, family: list[Class], heirs: l
     for cls in family:
         line = draft.model.ancestors(cls)
         for index, kin in enumerate(line):
+            if index and cls in heirs and not kin.module.is_library:
+                for each in draft.model.uses("__subclasses__"):
+                    bases = draft.model.type_of(each.at(getattr(each.node, "value", each.node)))
+                    if any(isinstance(base, Class) and base.itself == kin for base in bases):
+                        draft.doubt(*Doubt.of_node(each, f"This may lead to `{cls.name}`.")[:4])
             if kin not in family and not kin.module.is_library:
                 for use in _unnamed(*_definition(draft, kin)):
                     is_upward = last_name(use.node) == "__init__"
