@@ -110,3 +110,11 @@ def test_an_awaited_name_is_imported_from_where_it_can_be_awaited(project):
     project.apply(project.run("fix"))
 
     assert "from asyncio import sleep" in project.read("main.py")
+
+
+def test_fix_asks_where_the_type_is_a_guess(project):
+    project.write({"shop/models.py": MODELS, "main.py": f"{HEAD}def f(book): book.writter\n"})
+
+    outcome = project.run("fix")
+
+    assert (outcome.status, [each.label for each in outcome.choices]) == ("question", ["writer"])

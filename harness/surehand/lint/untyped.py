@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import replace
 
 from surehand.lint.members import absence_of, member_names
 from surehand.lint.spelling import suggest
@@ -41,7 +42,7 @@ def check_untyped(inference: Inference, module: Module, use: Use) -> Suspect | N
         word,
         name_span(use.scope.block, node, word),
         f"`{model.name}` has no attribute `{word}`, and `{receiver}` seems to be one.",
-        suggest(word, sorted(names)),
+        replace(suggest(word, sorted(names)), is_clear=False),  # so that `fix` asks first
         is_doubtful=True,
         opening=use.scope.block.span(node)[0],
     )
