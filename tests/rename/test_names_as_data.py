@@ -46,6 +46,49 @@ DOUBTED = {
         "main.py": BOX,
         "page.html": "{% set names = ('?size',) %}{% for n in names %}{{ box[n] }}{% endfor %}\n",
     },
+    "a parameter in a decorator's pattern": """
+        def cached(pattern): return lambda function: function
+        @cached("user:{?number}")
+        def load($number): pass
+        """,
+    "a payload for registered handlers": """
+        HANDLERS = []
+        def subscribe(function):
+            HANDLERS.append(function)
+            return function
+        def emit(payloads):
+            for handler in HANDLERS: handler(**payloads[0])
+        @subscribe
+        def paid($amount=0): pass
+        emit([{"?amount": 1}])
+        """,
+    "arguments that a file gives to a class in a table": {
+        "main.py": "class Scale:\n    def __init__(self, $factor=1): pass\nKINDS = {'a': Scale}\n"
+        "def make(step): return KINDS[step['kind']](**step['with'])\n",
+        "steps.json": '{"with": {"?factor": 2}}\n',
+    },
+    "a class that a file names": {
+        "steps.py": "class $Scale: pass\nprint($Scale)\n",
+        "main.py": "import steps\ndef make(name): return getattr(steps, name)\n",
+        "steps.json": '["?Scale"]\n',
+    },
+    "a constant that a file overrides": {
+        "main.py": "$LIMIT = 1\ndef load(values): globals().update(values)\nprint($LIMIT)\n",
+        "site.json": '{"?LIMIT": 2}\n',
+    },
+    "a field of a text that the code reads": {
+        "main.py": BOX + "print(open('mail.txt').read().format(box=Box()))\n",
+        "mail.txt": "It holds {box.?size} litres. Its size matters.\n",
+    },
+    "a column of the same name": BOX + "import pandas\ndef total(rows): return rows.?size\n",
+    "an option of the same name": BOX
+    + "def set_up(parser): parser.add_argument('--size')\ndef run(args): return args.?size\n",
+    "a key that becomes an attribute": BOX
+    + "import types\ndef bag(d): return types.SimpleNamespace(**d)\ndef f(x): return x.?size\n",
+    "a filter on the listed names": {
+        "steps.py": "class $LoadStep: pass\n",
+        "main.py": "import steps\nprint([n for n in dir(steps) if n.?endswith('Step')])\n",
+    },
     "a mock's path": BOX + "from unittest.mock import Mock\nMock(**{'?size.return_value': 1})\n",
     "a copy of what may be a record": OPTIONS
     + "def other(retries): pass\n    def again(x): return dataclasses.replace(x, ?retries=1)\n",
@@ -174,6 +217,7 @@ UNHARMED = {
                 for key, value in given.items(): setattr(self, key, value)
         """,
     "a counted member": LEVEL,
+    "a filter that takes both names": BOX + "print([n for n in dir(Box) if n.startswith('_')])\n",
     "a member's name in a message": LEVEL + "def f(x: Level): print(f'{x.name.lower()} is set')\n",
     "fields that only a tool's file shares": {
         "main.py": OPTIONS + "print(dataclasses.asdict(Options()))\n",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from surehand.context import Context
 from surehand.jobs.rename.preconditions import require_free, require_name
 from surehand.semantic.framework import Companion
+from surehand.semantic.references import name_filters
 from surehand.semantic.references.evidence import weigh
 from surehand.semantic.references.search import companion_selection, consequences
 from surehand.semantic.references.selection import Selection
@@ -105,7 +106,7 @@ def make_plan(context: Context, request: Request) -> Plan:
     doubts = _settle(plan, Renaming(selection, new), also, skip)
     selection = plan.selection
     require_free(selection, new)
-    for each in consequences(selection, new):
+    for each in (*consequences(selection, new), *name_filters.doubts(selection, new)):
         if isinstance(each, Companion):
             found = companion_selection(selection, each)
             doubts += _settle(plan, Renaming(found, each.new), also, skip)

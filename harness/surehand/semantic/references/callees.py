@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -18,8 +19,11 @@ from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, defaults_of, dotted, last_name, string_value
+from surehand.workspace.document import is_python
 
 _MOST_WRAPPERS = 20
+# A call of a variable or of a table's entry, with more than the caller's own keywords.
+_SPLATS_INTO_VALUE = re.compile(r"(?<![\w.])(?:[a-z_]\w*|[\w.]+\[.*\])\((?:[^()]*,\s*)?\*\*(?!kw)")
 
 
 class Callees:
@@ -233,7 +237,25 @@ class Callees:
                         found.append((site, splat))
                     elif isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
                         names += {called_as(Function(use.module, home))} - set(names)
-        return found
+        is_value = self._is_passed_around or self._own_decorators
+        return list(dict.fromkeys([*found, *(self._splats_into_values() if is_value else ())]))
+
+    def _splats_into_values(self) -> Iterator[tuple[Site, ast.expr]]:
+        """Yield each `handler(**payload)`, which may call what is passed around."""
+        model, selection = self._model, self._selection
+        homes = {each.module.path for each in selection.symbols if each.module}
+        for path in filter(is_python, model.texts.containing("**")):
+            is_near = _SPLATS_INTO_VALUE.search(model.texts.files[path].content) and any(
+                model.imports.can_meet(path, each) for each in homes
+            )
+            for module in model.modules([path] if is_near else []):
+                for use in (u for block in module.blocks_holding("**") for u in block.calls):
+                    site = Site(module, use.scope, use.node)
+                    if _SPLATS_INTO_VALUE.match(site.source):
+                        reach = self._index.keywords.of_call(site)
+                        may_be_us = reach.unknown or self._reaches_us(reach)
+                        splats = (k.value for k in vars(use.node)["keywords"] if not k.arg)
+                        yield from ((site, each) for each in splats if may_be_us)
 
     def _callees(self, name: str) -> list[Site]:
         """Return the uses of a name that may have a `**`. `cls` means us only in our classes."""

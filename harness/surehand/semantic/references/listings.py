@@ -15,7 +15,7 @@ from surehand.semantic.values import Class, Instance, Values, class_of
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.workspace.layout import is_test_file
 
-_OF_ANY_OBJECT = ("vars", "__dict__")
+_OF_ANY_OBJECT = ("vars", "__dict__", "dir")
 _OF_RECORDS = ("fields", "asdict", "_asdict", "_fields")
 _OF_ANYTHING = ("values", "json", "fields", "_fields", "columns", "inspect", "serialize")
 _COPIES = re.compile(

@@ -37,13 +37,18 @@ class Mappings:
     def decide(self, occurrence: Occurrence) -> Decision:
         """For a key, a placeholder or a column, which a listing that we lose sight of may reach."""
         site = occurrence.site
-        if not site or not self._travelling:
+        if not site:
+            return False
+        text = string_value(site.node) or ""
+        is_data = _SQL.match(text) or f'"{self._word}":' in text
+        if is_data and self._splats:
+            return f"This may become a keyword in the call at {_place(self._splats[0])}."
+        if not self._travelling:
             return False
         if occurrence.role == "key":
             is_reached = not is_only_shown(self._selection, site)
         else:
-            is_sql = _SQL.match(string_value(site.node) or "") is not None
-            is_reached = is_sql or has_placeholder(site, self._word)
+            is_reached = bool(is_data) or has_placeholder(site, self._word)
         return is_reached and f"This may meet the fields that {_place(self._travelling[0])} lists."
 
     def doubts(self, is_spelt: bool) -> Iterator[Doubt]:

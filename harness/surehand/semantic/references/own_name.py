@@ -247,8 +247,10 @@ class OwnName:
         """Yield each `getattr(x, name)` and `globals()[name]` that may find it."""
         selection = self._selection
         is_in_data = any(each.role == "data" for each in selection.others)
-        for site in lookups_around(selection) if selection.functions or selection.owners else ():
+        for site in lookups_around(selection) if selection.globals or selection.owners else ():
             match site.node, site.parent:
+                case ast.Call(_, []), ast.Attribute(_, "update") if is_on(selection, site):
+                    yield Reading(site)
                 case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
                     is_input = not _INPUTS.isdisjoint(map(last_name, origins(site.at(key))))

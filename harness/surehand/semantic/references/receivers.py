@@ -23,6 +23,13 @@ from surehand.workspace.layout import module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
 _OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
+_HAVE_COLUMNS = frozenset({"pandas", "geopandas", "pyspark"})
+# Code that makes an object's attributes from keys that it is given.
+_BAG_WORDS = ("SimpleNamespace", "namedtuple", "__getattr__")
+_MAKES_BAG = re.compile(
+    r"SimpleNamespace\(\*\*(?!kw)|namedtuple\([^,()]+,\s*[\w.]+\(|__getattr__ = dict\."
+    r"|def __getattr__\(self, (\w+).*\s+(?:try:\s+)?return self\[\1\]"
+)
 _MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", "SimpleNamespace")
 
 
@@ -130,7 +137,23 @@ class Receivers:
     def _rivals(self, path: str) -> list[Class | None]:
         """None stands for an object that gets the attribute at run time."""
         is_private = self._word.startswith("_")
-        return [*self._own_rivals, *(() if is_private else self._libraries.owners_near(path))]
+        theirs = () if is_private else self._libraries.owners_near(path)
+        return [*self._own_rivals, *theirs, *[None] * (not is_private and self._may_be_data(path))]
+
+    def _may_be_data(self, path: str) -> bool:
+        """Return whether a column, a key or an option may be an attribute of this name."""
+        source = self._model.texts.sources.get(path)
+        is_tabular = source and not _HAVE_COLUMNS.isdisjoint(source.imports)
+        return not self._selection.functions and bool(is_tabular or self._is_in_bag)
+
+    @cached_property
+    def _is_in_bag(self) -> bool:
+        texts, option = self._model.texts, f"--{self._word.replace('_', '-')}"
+        quoted = re.compile(rf"""add_(?:argument|option)\([^)]*['"]{option}['"]""")
+        if any(quoted.search(texts.files[path].content) for path in texts.containing(option)):
+            return True
+        paths = {path for part in _BAG_WORDS for path in texts.sources_holding(part)}
+        return any(_MAKES_BAG.search(texts.sources[path].content) for path in paths)
 
     @cached_property
     def _own_rivals(self) -> list[Class | None]:

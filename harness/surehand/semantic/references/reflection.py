@@ -9,6 +9,7 @@ from functools import cached_property
 
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
+from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.strings import is_translated
@@ -73,7 +74,8 @@ class Reflection:
 
     def _is_in_decorator(self, site: Site) -> bool:
         value = string_value(site.node) or ""
-        return value.lstrip("-") == self._word and any(
+        is_named = value.lstrip("-") == self._word or has_placeholder(site, self._word)
+        return is_named and any(
             child in each.node.decorator_list
             for child, parent in site.ancestry()
             for each in self._selection.takers

@@ -6,6 +6,7 @@ Any of them could name it. Each is a doubt unless it is shown to be prose or som
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -27,6 +28,7 @@ from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
 from surehand.syntax.templates import Tag, may_be_template
 from surehand.syntax.words import WORD
+from surehand.workspace.document import is_python
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
 # A column beside an operator or in a function, with the name to be filled in.
@@ -77,10 +79,15 @@ class Strings:
         return is_named and f"{self._reader} may use this to find `{self._word}`."
 
     def decide_on_prose(self, occurrence: Occurrence) -> Decision:
-        """A template's text is no prose where it makes settings, or is a script that gets data."""
-        if occurrence.site or not may_be_template(occurrence.path):
+        """A file's text is no prose where it has a field, makes settings, or gets data as JSON."""
+        texts, path = self._model.texts, occurrence.path
+        text = "" if occurrence.site else texts.of(path).content
+        is_field = re.search(r"(?<!\{)\{(?:\w+\.)*\Z", text[: occurrence.start][-80:])
+        if is_field and self._selection.owners and text[occurrence.end :][:1] in "}:!.":
+            readers = filter(is_python, texts.containing(posixpath.basename(path)))
+            return any(readers) and f"The code that reads this file may fill in `{self._word}`."
+        if occurrence.site or not may_be_template(path):
             return False
-        text = self._model.texts.of(occurrence.path).content
         if self._is_setting:
             is_set = re.match(r" *[=:]", text[occurrence.end :]) is not None
             return is_set and f"This may set `{self._word}`."
