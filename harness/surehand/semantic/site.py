@@ -52,6 +52,10 @@ class Site(NamedTuple):
         return parents(self.block).get(self.node)
 
     @property
+    def place(self) -> str:
+        return f"{self.module.path}:{self.module.line_of(self.block, self.node)}"
+
+    @property
     def source(self) -> str:
         """With the decorators, if the node has any."""
         nodes = [*getattr(self.node, "decorator_list", ()), self.node]

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 
 from surehand.semantic.doctests import Examples
 from surehand.semantic.references.callees import Callees
+from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.computed import Computed
 from surehand.semantic.references.duck_typing import DuckTyping
 from surehand.semantic.references.embedded import Embedded
 from surehand.semantic.references.exposure import exposures
 from surehand.semantic.references.mappings import Mappings
+from surehand.semantic.references.other_files import OtherFiles
 from surehand.semantic.references.own_name import OwnName
 from surehand.semantic.references.printed import Printed
 from surehand.semantic.references.receivers import Receivers
@@ -30,11 +32,14 @@ class Evidence:
 
 
 def weigh(selection: Selection) -> Evidence:
-    receivers, callees = Receivers(selection), Callees(selection)
+    calls, word = Calls(selection), selection.word
+    receivers, callees = Receivers(selection), Callees(selection, calls)
     reflection, printed, embedded = Reflection(selection), Printed(selection), Embedded(selection)
     exposed = [] if selection.is_local else exposures(selection.origin or selection)
-    strings, word = Strings(selection, exposed, bool(callees.unseen_splats)), selection.word
-    own_name, mappings = OwnName(selection), Mappings(selection, callees)
+    takes_dicts = bool(calls.unseen_splats)
+    strings = Strings(selection, exposed, takes_dicts)
+    files = OtherFiles(selection, exposed, takes_dicts)
+    own_name, mappings = OwnName(selection), Mappings(selection, calls)
 
     frameworks = () if selection.is_local or selection.origin else selection.model.frameworks
     decided = dict(pair for each in frameworks for pair in each.decisions(selection))
@@ -42,7 +47,8 @@ def weigh(selection: Selection) -> Evidence:
     def by_library(each: Occurrence) -> Decision:
         if each in decided:
             return decided[each]
-        return strings.decide(each) or own_name.decide(each) or mappings.decide(each)
+        witnesses = (strings, files, own_name, mappings)
+        return next(filter(None, (witness.decide(each) for witness in witnesses)), False)
 
     def decide(each: Occurrence) -> Decision:
         match each.role:
@@ -58,7 +64,7 @@ def weigh(selection: Selection) -> Evidence:
             case "output":
                 return printed.decide(each)
             case "prose":
-                return embedded.decide(each) or decided.get(each) or strings.decide_on_prose(each)
+                return embedded.decide(each) or decided.get(each) or files.decide_on_prose(each)
             case "data":
                 return embedded.decide(each) or by_library(each)
             case "name" | "attribute" if _is_lazy(selection, each):

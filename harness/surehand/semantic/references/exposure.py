@@ -79,6 +79,11 @@ class Exposure:
         parents = (p for _, p in self.site.ancestry() if not isinstance(p, _CONTAINERS))
         return isinstance(next(parents, None), ast.Return)
 
+    @property
+    def may_read_text(self) -> bool:
+        """Whether the library may find the name in a string. The standard one's ways are known."""
+        return self.kind == "named" or not self.library.is_standard
+
     def only(self, reach: Reach) -> Exposure:
         return replace(self, reach=reach)
 

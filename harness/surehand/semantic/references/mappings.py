@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.semantic.references.callees import Callees
+from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.key_flow import is_only_shown
 from surehand.semantic.references.listings import is_copied, is_served, listings
 from surehand.semantic.references.name_flow import origins
@@ -29,10 +29,10 @@ _SQL = re.compile(r"\s*(?:create table|insert into|select|update)\s", re.IGNOREC
 
 
 class Mappings:
-    def __init__(self, selection: Selection, callees: Callees) -> None:
+    def __init__(self, selection: Selection, calls: Calls) -> None:
         self._selection, self._model, self._word = selection, selection.model, selection.word
         self._is_kept = any(each.keeps_keys(selection) for each in self._model.frameworks)
-        self._callees = callees
+        self._calls = calls
 
     def decide(self, occurrence: Occurrence) -> Decision:
         """For a key, a placeholder or a column, which a listing that we lose sight of may reach."""
@@ -42,14 +42,14 @@ class Mappings:
         text = string_value(site.node) or ""
         is_data = _SQL.match(text) or f'"{self._word}":' in text
         if is_data and self._splats:
-            return f"This may become a keyword in the call at {_place(self._splats[0])}."
+            return f"This may become a keyword in the call at {self._splats[0].place}."
         if not self._travelling:
             return False
         if occurrence.role == "key":
             is_reached = not is_only_shown(self._selection, site)
         else:
             is_reached = bool(is_data) or has_placeholder(site, self._word)
-        return is_reached and f"This may meet the fields that {_place(self._travelling[0])} lists."
+        return is_reached and f"This may meet the fields that {self._travelling[0].place} lists."
 
     def doubts(self, is_spelt: bool) -> Iterator[Doubt]:
         """If a string in doubt `is_spelt` as the name, the call is not asked about as well."""
@@ -81,10 +81,10 @@ class Mappings:
         defining = (e for e in ours.others if e.defines and not index.is_history(e.path))
         for each in {index.groups.root(each): each for each in list(defining)[::-1]}.values():
             theirs = Selection(index, [each])
-            if place := _filling(ours, theirs):
-                yield Doubt.about(each, f"This may be filled from ours, at {_place(place)}.")
-            elif place := _filling(theirs, ours):
-                yield Doubt.about(each, f"This may fill ours, at {_place(place)}.")
+            if site := _filling(ours, theirs):
+                yield Doubt.about(each, f"This may be filled from ours, at {site.place}.")
+            elif site := _filling(theirs, ours):
+                yield Doubt.about(each, f"This may fill ours, at {site.place}.")
 
     @cached_property
     def _listings(self) -> list[Site]:
@@ -92,7 +92,7 @@ class Mappings:
 
     @cached_property
     def _splats(self) -> list[Site]:
-        return [] if self._is_kept else self._callees.unseen_splats
+        return [] if self._is_kept else self._calls.unseen_splats
 
     @cached_property
     def _travelling(self) -> list[Site]:
@@ -117,7 +117,7 @@ def _filling(source: Selection, target: Selection) -> Site | None:
             homes = (cls.module.path for cls in target.owners)
             if any(source.model.imports.can_meet(home, each.module.path) for home in homes):
                 return each
-    return next(iter(Callees(target).unseen_splats), None) if listed else None
+    return next(iter(Calls(target).unseen_splats), None) if listed else None
 
 
 def _is_field(selection: Selection) -> bool:
@@ -130,7 +130,3 @@ def has_placeholder(string: Site, word: str) -> bool:
     is_filled = method and keyword_value(method.call, word)
     field = rf"(?<!\{{)\{{{word}[}}:!.\[]|%\({word}\)"
     return not is_filled and re.search(field, string_value(string.node) or "") is not None
-
-
-def _place(site: Site) -> str:
-    return f"{site.module.path}:{site.module.line_of(site.block, site.node)}"

@@ -27,8 +27,8 @@ from surehand.semantic.references.name_flow import (
     respells,
     respells_items,
 )
+from surehand.semantic.references.other_files import is_prose_in_script, is_tool_file
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.references.strings import is_prose_in_script, is_tool_file
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function, class_of

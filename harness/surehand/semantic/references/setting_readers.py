@@ -1,4 +1,4 @@
-"""The project's own helpers that take a setting's name, such as `get_setting("PAGE_SIZE")`."""
+"""What takes a setting's name: the project's own `get_setting("PAGE_SIZE")`, or the environment."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ import re
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site
 from surehand.semantic.values import Function
-from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.nodes import FunctionNode, dotted
 
 _READS_BY_NAME = re.compile(r"getattr\((?:\w+\.)*settings, \w+[,)]|\.config(?:\[|\.get\()\w")
 _READS_ELSEWHERE = re.compile(r"environ|getenv|\bopen\(|\.objects\b|\.query\b")
+_READS_ENVIRONMENT = re.compile(r"(?:^|\.)(?:environ|getenv|env|config|setenv|delenv)(?:\.\w+)?$")
 
 
 def is_read_as_setting(inference: Inference, string: Site) -> bool:
@@ -41,3 +42,13 @@ def _reads(function: ast.AST, name: str) -> bool:
 def _is_reader(function: ast.AST) -> bool:
     source = ast.unparse(function)
     return bool(_READS_BY_NAME.search(source)) and not _READS_ELSEWHERE.search(source)
+
+
+def is_environment(site: Site) -> bool:
+    """Return whether the string names an environment variable, which is not the symbol."""
+    match site.parent:
+        case ast.Subscript(reader, key) | ast.Call(reader, [key, *_]) if key is site.node:
+            name = dotted(reader)
+            is_own_config = "config" in name and name != "config"  # as Flask's `app.config` is
+            return _READS_ENVIRONMENT.search(name) is not None and not is_own_config
+    return False

@@ -1,0 +1,160 @@
+"""The calls that may take a symbol as a keyword, and the dictionaries that are splatted there."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.references.exposure import recipient
+from surehand.semantic.references.keywords import Reach
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.scopes import Binding
+from surehand.semantic.site import Site
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.workspace.document import is_python
+
+_MOST_WRAPPERS = 20
+# A call of a variable or of a table's entry, with more than the caller's own keywords.
+_SPLATS_INTO_VALUE = re.compile(r"(?<![\w.])(?:[a-z_]\w*|[\w.]+\[.*\])\((?:[^()]*,\s*)?\*\*(?!kw)")
+
+
+class Calls:
+    def __init__(self, selection: Selection) -> None:
+        self._selection, self._index, self._model = selection, selection.index, selection.model
+
+    @cached_property
+    def names(self) -> set[str]:
+        """All that a call which takes the keyword can be written as."""
+        selection = self._selection
+        constructors = {called_as(f) for f in selection.takers if called_as(f) != f.node.name}
+        constructors |= {each.name for each in selection.owners} if selection.has_fields else set()
+        subclasses = (self._model.texts.subclasses(name).values() for name in constructors)
+        names = {name for files in subclasses for file in files for name in file}
+        return names | constructors | {each.node.name for each in selection.takers}
+
+    def reaches_us(self, reach: Reach) -> bool:
+        return any(each in self._selection for each in reach.symbols)
+
+    @cached_property
+    def own_decorators(self) -> list[Class | Function]:
+        """The project's own decorators on the functions that take the keyword."""
+        sites = (
+            Site(each.module, each.scope.outer, node.func if isinstance(node, ast.Call) else node)
+            for each in self._selection.takers
+            for node in each.node.decorator_list
+            if each.scope.outer
+        )
+        values = (value for site in sites for value in self._model.type_of(site))
+        return [v for v in values if isinstance(v, Class | Function) and not v.module.is_library]
+
+    @cached_property
+    def uses(self) -> list[Site]:
+        return [site for name in sorted(self.names) for site in self._model.uses(name)]
+
+    @cached_property
+    def is_passed_around(self) -> bool:
+        for site in self.uses:
+            if is_passed_around(site) and not self._goes_to_framework(site):
+                reach, values = Reach(), self._model.inference.at(site)
+                for each in (each for each in values if isinstance(each, Class | Function)):
+                    self._index.keywords.of_callee(each, reach)
+                if self.reaches_us(reach):
+                    return True
+        return False
+
+    def _goes_to_framework(self, site: Site) -> bool:
+        """A framework calls what it is given itself, and does not hand it back."""
+        library, libraries = recipient(self._model.inference, site), self._model.inference.libraries
+        framework = (
+            libraries.named(library.package) if library and not library.is_standard else None
+        )
+        return framework in libraries.of_applications
+
+    @cached_property
+    def _splats(self) -> list[Site]:
+        """Each `**x` that reaches us, where `x` is more than the function's own `**kwargs`."""
+        libraries, owners = self._model.inference.libraries, self._selection.owners
+        theirs = (n for cls in owners for e in libraries.of_class(cls) for n in e.takes_fields)
+        found, names = [], sorted({*self.names, *theirs, "cls"} if self.names else ())
+        for name in names:
+            for use in self._callees(name):
+                call = use.call
+                for splat in (k.value for k in call.keywords if not k.arg) if call else ():
+                    site = use.at(call or splat)
+                    if not self.reaches_us(self._index.keywords.of_call(site)):
+                        continue
+                    home = use.module.home_of(dotted(splat), use.scope)
+                    rest = (
+                        home.node.args.kwarg
+                        if isinstance(home.node, FunctionNode | ast.Lambda)
+                        else None
+                    )
+                    if not rest or rest.arg != dotted(splat):
+                        found.append(site.at(splat))
+                    elif isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
+                        names += {called_as(Function(use.module, home))} - set(names)
+        is_value = self.is_passed_around or self.own_decorators
+        return list(dict.fromkeys([*found, *(self._splats_into_values() if is_value else ())]))
+
+    def _splats_into_values(self) -> Iterator[Site]:
+        """Yield each `handler(**payload)`, which may call what is passed around."""
+        model, selection = self._model, self._selection
+        homes = {each.module.path for each in selection.symbols if each.module}
+        for path in filter(is_python, model.texts.containing("**")):
+            is_near = _SPLATS_INTO_VALUE.search(model.texts.files[path].content) and any(
+                model.imports.can_meet(path, each) for each in homes
+            )
+            for module in model.modules([path] if is_near else []):
+                for use in (u for block in module.blocks_holding("**") for u in block.calls):
+                    site = Site(module, use.scope, use.node)
+                    if _SPLATS_INTO_VALUE.match(site.source):
+                        reach = self._index.keywords.of_call(site)
+                        may_be_us = reach.unknown or self.reaches_us(reach)
+                        splats = (k.value for k in vars(use.node)["keywords"] if not k.arg)
+                        yield from (site.at(each) for each in splats if may_be_us)
+
+    def _callees(self, name: str) -> list[Site]:
+        """Return the uses of a name that may have a `**`. `cls` means us only in our classes."""
+        model, selection = self._model, self._selection
+        if name != "cls":
+            texts = (model.texts.sources[path] for path in model.texts.sources_holding(name))
+            return model.uses(name) if any("**" in each.content for each in texts) else []
+        scopes = ((each.module, each.scope.owner) for each in selection.takers)
+        classes = [*selection.owners, *(Class(m, m.whole(scope)) for m, scope in scopes if scope)]
+        family = {each.module for cls in classes for each in model.ancestors(cls)}
+        return [
+            Site(module, use.scope, use.node)
+            for module in sorted(family, key=lambda each: each.path)
+            for block in (() if module.is_library else module.blocks_holding("cls("))
+            for use in block.names
+            if dotted(use.node) == name
+        ]
+
+    @cached_property
+    def unseen_splats(self) -> list[Site]:
+        """The dictionaries whose keys we cannot see, and that go into a call that takes it."""
+        return [each for each in self._splats if not self.is_seen(each)]
+
+    def is_seen(self, site: Site) -> bool:
+        """Whether we have seen every key of the dict, and so tied the ones that matter."""
+        nodes: list[ast.AST | None] = [site.node]
+        if isinstance(site.node, ast.Name):
+            found = self._model.inference.namespaces.lookup(site.module, site.scope, site.node.id)
+            nodes = [v for b in found.bindings for v in self._values(site, b)] if found else [None]
+        return all(
+            (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
+            or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)
+            for each in nodes
+        )
+
+    def _values(self, site: Site, binding: Binding) -> list[ast.expr | None]:
+        if binding.kind != "parameter":
+            return [None if binding.steps else binding.value]
+        function = Function(site.module, binding.scope)
+        frameworks = self._model.frameworks if isinstance(binding.scope.node, FunctionNode) else ()
+        given = (each.arguments(function, binding.name) for each in frameworks)
+        return next(filter(None, given), [None])
