@@ -524,6 +524,12 @@ DOUBTED = {
             """,
         "shop/templates/a.html": "{{ request.resolver_match.kwargs.?town }}\n",
     },
+    "an option that names a route's argument": """
+        from django.views.generic import DetailView
+        class Page(DetailView):
+            def get(self, request, $shelf_code): return super().get(request)
+            pk_url_kwarg = "?shelf_code"
+        """,
     "a keyword that a view gives to its form": {
         "shop/views.py": """
             from django import forms
@@ -538,6 +544,21 @@ DOUBTED = {
     "a setting in a class": {
         "config.py": "class Live:\n    $SECRET_KEY = 'a'  # ?here\n    SALT = $SECRET_KEY\n",
         "web.py": "import flask\nflask.Flask('a').config.from_object('config.Live')\n",
+    },
+    "a query parameter of an object that is a dependency": """
+        from fastapi import Depends
+        class Check:
+            def __call__(self, $term: str): return $term
+        CHECKED = Depends(?Check())
+        """,
+    "a filter that a loop registers": {
+        "web.py": """
+            import flask
+            app = flask.Flask("a")
+            def $money(x): return x
+            for each in ($money,): app.add_template_filter(?each)
+            """,
+        "templates/a.html": "{{ 1|?money }}\n",
     },
     "a plain object that a route returns": """
         from fastapi import FastAPI
@@ -973,3 +994,19 @@ def test_a_task_keeps_a_name_that_a_route_matches(marked):
     source.project.apply(source.rename())
 
     assert '@app.task(name="main.mail_news")' in source.project.read("main.py")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def need():\n    def check($term: str): pass\n    return check\nDepends(need())",
+        "def route(view): return app.get('/')(view)\n@route\ndef find($term: str): pass",
+    ],
+    ids=["a factory's result", "the project's own decorator"],
+)
+def test_a_query_parameter_keeps_its_name_however_its_function_is_handed_over(marked, code):
+    source = marked(f"from fastapi import Depends, FastAPI\napp = FastAPI()\n{code}\n")
+
+    source.project.apply(source.rename())
+
+    assert 'alias="term"' in source.project.read("main.py")

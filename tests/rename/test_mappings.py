@@ -3,26 +3,26 @@
 import pytest
 
 HEAD = "import csv, dataclasses, re\nimport django.forms, flask\nfrom shop.models import Score\n"
-USED = "    def used(self): return self.$rank\n"
+USED = "    def used(self): return self.$odds\n"
 DJANGO = (
-    "from django.db import models\nclass Score(models.Model):\n    $rank = models.IntegerField()\n"
+    "from django.db import models\nclass Score(models.Model):\n    $odds = models.IntegerField()\n"
 )
 # Each is a class, and the expression that lists the fields of its instance `score`.
 RECORDS = {
     "dataclass": (
-        "import dataclasses\n@dataclasses.dataclass\nclass Score:\n    $rank: int = 0\n",
+        "import dataclasses\n@dataclasses.dataclass\nclass Score:\n    $odds: int = 0\n",
         "dataclasses.asdict(score)",
     ),
     "named tuple": (
-        "import typing\nclass Score(typing.NamedTuple):\n    $rank: int = 0\n",
+        "import typing\nclass Score(typing.NamedTuple):\n    $odds: int = 0\n",
         "score._asdict()",
     ),
     "Django model": (DJANGO, "django.forms.model_to_dict(score)"),
-    "plain class": ("class Score:\n    def __init__(self): self.$rank = 0\n", "vars(score)"),
+    "plain class": ("class Score:\n    def __init__(self): self.$odds = 0\n", "vars(score)"),
 }
-ROW = "@dataclasses.dataclass\nclass Row:\n    ?rank: int = 0\n"
+ROW = "@dataclasses.dataclass\nclass Row:\n    ?odds: int = 0\n"
 LISTED = {
-    "into a function": "def show(?rank=0, **rest): pass\ndef f(score: Score): show(**LISTING)",
+    "into a function": "def show(?odds=0, **rest): pass\ndef f(score: Score): show(**LISTING)",
     "into another class": ROW + "def f(score: Score): return Row(**LISTING)",
     "into a reply": "def f(score: Score): return flask.jsonify(?LISTING)",
     "into a reply, by a helper": (
@@ -32,9 +32,9 @@ LISTED = {
         ROW + "def f(score: Score, row):\n    for k, v in LISTING.items(): setattr(row, k, v)"
     ),
     "into a request": "def f(score: Score, client): client.post('/', json=?LISTING)",
-    "into a table": "def f(score: Score): return [LISTING]\nSCHEMA = 'create table t (?rank int)'",
-    "and read far away": "def f(score: Score): return [LISTING]\ndef g(rows): rows[0]['?rank']",
-    "and formatted far away": "def f(score: Score): return [LISTING]\nLINE = '{?rank} points'",
+    "into a table": "def f(score: Score): return [LISTING]\nSCHEMA = 'create table t (?odds int)'",
+    "and read far away": "def f(score: Score): return [LISTING]\ndef g(rows): rows[0]['?odds']",
+    "and formatted far away": "def f(score: Score): return [LISTING]\nLINE = '{?odds} points'",
 }
 FILLED = {
     "from another class": ROW + "def f(row: Row): return Score(**dataclasses.asdict(row))",
@@ -46,27 +46,29 @@ FILLED = {
         "    def add(self, row): return self.model(**dataclasses.asdict(row))\nStore(Score)"
     ),
     "through a helper": "def f(data): return Score(**?data)\nf(flask.request.json)",
-    "from variables": "def f(rank): return Score(**?locals())",
+    "from a helper's result": "def data(): return load()\ndef f(): return Score(**?data())",
+    "from a route's arguments": "@flask.Flask('a').route('/')\ndef f(**given): Score(**?given)",
+    "from variables": "def f(odds): return Score(**?locals())",
 }
 ADMIN = "from django.contrib import admin\n@admin.register(Score)\nclass Page(admin.ModelAdmin):\n"
-FORM = "class Form(django.forms.Form):\n    ?rank = django.forms.IntegerField()\n"
+FORM = "class Form(django.forms.Form):\n    ?odds = django.forms.IntegerField()\n"
 OF_DJANGO = {
-    "an error's key": "def f(): raise django.forms.ValidationError({'?rank': 'too low'})",
-    "a key for an unknown callee": "def f(a, b): a.add(b, through_defaults={'?rank': 1})",
+    "an error's key": "def f(): raise django.forms.ValidationError({'?odds': 'too low'})",
+    "a key for an unknown callee": "def f(a, b): a.add(b, through_defaults={'?odds': 1})",
     "a key that an override returns": (
-        ADMIN + "    def get_changeform_initial_data(self, request): return {'?rank': 3}"
+        ADMIN + "    def get_changeform_initial_data(self, request): return {'?odds': 3}"
     ),
     "a key of what an override is given": (
-        ADMIN + "    def save_model(self, request, obj, form, change): form.initial['?rank']"
+        ADMIN + "    def save_model(self, request, obj, form, change): form.initial['?odds']"
     ),
     "a signal's fields": (
         "from django.dispatch import receiver\n@receiver(None)\n"
-        "def f(update_fields, **rest): return '?rank' in update_fields"
+        "def f(update_fields, **rest): return '?odds' in update_fields"
     ),
-    "a form's labels": "django.forms.modelform_factory(Score, exclude=[], labels={'?rank': 'x'})",
+    "a form's labels": "django.forms.modelform_factory(Score, exclude=[], labels={'?odds': 'x'})",
     "a view's placeholder": (
         "from django.views.generic import DeleteView\nclass Page(DeleteView):\n"
-        "    success_url = '/top/{?rank}/'"
+        "    success_url = '/top/{?odds}/'"
     ),
     "a form whose data is copied": (
         FORM + "    def save(self): return Score.objects.create(**self.cleaned_data)"
@@ -78,16 +80,19 @@ OF_DJANGO = {
     "a client's order": "def f(request): return Score.objects.order_by(?request.GET['sort'])",
     "a client's filter": "def f(request): return Score.objects.filter(**?request.GET.dict())",
     "a client's column": "def f(request, score: Score): return ?getattr(score, request.GET['a'])",
-    "a link into the admin": ADMIN + "    link = '/admin/shop/score/??rank=1'",
-    "SQL in lower case": "def f(cursor, t): cursor.execute(f'update {t} set ?rank = 0')",
-    "a partial query": "import functools\nfunctools.partial(Score.objects.filter, ?rank=1)",
+    "a link into the admin": ADMIN + "    link = '/admin/shop/score/??odds=1'",
+    "SQL in lower case": "def f(cursor, t): cursor.execute(f'update {t} set ?odds = 0')",
+    "a partial query": "import functools\nfunctools.partial(Score.objects.filter, ?odds=1)",
 }
 APART_FROM_DJANGO = {
-    "a query string": "def f(request): return request.GET['rank']",
-    "a dictionary of the project's own": "def f(): return {'rank': 1}\nprint(f()['rank'])",
+    "keywords that are written out elsewhere": (
+        "def usual(**more): return {'id': 1, **more}\ndef f(): return Score(**usual($odds=2))"
+    ),
+    "a query string": "def f(request): return request.GET['odds']",
+    "a dictionary of the project's own": "def f(): return {'odds': 1}\nprint(f()['odds'])",
     "a reply's own key, though rows are listed": (
         "from django.http import JsonResponse\n"
-        "def f(score: Score): return JsonResponse({'rank': score.$rank})\n"
+        "def f(score: Score): return JsonResponse({'odds': score.$odds})\n"
         "def g(): return Score.objects.values()"
     ),
     "a client's order from a list": (
@@ -141,9 +146,9 @@ def test_goes_on_where_it_cannot(marked, uses):
 def test_stops_where_a_schema_fills_a_table(marked, uses):
     table = (
         "from sqlalchemy import orm\nclass Base(orm.DeclarativeBase): pass\nclass Score(Base):\n"
-        "    __tablename__ = 'score'\n    $rank: orm.Mapped[int] = orm.mapped_column()\n"
+        "    __tablename__ = 'score'\n    $odds: orm.Mapped[int] = orm.mapped_column()\n"
     )
-    schema = "import pydantic, sqlalchemy\nclass Row(pydantic.BaseModel):\n    ?rank: int\n"
+    schema = "import pydantic, sqlalchemy\nclass Row(pydantic.BaseModel):\n    ?odds: int\n"
 
     found, expected = doubted(marked, table, schema + uses)
 
@@ -152,10 +157,10 @@ def test_stops_where_a_schema_fills_a_table(marked, uses):
 
 def test_an_alias_keeps_the_key_of_a_model_that_a_view_dumps(marked):
     source = marked({
-        "shop/models.py": "import pydantic\nclass Score(pydantic.BaseModel):\n    $rank: int\n",
+        "shop/models.py": "import pydantic\nclass Score(pydantic.BaseModel):\n    $odds: int\n",
         "shop/uses.py": HEAD + "def f(score: Score): return flask.jsonify(score.model_dump())\n",
     })  # fmt: skip
 
     source.project.apply(source.rename())
 
-    assert 'fresh: int = Field(alias="rank")' in source.project.read("shop/models.py")
+    assert 'fresh: int = Field(alias="odds")' in source.project.read("shop/models.py")

@@ -25,26 +25,26 @@ LEVEL = """
         $HIGH = enum.auto()
     """
 
-BOX = "class Box:\n    def __init__(self): self.$size = 1\nprint(Box().$size)\n"
+BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
     "a list of names in another module": {
         "main.py": BOX,
-        "columns.py": "COLUMNS = ['?size']\n",
+        "columns.py": "COLUMNS = ['?girth']\n",
         "rows.py": "from columns import *\ndef row(x): return [getattr(x, n) for n in COLUMNS]\n",
     },
     "a name that a helper hands on": BOX
     + "def pick(x, name): return getattr(x, name)\n"
-    + "def order(xs, name): return sorted(xs, key=lambda x: pick(x, name))\norder([], '?size')\n",
+    + "def order(xs, name): return sorted(xs, key=lambda x: pick(x, name))\norder([], '?girth')\n",
     "a name for a getter": BOX
-    + "import operator\ndef by(name): return operator.attrgetter(name)\nby('?size')\n",
+    + "import operator\ndef by(name): return operator.attrgetter(name)\nby('?girth')\n",
     "a name that a subclass sets": {
         "main.py": BOX + "class Column:\n    def of(self, x): return getattr(x, self.key)\n",
-        "more.py": "from main import Column\nclass Size(Column):\n    key = '?size'\n",
+        "more.py": "from main import Column\nclass Size(Column):\n    key = '?girth'\n",
     },
     "a name that a template looks up": {
         "main.py": BOX,
-        "page.html": "{% set names = ('?size',) %}{% for n in names %}{{ box[n] }}{% endfor %}\n",
+        "page.html": "{% set names = ('?girth',) %}{% for n in names %}{{ box[n] }}{% endfor %}\n",
     },
     "a parameter in a decorator's pattern": """
         def cached(pattern): return lambda function: function
@@ -78,23 +78,23 @@ DOUBTED = {
     },
     "a field of a text that the code reads": {
         "main.py": BOX + "print(open('mail.txt').read().format(box=Box()))\n",
-        "mail.txt": "It holds {box.?size} litres. Its size matters.\n",
+        "mail.txt": "It holds {box.?girth} litres. Its girth matters.\n",
     },
-    "a column of the same name": BOX + "import pandas\ndef total(rows): return rows.?size\n",
+    "a column of the same name": BOX + "import pandas\ndef total(rows): return rows.?girth\n",
     "an option of the same name": BOX
-    + "def set_up(parser): parser.add_argument('--size')\ndef run(args): return args.?size\n",
+    + "def set_up(parser): parser.add_argument('--girth')\ndef run(args): return args.?girth\n",
     "a key that becomes an attribute": BOX
-    + "import types\ndef bag(d): return types.SimpleNamespace(**d)\ndef f(x): return x.?size\n",
+    + "import types\ndef bag(d): return types.SimpleNamespace(**d)\ndef f(x): return x.?girth\n",
     "a filter on the listed names": {
         "steps.py": "class $LoadStep: pass\n",
         "main.py": "import steps\nprint([n for n in dir(steps) if n.?endswith('Step')])\n",
     },
-    "a mock's path": BOX + "from unittest.mock import Mock\nMock(**{'?size.return_value': 1})\n",
+    "a mock's path": BOX + "from unittest.mock import Mock\nMock(**{'?girth.return_value': 1})\n",
     "a copy of what may be a record": OPTIONS
     + "def other(retries): pass\n    def again(x): return dataclasses.replace(x, ?retries=1)\n",
     "keywords beside their function": """
-        def job($size): pass
-        def start(pool): pool.apply_async(job, (), {"?size": 1})
+        def job($girth): pass
+        def start(pool): pool.apply_async(job, (), {"?girth": 1})
         """,
     "a class whose path is put together": {
         "stages.py": "class $LiveStage: pass\n",

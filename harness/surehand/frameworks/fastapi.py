@@ -132,6 +132,10 @@ class FastAPI(Framework):
         ]
         if any(each.subject in selection.functions for each in met):
             yield f"`{word}` is also part of the route's operation id in the OpenAPI schema."
+        is_made = any(each.node.name in ("__init__", "__call__") for each in selection.takers)
+        for each in exposures(selection) if is_made else ():
+            if each.library.package == "fastapi" and each.kind == "handed":
+                yield Doubt.of_node(each.site, f"FastAPI may fill `{word}` from the request.")
         is_placeholder = any(each.is_mention for each in selection.occurrences)
         for function in dict.fromkeys(
             each.subject for each in met if each.subject in selection.takers

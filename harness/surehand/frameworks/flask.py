@@ -44,9 +44,10 @@ _ROUTES = ("route", *_VERBS, "add_url_rule")
 _FACTORIES = ("create_app", "make_app")
 _RENDERS = ("render_template", "render_template_string", "stream_template")
 _PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
+# These call a function, and have no use for its name.
 _HOOKS = re.compile(
     r"(?:before|after|teardown)_\w+|\w*errorhandler|\w*_processor|record\w*"
-    r"|\w*url_(?:defaults|value_preprocessor)"
+    r"|\w*url_(?:defaults|value_preprocessor)|ensure_sync"
 )
 # Code that puts a blueprint's name and a view's together, or takes them apart.
 _SPLICES_ENDPOINT = re.compile(

@@ -58,8 +58,10 @@ class Callers:
         is_plain = _HARMLESS.issuperset(decorator_names(function.node)) and not name.endswith("__")
         if not is_plain or len(self._model.texts.sources_holding(name)) > _MOST_FILES:
             return UNKNOWN
-        given = list(self._arguments(function, parameter, name))
-        if parameter.value and given and function.scope.parent:
+        sites = self.arguments(function, parameter.name)
+        given = list(map(self._type_of, sites))
+        is_called = bool(given) or any(use.call for use in self._model.uses(name))
+        if parameter.value and is_called and function.scope.parent:
             given.append(
                 self._inference.infer(function.module, function.scope.parent, parameter.value)
             )
@@ -67,8 +69,15 @@ class Callers:
         # An override is also called where only its base class is known, as is an inherited maker.
         return union([values, UNKNOWN]) if function.scope.owner else values
 
-    def _arguments(self, function: Function, parameter: Binding, name: str) -> Iterator[Values]:
-        for site in self._model.uses(name):
+    def _type_of(self, argument: Site | None) -> Values:
+        """Unlike `Inference.at`, this gives nothing for `None`, which is no unknown type."""
+        if not argument or not isinstance(argument.node, ast.expr):
+            return UNKNOWN
+        return self._inference.infer(argument.module, argument.scope, argument.node)
+
+    def arguments(self, function: Function, parameter: str) -> Iterator[Site | None]:
+        """Yield what each call passes. None stands for an argument that cannot be seen."""
+        for site in self._model.uses(called_as(function)):
             call = site.call
             if not call and not is_passed_around(site):
                 continue
@@ -76,9 +85,9 @@ class Callers:
                 functions = self._functions(callee, function.node.name)
                 reached = next((each for each in functions if each.scope is function.scope), None)
                 if reached and call:
-                    yield self._argument(site, call, reached, parameter)
+                    yield from _argument(site, call, reached, parameter)
                 elif reached or callee is None:
-                    yield UNKNOWN
+                    yield None
 
     def _functions(self, callee: Value, constructor: str) -> list[Function]:
         values = (
@@ -87,12 +96,6 @@ class Callers:
             else (callee,)
         )
         return [each for each in values if isinstance(each, Function)]
-
-    def _argument(self, site: Site, call: ast.Call, function: Function, wanted: Binding) -> Values:
-        if given := bind_arguments(call, function).get(wanted.name):
-            return self._inference.infer(site.module, site.scope, given)
-        has_stars = any(isinstance(each, ast.Starred) for each in call.args)
-        return UNKNOWN if has_stars or any(each.arg is None for each in call.keywords) else ()
 
     def expected(self, site: Site) -> Values:
         """The types that are declared for where this value goes, perhaps through a variable."""
@@ -125,3 +128,10 @@ class Callers:
                             yield self._inference.annotations.read(
                                 each.module, scope, parameter.annotation
                             )
+
+
+def _argument(site: Site, call: ast.Call, function: Function, name: str) -> list[Site | None]:
+    if given := bind_arguments(call, function).get(name):
+        return [site.at(given)]
+    has_stars = any(isinstance(each, ast.Starred) for each in call.args)
+    return [None] * (has_stars or any(each.arg is None for each in call.keywords))

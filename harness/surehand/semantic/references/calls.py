@@ -9,15 +9,17 @@ from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import recipient
+from surehand.semantic.references.key_flow import library_callers
 from surehand.semantic.references.keywords import Reach
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.scopes import Binding
+from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted
 from surehand.workspace.document import is_python
 
 _MOST_WRAPPERS = 20
+_PASS_ON_KEYWORDS = {"pytest", "_pytest", "celery"}  # they add none of their own
 # A call of a variable or of a table's entry, with more than the caller's own keywords.
 _SPLATS_INTO_VALUE = re.compile(r"(?<![\w.])(?:[a-z_]\w*|[\w.]+\[.*\])\((?:[^()]*,\s*)?\*\*(?!kw)")
 
@@ -87,18 +89,23 @@ class Calls:
                     site = use.at(call or splat)
                     if not self.reaches_us(self._index.keywords.of_call(site)):
                         continue
-                    home = use.module.home_of(dotted(splat), use.scope)
-                    rest = (
-                        home.node.args.kwarg
-                        if isinstance(home.node, FunctionNode | ast.Lambda)
-                        else None
-                    )
-                    if not rest or rest.arg != dotted(splat):
+                    home = _gathering(site.at(splat))
+                    if not home or self.is_from_library(site.at(splat)):
                         found.append(site.at(splat))
                     elif isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
                         names += {called_as(Function(use.module, home))} - set(names)
         is_value = self.is_passed_around or self.own_decorators
         return list(dict.fromkeys([*found, *(self._splats_into_values() if is_value else ())]))
+
+    def is_from_library(self, mapping: Site) -> bool:
+        """Return whether it is a `**kwargs` that a library fills, as from a route or options."""
+        home = _gathering(mapping)
+        if not home or not isinstance(home.node, FunctionNode) or home.node.name == "__init__":
+            return False
+        passed = filter(is_passed_around, self._model.uses(home.node.name))
+        callers = library_callers(self._selection, mapping._replace(scope=home))
+        packages = {each.package for each in callers} - _PASS_ON_KEYWORDS
+        return bool(packages) or any(map(self._goes_to_framework, passed))
 
     def _splats_into_values(self) -> Iterator[Site]:
         """Yield each `handler(**payload)`, which may call what is passed around."""
@@ -158,3 +165,10 @@ class Calls:
         frameworks = self._model.frameworks if isinstance(binding.scope.node, FunctionNode) else ()
         given = (each.arguments(function, binding.name) for each in frameworks)
         return next(filter(None, given), [None])
+
+
+def _gathering(mapping: Site) -> Scope | None:
+    """Return the function whose `**kwargs` this is."""
+    home = mapping.module.home_of(dotted(mapping.node), mapping.scope)
+    rest = home.node.args.kwarg if isinstance(home.node, FunctionNode | ast.Lambda) else None
+    return home if rest and rest.arg == dotted(mapping.node) else None

@@ -92,11 +92,15 @@ def weigh(selection: Selection) -> Evidence:
         is_used = bool(evidence.accepted) or not all(e.defines for e in selection.occurrences)
         is_spelt = any(each.occurrence and not each.occurrence.is_code for each in evidence.doubts)
         evidence.doubts += own_name.doubts(is_spelt)
-        evidence.doubts += mappings.doubts(is_spelt)
+        evidence.doubts += mappings.doubts(is_spelt or any(map(_is_about_keyword, evidence.doubts)))
         evidence.doubts += DuckTyping(selection).doubts()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
         evidence.doubts += Unseen(selection, exposed, is_used).doubts()
     return evidence
+
+
+def _is_about_keyword(doubt: Doubt) -> bool:
+    return doubt.occurrence is not None and doubt.occurrence.role == "keyword"
 
 
 def _is_unresolved(selection: Selection, occurrence: Occurrence) -> bool:

@@ -18,6 +18,7 @@ from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.module import Module
+from surehand.semantic.references.carriers import carriers, in_decorators
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.resolver import standard_words
 from surehand.semantic.site import Site
@@ -113,10 +114,12 @@ def all_exposures(selection: Selection) -> Iterator[Exposure]:
         yield from _named(selection, cls) if cls not in selection.classes else ()
     for function in dict.fromkeys([*takers, *selection.functions]):
         yield from of_definition(model.inference, function)
+        yield from _carried(selection, function)
         if called_as(function) == function.node.name:
             yield from _handed(selection, function, function.node.name)
             yield from _named(selection, function) if function in takers else ()
-    yield from _instances_handed(selection, owners)
+    is_called = any(each.node.name == "__call__" for each in takers)
+    yield from _instances_handed(selection, [*owners, *holders] if is_called else owners)
 
 
 def of_class(inference: Inference, cls: Class) -> Iterator[Exposure]:
@@ -220,6 +223,18 @@ def _handed(selection: Selection, subject: Class | Function, name: str) -> Itera
         for library in filter(None, found):
             if any(getattr(each, "scope", None) is subject.scope for each in inference.at(site)):
                 yield Exposure("handed", library, subject, site)
+
+
+def _carried(selection: Selection, function: Function) -> Iterator[Exposure]:
+    """Yield where a library gets the function by way of a variable, a result or a decorator."""
+    model = selection.model
+    sites = list(in_decorators(model, function))
+    for use in filter(is_passed_around, model.uses(function.node.name)):
+        if any(getattr(each, "scope", None) is function.scope for each in model.type_of(use)):
+            sites += carriers(model, use)
+    for site in sites:
+        if (library := recipient(model.inference, site)) and not library.is_standard:
+            yield Exposure("handed", library, function, site)
 
 
 def _annotated(inference: Inference, site: Site) -> list[Library | None]:

@@ -65,7 +65,7 @@ def _receivers(selection: Selection, value: Site) -> Iterator[Library | None]:
     elif (call := value.argument_of) and not any(inference.at(value.at(call.func))):
         yield None
     if isinstance(value.parent, ast.Return):
-        yield from _callers(selection, value)
+        yield from library_callers(selection, value)
 
 
 def _senders(selection: Selection, mapping: Site) -> Iterator[Library]:
@@ -74,10 +74,10 @@ def _senders(selection: Selection, mapping: Site) -> Iterator[Library]:
         yield library
     bindings = mapping.scope.bindings.get(dotted(mapping.node).partition(".")[0], ())
     if any(each.kind == "parameter" and not each.is_receiver for each in bindings):
-        yield from _callers(selection, mapping)
+        yield from library_callers(selection, mapping)
 
 
-def _callers(selection: Selection, inside: Site) -> Iterator[Library]:
+def library_callers(selection: Selection, inside: Site) -> Iterator[Library]:
     """Yield the libraries that call the function around a site: by decorator, or as an override."""
     inference, scope = selection.model.inference, inside.scope
     if not isinstance(scope.node, FunctionNode):

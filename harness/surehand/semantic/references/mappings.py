@@ -14,17 +14,13 @@ from functools import cached_property
 from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.key_flow import is_only_shown
 from surehand.semantic.references.listings import is_copied, is_served, listings
-from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.written_keys import is_written_out
 from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
-from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.syntax.nodes import string_value
 from surehand.workspace.layout import is_test_file
 
-# Whatever comes from these has keys that are written outside the code, or in no string of it.
-_UNSEEN_KEYS = re.compile(
-    r"request|loads?|safe_load|(?:get_)?json|DictReader|groupdict|locals|execute|fetch(?:one|all)"
-)
 _SQL = re.compile(r"\s*(?:create table|insert into|select|update)\s", re.IGNORECASE)
 
 
@@ -57,21 +53,10 @@ class Mappings:
         for each in (each for each in self._listings if is_served(self._selection, each)):
             yield Doubt.of_node(each, f"Another program may get this, with the key `{word}`.")
         for each in () if is_spelt else self._splats:
-            if not is_test_file(each.module.path) and self._has_unseen_keys(each):
+            is_unseen = self._calls.is_from_library(each) or not is_written_out(self._model, each)
+            if is_unseen and not is_test_file(each.module.path):
                 yield Doubt.of_node(each, f"This may have the key `{word}`, unseen by the code.")
         yield from () if self._is_kept else self._of_namesakes()
-
-    def _has_unseen_keys(self, mapping: Site, *, is_argument: bool = False) -> bool:
-        names = set(map(last_name, origins(mapping)))
-        if any(map(_UNSEEN_KEYS.fullmatch, names)):
-            return True
-        function, bindings = mapping.scope.node, mapping.scope.bindings
-        kinds = (each.kind for name in names for each in bindings.get(name, ()))
-        if is_argument or not isinstance(function, FunctionNode) or "parameter" not in kinds:
-            return False
-        calls = ((use, use.call) for use in self._model.uses(function.name) if use.call)
-        given = (use.at(each) for use, call in calls for each in call.args)
-        return any(self._has_unseen_keys(each, is_argument=True) for each in given)
 
     def _of_namesakes(self) -> Iterator[Doubt]:
         """Yield the fields and parameters that fill ours through a mapping, or that ours fills."""

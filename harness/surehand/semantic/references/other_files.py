@@ -42,24 +42,32 @@ class OtherFiles:
     def decide(self, occurrence: Occurrence) -> Decision:
         if occurrence.tag:
             return self._in_tag(occurrence)
-        return occurrence.role == "data" and self._in_data(occurrence)
+        is_data = occurrence.role == "data"
+        return is_data and (self._in_data(occurrence) or self._as_field(occurrence))
 
     def decide_on_prose(self, occurrence: Occurrence) -> Decision:
         """A file's text is no prose where it has a field, makes settings, or gets data as JSON."""
-        texts, path = self._model.texts, occurrence.path
-        text = "" if occurrence.site else texts.of(path).content
-        is_field = re.search(r"(?<!\{)\{(?:\w+\.)*\Z", text[: occurrence.start][-80:])
-        if is_field and self._selection.owners and text[occurrence.end :][:1] in "}:!.":
-            readers = filter(is_python, texts.containing(posixpath.basename(path)))
-            return any(readers) and f"The code that reads this file may fill in `{self._word}`."
-        if occurrence.site or not may_be_template(path):
+        if occurrence.site:
             return False
+        if (field := self._as_field(occurrence)) or not may_be_template(occurrence.path):
+            return field
+        text = self._model.texts.of(occurrence.path).content
         if self._is_setting:
             is_set = re.match(r" *[=:]", text[occurrence.end :]) is not None
             return is_set and f"This may set `{self._word}`."
         is_key = self._selection.has_fields and text[occurrence.start - 1] in ".'\""
         is_read = is_key and re.search(r"\|\s*(?:tojson|json_script)", text) is not None
         return is_read and f"A script may read `{self._word}` from the JSON in this page."
+
+    def _as_field(self, occurrence: Occurrence) -> Decision:
+        """For `{order.word}`, in a file that the code names."""
+        texts, path = self._model.texts, occurrence.path
+        text, start, end = texts.of(path).content, occurrence.start, occurrence.end
+        is_field = re.search(r"(?<!\{)\{(?:\w+\.)*\Z", text[max(start - 80, 0) : start])
+        if not (is_field and self._selection.owners and text[end : end + 1] in "}:!."):
+            return False
+        readers = filter(is_python, texts.containing(posixpath.basename(path)))
+        return any(readers) and f"The code that reads this file may fill in `{self._word}`."
 
     def _in_tag(self, occurrence: Occurrence) -> Decision:
         selection, tag = self._selection, occurrence.tag

@@ -233,9 +233,10 @@ class Reflection:
 
 def _handing_on(callee: Function | Class) -> Iterator[Site]:
     """Yield the calls in a function that may get what it was given."""
+    calls = callee.scope.block.expand().calls
     given = {name for name, each in callee.scope.bindings.items() if not each[0].is_receiver}
     inside = set(ast.walk(callee.node)) if isinstance(callee, Function) else set()
-    for use in (each for each in callee.scope.block.expand().calls if each.node in inside):
+    for use in (each for each in calls if each.node in inside):
         parts = (part for each in ast.iter_child_nodes(use.node) for part in ast.walk(each))
         if any(isinstance(part, ast.Name) and part.id in given for part in parts):
             yield Site(callee.module, use.scope, use.node)

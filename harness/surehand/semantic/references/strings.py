@@ -133,6 +133,8 @@ class Strings:
             return False
         if occurrence.role == "key":
             return self._is_open or (self._holds_keywords(site) and not _is_own_rest(occurrence))
+        if text == word and last_name(getattr(site.parent, "targets", [None])[0]).endswith("kwarg"):
+            return self._is_inherited(site)  # as in `pk_url_kwarg`
         is_filled = last_name(site.parent) == "format"
         placeholder = rf"<(?:[^<>]+:)?{word}>|/:{word}\b|/[^ ]*\{{{word}[:}}]"
         is_route = not is_filled and " " not in text and bool(re.search(placeholder, text))
