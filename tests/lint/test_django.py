@@ -38,6 +38,8 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
         ),
         ("Book.add_to_class('shine', 1)", []),
         ("def f(book): return book.writter", ["writter"]),
+        ("def f(rows): rows.filter(pagse__exat=1).order_by('-nikc')", ["pagse", "exat", "nikc"]),
+        ("def f(rows): rows.filter(caption=1, page=2), rows.get(pagse=1)", []),
         ("def f(row): return row.book.pages, row.book.extar, row.book.caption", []),
         ("def f(row): return row.book.pages, row.book.extar", ["extar"]),
         ("def f(book): return book.paged", []),

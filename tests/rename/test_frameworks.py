@@ -48,6 +48,21 @@ API = """
     """
 
 FOLLOWED = {
+    "a tag in a string that goes to a method called render": {
+        "shop/templatetags/money.py": """
+            from django import template
+            register = template.Library()
+            @register.simple_tag
+            def $price(): pass
+            """,
+        "test_tags.py": """
+            def test_it(page):
+                text = "{% load money %}"
+                text += "{% $price %}"
+                page.render(text)
+            """,
+        "docs/_build/html/index.html": "<p>shop.templatetags.money.price {% price %}</p>\n",
+    },
     "a typed query set, and a manager that serves one model": {
         "shop/models.py": """
             from django.db import models
@@ -493,6 +508,9 @@ DOUBTED = {
                 def f(self): return "?tags" in self._prefetched_objects_cache, self.$tags
             LINKS = "shop.?Shelf_tags"
             """,
+    },
+    "a field's name that another field stores": {
+        "shop/models.py": MODELS + '    order = models.CharField(default="?label")\n',
     },
     "a manager that a migration records": {
         "shop/models.py": """

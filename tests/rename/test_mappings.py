@@ -85,6 +85,7 @@ OF_DJANGO = {
     "a partial query": "import functools\nfunctools.partial(Score.objects.filter, ?odds=1)",
 }
 APART_FROM_DJANGO = {
+    "a listing that fills a text": "def f(score: Score): flask.jsonify('%(id)s' % vars(score))",
     "keywords that are written out elsewhere": (
         "def usual(**more): return {'id': 1, **more}\ndef f(): return Score(**usual($odds=2))"
     ),

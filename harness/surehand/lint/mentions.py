@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from surehand.lint.spelling import suggest
 from surehand.lint.suspects import Suspect
@@ -25,6 +26,9 @@ def check_mentions(inference: Inference, module: Module, block: Block) -> Iterat
             cls = class_of(each.owners[0]) if each.owners else None
             kind = "attribute" if isinstance(each.site.node, ast.Attribute) else "field"
             is_keyword = isinstance(each.site.node, ast.keyword)
+            suggestions = suggest(each.name, sorted(each.accepted))
+            if each.owners and not cls:  # The type is unknown, so `fix` asks first.
+                suggestions = replace(suggestions, is_clear=False)
             yield Suspect(
                 "undefined-keyword" if is_keyword else "undefined-attribute",
                 each.name,
@@ -32,7 +36,7 @@ def check_mentions(inference: Inference, module: Module, block: Block) -> Iterat
                 f"`{cls.name}` has no {kind} `{each.name}`."
                 if cls
                 else f"There is no `{each.name}`.",
-                suggest(each.name, sorted(each.accepted)),
+                suggestions,
                 is_doubtful=each.is_doubtful,
             )
 

@@ -22,6 +22,7 @@ PACKAGING = ("pyproject.toml", "setup.cfg")
 _PICKLES = (".pkl", ".pickle", ".joblib")
 _PICKLE_BYTES = 8 << 20
 _BARE_DOCUMENTS = re.compile("README|CHANGE|HISTORY|NEWS|PKG-INFO|METADATA|LICEN|AUTHORS|COPYING")
+_REPORTS = re.compile(r"(?:^|/)(?:_build|htmlcov)/")  # what Sphinx and coverage.py write
 # Media, diagrams, archives, data sets, translations and styles. No program finds its code by them.
 _NEVER_SEARCHED = (
     ".png", ".jpg", ".jpeg", ".gif", ".ico", ".webp", ".svg", ".pdf", ".mp3", ".mp4", ".wav",
@@ -125,6 +126,8 @@ class Texts:
 
 
 def _is_searched(path: str) -> bool:
+    if _REPORTS.search(path) and not is_python(path):
+        return False
     return not path.lower().endswith(_NEVER_SEARCHED) or may_be_template(path)
 
 

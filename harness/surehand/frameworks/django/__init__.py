@@ -157,7 +157,8 @@ class Django(Framework):
             given = [site.at(each) for each in (*call.args, *(k.value for k in call.keywords))]
             names = {each.node.id for each in given if isinstance(each.node, ast.Name)}
             bindings = (b for name in names for b in site.scope.bindings.get(name, ()))
-            yield from unrelated([*given, *(site.at(b.value) for b in bindings if b.value)])
+            given += (site.at(each.value) for each in bindings if each.value)
+            yield from unrelated(each for each in given if isinstance(each.node, ast.Dict))
         for site, _ in calls_in(top) if inference.heuristics else ():
             if (html := argument(site, -1, "attrs")) and is_call_of(inference, site, _WIDGET):
                 yield from _html_attributes(html)

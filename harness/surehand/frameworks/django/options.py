@@ -69,7 +69,7 @@ _OF_ADMIN = (
 _FORM_DICTS = ("fields", "cleaned_data", "initial", "errors", "base_fields")
 _SHOWN = (
     "verbose_name", "verbose_name_plural", "related_name", "related_query_name", "db_column",
-    "db_table", "help_text", "upload_to", "choices", "default", "label", "name",
+    "db_table", "help_text", "upload_to", "label", "name",
 )  # fmt: skip
 
 

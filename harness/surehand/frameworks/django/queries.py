@@ -59,6 +59,7 @@ _EXPRESSIONS = tuple(
     f"django.db.models.{each}" for each in ("F", "Func", "Prefetch", "FilteredRelation")
 )
 _CONDITIONS = ("django.db.models.Q", "django.db.models.When")
+_FIELD = re.compile(r"\n[ \t]+(\w+) = [\w.]*(?:Field|ForeignKey)\(")
 _MAKES_QUERY = re.compile(r"\.objects|_set\.(?:all|filter|exclude)\(")
 _LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
 
@@ -170,8 +171,8 @@ class Queries:
 
     def _is_likely_query(self, site: Site, call: ast.Call, name: str) -> bool:
         """Return whether a call on something unknown is surely Django's, by how it is written."""
-        if not isinstance(call.func, ast.Attribute) or not self._inference.heuristics:
-            return False
+        if not isinstance(call.func, ast.Attribute):
+            return name in _SHORTCUTS
         receivers = self._inference.at(site.at(call.func.value))
         if any(self._inference.libraries.ancestor(each, *MANAGERS) for each in receivers):
             return not any(
@@ -253,7 +254,9 @@ class Queries:
             is_exact = is_checked and " " not in (text_of(site) or "")
             for part in parts:
                 if not here:
-                    yield part.meaning(owners=UNKNOWN)
+                    is_guessed = is_exact and not model and not self._inference.heuristics
+                    accepted = self._of_any_model() if is_guessed else None
+                    yield part.meaning(owners=UNKNOWN, accepted=accepted, is_doubtful=True)
                     continue
                 fields, extra = self._models.fields(here), also if is_first else _AFTER_RELATION
                 if field := fields.get(part.name):
@@ -275,6 +278,16 @@ class Queries:
                     )
                     here = None
                 is_first = False
+
+    def _of_any_model(self) -> set[str] | None:
+        """Return what a lookup on an unknown model may hold. Only a slip from these is flagged."""
+
+        def find() -> set[str] | None:
+            modules = self._inference.search("models", "Field(", ".Model")
+            fields = (name for each in modules or () for name in _FIELD.findall(each.document.text))
+            return {*fields, *_OPERATORS} if modules else None
+
+        return self._inference.once("django field names", find)
 
     def _operator(self, part: Mention) -> Mention:
         """Libraries add operators, so only one that is a slip away from Django's is an error."""

@@ -86,7 +86,9 @@ def _with_items(values: Values) -> Values:
 def is_served(selection: Selection, listing: Site, calls: int = _MOST_CALLS) -> bool:
     """Return whether a view may reply with the listing, or a request may send it."""
     model, around = selection.model, listing.surroundings
-    if is_test_file(listing.module.path) or not isinstance(around.node, FunctionNode):
+    is_filled_in = isinstance(getattr(listing.parent, "op", None), ast.Mod)  # as `text % fields`
+    is_test = is_test_file(listing.module.path)
+    if is_filled_in or is_test or not isinstance(around.node, FunctionNode):
         return False
     statement = next(p for _, p in listing.ancestry() if isinstance(p, ast.stmt))
     is_returned = isinstance(statement, ast.Return)
