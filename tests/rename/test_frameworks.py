@@ -821,13 +821,26 @@ def test_a_hook_stays_though_only_the_settings_of_other_projects_name_its_class(
     assert "`django` calls a method" in finding.message
 
 
-def test_a_field_gets_a_new_migration_and_the_old_one_stays(marked):
+INHERITING = """
+    from django.db import models
+    class Labelled(models.Model):
+        $label = models.CharField(max_length=9)
+        class Meta:
+            abstract = True
+    class Shelf(Labelled):
+        class Meta(Labelled.Meta):
+            db_table = "shelves"
+    """
+
+
+@pytest.mark.parametrize("models", [MODELS, INHERITING], ids=["its own", "of an abstract base"])
+def test_a_field_gets_a_new_migration_and_the_old_one_stays(marked, models):
     first = """
         from django.db import migrations, models
         class Migration(migrations.Migration):
             operations = [migrations.CreateModel("Shelf", [("label", models.CharField())])]
         """
-    source = marked({"shop/models.py": MODELS, "shop/migrations/0001_initial.py": first})
+    source = marked({"shop/models.py": models, "shop/migrations/0001_initial.py": first})
 
     after = source.project.apply(source.rename()).contents()
 

@@ -14,6 +14,7 @@ from surehand.frameworks.reading import (
     inner_class,
     instance,
     library_class,
+    outer_class,
     text_of,
 )
 from surehand.semantic.callers import is_passed_around
@@ -230,6 +231,9 @@ class Models:
     def is_set(self, model: Class, option: str, value: bool = True) -> bool:
         """Return whether the class's own `Meta` gives an option this value."""
         site = self.meta(model, option) if "Meta" in model.module.names(model.scope) else None
+        owner = outer_class(Class(site.module, site.scope)) if site else None
+        if option == "abstract" and owner != model.itself:
+            return False  # Django takes it out of a `Meta` that is inherited.
         return site is not None and getattr(site.node, "value", None) is value
 
     def is_known(self, model: Class) -> bool:
