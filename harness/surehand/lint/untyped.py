@@ -14,7 +14,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.scopes import Use
 from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class, Instance
-from surehand.syntax.nodes import dotted
+from surehand.syntax.nodes import dotted, last_name
 
 # A shorter word that is a slip from a field is often a word in its own right: `data` and `date`.
 _LONG_WORD = 6
@@ -24,9 +24,9 @@ def check_untyped(inference: Inference, module: Module, use: Use) -> Suspect | N
     """The type is only a guess, so the suspect is doubtful, and its other uses must fit too."""
     node = use.node
     assert isinstance(node, ast.Attribute)
-    word, receiver = node.attr, dotted(node.value)
-    model = _model_named(inference, module, receiver.rpartition(".")[2])
-    if not model or any(inference.infer(module, use.scope, node.value)):
+    model = _model_named(inference, module, last_name(node.value))
+    word, receiver = node.attr, dotted(node.value) if model else ""
+    if not model or not receiver or any(inference.infer(module, use.scope, node.value)):
         return None
     is_needed = isinstance(node.ctx, ast.Load) and not expects(use.guards, "AttributeError")
     if not is_needed or not absence_of(inference, Instance(model), word):

@@ -15,6 +15,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.syntax.words import holds
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
 
@@ -190,8 +191,12 @@ def lookups_around(selection: Selection) -> Iterator[Site]:
         names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
         modules.append(module)
     looking = {path for each in parts for path in model.texts.containing(each)}
-    naming = {path for name in names if name for path in model.texts.sources_holding(name)}
-    paths = [path for path in sorted(looking & naming) if not is_test_file(path)]
+    paths = [
+        path
+        for path in sorted(looking)
+        if is_python(path) and not is_test_file(path)
+        if any(name and holds(model.texts.files[path].content, name) for name in names)
+    ]
     for module in dict.fromkeys([*modules, *model.modules(paths)]):
         if not module.is_library and not is_test_file(module.path):
             for block in module.blocks_holding(*parts):

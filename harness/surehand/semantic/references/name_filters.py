@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
+from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
 
+_LISTS = ("dir", "vars", "getmembers")
 _FILTER = re.compile(r"""(?:\.(lower|upper)\(\))?\.(starts|ends)with\(\(?(['"]\w+['"][^()]*)\)""")
 
 
@@ -22,12 +24,14 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     kin = [each for each in kin if not each.module.is_library]
     names = [module_name(model.snapshot, each.path).rpartition(".")[2] for each in homes]
     subjects = [*names, *(each.name for each in kin), *["self", "cls"] * bool(selection.owners)]
-    lists = rf"\b(?:dir|vars|getmembers)\((?:\w+\.)*(?:{'|'.join(subjects)})[,)]"
+    lists = rf"(?:{'|'.join(_LISTS)})\((?:\w+\.)*(?:{'|'.join(map(re.escape, subjects))})[,)]"
     lists += r"|\b(?:self|cls)\.__dict__" * bool(selection.owners)
     lists += r"|\.__subclasses__\(" * bool(selection.classes)
     paths = {each.module.path for each in kin} | {each.path for each in homes}
-    paths |= {path for name in names for path in model.texts.sources_holding(name)}
-    filtering = set(model.texts.containing("swith("))
+    filtering = set(filter(is_python, model.texts.containing("swith(")))
+    listing = {path for part in _LISTS for path in model.texts.containing(f"{part}(")}
+    afar = filtering & listing if homes else ()
+    paths |= {path for path in afar if re.search(lists, model.texts.files[path].content)}
     for module in model.modules(sorted(p for p in paths & filtering if not is_test_file(p))):
         own = r"|\bglobals\(\)" * (module in homes)
         for block in module.blocks_holding("swith("):
