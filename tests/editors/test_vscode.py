@@ -402,8 +402,7 @@ def test_a_repair_is_cancelled_and_then_accepted(start, notes, ollama):
     ollama.steps = steps
     code.command("Surehand: Repair This Text")
     code.see(".codelens-decoration a", "Accept")
-    code.page.reload(wait_until="commit")
-    code.ready()
+    code.reload()
     code.gone(".tab", "edit")
     code.gone(".editor-group-container.empty")
 

@@ -67,6 +67,12 @@ class Workbench:
     def ready(self):
         self.see(".statusbar-item", re.compile(r"Surehand: (scripted|no model)"))
 
+    def reload(self):
+        """The command saves the open tabs first. The browser's own reload may lose them."""
+        with self.page.expect_navigation(wait_until="commit"):
+            self.command("Developer: Reload Window")
+        self.ready()
+
     def answer(self, prompt, text):
         self.see(".quick-input-message", prompt)
         self.see(".quick-input-box input").fill(text)
