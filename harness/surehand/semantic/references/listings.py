@@ -25,6 +25,10 @@ _REPLIES = re.compile(r"\b(?:\w*(?i:json)\w*Response|jsonify|Response)\(|Respons
 _MOST_CALLS = 2  # between a listing and the reply that holds it
 
 
+def is_field(selection: Selection) -> bool:
+    return bool(selection.owners) and not selection.functions and not selection.classes
+
+
 def listings(selection: Selection) -> list[Site]:
     """Return the listings that hold the selection, if it is a field."""
     key = "listings", *selection.symbols
@@ -33,7 +37,7 @@ def listings(selection: Selection) -> list[Site]:
 
 def _listings(selection: Selection) -> Iterator[Site]:
     model = selection.model
-    owners = [] if selection.functions or selection.classes else selection.owners
+    owners = selection.owners if is_field(selection) else []
     family = [c for each in owners for c in (*model.ancestors(each), *model.subclasses(each))]
     family = [each for each in dict.fromkeys(family) if not each.module.is_library]
     frameworks = [each for cls in family for each in model.inference.libraries.of_class(cls)]

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.key_flow import is_only_shown
-from surehand.semantic.references.listings import is_copied, is_served, listings
+from surehand.semantic.references.listings import is_copied, is_field, is_served, listings
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.written_keys import is_written_out
 from surehand.semantic.site import Site, keyword_value
@@ -61,7 +61,7 @@ class Mappings:
     def _of_namesakes(self) -> Iterator[Doubt]:
         """Yield the fields and parameters that fill ours through a mapping, or that ours fills."""
         ours, index = self._selection, self._selection.index
-        if not (_is_field(ours) or self._splats):
+        if not (is_field(ours) or self._splats):
             return
         defining = (e for e in ours.others if e.defines and not index.is_history(e.path))
         for each in {index.groups.root(each): each for each in list(defining)[::-1]}.values():
@@ -93,8 +93,8 @@ class Mappings:
 
 def _filling(source: Selection, target: Selection) -> Site | None:
     """Return a place at which a mapping may carry one's value to the other, under their name."""
-    listed = listings(source) if _is_field(target) or target.takers else []
-    for each in listed if _is_field(target) else ():
+    listed = listings(source) if is_field(target) or target.takers else []
+    for each in listed if is_field(target) else ():
         reach = source.index.keywords.of_dict(each)
         if any(symbol in target for symbol in reach.symbols):
             return each
@@ -103,10 +103,6 @@ def _filling(source: Selection, target: Selection) -> Site | None:
             if any(source.model.imports.can_meet(home, each.module.path) for home in homes):
                 return each
     return next(iter(Calls(target).unseen_splats), None) if listed else None
-
-
-def _is_field(selection: Selection) -> bool:
-    return bool(selection.owners) and not selection.functions and not selection.classes
 
 
 def has_placeholder(string: Site, word: str) -> bool:

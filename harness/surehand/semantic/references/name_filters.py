@@ -29,9 +29,9 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     lists += r"|\.__subclasses__\(" * bool(selection.classes)
     paths = {each.module.path for each in kin} | {each.path for each in homes}
     filtering = set(filter(is_python, model.texts.containing("swith(")))
-    listing = {path for part in _LISTS for path in model.texts.containing(f"{part}(")}
-    afar = filtering & listing if homes else ()
-    paths |= {path for path in afar if re.search(lists, model.texts.files[path].content)}
+    if homes:
+        afar = filtering & {path for part in _LISTS for path in model.texts.containing(f"{part}(")}
+        paths |= {path for path in afar if re.search(lists, model.texts.files[path].content)}
     for module in model.modules(sorted(p for p in paths & filtering if not is_test_file(p))):
         own = r"|\bglobals\(\)" * (module in homes)
         for block in module.blocks_holding("swith("):

@@ -14,7 +14,7 @@ from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment
 from surehand.semantic.references.strings import FORWARDS
-from surehand.semantic.references.unseen import settings_holding
+from surehand.semantic.references.unseen import is_setting
 from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import Function
 from surehand.syntax.templates import Tag, may_be_template
@@ -36,7 +36,7 @@ class OtherFiles:
         self._selection, self._model, self._word = selection, selection.model, selection.word
         self._exposures = [each for each in exposures if each.may_read_text]
         self._is_open = any(each.reach != "strings" for each in self._exposures)
-        self._is_setting = selection.word.isupper() and bool(settings_holding(selection))
+        self._is_setting = is_setting(selection)
         self._takes_dicts = takes_dicts
 
     def decide(self, occurrence: Occurrence) -> Decision:

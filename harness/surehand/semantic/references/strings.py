@@ -16,7 +16,7 @@ from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment, is_read_as_setting
-from surehand.semantic.references.unseen import settings_holding
+from surehand.semantic.references.unseen import is_setting
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
@@ -40,7 +40,7 @@ class Strings:
         self._selection = selection
         self._exposures = [each for each in exposures if each.may_read_text]
         self._is_open = any(each.reach != "strings" for each in self._exposures)
-        self._is_setting = selection.word.isupper() and bool(settings_holding(selection))
+        self._is_setting = is_setting(selection)
         self._is_handed = any(each.kind == "handed" for each in exposures)
         self._takes_dicts = takes_dicts
         self._model, self._word = selection.model, selection.word

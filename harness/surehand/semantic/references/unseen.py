@@ -35,7 +35,11 @@ def is_settings_module(module: Module) -> bool:
     return bool(_SETTINGS_PATH.search(module.path)) or "INSTALLED_APPS" in module.globals
 
 
-def settings_holding(selection: Selection) -> list[Module]:
+def is_setting(selection: Selection) -> bool:
+    return selection.word.isupper() and bool(_settings_holding(selection))
+
+
+def _settings_holding(selection: Selection) -> list[Module]:
     """Return the modules in which it is a setting: a global, or a constant of a class."""
     homes = [each.module for each in selection.globals if each.module]
     owners = selection.owners if selection.has_fields and selection.word.isupper() else []
@@ -170,7 +174,7 @@ class Unseen:
     def _of_setting(self) -> str:
         selection, word = self._selection, self._word
         is_constant = word.isupper() and word[0] != "_" and not selection.functions
-        homes = settings_holding(selection) if is_constant and not selection.classes else []
+        homes = _settings_holding(selection) if is_constant and not selection.classes else []
         for package in self._packages_of(homes) if homes else ():
             prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
             if word.startswith(prefix) or any(self._libraries.matching(package, rf"\b{word}\b")):
@@ -186,7 +190,7 @@ class Unseen:
         paths = {each.path for each in homes}
         is_read_elsewhere = any(each.path not in paths for each in selection.occurrences)
         is_variable = not selection.functions and not selection.classes
-        if is_variable and settings_holding(selection) and not is_read_elsewhere:
+        if is_variable and _settings_holding(selection) and not is_read_elsewhere:
             return f"No other code reads `{word}`, so a tool may read this setting by name."
         uses = (each for each in selection.occurrences if not each.defines)
         is_idle = all(is_test_file(each.path) for each in uses) and not word.isupper()
