@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from surehand.frameworks import FRAMEWORKS
 from surehand.lint.calls import check_call
@@ -25,7 +26,7 @@ from surehand.semantic.index import ProjectIndex
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.resolver import ModuleCache, ModuleResolver
-from surehand.semantic.scopes import Block
+from surehand.semantic.scopes import Binding, Block, Use
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import NEWEST, TOO_DEEP, compile_error
 from surehand.syntax.versions import too_new
@@ -45,6 +46,8 @@ _FLAKE8_CODES = {
 }
 _KEPT_RESULTS = 8  # files
 _MOST_USERS = 10  # blocks that hold a changed name, and are checked even in a hurry
+
+_Checked = TypeVar("_Checked", Use, Binding)
 
 
 @dataclass
@@ -282,38 +285,34 @@ def _installed(snapshot: Snapshot, interpreter: Interpreter) -> list[object]:
 def _check(
     inference: Inference, module: Module, block: Block, words: Collection[str] = ()
 ) -> list[Suspect]:
-    def wanted(node: ast.AST) -> bool:
-        parts = [node, *node.keywords] if isinstance(node, ast.Call) else [node]
-        names = (last_name(p) or getattr(p, "arg", None) or getattr(p, "name", None) for p in parts)
-        return not words or any(name in words for name in names)
+    def wanted(among: list[_Checked]) -> list[_Checked]:
+        return [each for each in among if _is_about(each.node, words)] if words else among
 
     block.expand()
     has_mentions = not words or any(map(block.may_mention, words))
     mentions = check_mentions(inference, module, block) if has_mentions else ()
     try:
-        found = [
-            *(check_name(inference, module, use) for use in block.names if wanted(use.node)),
-            *(
-                check_attribute(inference, module, use) or check_untyped(inference, module, use)
-                for use in block.attributes
-                if wanted(use.node)
-            ),
-            *(check_import(inference, module, each) for each in block.imports if wanted(each.node)),
-            *(
-                s
-                for use in block.calls
-                if wanted(use.node)
-                for s in check_call(inference, module, use)
-            ),
-            *(s for s in mentions if not words or s.word in words),
-            *(check_exports(inference, module, block) if "__all__" in block.text else ()),
+        found = [check_name(inference, module, use) for use in wanted(block.names)]
+        found += [
+            check_attribute(inference, module, use) or check_untyped(inference, module, use)
+            for use in wanted(block.attributes)
         ]
+        found += [check_import(inference, module, each) for each in wanted(block.imports)]
+        found += [s for use in wanted(block.calls) for s in check_call(inference, module, use)]
+        found += [each for each in mentions if not words or each.word in words]
+        found += check_exports(inference, module, block) if "__all__" in block.text else ()
     except RecursionError:
         return []
     # One misspelt module is reported once, however many names come from it.
     unique = {suspect.span: suspect for suspect in found if suspect}
     likely = (each for each in unique.values() if each.suggestions.is_slip or not each.is_doubtful)
     return [each for each in likely if each.word not in module.unparsed_words]
+
+
+def _is_about(node: ast.AST, words: Collection[str]) -> bool:
+    if isinstance(node, ast.Call) and any(each.arg in words for each in node.keywords):
+        return True
+    return (node.name if isinstance(node, ast.alias) else last_name(node)) in words
 
 
 def _search_of(inference: Inference) -> IndexSearch:

@@ -23,8 +23,9 @@ def check_call(inference: Inference, module: Module, use: Use) -> Iterator[Suspe
     callees = () if "TypeError" in use.guards else inference.infer(module, use.scope, call.func)
     if not call.keywords and any(map(_is_from_library, callees)):
         return  # only the project's own calls are counted
+    if not (known := [each for each in callees if each is not None]):
+        return
     # An overload with `**kwargs` says less than the function that does the work.
-    known = [each for each in callees if each is not None]
     found = [signatures(inference, each) for each in _implementations(known) or known]
     overloads = [each for group in found for each in group or ()]
     if not overloads or None in found:

@@ -46,10 +46,11 @@ def check_attribute(inference: Inference, module: Module, use: Use) -> Suspect |
     if expects(use.guards, "AttributeError") or (word.startswith("__") and word.endswith("__")):
         return None
     values = inference.infer(module, use.scope, node.value)
-    owners = [each for each in values if each is not None]
+    if not (owners := [each for each in values if each is not None]):
+        return None
     is_store = isinstance(node.ctx, ast.Store)
     judge = _absence_of_slot if is_store else absence_of
-    absence = min((judge(inference, each, name) for each in owners), default=Absence.UNPROVEN)
+    absence = min([judge(inference, each, name) for each in owners])
     if not absence or not narrowed(inference, Site(module, use.scope, node.value), values):
         return None
     receiver = dotted(node.value)

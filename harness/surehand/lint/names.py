@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from surehand.lint.spelling import distances, suggest
 from surehand.lint.suspects import Excuse, Suspect
@@ -11,7 +11,7 @@ from surehand.semantic.guards import expects
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import BUILTINS, Found
-from surehand.semantic.scopes import ANNOTATION, PLATFORM, TYPING, Block, Scope, Use
+from surehand.semantic.scopes import ANNOTATION, PLATFORM, TYPING, Binding, Block, Scope, Use
 from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class, Form, Value
 
@@ -22,8 +22,12 @@ _BUILTINS = sorted(BUILTINS)
 def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None:
     assert isinstance(use.node, ast.Name)
     word = use.node.id
+    if not use.early and _has_run_time_value(use.scope.bindings.get(word, ())):
+        return None  # Most names are local, and need no lookup.
     found = inference.namespaces.lookup(module, use.scope, word, use)
-    if found and not use.early and _has_run_time_value(found):
+    is_global = not found or found.scope.kind == "module"
+    is_early = use.early and not (is_global and use.scope.kind == "function")
+    if found and not is_early and _has_run_time_value(found.bindings):
         return None
     if not found and word in BUILTINS:
         return None
@@ -39,7 +43,6 @@ def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None
     )
     if is_libraries and not word[0].isupper():
         return None
-    is_global = not found or found.scope.kind == "module"
     is_supplied = is_global and _is_supplied(inference, module, word)
     is_doubtful = is_supplied or is_libraries or "NameError" in use.guards
     if word in module.unparsed_words or (found and is_doubtful):
@@ -86,8 +89,11 @@ def _takes_type(inference: Inference, head: Value, position: int) -> bool:
     return isinstance(head, Form) and head != Form("Literal") and not is_metadata
 
 
-def _has_run_time_value(found: Found) -> bool:
-    return any(b.kind != "declaration" and TYPING not in b.guards for b in found.bindings)
+def _has_run_time_value(bindings: Iterable[Binding]) -> bool:
+    for each in bindings:  # noqa: SIM110, as this runs for every name and `any` is slower
+        if each.kind != "declaration" and TYPING not in each.guards:
+            return True
+    return False
 
 
 def _is_supplied(inference: Inference, module: Module, word: str) -> bool:
@@ -112,7 +118,7 @@ def _without_value(inference: Inference, module: Module, use: Use, found: Found)
     is_lazy = module.is_lazy(use) or (ANNOTATION in use.guards and version >= (3, 14))
     if is_lazy or use.guards & {TYPING, PLATFORM} or found.module is not module:
         return None
-    if not _has_run_time_value(found):
+    if not _has_run_time_value(found.bindings):
         if all(each.kind == "import" for each in found.bindings):
             return "is imported only for type checkers, but is used when the code runs"
         is_bare = not any(TYPING in each.guards for each in found.bindings)

@@ -26,6 +26,11 @@ _RULES = {
 _HARMLESS = (messages.PercentFormatExtraNamedArguments,)
 
 
+class _Checker(checker.Checker):
+    def addBinding(self, node: object, value: object) -> None:
+        """Bind nothing. Binding the builtins is most of a check, and we ask about no name."""
+
+
 def other_faults(module: Module) -> Iterator[tuple[Block, Suspect]]:
     for block in module.blocks:
         yield from ((block, each) for each in dict.fromkeys(_literal_faults(block.expand())))
@@ -45,7 +50,7 @@ def _literal_faults(block: Block) -> Iterator[Suspect]:
         if isinstance(node, ast.expr) and _may_be_wrong(node)
     ]
     try:
-        reports = checker.Checker(ast.Module(body, []), "").messages if body else []
+        reports = _Checker(ast.Module(body, []), "").messages if body else []
     except RecursionError:
         return
     for report in reports:

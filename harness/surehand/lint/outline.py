@@ -17,10 +17,8 @@ def changed_names(old: Module, new: Module) -> set[str] | None:
     """Return the names that may now mean something else, or None if no other block can tell."""
     gone = [block for block in old.blocks if block not in new.starts]
     added = [block for block in new.blocks if block not in old.starts]
-    in_order = len(old.blocks) == len(new.blocks) and all(
-        a is b or (a not in new.starts and b not in old.starts)
-        for a, b in zip(old.blocks, new.blocks, strict=True)
-    )
+    pairs = [(a, b) for a, b in zip(old.blocks, new.blocks, strict=False) if a is not b]
+    in_order = len(gone) == len(added) and pairs == list(zip(gone, added, strict=True))
     was, now = ([each for b in blocks for each in _outline(b)] for blocks in (gone, added))
     if in_order and was == now:
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from surehand.semantic.flow import State, merged
 from surehand.semantic.scopes import ANNOTATION, LAZY, TYPING, Block, Guards, Imported, Scope, Use
 from surehand.syntax.nodes import (
     FunctionNode,
+    children,
     decorator_names,
     dotted,
     last_line,
@@ -54,8 +55,9 @@ def _read_body(node: FunctionNode, scope: Scope, around: Guards) -> None:
 class Binder(ExpressionWalker):
     def suite(self, statements: list[ast.stmt], more: Guards = _NONE) -> None:
         around, self.guards = self.guards, self.guards | more if more else self.guards
+        end = last_line(statements[-1]) if statements else 0
         for statement in statements:
-            self.holds = (last_line(statement) + 1, last_line(statements[-1]))
+            self.holds = (last_line(statement) + 1, end)
             self.visit(statement)
         self.guards = around
 
@@ -69,11 +71,13 @@ class Binder(ExpressionWalker):
 
     # Definitions
 
+    def _type_parameters(self, node: ast.AST) -> AbstractContextManager[None]:
+        return self._generic(node) if getattr(node, "type_params", None) else nullcontext()
+
     @contextmanager
-    def _type_parameters(self, node: ast.AST) -> Iterator[None]:
-        parameters = getattr(node, "type_params", ())
-        with self.inside(self.new_scope("type parameters", node)) if parameters else nullcontext():
-            for parameter in parameters:
+    def _generic(self, node: Any) -> Iterator[None]:
+        with self.inside(self.new_scope("type parameters", node)):
+            for parameter in node.type_params:
                 self.bind(parameter.name, "variable", parameter)
                 with self.guarded(frozenset({LAZY})):
                     for part in ("bound", "default_value"):
@@ -158,7 +162,7 @@ class Binder(ExpressionWalker):
         self.Raise(node)
 
     def Raise(self, node: ast.stmt) -> None:
-        self.visit(*ast.iter_child_nodes(node))
+        self.visit(*children(node))
         self.flow.state = None
 
     def Assert(self, node: ast.Assert) -> None:
@@ -243,13 +247,13 @@ class Binder(ExpressionWalker):
         self.flow.state = merged(self.flow.state, *ends)
 
     def MatchAs(self, node: ast.MatchAs | ast.MatchStar | ast.MatchMapping) -> None:
-        self.visit(*ast.iter_child_nodes(node))
+        self.visit(*children(node))
         if name := node.rest if isinstance(node, ast.MatchMapping) else node.name:
             self.bind(name, "variable", node)
 
     def MatchClass(self, node: ast.MatchClass) -> None:
         self.block.patterns.append(Use(node, self.scope, self.guards))
-        self.visit(*ast.iter_child_nodes(node))
+        self.visit(*children(node))
 
     AsyncFunctionDef = FunctionDef
     ImportFrom = Import

@@ -54,12 +54,12 @@ def _reusing(blocks: list[Block], kept: dict[int, Block]) -> Iterator[Block]:
 def _survivors(text: str, previous: Sequence[Block]) -> Iterator[_Placed]:
     position, reach = 0, _LONGEST_INSERTION
     for block in previous:
-        size = len(block.text)
-        start = position
-        if not text.startswith(block.text, position):
-            start = text.find(block.text, position, position + reach + size)
-        starts_line = start <= 0 or text[start - 1] == "\n"
-        ends_line = block.text.endswith("\n") or start + size == len(text)
+        source, start = block.text, position
+        size = len(source)
+        if not text.startswith(source, position):
+            start = text.find(source, position, position + reach + size)
+        starts_line = start == position or text[start - 1 : start] == "\n"
+        ends_line = source[-1:] == "\n" or start + size == len(text)
         if start >= 0 and starts_line and ends_line and block.nodes and not block.fault:
             yield start, block
             position, reach = start + size, _LONGEST_INSERTION

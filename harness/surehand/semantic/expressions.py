@@ -24,7 +24,9 @@ from surehand.semantic.scopes import (
 )
 from surehand.syntax.nodes import (
     FunctionNode,
+    children,
     defaults_of,
+    descendants,
     dotted,
     last_line,
     last_name,
@@ -36,7 +38,6 @@ _TYPE_MAKERS = frozenset({
     "Optional", "Union", "List", "Dict", "Set", "Tuple", "Type", "Callable", "Iterable",
     "Iterator", "Sequence", "Mapping", "Annotated", "list", "dict", "set", "tuple", "type",
 })  # fmt: skip
-_LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
 
 class ExpressionWalker:
@@ -50,18 +51,18 @@ class ExpressionWalker:
         self.holds = (0, 0)  # for a binding made now
 
     def visit(self, *nodes: ast.AST | None) -> None:
-        pending = list(reversed(nodes))  # not recursion, which a long sum would exhaust
+        pending = [*nodes[::-1]]  # not recursion, which a long sum would exhaust
         while pending:
             node = pending.pop()
-            if node is None or isinstance(node, _LEAVES):
+            if node is None or type(node) is ast.Constant:
                 continue
             handler: Callable[[Any], None] | None = getattr(self, type(node).__name__, None)
             if handler:
                 handler(node)
                 continue
-            if isinstance(node, ast.Dict | ast.BinOp):
+            if isinstance(node, (ast.Dict, ast.BinOp)):
                 self.block.literals.append(node)
-            pending += reversed([*ast.iter_child_nodes(node)])
+            pending += children(node)[::-1]
 
     @contextmanager
     def guarded(self, more: Guards) -> Iterator[None]:
@@ -136,6 +137,8 @@ class ExpressionWalker:
 
     def annotation(self, node: ast.expr | None, under: Subscripts = ()) -> None:
         """Like `visit`, but a string here is a type."""
+        if node is None:
+            return
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             first = len(self.block.names)
             with self.guarded(frozenset({LAZY})):
@@ -157,15 +160,16 @@ class ExpressionWalker:
 
     def condition(self, test: ast.expr) -> tuple[Guards, Guards]:
         """Visit a test, and return the guards of its two branches."""
-        branches = guards.of_condition(test)
+        nodes = descendants(test)
+        branches = guards.of_condition(test, nodes)
         with self.guarded(branches[0] & branches[1]):
             self.visit(test)
-        self.narrow(test)
+        self.narrow(nodes)
         if isinstance(test, ast.Tuple):
             self.block.literals.append(test)
         return branches
 
-    def narrow(self, test: ast.expr) -> None:
+    def narrow(self, test: list[ast.AST]) -> None:
         for subject, kind in guards.narrowing(test):
             self.scope.narrowed.setdefault(subject, []).append(kind)
 
@@ -203,16 +207,21 @@ class ExpressionWalker:
         self.block.calls.append(Use(node, self.scope, self.guards))
         self.visit(node.func)
         name = last_name(node.func)
-        types = {"cast": node.args[:1], "TypeVar": node.args[1:]}.get(name, [])
-        with self.guarded(guards.of_manager(node)):
-            for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
-                is_bound = name == "TypeVar" and argument not in node.args
-                if argument in types or is_bound:
+        keywords = [keyword.value for keyword in node.keywords]
+        if name in ("cast", "TypeVar"):
+            types = node.args[:1] if name == "cast" else [*node.args[1:], *keywords]
+            for argument in (*node.args, *keywords):
+                if argument in types:
                     self.annotation(argument, ((node.func, 0),))
                 else:
                     self.visit(argument)
+        elif expected := guards.of_manager(node):
+            with self.guarded(expected):
+                self.visit(*node.args, *keywords)
+        else:
+            self.visit(*node.args, *keywords)
         if name in ("isinstance", "assertIsInstance"):
-            self.narrow(node)
+            self.narrow(descendants(node))
         if setting := guards.set_attribute(node):
             attribute, owner = string_value(setting[1]), self._class_of(setting[0])
             if attribute is None:

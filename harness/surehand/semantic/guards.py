@@ -20,13 +20,12 @@ _READING_CALLS = ("eval", "sorted", "list", "set", "dict", "len", "format_map", 
 MAY_WRITE_GLOBALS = ("globals(", "locals(", "vars(", "exec(", "sys.modules", "_convert_", "_enum")
 
 
-def of_condition(test: ast.expr) -> tuple[Guards, Guards]:
-    """The guards of an `if` body, and of its `else`."""
+def of_condition(test: ast.expr, nodes: list[ast.AST]) -> tuple[Guards, Guards]:
+    """Return the guards of an `if` body, and of its `else`. `nodes` are all those of the test."""
     negated = isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)
     if last_name(test.operand if isinstance(test, ast.UnaryOp) else test) == "TYPE_CHECKING":
         typing = frozenset({TYPING})
         return (frozenset(), typing) if negated else (typing, frozenset())
-    nodes = list(ast.walk(test))
     guards = frozenset({PLATFORM}) if any(map(_asks_platform, nodes)) else frozenset()
     # An import under `if path.exists():` is as optional as one under `try`.
     is_optional = not negated and any(
@@ -38,9 +37,9 @@ def of_condition(test: ast.expr) -> tuple[Guards, Guards]:
 def _asks_platform(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return dotted(node.func) in ("globals", "locals", "dir", "vars")
-    if isinstance(node, ast.Name | ast.Attribute):
-        return bool(_PLATFORM_WORD.fullmatch(last_name(node))) or dotted(node) == "os.name"
-    return False
+    if isinstance(node, ast.Attribute):
+        return bool(_PLATFORM_WORD.fullmatch(node.attr)) or dotted(node) == "os.name"
+    return isinstance(node, ast.Name) and bool(_PLATFORM_WORD.fullmatch(node.id))
 
 
 def of_handlers(handlers: list[ast.ExceptHandler]) -> Guards:
@@ -100,20 +99,20 @@ def _only_reads(parent: ast.AST) -> bool:
 
 def set_attribute(call: ast.Call) -> tuple[ast.expr, ast.expr] | None:
     """The receiver and the name in a call such as `setattr(x, name, value)`."""
-    match call:
-        case ast.Call(func=ast.Attribute(receiver, "__setattr__"), args=[name, _]):
+    match last_name(call), call.args, call.func:
+        case "__setattr__", [name, _], ast.Attribute(receiver):
             return (ast.Name("self") if isinstance(receiver, ast.Call) else receiver), name
-        case ast.Call(args=[receiver, name, _]) if last_name(call) in ("setattr", "__setattr__"):
+        case "setattr" | "__setattr__", [receiver, name, _], _:
             return receiver, name
-        case ast.Call(args=[receiver, *_]) if last_name(call) in ("vars", "update_wrapper"):
+        case "vars" | "update_wrapper", [receiver, *_], _:
             return receiver, call
     return None
 
 
-def narrowing(test: ast.expr) -> Iterator[tuple[str, ast.expr | None]]:
-    """Each expression whose type the condition may narrow, with the class if it names one."""
+def narrowing(test: list[ast.AST]) -> Iterator[tuple[str, ast.expr | None]]:
+    """Yield each expression whose type a test's nodes may narrow, with any class they name."""
     compared = {}  # each `type(x)` of a `type(x) is C`, with its `C`
-    for node in ast.walk(test):
+    for node in test:
         if isinstance(node, ast.Compare) and last_name(node.left) == "type":
             compared[node.left] = node.comparators[0]
         elif isinstance(node, ast.Call) and node.args and (subject := dotted(node.args[0])):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
@@ -25,6 +25,7 @@ _CATCH_ALLS = ("__getattr__", "__getattribute__")
 class Mro:
     classes: tuple[Class, ...]  # in method resolution order, without `object`
     complete: bool  # False if some base is unknown
+    nearest: dict[str, Found | None] = field(default_factory=dict)  # the members asked for so far
 
     def has(self, *names: str) -> bool:
         return any(each.name in names and each.module.is_library for each in self.classes)
@@ -33,14 +34,14 @@ class Mro:
 class Hierarchy:
     def __init__(self, infer: Callable[[Module, Scope, ast.expr], Values]) -> None:
         self._infer = infer
-        self._mros: dict[Class, Mro] = {}
+        self._mros: dict[tuple[Module, Scope], Mro] = {}
 
     def mro(self, cls: Class) -> Mro:
-        cls = cls.itself
-        if cls not in self._mros:
-            self._mros[cls] = Mro((cls,), False)  # in case it inherits from itself
-            self._mros[cls] = self._trace(cls)
-        return self._mros[cls]
+        key = cls.module, cls.scope
+        if key not in self._mros:
+            self._mros[key] = Mro((cls.itself,), False)  # in case it inherits from itself
+            self._mros[key] = self._trace(cls.itself)
+        return self._mros[key]
 
     def _trace(self, cls: Class) -> Mro:
         assert cls.scope.parent
@@ -67,7 +68,10 @@ class Hierarchy:
                 yield found
 
     def member(self, cls: Class, name: str, *, skip: int = 0) -> Found | None:
-        return next(self.members(cls, name, skip=skip), None)
+        known = {} if skip else self.mro(cls).nearest
+        if name not in known:
+            known[name] = next(self.members(cls, name, skip=skip), None)
+        return known[name]
 
     def member_names(self, cls: Class) -> set[str]:
         return {
@@ -95,7 +99,7 @@ class Hierarchy:
 
 def own_member(cls: Class, name: str) -> Found | None:
     bindings = cls.module.names(cls.scope).get(name, [])
-    if not any(each.kind == "function" or each.annotation for each in bindings):
+    if not bindings or not any(each.kind == "function" or each.annotation for each in bindings):
         bindings = bindings + cls.module.attributes(cls.scope).get(name, [])
     return Found(cls.module, cls.scope, name, tuple(bindings)) if bindings else None
 

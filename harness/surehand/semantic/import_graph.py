@@ -33,7 +33,7 @@ class ImportGraph:
 
     def _packages(self, files: Iterable[str]) -> set[str]:
         sources = self._model.texts.sources
-        names = (name for file in files if file in sources for name in sources[file].imports)
+        names = set[str]().union(*[sources[file].imports for file in files if file in sources])
         return {name.partition(".")[0] for name in names} - {""}
 
     def importers(self, path: str) -> set[str]:

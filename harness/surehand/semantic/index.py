@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -47,7 +47,7 @@ class ProjectIndex:
         self._files: dict[str, Marks] = {}  # the saved files whose marks are counted
         self._digests: dict[str, bytes] = {}  # of the texts that those marks are of
         self._summaries: dict[str, FileSummary] = {}  # by full path, of libraries too
-        self._counts: dict[Mark, dict[str, int]] = defaultdict(dict)
+        self._counts: dict[Mark, Counter[str]] = defaultdict(Counter)
         self._found: dict[tuple[Mark, str, tuple[str, ...]], set[str]] = {}  # until a file changes
         self._steps: Iterator[None] | None = None
         self._is_due = True
@@ -92,7 +92,7 @@ class ProjectIndex:
         key = "index", snapshot.root, snapshot.scope
         if not self._files and (saved := cache.load(key)):
             self._files, self._digests, counts = saved
-            self._counts = defaultdict(dict, counts)
+            self._counts = defaultdict(Counter, {m: Counter(each) for m, each in counts.items()})
         stale = dict(each for each in self._stale(snapshot) if each)
         texts = list({each.content for each in stale.values()})
         marks = dict(spread(marks_of, texts, worth_a_process=_WORTH_A_PROCESS))
@@ -100,7 +100,8 @@ class ProjectIndex:
             self._put(path, summary, marks[summary.content])
         self._steps, self._is_due, self.is_complete = None, False, True
         if len(stale) >= _WORTH_SAVING:
-            cache.save(key, (self._files, self._digests, dict(self._counts)))
+            counts = {mark: dict(each) for mark, each in self._counts.items()}
+            cache.save(key, (self._files, self._digests, counts))
 
     def has(self, snapshot: Snapshot, mark: Mark, word: str) -> bool:
         snapshot.asked.add(("has", mark, word))
@@ -181,5 +182,4 @@ class ProjectIndex:
         self._found.clear()
         for mark, words in marks.items():
             counts = self._counts[mark]
-            for word in words.split():
-                counts[word] = counts.get(word, 0) + change
+            (counts.update if change > 0 else counts.subtract)(words.split())

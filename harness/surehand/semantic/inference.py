@@ -91,16 +91,16 @@ class Inference:
         self._depth = 0
 
     def remembered(self, key: Hashable, compute: Callable[[], Values]) -> Values:
-        if key not in self._known:
+        if (values := self._known.get(key)) is None:
             if self._depth > _DEEPEST:
                 return UNKNOWN
             self._known[key] = UNKNOWN  # what a definition that leads back to itself sees
             self._depth += 1
             try:
-                self._known[key] = compute()
+                self._known[key] = values = compute()
             finally:
                 self._depth -= 1
-        return self._known[key]
+        return values
 
     def once(self, key: Hashable, compute: Callable[[], _Fact]) -> _Fact:
         """Work out a framework's fact once for this snapshot."""
@@ -156,7 +156,7 @@ class Inference:
                     return UNKNOWN
                 return self.value_of(reaching(found, scope, node)) if found else self.builtin(name)
             case ast.Attribute(owner, name):
-                return union(self.attribute(each, scope.mangled(name)) for each in of(owner))
+                return union([self.attribute(each, scope.mangled(name)) for each in of(owner)])
             case ast.Call():
                 return self._call(module, scope, node)
             case ast.Constant(value):
@@ -202,7 +202,7 @@ class Inference:
         if found.module.is_library and (special := typing_name(self, found)):
             return special
         declared = [each for each in found.bindings if each.annotation]
-        return union(self.bound(found.module, each) for each in declared or found.bindings)
+        return union([self.bound(found.module, each) for each in declared or found.bindings])
 
     def bound(self, module: Module, binding: Binding) -> Values:
         def compute() -> Values:

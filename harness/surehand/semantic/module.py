@@ -134,9 +134,8 @@ class Module:
         return self.starts[block][1] + int(vars(node)["lineno"]) - block.origin
 
     def blocks_holding(self, *words: str) -> Iterator[Block]:
-        for block in self.blocks:
-            if any(holds(block.text, word) for word in words):
-                yield block.expand()
+        found = {block for word in words for block in self.blocks if holds(block.text, word)}
+        return (block.expand() for block in self.blocks if block in found)
 
     @cached_property
     def export_list(self) -> list[tuple[Block, ast.Constant]]:

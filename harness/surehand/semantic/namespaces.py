@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from surehand.semantic.module import Module
 from surehand.semantic.resolver import ModuleResolver
@@ -19,8 +19,7 @@ BUILTINS = frozenset(vars(builtins)) - {"_"} | {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """A name in the scope where it lives."""
 
     module: Module

@@ -138,6 +138,7 @@ class ModuleResolver:
         self.store = store
         self._modules: dict[str, Module] = {}
         self._found: dict[tuple[str, str], Module | None] = {}
+        self._located: dict[str, Module | None] = {}
         self._portions: dict[Module, list[str]] = {}  # the folders of each namespace package
         self._versions: dict[str, Version | None] = {}
         self._twins: dict[Module, str] = {}
@@ -332,6 +333,11 @@ class ModuleResolver:
             return _opaque(path)
 
     def _at(self, location: str) -> Module | None:
+        if location not in self._located:
+            self._located[location] = self._locate(location)
+        return self._located[location]
+
+    def _locate(self, location: str) -> Module | None:
         for form in _FORMS:
             if found := self._file((location + form).removeprefix("./")):
                 return found

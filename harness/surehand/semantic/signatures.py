@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.inference import Inference
@@ -14,8 +14,7 @@ from surehand.semantic.values import Class, Function, Instance, Value, class_of
 from surehand.syntax.nodes import decorator_names, defaults_of, last_name
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     name: str
     module: Module
     keywords: dict[str, Scope]  # each with the function that takes it, or the class of a field

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Block, Scope
 from surehand.semantic.values import Class
-from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.nodes import FunctionNode, children
 
 _PARENTS: WeakKeyDictionary[Block, dict[ast.AST, ast.AST]] = WeakKeyDictionary()
 
@@ -21,7 +21,7 @@ def parents(block: Block) -> dict[ast.AST, ast.AST]:
         found: dict[ast.AST, ast.AST] = {}
         nodes: list[ast.AST] = [*block.expand().nodes]
         for node in nodes:
-            for child in ast.iter_child_nodes(node):
+            for child in children(node):
                 found[child] = node
                 nodes.append(child)
         _PARENTS[block] = found

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from surehand.syntax.templates import may_be_template
-from surehand.syntax.words import WORD
+from surehand.syntax.words import WORD, words_in
 from surehand.workspace.cache import digest
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import FileVersion, Unreadable, load
@@ -107,21 +107,22 @@ def find_marks(text: str, marks: Marks) -> Iterator[None]:
         for mark, words in found.items():
             words |= _words(mark, piece)
         yield
-    marks.update({mark: f" {' '.join(words)} " for mark, words in found.items()})
+    marks.update({mark: _spaced(words) for mark, words in found.items()})
 
 
 def marks_of(text: str) -> Marks:
-    marks: Marks = {}
-    for _ in find_marks(text, marks):
-        pass
-    return marks
+    return {mark: _spaced(_words(mark, text)) for mark in _PATTERNS}
+
+
+def _spaced(words: set[str]) -> str:
+    return f" {' '.join(words)} "
 
 
 def _words(mark: Mark, text: str) -> set[str]:
     """`text` starts at the start of a line."""
     lines = f"\n{text}"
-    found = (m[m.lastindex or 0] for pattern in _PATTERNS[mark] for m in pattern.finditer(lines))
-    words = set(WORD.findall(text if mark == "word" else " ".join(found)))
+    found = ("".join(groups) for pattern in _PATTERNS[mark] for groups in pattern.findall(lines))
+    words = words_in(text if mark == "word" else " ".join(found))
     if mark == "builtin" and ".install(" in text and _INSTALLS_GETTEXT.search(text):
         words.update(_GETTEXT_NAMES)
     return words

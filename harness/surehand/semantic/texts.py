@@ -14,6 +14,7 @@ from surehand.semantic.searches import Derived
 from surehand.semantic.summary import FileSummary
 from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import Span, holds, spans_of
+from surehand.workspace import limits
 from surehand.workspace.document import is_python
 from surehand.workspace.snapshot import Snapshot, disk_stamp
 
@@ -46,7 +47,9 @@ class Texts:
     def files(self) -> dict[str, FileSummary]:
         if self._before:
             files = self._before.files | {path: self.of(path) for path in self._changed}
-            return {path: files[path] for path in files if path not in self._snapshot.removed}
+            for path in self._snapshot.removed:
+                files.pop(path, None)
+            return files
         # A `.env` file names settings, though git seldom tracks it.
         unlisted = (p for p in (".env",) if self._snapshot.exists(p) and self._snapshot.in_scope(p))
         paths = [*self._snapshot.files(), *unlisted]
@@ -125,6 +128,7 @@ class Texts:
         return self._index.searches.derived(self.sources)
 
 
+@lru_cache(maxsize=limits.PROJECT_FILES)
 def _is_searched(path: str) -> bool:
     if _REPORTS.search(path) and not is_python(path):
         return False

@@ -1,17 +1,21 @@
-"""What inference can say that an expression is."""
+"""What inference can say that an expression is.
+
+A value is never changed. It is not `frozen` only because that makes it far slower to create.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Scope
 from surehand.syntax.nodes import FunctionNode
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Class:
     module: Module
     scope: Scope
@@ -31,13 +35,13 @@ class Class:
         return self if self.exact else Class(self.module, self.scope)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Instance:
     of: Class
     items: tuple[Values, ...] = ()  # type arguments, as the `int` of `list[int]`
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Function:
     """A function, or a method with what it was reached through."""
 
@@ -51,19 +55,19 @@ class Function:
         return self.scope.node
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Super:
     after: Class
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Pending:
     """What `await` or `with` turns into `result`."""
 
     result: Values
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Form:
     """One of `typing`'s special names, such as `Optional`."""
 
@@ -80,7 +84,9 @@ _MOST_VALUES, _MOST_OVERLOADS = 12, 40
 
 
 def union(groups: Iterable[Values]) -> Values:
-    values = tuple(dict.fromkeys(value for group in groups for value in group))
+    values = tuple(chain.from_iterable(groups))
+    if len(values) > 1:
+        values = tuple(dict.fromkeys(values))
     if len(values) <= _MOST_VALUES:
         return values
     are_overloads = len(values) <= _MOST_OVERLOADS and all(isinstance(v, Function) for v in values)

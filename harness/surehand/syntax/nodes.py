@@ -6,11 +6,34 @@ import ast
 from collections.abc import Iterator
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+_TOKENS = frozenset({"ctx", "op", "ops"})
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """Return a node's parts, less operators and contexts. It is far quicker than `ast`'s own."""
+    found: list[ast.AST] = []
+    for name in node._fields:
+        part = getattr(node, name, None)
+        if part is None or name in _TOKENS:
+            continue
+        if isinstance(part, ast.AST):
+            found.append(part)
+        elif isinstance(part, list):
+            found += [each for each in part if isinstance(each, ast.AST)]
+    return found
+
+
+def descendants(node: ast.AST) -> list[ast.AST]:
+    """Return the node and all of its parts, outermost first."""
+    found = [node]
+    for each in found:
+        found += children(each)
+    return found
 
 
 def last_name(node: ast.AST | None) -> str:
     """`c` for `a.b.c`, and also for `a.b.c(...)` and `a.b.c[...]`."""
-    while isinstance(node, ast.Call | ast.Subscript):
+    while isinstance(node, (ast.Call, ast.Subscript)):
         node = node.func if isinstance(node, ast.Call) else node.value
     if isinstance(node, ast.Attribute):
         return node.attr
@@ -35,7 +58,7 @@ def is_docstring(node: ast.AST) -> bool:
 
 
 def strings_in(node: ast.AST | None) -> list[ast.Constant]:
-    found = ast.walk(node) if node else ()
+    found = descendants(node) if node else ()
     return [n for n in found if isinstance(n, ast.Constant) and isinstance(n.value, str)]
 
 
@@ -60,11 +83,12 @@ def defaults_of(arguments: ast.arguments) -> dict[str, ast.expr]:
 
 def first_line(node: ast.stmt) -> int:
     """Where a statement starts, decorators included."""
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+    decorators: list[ast.expr] = getattr(node, "decorator_list", [])
+    return (decorators[0] if decorators else node).lineno
 
 
 def last_line(node: ast.AST) -> int:
-    return int(getattr(node, "end_lineno", 0) or 0)
+    return getattr(node, "end_lineno", 0) or 0
 
 
 def own_nodes(function: ast.AST) -> Iterator[ast.AST]:

@@ -8,8 +8,15 @@ from collections.abc import Iterator
 
 # Combining accents are part of an identifier, though not of `\w`.
 WORD = re.compile(r"[^\W\d][\w\u0300-\u036f\u00b7]*")
+_TO_SPACES = str.maketrans({chr(n): " " for n in range(128) if not f"_{chr(n)}".isidentifier()})
 
 Span = tuple[int, int]
+
+
+def words_in(text: str) -> set[str]:
+    """Return the distinct words. Splitting first leaves little for the slower pattern to read."""
+    parts = set(text.translate(_TO_SPACES).split()) if text.isascii() else [text]
+    return set(WORD.findall(" ".join(parts)))
 
 
 def normal(word: str) -> str:

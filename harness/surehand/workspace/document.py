@@ -101,7 +101,7 @@ class Document:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in LINE_END.finditer(self.text))]
+        return [0, *map(re.Match.end, LINE_END.finditer(self.text))]
 
     @cached_property
     def newline(self) -> str:

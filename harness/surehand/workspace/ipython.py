@@ -10,7 +10,6 @@ import re
 import warnings
 from dataclasses import dataclass, field
 
-from surehand.workspace.comments import find_comment
 from surehand.workspace.notebook import cells
 
 _NAMES = re.compile(
@@ -72,9 +71,17 @@ def read_notebook(text: str) -> Interactive:
     return masker.result()
 
 
+def _has_cell_comment(text: str) -> bool:
+    """Every keystroke asks, and finding one character is many times quicker than `search`."""
+    at = text.find("#")
+    while at >= 0 and not _CELL_COMMENT.match(text, at):
+        at = text.find("#", at + 1)
+    return at >= 0
+
+
 def read_script(text: str) -> Interactive | None:
     """Return None unless comments divide the script into cells."""
-    if not find_comment(text, _CELL_COMMENT):
+    if not _has_cell_comment(text):
         return None
     masker, position, has_cells = _Masker(text), 0, False
     while position < len(text):

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from surehand.workspace.comments import find_comment
 from surehand.workspace.interpreter import Version, version_in
 from surehand.workspace.settings import parse_toml, table
 
@@ -82,8 +81,8 @@ def minimum_version(specifier: object) -> Version | None:
 
 def script_version(text: str) -> Version | None:
     """Return the oldest Python that a script's inline metadata allows."""
-    found = find_comment(text, _SCRIPT_PYTHON)
-    return minimum_version(found[1]) if found and "# /// script" in text else None
+    found = _SCRIPT_PYTHON.search(text) if "# /// script" in text else None
+    return minimum_version(found[1]) if found else None
 
 
 def _backend_roots(tool: Mapping[str, Any]) -> Iterator[str]:

@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from surehand.workspace import limits
@@ -177,7 +178,7 @@ class Snapshot:
             return self.buffers[path].text
         if path not in self.inputs:
             if path == _LISTING:
-                paths = {*self._listing, *(self.buffers.keys() - self.changed)}
+                paths = dict.fromkeys([*self._listing, *(self.buffers.keys() - self.changed)])
                 self.inputs[path] = "\0".join(sorted(filter(is_python, paths)))
             elif buffer := self.buffers.get(path):
                 self.inputs[path] = buffer.text
@@ -251,7 +252,9 @@ class Snapshot:
     def files(self) -> list[str]:
         """The project's files inside the scope, sorted."""
         self.stamp(_LISTING)
-        paths = sorted({*self._listing, *self.buffers} - self.removed)
+        # The listing is sorted already, and a dictionary keeps that order.
+        every = dict.fromkeys([*self._listing, *self.buffers])
+        paths = sorted(filterfalse(self.removed.__contains__, every))
         return paths if self.scope == self.root else [p for p in paths if self.in_scope(p)]
 
     def saved_files(self) -> Iterable[str]:

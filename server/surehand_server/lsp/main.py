@@ -20,8 +20,9 @@ def main(argv: list[str]) -> int:
     logging.basicConfig(level=logging.WARNING)
 
     from surehand_server.lsp.server import Server
+    from surehand_server.lsp.transport import serve
 
     server = Server()
     gc.freeze()  # what is loaded by now lives for ever, so collections need not look at it
-    server.start_io(incoming, outgoing)
+    serve(server, incoming, outgoing)
     return 0 if server.was_shut_down else 1
