@@ -672,6 +672,12 @@ DOUBTED = {
     },
     "a model's name in a generic view's page and in a router's URL": {
         "shop/models.py": "from django.db import models\nclass $Book(models.Model): pass\n",
+        "shop/views.py": """
+            from django.views import generic
+            from shop.models import $Book
+            class Page(generic.DetailView):
+                model = $Book
+            """,
         "shop/templates/page.html": """
             {% if ?book %}<p class="book-list">{% endif %}
             {% url "?book-list" %}
@@ -805,7 +811,7 @@ def test_follows_the_name(marked, files):
 @pytest.mark.parametrize("files", DOUBTED.values(), ids=DOUBTED)
 def test_stops_at_each_doubt(marked, files):
     source = marked(files)
-    outcome = source.rename()
+    outcome = source.rename("FRESH" if "settings.py" in files else "fresh")
     assert outcome.status == "refused"
     doubted = {(path, line) for path, line, _ in source.places("?")}
     assert sorted((each.path, each.line) for each in outcome.findings) == sorted(doubted)

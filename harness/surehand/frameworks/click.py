@@ -10,6 +10,7 @@ from surehand.frameworks.reading import (
     argument,
     calls_in,
     decorated_by,
+    doubts_at,
     parameters,
     strings,
     text_of,
@@ -46,6 +47,21 @@ def _is_clicks(decorator: Exposure) -> bool:
     return package == "click" or (package == "flask" and name in _COMMANDS)
 
 
+def _passed_from_elsewhere(selection: Selection) -> Iterator[Doubt]:
+    """Yield what may pass a command's parameter by name, besides the command's own decorators."""
+    word = selection.word
+    reason = f"This may pass `{word}` to the command by its name."
+    for use in (use for name in ("option", "argument") for use in selection.model.uses(name)):
+        if use.call and not decorated_by(shared := use.at(use.call)):
+            if word in (_filled_by(shared), *map(text_of, _declarations(shared))):
+                yield Doubt.of_node(shared, reason)
+    names = "|".join(each.node.name for each in selection.takers)
+    pattern = rf"\.forward\((?:\w+\.)*(?:{names})\b|@(?:{names})\.result_callback"
+    yield from doubts_at(selection, pattern, "click", reason)
+    reason = f"This makes an environment variable's name from `{word}`."
+    yield from doubts_at(selection, "auto_envvar_prefix", "auto_envvar_prefix", reason)
+
+
 class Click(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         for site, _ in calls_in(top, ("option", "argument")) if inference.heuristics else ():
@@ -66,6 +82,8 @@ class Click(Framework):
         for each in exposures(selection) if selection.functions else ():
             if each.kind == "handed" and last_name(each.site.argument_of) in _COMMANDS:
                 yield Doubt.of_node(each.site, f"This makes a command's name from `{word}`.")
+        if any(each.subject in selection.takers for each in met):
+            yield from _passed_from_elsewhere(selection)
         for each in met:
             site, name = each.site, last_name(each.site.node)
             if each.subject in selection.takers and name == "option" and _filled_by(site) == word:

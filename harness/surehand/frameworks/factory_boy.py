@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from surehand.frameworks.reading import (
     LOOKUP_PART,
     argument,
+    assignments_in,
+    attributes,
     calls_in,
     class_at,
     class_value,
@@ -15,6 +17,8 @@ from surehand.frameworks.reading import (
     inner_class,
     instance,
     keywords,
+    outer_class,
+    strings,
     text_of,
     words,
 )
@@ -68,6 +72,9 @@ class FactoryBoy(Framework):
         return inference.instance_of("list", (made,)) if name.endswith("_batch") else made
 
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
+        for cls, name, value in assignments_in(top) if inference.heuristics else ():
+            if name == "django_get_or_create" and (made := _product(inference, outer_class(cls))):
+                yield from attributes(strings(value), instance(made))
         for site, call in calls_in(top) if inference.heuristics else ():
             if not call.keywords:
                 continue

@@ -115,6 +115,8 @@ class FastAPI(Framework):
         """`consequences` deals with a parameter. A class that a route serves stays in doubt."""
         value = exposure.library.value
         name = value.node.name if isinstance(value, Function | Class) else ""
+        if isinstance(exposure.subject, Function) and name == "add_task":
+            return None  # It passes its keywords on as they are.
         if isinstance(exposure.subject, Function) and name in (*_ROUTES, *_DEPENDS):
             return exposure.only("strings") if name in _ROUTES or selection.takers else None
         if exposure.subject in selection.classes and exposure.kind != "base":

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from surehand.frameworks.reading import (
     argument,
+    beside_route_name,
     calls_in,
     class_at,
     decorated_by,
@@ -189,6 +190,14 @@ class Flask(Framework):
                     )
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+        inference = selection.model.inference
+        rules = (each.site for each in selection.occurrences if each.site and each.is_mention)
+        routes = [r for s in rules for r in _routes(inference, s) if r.call.node is s.argument_of]
+        endpoints = {text_of(each.endpoint) or each.views[0].node.name for each in routes}
+        yield from beside_route_name(selection, endpoints)
+        yield from self._of_view(selection)
+
+    def _of_view(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
         """A view that only its route gets is known by its endpoint, and by nothing else."""
         model, word, met = selection.model, selection.word, exposures(selection)
         is_view = selection.functions and not selection.owners and not selection.takers

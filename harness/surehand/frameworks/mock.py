@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from surehand.semantic.callers import called_as
 from surehand.semantic.framework import Framework
 from surehand.semantic.inference import Inference
 from surehand.semantic.references.exposure import Exposure
@@ -19,12 +20,16 @@ from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import UNKNOWN, Values, union
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.words import Span
+from surehand.workspace.layout import is_test_file
 
 _MAKE_MOCKS = ("Mock", "configure_mock", "create_autospec")
 _CHECK_CALLS = (
     "assert_called_with", "assert_called_once_with", "assert_any_call", "assert_awaited_with",
     "assert_awaited_once_with", "assert_any_await",
 )  # fmt: skip
+
+# A mock takes a path of attributes as a key, as in `"load.return_value"`.
+_SETS_UP = re.compile(r"[\w.]+\.(?:return_value|side_effect)[\w.]*")
 
 
 class Mock(Framework):
@@ -36,7 +41,9 @@ class Mock(Framework):
         callee = dotted(call.node.func)
         site = call.at(next(each for each in call.node.keywords if each.arg == index.word))
         if callee.endswith("patch.multiple") and call.node.args:
-            return bool(index.add_attribute(site, span, call.node.args[0]))
+            path = string_value(call.node.args[0])
+            owners = follow(index.model.inference, call.module, f"{path}.") if path else None
+            return bool(index.add_attribute(site, span, call.node.args[0], owners))
         if not callee.endswith(_MAKE_MOCKS) or index.word == "name":
             return False
         if not index.keywords.of_call(call).is_taken:
@@ -47,11 +54,13 @@ class Mock(Framework):
         return None  # a mock uses only the names that a test gives it
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
-        """A mock takes a path of attributes as a key, as in `"load.return_value"`."""
-        for each in selection.others if selection.owners else ():
+        yield from _asserted_keywords(selection)
+        for each in selection.others if selection.owners or selection.globals else ():
             text = string_value(each.site.node) if each.site else None
-            if text and re.fullmatch(r"[\w.]+\.(?:return_value|side_effect)[\w.]*", text):
+            if selection.owners and _SETS_UP.fullmatch(text or ""):
                 yield each, f"This may set up a mock's `{selection.word}`."
+            elif each.site and each.role == "key" and "patch.multiple" in each.site.block.text:
+                yield each, f"This may be the mock that replaces `{selection.word}`."
 
     def forwards(self, inference: Inference, call: Site) -> Values:
         """An assertion repeats the keywords of the function that its mock replaces."""
@@ -61,6 +70,27 @@ class Mock(Framework):
             case ast.Call(ast.Name("call") | ast.Attribute(ast.Name("mock" | "mocker"), "call")):
                 return UNKNOWN
         return ()
+
+
+def _asserted_keywords(selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+    """Yield the keywords in the assertions on a mock of we know not what."""
+    uses = (each for each in selection.occurrences if each.role != "name" or each.is_mention)
+    if not (selection.takers or selection.has_fields) or not any(uses):
+        return
+    ours = {*map(called_as, selection.takers), *(each.name for each in selection.owners)}
+    for each in selection.others:
+        site, is_taken = each.site, any(s.is_parameter or s.owner for s in each.symbols)
+        if site and each.role == "keyword" and not is_taken:
+            *mock, method = dotted(getattr(site.node, "func", site.node)).split(".")
+            # In `mailer.send.assert_called_with(...)`, the mock may be named for another function.
+            is_other = mock and mock[-1] not in ours and _is_function(selection, mock[-1])
+            if (last_name(site.node) in _CHECK_CALLS and not is_other) or method == "call":
+                yield each, f"This may assert a call that passes `{selection.word}`."
+
+
+def _is_function(selection: Selection, name: str) -> bool:
+    paths = selection.model.texts.containing(f"def {name}(")
+    return not all(map(is_test_file, paths))
 
 
 def _replaced(inference: Inference, mock: Site) -> Values:

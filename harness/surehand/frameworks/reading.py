@@ -15,7 +15,7 @@ from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site, classes_in, keyword_value
-from surehand.semantic.symbols import Doubt, Symbol
+from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import is_document
 from surehand.semantic.values import Class, Function, Instance, Value, Values, class_of
 from surehand.syntax.imports import Import, add_import
@@ -207,7 +207,8 @@ def _given_rest(function: Function) -> list[str]:
     """Return the source of each callee to which a function may pass its `**kwargs`."""
     nodes = ast.walk(function.node) if function.node.args.kwarg else ()
     calls = (each for each in nodes if isinstance(each, ast.Call))
-    return [ast.unparse(c.func) for c in calls if any(k.arg is None for k in c.keywords)]
+    passing = (c for c in calls if any(k.arg in (None, "kwargs") for k in c.keywords))
+    return [ast.unparse(each.func) for each in passing]
 
 
 def passes_keywords_on(inference: Inference, cls: Class) -> bool:
@@ -292,6 +293,22 @@ def importing(module: Module, wanted: Import) -> Iterator[FileChange | None]:
         yield FileChange.edit(document, add_import(document, parse(document), wanted))
     elif not all(each.imported and each.imported.module == wanted.module for each in bindings):
         yield None
+
+
+def beside_route_name(
+    selection: Selection, routes: Collection[str]
+) -> Iterator[tuple[Occurrence, Decision]]:
+    """Doubt each keyword that some call or tag gets with a route's name, as a pager does."""
+    named = re.compile(rf"""['"](?:[\w.:-]*[.:])?(?:{"|".join(map(re.escape, routes))})['"]""")
+    for each in selection.others if routes else ():
+        if each.tag and each.tag.is_keyword and not each.symbols:
+            beside = each.tag.before
+        elif each.site and each.role == "keyword" and not any(s.is_parameter for s in each.symbols):
+            beside = " ".join(map(ast.unparse, getattr(each.site.node, "args", ())))
+        else:
+            continue
+        if named.search(beside):
+            yield each, f"This may be passed on to the route, as its `{selection.word}`."
 
 
 def doubts_at(selection: Selection, pattern: str, part: str, reason: str) -> Iterator[Doubt]:

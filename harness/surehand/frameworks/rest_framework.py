@@ -118,6 +118,7 @@ class RestFramework(Framework):
                 yield from Queries(inference).lookups(strings(value), options.model_of(cls))
             elif isinstance(value.node, ast.Call) and ancestor(cls, SERIALIZER):
                 yield from _of_source(inference, cls, argument(value, -1, "source"))
+                yield from attributes(strings(argument(value, -1, "slug_field")), UNKNOWN)
                 if last_name(value.node) == "SerializerMethodField":
                     yield from attributes(
                         strings(argument(value, 0, "method_name")), (Instance(cls),)

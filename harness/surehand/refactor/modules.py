@@ -10,6 +10,7 @@ import sys
 
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders, loads_by_name
+from surehand.refactor.fixtures import require_same_fixtures
 from surehand.refactor.importers import Importers
 from surehand.refactor.locations import is_under, location_of
 from surehand.refactor.mentions import (
@@ -105,6 +106,9 @@ def move_module(
     for each in files:
         if is_python(each):
             _doubt_own_place(draft, each, old, new, is_alone=is_python(path))
+        if is_python(each) and is_test_file(each) and not merges:
+            source = draft.source(each)
+            require_same_fixtures(draft, source, source.tree.body, to + each[len(path) :], files)
         if merges:
             draft.deleted.add(each)
         else:

@@ -51,6 +51,7 @@ class Mention:
     symbols: tuple[Symbol, ...] = ()  # or else it means these
     accepted: Collection[str] | None = None  # the library rejects every other name
     is_doubtful: bool = False  # it may accept more, so only a slip from one of them is an error
+    defines: bool = False  # it gives the owners this attribute
 
     def meaning(
         self,

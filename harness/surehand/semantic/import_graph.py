@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -19,8 +20,8 @@ class ImportGraph:
         self._importers: dict[str, set[str]] = {}
 
     def can_meet(self, first: str, second: str) -> bool:
-        """Whether some file imports both, however indirectly."""
-        return not self.importers(first).isdisjoint(self.importers(second))
+        """Return whether some file imports both, however indirectly. Any may meet a library's."""
+        return os.path.isabs(first) or not self.importers(first).isdisjoint(self.importers(second))
 
     def packages_near(self, path: str) -> set[str]:
         """Return the top-level names that are imported by this file's imports and importers."""

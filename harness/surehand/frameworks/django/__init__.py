@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django import expected, renaming, settings, urls, views
+from surehand.frameworks.django import expected, model_names, renaming, settings, tags, urls, views
 from surehand.frameworks.django.inputs import Inputs
-from surehand.frameworks.django.migrations import is_migration
+from surehand.frameworks.django.migrations import in_migrations, is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, USER, Models
 from surehand.frameworks.django.options import ADMIN, FORM, VIEW, Options
 from surehand.frameworks.django.queries import Queries, only_narrows
 from surehand.frameworks.reading import (
     argument,
+    beside_route_name,
     calls_in,
     class_at,
     class_value,
     instance,
     is_call_of,
     library_class,
-    own_symbol,
-    parameters_named,
+    settings_named,
     unrelated,
 )
 from surehand.semantic.framework import Consequence, Framework, Members, Mention, TemplateView
@@ -37,6 +36,7 @@ from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import Tag
+from surehand.workspace.outcome import Refusal
 
 _FROM_MIDDLEWARE = frozenset(
     {"session", "user", "auser", "site", "urlconf", "LANGUAGE_CODE", "current_app", "_messages"}
@@ -45,7 +45,6 @@ _OF_MANAGERS = frozenset({
     "add", "remove", "set", "clear", "through", "instance", "aadd", "aremove", "aset", "aclear",
     "get_queryset", "db_manager",
 })  # fmt: skip
-_REGISTERS_TAG = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
 _REQUEST = "django.http.HttpRequest"
 _WIDGET = "django.forms.Widget"
 # Django looks for these on a model, although `Model` does not define them.
@@ -170,22 +169,7 @@ class Django(Framework):
         return (model,) if model else ()
 
     def read_tag(self, index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
-        inference = index.model.inference
-        if route := re.match(r"""\{%\s*url\s+['"]([^'"]*)""", tag.before + index.word + tag.after):
-            if len(tag.before) < route.end():
-                return ()
-            routed = urls.views_named(inference, route[1]) if tag.is_keyword else []
-            return parameters_named(index.word, routed)
-        if re.search(r"(?:\||\{%\s*(?:filter\s+)?)\Z", tag.before) or (
-            re.match(r"\{%\s*load\b.*", tag.before) and " from " in tag.after
-        ):
-            functions = [
-                each for each in _tags(inference, index.word) if each.node.name == index.word
-            ]
-            return tuple(map(own_symbol, functions)) or None
-        if tag.is_keyword and (name := re.match(r"\{%\s*(\w+)", tag.before)):
-            return parameters_named(index.word, list(_tags(inference, name[1])))
-        return None
+        return tags.read(index, tag)
 
     def is_history(self, index: WordIndex, path: str) -> bool:
         return "migrations" in path and is_migration(path, index.model.texts.of(path).content)
@@ -201,11 +185,13 @@ class Django(Framework):
         if exposure.kind == "named":
             return exposure
         if isinstance(subject, Function):
-            if name in _PASSES_KEYWORDS and subject in selection.takers:
+            is_tag = name in tags.REGISTERS
+            is_fixed = is_tag and tags.is_passed_by_name(selection.word, exposure.site)
+            if (name in _PASSES_KEYWORDS or is_fixed) and subject in selection.takers:
                 return exposure
             is_action = subject in selection.functions and _is_admin_action(exposure.site)
             is_routed = subject in selection.takers and exposure.kind == "handed"
-            is_by_name = name in _REGISTERS_TAG or is_action or is_routed
+            is_by_name = is_tag or is_action or is_routed
             return exposure.only("strings") if is_by_name else None
         if subject in selection.classes:
             return exposure.only("strings") if Models(inference).of(subject) else None
@@ -215,7 +201,8 @@ class Django(Framework):
         cls = class_of(subject)
         if selection.has_fields and cls and cls.name == "Meta":
             return exposure
-        if renaming.model_fields(selection) or renaming.showing(selection, FORM):
+        is_field = renaming.model_fields(selection) or renaming.relations(selection)
+        if is_field or renaming.showing(selection, FORM):
             return exposure.only("keys" if renaming.makes_keys(selection) else "strings")
         if (
             selection.takers
@@ -228,6 +215,12 @@ class Django(Framework):
         is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
         return exposure if is_hook else exposure.only("strings")
 
+    def require_renamable(self, selection: Selection, new: str) -> None:
+        settings_there = settings_named(selection.model.inference, selection.word)
+        is_read = any(each.role != "name" or each.is_mention for each in selection.occurrences)
+        if is_read and not new.isupper() and any(each in selection for each in settings_there):
+            raise Refusal(f"Only a name in capitals is a setting, and `{new}` is not one.")
+
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         """A plain form does where the project copies its data by name."""
         is_form = inference.libraries.ancestor(cls, FORM) and not Options(inference).model_of(cls)
@@ -238,14 +231,18 @@ class Django(Framework):
         from surehand.frameworks.django import fixtures  # late: a keystroke needs no YAML
 
         yield from ((each, False) for each in renaming.unrelated_keys(selection))
+        yield from ((each, False) for each in tags.variables(selection))
+        yield from beside_route_name(selection, urls.route_names(selection))
         yield from Inputs(selection).decisions()
         yield from fixtures.decisions(selection)
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
-        yield from renaming.of_field(selection, new)
+        yield from in_migrations(selection, renaming.of_field(selection, new))
         yield from expected.doubts(selection)
         yield from Inputs(selection).consequences(new)
-        yield from renaming.of_model(selection)
+        yield from in_migrations(selection, renaming.of_relation(selection, new))
+        yield from in_migrations(selection, model_names.of_model(selection, new))
+        yield from urls.doubts(selection)
         yield from renaming.of_choice(selection)
         yield from renaming.of_error_handler(selection)
 
@@ -297,17 +294,6 @@ def relate_fields(index: WordIndex, kind: str) -> None:
         if field and not (declared and argument(declared, -1, "source")):
             if any(each in options.showing(field, kind) for each in index.model.ancestors(cls)):
                 index.tie(Symbol.member(field.owner, index.word), Symbol.member(cls, index.word))
-
-
-def _tags(inference: Inference, name: str) -> Iterator[Function]:
-    """Yield the functions that are registered as a tag or a filter under their own name."""
-    for module in inference.search(name, "Library") or ():
-        for binding in module.globals.get(name, ()):
-            for each in getattr(binding.node, "decorator_list", ()) if binding.inner else ():
-                site = Site(module, binding.scope, each)
-                other = argument(site, 0 if last_name(each) in ("filter", "tag") else -1, "name")
-                if last_name(each) in _REGISTERS_TAG and binding.inner and not other:
-                    yield Function(module, binding.inner)
 
 
 FRAMEWORK = Django()

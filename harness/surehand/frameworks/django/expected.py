@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django.migrations import migration_files
+from surehand.frameworks.django.migrations import Migrations
 from surehand.frameworks.django.models import USER, Models
 from surehand.frameworks.django.queries import Queries
 from surehand.frameworks.django.renaming import model_fields
@@ -48,7 +48,7 @@ def _supplied(selection: Selection) -> Iterator[Doubt]:
             reason = f"Django or a query gives `{cls.name}` an attribute `{word}`, by that name."
             yield Doubt.at(selection.definition, reason)
         managers = rf"""managers=\[[^]]*?['"]{word}['"]"""
-        if any(re.search(managers, each) for each in migration_files(selection, cls).values()):
+        if re.search(managers, Migrations.of(selection, cls).text):
             reason = f"A migration records the manager `{word}`, so this needs a new one."
             yield Doubt.at(selection.definition, reason)
 

@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.frameworks.django.options import FORM, Options
-from surehand.frameworks.django.renaming import SERIALIZER, hooks, model_fields, showing
+from surehand.frameworks.django.renaming import (
+    SERIALIZER,
+    hooks,
+    is_in_admin,
+    model_fields,
+    showing,
+)
 from surehand.frameworks.reading import class_at, doubts_at
 from surehand.semantic.framework import Consequence
 from surehand.semantic.references.library_text import LibraryText
@@ -64,7 +70,11 @@ class Inputs:
             found = doubts_at(selection, named, word, self._reason)
             left = (each for each in found if (each.path, each.end) not in renamed)
             yield from (each._replace(ends_in_name=True) for each in left)
+            part = rf"""(?<=['"-]){word}_(?:\d|day|month|year)(?=['"])"""  # of a split widget
+            yield from doubts_at(selection, part, word, self._reason)
             yield f"`{word}` also names an input of `{self._forms[0].name}`, which is now `{new}`."
+            if not self._tables and "label=" not in self._declaration:
+                yield f"The form makes its label from `{word}`, so that changes too."
 
     def _of_key(self, string: Site) -> Decision | None:
         """Decide about a key of the data that goes to a form, or that a test posts."""
@@ -78,12 +88,14 @@ class Inputs:
         if calls and all(each in self._forms for each in classes):
             return True
         is_admins = self._is_in_admin and "admin" in string.module.document.text
+        is_in_formset = re.search(r"-\d+-", text)
         if not self._forms and not is_admins:
-            return None
+            return self._reason if is_in_formset else None
         if any(last_name(each.node) == "urlencode" for each in calls):
             return self._reason
         if not calls or not all(map(is_posted, calls)):
-            return self._reason if re.search(r"-\d+-", text) else None
+            is_prefixed = text != self._word and self._model.texts.containing("prefix=")
+            return self._reason if is_in_formset or is_prefixed else None
         if self._is_read_elsewhere:
             return self._reason
         keys = {string_value(k) or "" for k in getattr(string.parent, "keys", ())}
@@ -95,11 +107,15 @@ class Inputs:
         return not any(mine < each for each in theirs) and self._reason
 
     def _of_page(self, occurrence: Occurrence) -> Decision | None:
-        if not self._forms or occurrence.tag or is_python(occurrence.path):
+        if tag := occurrence.tag:
+            is_compared = tag.is_quoted and re.search(r"\.(?:html_)?name\b", tag.before + tag.after)
+            return self._reason if self._forms and is_compared else None
+        if not self._forms or is_python(occurrence.path):
             return None
         text, start = self._model.texts.of(occurrence.path).content, occurrence.start
         if occurrence.path.endswith(".js"):  # one that posts to Django needs its token
-            return self._reason if "csrf" in text.lower() else None
+            is_in_formset = re.search(r"""['"}]-\Z""", text[:start][-2:])
+            return self._reason if is_in_formset or "csrf" in text.lower() else None
         if any(each.start() < start < each.end() for each in _SCRIPT.finditer(text)):
             return self._reason
         is_ours = (
@@ -128,12 +144,14 @@ class Inputs:
         family = filter(None, (cls, Options(inference).model_of(cls)))
         return {name for each in family for name in inference.hierarchy.member_names(each)}
 
+    @property
+    def _declaration(self) -> str:
+        site = self._selection.definition.site
+        return site.surroundings.source if site else ""
+
     @cached_property
     def _is_in_admin(self) -> bool:
-        texts = self._model.texts
-        family = (each for cls in self._tables for each in (cls, *self._model.subclasses(cls)))
-        paths = (path for cls in family for path in texts.sources_holding(cls.name))
-        return any("django.contrib.admin" in texts.sources[path].imports for path in paths)
+        return is_in_admin(self._selection, self._tables)
 
     @cached_property
     def _is_sole(self) -> bool:

@@ -1,167 +1,159 @@
-"""The migration that renames a field's column."""
+"""An app's migrations, and the writing of its next one."""
 
 from __future__ import annotations
 
-import ast
 import posixpath
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from surehand.frameworks.django.models import Field, Models, app_folder
+from surehand.frameworks.django.models import app_folder
 from surehand.semantic.framework import Consequence
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class
 from surehand.workspace.edits import FileChange
 
-# The options that `AlterModelOptions` sets all at once.
-_STATE_OPTIONS = (
-    "base_manager_name", "default_manager_name", "default_related_name", "get_latest_by", "managed",
-    "ordering", "permissions", "default_permissions", "select_on_save", "verbose_name",
-    "verbose_name_plural",
-)  # fmt: skip
 _TEMPLATE = """\
-from django.db import migrations
+{imports}
 
 
 class Migration(migrations.Migration):
     dependencies = [
-        ({app}, {latest}),
-    ]
+{dependencies}    ]
 
     operations = [
 {operations}    ]
 """
 
 
+@dataclass(frozen=True)
+class Code:
+    """An argument that is written as it is, where any other becomes a literal."""
+
+    source: str
+
+
 def is_migration(path: str, text: str) -> bool:
     return "class Migration(" in text and "migrations" in path
 
 
-def migration_files(selection: Selection, model: Class) -> dict[str, str]:
-    """Return the text of each migration of a model's app, by its name."""
-    folder, sources = posixpath.join(app_folder(model), "migrations"), selection.model.texts.sources
-    texts = ((p, each.content) for p, each in sources.items() if posixpath.dirname(p) == folder)
-    return {posixpath.basename(p)[:-3]: text for p, text in texts if is_migration(p, text)}
+class Migrations:
+    def __init__(self, selection: Selection, folder: str) -> None:
+        """`folder` is the app's."""
+        self._selection, self._texts, self.folder = selection, selection.model.texts, folder
+        self._home = posixpath.join(folder, "migrations")
+        self._files = {
+            posixpath.basename(path)[:-3]: each.content
+            for path, each in self._texts.sources.items()
+            if posixpath.dirname(path) == self._home and is_migration(path, each.content)
+        }
+        self.text = "\n".join(self._files.values())
+
+    @classmethod
+    def of(cls, selection: Selection, model: Class) -> Migrations:
+        return cls(selection, app_folder(model))
+
+    def __bool__(self) -> bool:
+        return bool(self._files)
+
+    def has_string(self, text: str) -> bool:
+        return re.search(rf"""['"]{re.escape(text)}['"]""", self.text) is not None
+
+    @cached_property
+    def latest(self) -> str | None:
+        """The one that no other depends on. A squashed migration names those that it replaces."""
+        leaves = [name for name in self._files if (self.label, name) not in self._named]
+        return leaves[0] if len(leaves) == 1 else None
+
+    @cached_property
+    def label(self) -> str:
+        """The app's name in a dependency. Other apps may have migrations of the same names."""
+        used = [label for label, name in self._named if name in self._files and name[:4] != "0001"]
+        config = self._texts.sources.get(posixpath.join(self.folder, "apps.py"))
+        given = re.search(r"""\blabel\s*=\s*['"](\w+)""", config.content if config else "")
+        usual = given[1] if given else posixpath.basename(self.folder)
+        return used[0] if used and usual not in dict(self._named) else usual
+
+    @cached_property
+    def _named(self) -> list[tuple[str, str]]:
+        """The pairs of strings, among which is each dependency's label and name."""
+        return re.findall(r"""\(\s*['"](\w+)['"],\s*['"]([^'"]+)['"]""", self.text)
+
+    def users_of(self, model: Class) -> list[Migrations]:
+        """Return those of the other apps whose migrations refer to one of this app's models."""
+        named = re.compile(rf"""(?i)['"]{self.label}(?:\.|['"],\s*['"]){model.name}['"]""")
+        folders = {
+            posixpath.dirname(posixpath.dirname(path))
+            for path, each in self._texts.sources.items()
+            if is_migration(path, each.content) and named.search(each.content)
+        }
+        return [Migrations(self._selection, each) for each in sorted(folders - {self.folder})]
+
+    def following(self, steps: Sequence[Step]) -> Iterator[Consequence]:
+        """Yield the app's next migration."""
+        selection = self._selection
+        apps = {each.folder: each for step in steps for each in (self, *step.after)}.values()
+        if unclear := next((each for each in apps if not each.latest), None):
+            reason = f"This needs a migration, and it is unclear which of {unclear.folder} is last."
+            yield Doubt.at(selection.definition, reason)
+            return
+        numbers = (int(match[0]) for each in self._files if (match := re.match(r"\d+", each)))
+        path = f"{self._home}/{max(numbers, default=0) + 1:04}_{steps[0].title.lower()}.py"
+        body = "".join(each.operation for each in steps)
+        imports = ["from django.conf import settings"] * ("=settings." in body)
+        imports.append("from django.db import migrations" + ", models" * ("=models." in body))
+        text = _TEMPLATE.format(
+            imports="\n".join(imports),
+            dependencies="".join(f"        {_source((e.label, e.latest))},\n" for e in apps),
+            operations=body,
+        )
+        beside = selection.model.snapshot.read(selection.definition.path)
+        yield FileChange.create(path, beside.styled(text))
+        yield f"{path} {steps[0].purpose}. Run `migrate` after this edit."
 
 
-def rename_column(selection: Selection, field: Field, new: str) -> Iterator[Consequence]:
-    model, models = selection.model, Models(selection.model.inference)
-    family = [field.owner, *model.subclasses(field.owner)]
-    is_abstract = models.is_set(field.owner, "abstract")
-    tables = [
-        c for c in family if not models.is_set(c, "abstract") and not models.is_set(c, "proxy")
-    ]
-    tables = [
-        c for c in tables if is_abstract and not set(model.ancestors(c)[1:]) & set(tables)
-    ] or tables[:1]
-    for folder in dict.fromkeys(map(app_folder, tables)):
-        here = [each for each in tables if app_folder(each) == folder]
-        if any(models.is_set(each, "managed", False) for each in here) and not field.option(
-            "db_column"
-        ):
-            yield Doubt.at(
-                selection.definition, "This is a column of a table that Django does not manage."
-            )
-        elif files := migration_files(selection, here[0]):
-            yield from _migrate(selection, here, files, new)
-        elif not field.option("db_column"):
-            yield f"`{field.name}` also names a database column. The app has no migrations."
+@dataclass(frozen=True)
+class Step:
+    """One operation for an app's next migration."""
+
+    folder: str
+    operation: str
+    title: str  # for the file's name
+    purpose: str  # for the summary
+    after: Sequence[Migrations] = ()  # the other apps whose migrations must run first
 
 
-def _migrate(
-    selection: Selection, tables: list[Class], files: dict[str, str], new: str
+def in_migrations(
+    selection: Selection, found: Iterable[Consequence | Step]
 ) -> Iterator[Consequence]:
-    old, folder, every = selection.word, app_folder(tables[0]), "\n".join(files.values())
-    latest = [name for name in files if not re.search(rf"""['"]{name}['"]""", every)]
-    operations = []
-    for cls in tables:
-        operations.append(
-            _call("RenameField", model_name=cls.name.lower(), old_name=old, new_name=new)
-        )
-        options = _options(selection, cls, new)
-        if isinstance(options, Doubt):
-            yield options
-        elif options:
-            operations.append(_call("AlterModelOptions", name=cls.name.lower(), options=options))
-    # A squashed migration replaces others, and so names them.
-    if len(latest) != 1 or not re.search(rf"""['"]{old}['"]""", every):
-        reason = (
-            f"`{old}` is a column, and it is unclear which migration of {folder} is the latest."
-        )
-        yield Doubt.at(selection.definition, reason)
-        return
-    labels = re.findall(r"""\(\s*['"](\w+)['"],\s*['"](\w+)['"]""", every)
-    app = next(
-        (label for label, name in labels if name in files and name[:4] != "0001"),
-        _label(selection, folder),
-    )
-    number = (
-        max((int(match[0]) for name in files if (match := re.match(r"\d+", name))), default=0) + 1
-    )
-    name = f"{number:04}_rename_{old}_{tables[0].name}_{new}".lower()
-    path = posixpath.join(folder, "migrations", f"{name}.py")
-    text = _TEMPLATE.format(
-        app=_source(app), latest=_source(latest[0]), operations="".join(operations)
-    )
-    yield FileChange.create(path, tables[0].module.document.styled(text))
-    yield f"{path} renames the column. Run `migrate` after this edit."
+    """Turn the steps into one migration for each app, since two would be rival branches."""
+    steps = defaultdict(list)
+    for each in found:
+        if isinstance(each, Step):
+            steps[each.folder].append(each)
+        else:
+            yield each
+    for folder in steps:
+        yield from Migrations(selection, folder).following(steps[folder])
 
 
-def _label(selection: Selection, folder: str) -> str:
-    config = selection.model.texts.sources.get(posixpath.join(folder, "apps.py"))
-    match = re.search(r"""\blabel\s*=\s*['"](\w+)""", config.content if config else "")
-    return match[1] if match else posixpath.basename(folder)
+def operation(kind: str, /, **arguments: object) -> str:
+    return f"        {call(f'migrations.{kind}', arguments, depth=2).source},\n"
 
 
-def _options(selection: Selection, model: Class, new: str) -> dict[str, object] | Doubt:
-    """Return the model's options afterwards, if they name the field. `RenameField` leaves them."""
-    models, options = Models(selection.model.inference), {}
-    renamed = {each.site.node for each in selection.occurrences if each.site}
-
-    def holds_it(site: Site | None) -> bool:
-        return site is not None and not renamed.isdisjoint(ast.walk(site.node))
-
-    for name in ("indexes", "constraints"):
-        if (site := models.meta(model, name)) and holds_it(site):
-            return Doubt.of_node(
-                site,
-                f"These {name} name `{selection.word}`, and need a migration too.",
-            )
-    sites = {name: site for name in _STATE_OPTIONS if (site := models.meta(model, name))}
-    for name, site in sites.items() if any(map(holds_it, sites.values())) else ():
-        try:
-            options[name] = _value(
-                site.node, selection.word, new if holds_it(site) else selection.word
-            )
-        except ValueError:
-            return Doubt.of_node(
-                site, "This option must be repeated in the migration, and is no literal."
-            )
-    return options
-
-
-def _value(node: ast.AST, old: str, new: str) -> object:
-    match node:
-        case ast.Constant(str(text)):
-            return re.sub(rf"(?:(?<=__)|\b){old}(?=__|\b)", new, text)
-        case ast.List(items) | ast.Tuple(items):
-            values = [_value(each, old, new) for each in items]
-            return values if isinstance(node, ast.List) else tuple(values)
-        case ast.Call(ast.Name("_" | "gettext_lazy"), [text]):
-            return _value(text, old, new)
-        case ast.Constant(value):
-            return value
-    raise ValueError(node)
-
-
-def _call(operation: str, **arguments: object) -> str:
-    lines = "".join(f"            {name}={_source(value)},\n" for name, value in arguments.items())
-    return f"        migrations.{operation}(\n{lines}        ),\n"
+def call(callee: str, arguments: dict[str, object], depth: int) -> Code:
+    """Return a call with a line for each keyword, to stand at this depth of indentation."""
+    margin = "    " * depth
+    lines = "".join(f"{margin}    {name}={_source(value)},\n" for name, value in arguments.items())
+    return Code(f"{callee}(\n{lines}{margin})")
 
 
 def _source(value: object) -> str:
     """Return a literal, in double quotes where that needs no escape."""
+    if isinstance(value, Code):
+        return value.source
     text = repr(value)
     return text if '"' in text or "\\" in text else text.replace("'", '"')

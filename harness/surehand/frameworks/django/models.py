@@ -72,6 +72,18 @@ class Field:
     def option(self, name: str) -> Site | None:
         return argument(self.call, -1, name)
 
+    @property
+    def accessor(self) -> str:
+        """The attribute that a relation gives to the model at its other end."""
+        by_default = self.owner.name.lower() + ("" if "OneToOneField" in self.kinds else "_set")
+        return self.related_name("related_name") or by_default
+
+    @property
+    def query_name(self) -> str:
+        """Its name in a lookup from the other end."""
+        given = map(self.related_name, ("related_query_name", "related_name"))
+        return next(filter(None, given), self.owner.name.lower())
+
     def related_name(self, option: str) -> str:
         """Return `related_name` or its like, with its placeholders filled in."""
         text, app = text_of(self.option(option)) or "", app_folder(self.owner).rpartition("/")[2]
@@ -195,13 +207,11 @@ class Models:
             )
             relations = (f for cls in classes if self.of(cls) for f in self._declared(cls))
             leading = (e for e in relations if e.is_relation and self.target(e) in ancestors)
-            return [
-                replace(each, owner=cls) for each in leading for cls in self._tables(each.owner)
-            ]
+            return [replace(each, owner=cls) for each in leading for cls in self.tables(each.owner)]
 
         return self._inference.once(("django relations", model.itself), find)
 
-    def _tables(self, model: Class) -> list[Class]:
+    def tables(self, model: Class) -> list[Class]:
         """Return a model, or the subclasses that each get their own copy of its fields."""
         if not self.is_set(model, "abstract"):
             return [model]
@@ -211,19 +221,11 @@ class Models:
 
     def accessors(self, model: Class) -> dict[str, Field]:
         """Return the reverse relations by their attributes, such as `book_set`."""
-        return {
-            each.related_name("related_name")
-            or each.owner.name.lower() + ("" if "OneToOneField" in each.kinds else "_set"): each
-            for each in self.reverse(model) or ()
-        }
+        return {each.accessor: each for each in self.reverse(model) or ()}
 
     def query_names(self, model: Class) -> dict[str, Field]:
         """Return the reverse relations by their names in a lookup, such as `book`."""
-        options = ("related_query_name", "related_name")
-        return {
-            next(filter(None, map(each.related_name, options)), each.owner.name.lower()): each
-            for each in self.reverse(model) or ()
-        }
+        return {each.query_name: each for each in self.reverse(model) or ()}
 
     def meta(self, model: Class, option: str) -> Site | None:
         return class_value(self._inference, inner_class(self._inference, model, "Meta"), option)
@@ -273,6 +275,9 @@ class Models:
         fields = self.fields(model).values()
         derived = {p.format(each.name): each.owner for each in fields for p in each.derived}
         names = {*_OF_EVERY_MODEL, *derived, *self.accessors(model), *self.annotations()}
+        if self._inference.heuristics:  # a rename must know whose each reverse name is
+            backwards = (self.query_names(model) | self.accessors(model)).items()
+            derived = {name: self.target(each) or model for name, each in backwards} | derived
         parents = (c for c in self._inference.hierarchy.mro(model).classes[1:])
         names.update(f"{c.name.lower()}_ptr{end}" for c in parents for end in ("", "_id"))
         return Members(frozenset(names), self.is_known(model), derived, is_record=True)

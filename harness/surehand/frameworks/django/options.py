@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from surehand.frameworks.django.models import Field, Models
 from surehand.frameworks.django.queries import Queries
@@ -27,7 +28,7 @@ from surehand.frameworks.reading import (
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.values import Class, Instance, Values, class_of
+from surehand.semantic.values import Class, Instance, Super, Values, class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
 
 FORM, ADMIN, VIEW = (
@@ -66,10 +67,13 @@ _OF_ADMIN = (
     "filter_vertical", "prepopulated_fields", "radio_fields", "sortable_by", "fk_name", "actions",
     "fieldsets", "add_fieldsets",
 )  # fmt: skip
-_FORM_DICTS = ("fields", "cleaned_data", "initial", "errors", "base_fields")
+_BY_FIELD = (
+    "fields", "cleaned_data", "initial", "errors", "base_fields", "changed_data", "clean",
+    "add_error",
+)  # fmt: skip
 _SHOWN = (
-    "verbose_name", "verbose_name_plural", "related_name", "related_query_name", "db_column",
-    "db_table", "help_text", "upload_to", "label", "name",
+    "verbose_name", "verbose_name_plural", "db_column", "db_table", "help_text", "upload_to",
+    "label", "name",
 )  # fmt: skip
 
 
@@ -152,13 +156,19 @@ class Options:
     def mentions(self, top: Site) -> Iterator[Mention]:
         for cls, name, value in assignments_in(top):
             outer = outer_class(cls) if cls.name == "Meta" else None
-            if self._inference.libraries.of_class(outer or cls):
+            if self._inference.libraries.of_class(outer or cls) or self._seems_inline(cls):
                 yield from (
                     self._of_meta(outer, name, value) if outer else self._of_class(cls, name, value)
                 )
             elif name in (*_OF_VIEW, *_OF_ADMIN) and (user := self._user_of_mixin(cls, name)):
                 yield from self._of_class(user, name, value)
         yield from self._of_form_keys(top)
+
+    def _seems_inline(self, cls: Class) -> bool:
+        """Return whether it is written as an admin's inline, on a base that is made at run time."""
+        inference = self._inference
+        is_open = inference.heuristics and not inference.hierarchy.mro(cls).complete
+        return bool(is_open and cls.name.endswith("Inline") and self.model_of(cls))
 
     def _user_of_mixin(self, mixin: Class, name: str) -> Class | None:
         """Return a class that inherits the option, if all that do are for the same model."""
@@ -187,11 +197,13 @@ class Options:
                 yield from self._of_field(field, model)
             elif name in ("USERNAME_FIELD", "EMAIL_FIELD", "REQUIRED_FIELDS"):
                 yield from attributes(strings(value), instance(model))
-        elif name in _OF_ADMIN and ancestor(cls, ADMIN):
+        elif name in _OF_ADMIN and (ancestor(cls, ADMIN) or self._seems_inline(cls)):
             yield from self._of_admin(cls, name, value)
         elif name in _OF_VIEW and ancestor(cls, VIEW) and (model := self.model_of(cls)):
             listed = (each for each in strings(value) if text_of(each) != "__all__")
             yield from self._queries.lookups(listed, model)
+        elif name == "field_order" and ancestor(cls, FORM):
+            yield from self.own_fields(cls, strings(value))
         elif name in ("template_name", "context_object_name"):
             yield from unrelated([value])
 
@@ -202,6 +214,12 @@ class Options:
             return
         first, target = argument(field.call, 0, "to"), self._models.target(field, model)
         yield from unrelated([*map(field.option, _SHOWN), None if field.is_relation else first])
+        for given in map(field.option, ("related_name", "related_query_name")):
+            if target and (text_of(given) or "").isidentifier():
+                named = attributes(strings(given), instance(target))
+                yield from (replace(each, defines=True) for each in named)
+            else:
+                yield from unrelated([given])
         through = field.option("through")
         labels = [
             (first, target),
@@ -243,20 +261,17 @@ class Options:
 
     def _of_form_keys(self, top: Site) -> Iterator[Mention]:
         """Read `form.cleaned_data["name"]`, `self.fields["name"]` and `self.add_error("name")`."""
-        for use in top.block.attributes:
-            node, site = use.node, Site(top.module, use.scope, use.node)
-            if not isinstance(node, ast.Attribute) or node.attr not in (*_FORM_DICTS, "add_error"):
-                continue
+        for site, form in _by_field(top):
             match site.parent:
-                case ast.Subscript(_, key) | ast.Call(_, [key, *_]) if key is not node and (
-                    node.attr == "add_error"
-                ) == bool(site.call):
+                case ast.Subscript(_, key) | ast.Compare(key, [ast.In() | ast.NotIn()]):
+                    pass
+                case ast.Call(_, [key, *_]) if site.call and last_name(site.node) == "add_error":
                     pass
                 case ast.Attribute(attr="get" | "pop") as method if call := site.at(method).call:
                     key = call.args[0] if call.args else method
                 case _:
                     continue
-            forms = self._forms_at(site.at(node.value))
+            forms = self._forms_at(form) if string_value(key) else []
             owners = [each for form in forms for each in self.owners(form, string_value(key) or "")]
             if owners and None not in owners:
                 found = self.own_fields(forms[0], strings(site.at(key)))
@@ -265,13 +280,28 @@ class Options:
     def _forms_at(self, site: Site) -> list[Class]:
         """Return the form that an expression is. In a mixin, `self` is each form that has it."""
         inference = self._inference
-        values = inference.at(site)
+        values = tuple(v.after if isinstance(v, Super) else v for v in inference.at(site))
         if forms := derives_from(inference, values, FORM):
             return forms[:1]
         is_self = last_name(site.node) == "self" and inference.heuristics
         mixins = filter(None, map(class_of, values if is_self else ()))
         users = [each for mixin in mixins for each in inference.subclasses(mixin)]
         return users if all(inference.libraries.ancestor(each, FORM) for each in users) else []
+
+
+def _by_field(top: Site) -> Iterator[tuple[Site, Site]]:
+    """Yield each expression that may take the name of a field, with what may be its form."""
+    for use in top.block.attributes:
+        site = Site(top.module, use.scope, use.node)
+        if not isinstance(use.node, ast.Attribute) or use.node.attr not in _BY_FIELD:
+            continue
+        form = site.at(use.node.value)
+        site = site.at(site.call) if use.node.attr == "clean" and site.call else site
+        yield site, form
+        match site.parent:
+            case ast.Assign([ast.Name(name)]) if len(site.scope.bindings.get(name, ())) == 1:
+                reads = (each for each in top.block.names if each.scope is site.scope)
+                yield from ((site.at(e.node), form) for e in reads if last_name(e.node) == name)
 
 
 def class_has_own(inference: Inference, cls: Class, name: str) -> bool:

@@ -29,7 +29,7 @@ from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending, Values, union
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import last_name, strings_in
 
 _FILTERS = ("filter", "exclude", "get", "get_or_create", "update_or_create", "create", "update")
 _NAME_FIELDS = (
@@ -160,10 +160,11 @@ class Queries:
                 yield from unrelated([each])
             else:  # a constructor also takes a property
                 yield from self.lookups([each], model, is_open=name.endswith("create"))
-        if name == "aggregate" and isinstance(site.parent, ast.Subscript):
-            key = site.at(site.parent.slice)  # as in `aggregate(Max("price"))["price__max"]`
-            if text_of(key) and text_of(key) in map(default_alias, call.args):
-                yield from self.lookups([key], model, is_checked=False)
+        if name == "aggregate" and self._inference.heuristics:
+            # The result is read by a key such as `"price__max"`.
+            aliases = set(map(default_alias, call.args))
+            keys = (each for each in strings_in(site.surroundings.node) if each.value in aliases)
+            yield from self.lookups(map(site.at, keys), model, is_checked=False)
         if name in _NAME_FIELDS or name == "bulk_update":
             given = call.args[:1] if name.startswith("date") else call.args
             named = (s for each in given for s in strings(site.at(each)))
@@ -268,7 +269,7 @@ class Queries:
                 elif reverse := (self._models.query_names(here) | self._models.accessors(here)).get(
                     part.name
                 ):
-                    yield part
+                    yield part.meaning(owners=instance(here))
                     here = reverse.owner
                 else:
                     yield part.meaning(

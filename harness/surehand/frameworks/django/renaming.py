@@ -1,4 +1,4 @@
-"""What goes with the name of a Django field or model."""
+"""What goes with the name of a Django field or relation."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from surehand.frameworks.django.migrations import migration_files, rename_column
+from surehand.frameworks.django.migrations import Step
 from surehand.frameworks.django.models import Field, Models
+from surehand.frameworks.django.operations import alter_relation, rename_column
 from surehand.frameworks.django.options import FORM, VIEW, Options
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
@@ -23,14 +24,6 @@ from surehand.workspace.document import is_python
 
 CHOICES = "django.db.models.Choices"
 SERIALIZER = "rest_framework.BaseSerializer"
-_MADE_FROM_MODEL = (
-    r"\bNAME_(?:set|list|ptr|ptr_id)\b|\b[gs]et_NAME_order\b",
-    r"\b(?:add|change|delete|view)_NAME\b",  # a permission
-    r"\w_NAME_(?:add|change|delete)",  # a page of the admin
-    r"""(?:['"]|: )\w+\.NAME\b""",  # a label, as in a fixture
-    r"""\{[{%][^}]*(?<![\w./'"-])NAME(?![\w=/'"-])""",  # a generic view's object
-    r"""(?:reverse\w*\(\s*|view_name=|url )['"][\w:]*\bNAME-\w""",  # a router's URL names
-)
 # The model behind a many-to-many field, and a key of the rows that are prefetched.
 _MADE_FROM_RELATION = r"""\bMODEL_NAME\b|['"]NAME['"].*_objects_cache|_objects_cache.*['"]NAME\b"""
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
@@ -40,7 +33,6 @@ _COPIES = re.compile(
     r"|\*\*(?:options|context)\b(?!:|\):|\) ->)"  # in a call, and not in a definition
 )
 _HANDLER = r"handler[45]0\d"
-_MADE_FOR_RELATION = (r"\bNAME__|__NAME\b|\bNAME=", r"""['"]NAME['"]""", r"\.NAME\b")
 
 
 def model_fields(selection: Selection) -> list[Field]:
@@ -69,6 +61,14 @@ def showing(selection: Selection, kind: str) -> list[Class]:
     ]
     own += (cls for field in model_fields(selection) for cls in options.showing(field, kind))
     return list(dict.fromkeys([*own, *(each for cls in own for each in model.subclasses(cls))]))
+
+
+def is_in_admin(selection: Selection, models: Iterable[Class]) -> bool:
+    """Return whether a module that uses the admin names one of the models."""
+    texts = selection.model.texts
+    family = (each for cls in models for each in (cls, *selection.model.subclasses(cls)))
+    paths = (path for cls in family for path in texts.sources_holding(cls.name))
+    return any("django.contrib.admin" in texts.sources[path].imports for path in paths)
 
 
 def hooks(
@@ -129,23 +129,42 @@ def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
                 yield each
 
 
-def of_field(selection: Selection, new: str) -> Iterator[Consequence]:
+def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
     word, texts = selection.word, selection.model.texts
     for field in model_fields(selection):
         for pattern in (each for each in field.derived if texts.mentioning(each.format(word))):
             name = pattern.format(word)
             yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
         yield from rename_column(selection, field, new) if field.is_stored else ()
-        yield from _unread_lookups(selection)
+        yield from unread_lookups(selection)
         if field.is_many and not field.option("db_table"):
-            yield from _tables(selection, field.owner, f"_{word}")
+            yield from tables_in_sql(selection, field.owner, f"_{word}")
         if field.is_relation:
             made = _MADE_FROM_RELATION.replace("MODEL", field.owner.name).replace("NAME", word)
             yield from doubts_at(selection, made, word, f"Django makes this name from `{word}`.")
         if not field.option("verbose_name") and not any(strings_in(a) for a in _labels(field)):
             yield f"Forms and the admin make their label from `{word}`, so that changes too."
-        if "__" in new or new.endswith("_") or new == "pk":
-            yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
+        yield from _misnamed(selection, new)
+
+
+def relations(selection: Selection) -> list[Field]:
+    """Return the relations whose `related_name` or `related_query_name` the selection is."""
+    models = Models(selection.model.inference)
+    calls = {each.site.argument_of for each in selection.occurrences if each.site and each.defines}
+    leading = (e for cls in selection.owners if models.of(cls) for e in models.reverse(cls) or ())
+    return [each for each in dict.fromkeys(leading) if each.call.node in calls]
+
+
+def of_relation(selection: Selection, new: str) -> Iterator[Consequence | Step]:
+    for field in relations(selection):
+        yield from alter_relation(selection, field, new)
+        yield from unread_lookups(selection)
+        yield from _misnamed(selection, new)
+
+
+def _misnamed(selection: Selection, new: str) -> Iterator[Doubt]:
+    if "__" in new or new.endswith("_") or new == "pk":
+        yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
 
 
 def _labels(field: Field) -> list[ast.expr]:
@@ -165,7 +184,7 @@ def of_choice(selection: Selection) -> Iterator[Consequence]:
             yield "The choice keeps its label."
 
 
-def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
+def unread_lookups(selection: Selection) -> Iterator[Doubt]:
     """Yield the lookups that stand outside a query, as the attribute `books__pages__max` does."""
     word, others = selection.word, selection.index.occurrences
     read = {(each.path, each.start) for each in others if each.role not in ("text", "key")}
@@ -184,7 +203,7 @@ def _unread_lookups(selection: Selection) -> Iterator[Doubt]:
     yield from (each for each in found if not is_python(each.path))
 
 
-def _tables(selection: Selection, model: Class, suffix: str = "") -> Iterator[Doubt]:
+def tables_in_sql(selection: Selection, model: Class, suffix: str = "") -> Iterator[Doubt]:
     """Yield where SQL names the model's table, or with a `suffix`, that of one of its relations."""
     folder = model.module.path.rpartition("/models")[0].rpartition("/")[2]
     table = f"{folder}_{model.name.lower()}{suffix}"
@@ -200,27 +219,3 @@ def of_error_handler(selection: Selection) -> Iterator[Doubt]:
     for name in (each.node.name for each in selection.takers if selection.word == "exception"):
         pattern = rf"{_HANDLER}\s*=.*\b{name}\b|def (?={_HANDLER}){name}\b"
         yield from doubts_at(selection, pattern, name, "Django passes `exception` by its name.")
-
-
-def of_model(selection: Selection) -> Iterator[Consequence]:
-    """A model's name, in lower case, is part of its table, its accessors and its templates."""
-    models, word = Models(selection.model.inference), selection.word
-    for cls in (c for c in selection.classes if models.of(c) and not models.is_set(c, "abstract")):
-        if migration_files(selection, cls):
-            reason = f"`{word}` also names a table and permissions, and needs a `RenameModel`."
-            yield Doubt.at(selection.definition, reason)
-        elif not models.meta(cls, "db_table"):
-            yield f"`{word}` also names a database table."
-            yield from _tables(selection, cls)
-        fields = models.fields(cls).values()
-        has_accessor = any(f.is_relation and not f.option("related_name") for f in fields)
-        parents = (each for each in selection.model.ancestors(cls)[1:] if each.name != "Model")
-        has_accessor |= any(models.of(e) and not models.is_set(e, "abstract") for e in parents)
-        forms = (*_MADE_FROM_MODEL, *(_MADE_FOR_RELATION if has_accessor else ()))
-        pattern = "|".join(forms).replace("NAME", word.lower())
-        yield from doubts_at(
-            selection, pattern, word.lower(), f"Django may make this from `{word}`."
-        )
-        for path in selection.model.texts.files:
-            if re.search(rf"/{word.lower()}_(?:list|detail|form|confirm_delete|archive)", path):
-                yield Doubt(path, 0, 0, f"A generic view finds this template by the name `{word}`.")

@@ -10,6 +10,7 @@ from surehand.frameworks.django.views import FEED
 from surehand.frameworks.reading import (
     argument,
     calls_in,
+    doubts_at,
     keywords,
     own_functions,
     parameters,
@@ -24,9 +25,12 @@ from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.keywords import methods
+from surehand.semantic.references.library_text import LibraryText
+from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
+from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import last_name, string_value
+from surehand.syntax.nodes import dotted, last_name, string_value
 
 ROUTES = ("path", "re_path", "url")
 _REVERSERS = ("reverse", "reverse_lazy", "redirect", "resolve_url")
@@ -79,6 +83,43 @@ def views_named(inference: Inference, name: str) -> list[Function]:
         if text_of(argument(site, 3, "name")) == last
     )
     return [view for each in routes for view in views_of(inference, argument(each, 1, "view"))]
+
+
+def route_names(selection: Selection) -> set[str]:
+    """Return the names of the routes that have the selection as a placeholder."""
+    sites = (each.site for each in selection.occurrences if each.site and each.is_mention)
+    routes = (s.at(s.argument_of) for s in sites if s.argument_of)
+    names = (text_of(argument(e, 3, "name")) for e in routes if last_name(e.node) in ROUTES)
+    return set(filter(None, names))
+
+
+def doubts(selection: Selection) -> Iterator[Doubt]:
+    """Yield where a route may get the parameter out of a mapping, or from a library."""
+    model, word = selection.model, selection.word
+    if not (names := route_names(selection)):
+        return
+    for use in (*model.uses("reverse"), *model.uses("reverse_lazy")):
+        call = use.at(use.call or use.node)
+        name, given = text_of(argument(call, 0, "viewname")), argument(call, -1, "kwargs")
+        is_ours = name and not set(views_named(model.inference, name)).isdisjoint(selection.takers)
+        if given and is_ours and not _shows_keys(selection, given):
+            yield Doubt.of_node(given, f"This may give the route its `{word}`, by that name.")
+    # A library that has such a route itself may reverse it, as with `password_reset_confirm`.
+    theirs = rf"""<(?:\w+:)?{word}>[^=]*name=['"](?:{"|".join(map(re.escape, names))})['"]"""
+    for package in model.third_party_packages:
+        if any(LibraryText(model, word).matching(package, theirs)):
+            yield Doubt.at(selection.definition, f"`{package}` may pass `{word}` to this route.")
+    if word == "pk":
+        reason = "This links to a route by its `pk`."
+        yield from doubts_at(selection, r"(?<=[.(= ])Hyperlinked\w+(?=[()])", "Hyperlinked", reason)
+
+
+def _shows_keys(selection: Selection, given: Site) -> bool:
+    """A view's own `self.kwargs` counts, since that gets the new name with the view."""
+    if dotted(given.node) == "self.kwargs":
+        return any(each.scope.class_name == given.scope.class_name for each in selection.takers)
+    value = (written_out(given) or given).node
+    return isinstance(value, ast.Dict | ast.Name) or last_name(value) == "dict"
 
 
 def mentions(inference: Inference, top: Site) -> Iterator[Mention]:

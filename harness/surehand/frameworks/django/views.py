@@ -10,8 +10,8 @@ from surehand.frameworks.django.options import Options, class_has_own
 from surehand.frameworks.reading import class_value, text_of
 from surehand.semantic.framework import TemplateView
 from surehand.semantic.inference import Inference
-from surehand.semantic.site import classes_in
-from surehand.semantic.values import UNKNOWN, Class, Instance, Values, class_of, union
+from surehand.semantic.site import classes_in, keyword_value
+from surehand.semantic.values import UNKNOWN, Class, Instance, Values, class_of, is_known, union
 from surehand.syntax.nodes import string_value
 
 _SHOWS_ONE = "django.views.generic.SingleObjectTemplateResponseMixin"
@@ -26,6 +26,22 @@ def showing(inference: Inference, template: str) -> Iterator[TemplateView]:
     return (view for name, view in views if f"/{template}".endswith(f"/{name}"))
 
 
+def may_go_by_name(inference: Inference, model: Class) -> bool:
+    """Return whether a generic view may name a variable or a template after the model."""
+    for module in inference.search("generic") or ():
+        uses = (use for block in module.blocks_holding("as_view") for use in block.calls)
+        if any(keyword_value(use.node, name) for use in uses for name in ("model", "queryset")):
+            return True
+    for view in _view_classes(inference):
+        rows = _rows_of(inference, view)
+        is_told = all(_option(inference, view, n) for n in ("template_name", "context_object_name"))
+        is_unknown = not is_known(rows) and not inference.subclasses(view)
+        is_ours = any(each and each.itself == model for each in map(class_of, rows))
+        if not is_told and (is_unknown or is_ours):
+            return True
+    return False
+
+
 def item_given_to(inference: Inference, cls: Class, method: str) -> Values | None:
     """Return what a sitemap or a feed passes to a method that describes one of its items."""
     ancestor = inference.libraries.ancestor
@@ -36,16 +52,25 @@ def item_given_to(inference: Inference, cls: Class, method: str) -> Values | Non
     return union(_rows(inference, _result(inference, each, "items")) for each in family)
 
 
-def _generic_views(inference: Inference) -> Iterator[tuple[str, TemplateView]]:
-    """Yield each one with its template's name."""
+def _view_classes(inference: Inference) -> list[Class]:
     classes = (c for module in inference.search("generic") or () for c in classes_in(module, ""))
     bases = [c for c in classes if inference.libraries.ancestor(c, _SHOWS_ONE, _SHOWS_MANY)]
-    for view in dict.fromkeys(c for base in bases for c in (base, *inference.subclasses(base))):
+    return list(dict.fromkeys(c for base in bases for c in (base, *inference.subclasses(base))))
+
+
+def _rows_of(inference: Inference, view: Class) -> Values:
+    """Return the object that a view shows, or the items of its list."""
+    is_one = inference.libraries.ancestor(view, _SHOWS_ONE)
+    if is_one and class_has_own(inference, view, "get_object"):
+        return _result(inference, view, "get_object")
+    return _rows(inference, _listed(inference, view))
+
+
+def _generic_views(inference: Inference) -> Iterator[tuple[str, TemplateView]]:
+    """Yield each one with its template's name."""
+    for view in _view_classes(inference):
         is_one = inference.libraries.ancestor(view, _SHOWS_ONE) is not None
-        listed = _listed(inference, view)
-        rows = _rows(inference, listed)
-        if is_one and class_has_own(inference, view, "get_object"):
-            rows = _result(inference, view, "get_object")
+        listed, rows = _listed(inference, view), _rows_of(inference, view)
         model = class_of(rows[0]) if len(rows) == 1 else None
         noun = model.name.lower() if model else ""
         name = text_of(class_value(inference, view, "template_name"))

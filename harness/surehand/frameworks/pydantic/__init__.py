@@ -127,6 +127,8 @@ class Pydantic(Framework):
         inference, subject = selection.model.inference, exposure.subject
         if isinstance(subject, Function):
             is_public = last_name(exposure.site.node) in ("computed_field", "validate_call")
+            is_by_name = selection.word in ("values", "field", "config")  # in an older validator
+            is_public |= is_by_name and subject in selection.takers
             return exposure if is_public else None
         if subject in selection.classes:
             return None

@@ -28,6 +28,7 @@ from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, class_of
 from surehand.syntax.imports import Import
 from surehand.workspace.edits import FileChange
+from surehand.workspace.layout import is_test_file
 
 # Code makes a model by the new name, and its data goes in and out by the old one.
 _OPTIONS = "validate_by_name=True, serialize_by_alias=True"
@@ -124,7 +125,9 @@ def _by_own_name(selection: Selection, family: list[Class]) -> Iterator[Doubt]:
     for module in model.modules(model.texts.sources):
         for block in module.blocks_holding("attr(", "dict", "vars(", "for "):
             top = Site(module, block.scopes[0], ast.Pass())
-            sites = [each for each in lookups(top) if is_on(selection, each) is not False]
+            # A test's helper that patches whatever it is given is no reason to stop.
+            counted = (True,) if is_test_file(module.path) else (True, None)
+            sites = [each for each in lookups(top) if is_on(selection, each) in counted]
             for node in (node for each in block.expand().nodes for node in ast.walk(each)):
                 match node:
                     case (

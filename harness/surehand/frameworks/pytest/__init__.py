@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
 from surehand.frameworks.pytest.fixtures import (
     Fixtures,
@@ -26,9 +27,9 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Symbol
+from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import UNKNOWN, Function, Values, union
-from surehand.syntax.nodes import defaults_of, last_name, string_value
+from surehand.syntax.nodes import decorator_names, defaults_of, last_name, string_value
 from surehand.syntax.words import Span
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Refusal
@@ -73,8 +74,11 @@ class Pytest(Framework):
         name, symbols = last_name(call), []
         if call and site.node in parametrized_names(call):
             tests = [f for f in index.functions if f.module is site.module and call in marks_on(f)]
-            symbols = [Symbol(each.module, each.scope, word) for each in tests]
-            if tests and all(direct_mark(each, word) for each in tests):
+            # A mark that is kept in a variable decorates its tests by that name.
+            kept = set(map(last_name, getattr(site.at(call).parent, "targets", ())))
+            sharing = [f for f in index.functions if not kept.isdisjoint(decorator_names(f.node))]
+            symbols = [Symbol(each.module, each.scope, word) for each in (*tests, *sharing)]
+            if symbols and all(direct_mark(each, word) for each in tests):
                 return bool(index.add_at(site, span, "name", *symbols))
         elif string_value(site.node) != word:
             return False
@@ -93,8 +97,18 @@ class Pytest(Framework):
         )
         return True
 
+    def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
+        """The settings may name a fixture, in `usefixtures`."""
+        if any(fixture_name(each.node) == selection.word for each in selection.functions):
+            for each in (each for each in selection.others if each.role == "data"):
+                before = selection.model.texts.of(each.path).content[: each.start]
+                if re.search(r"""\busefixtures *=[\s\w,'"[]*\Z""", before):
+                    yield each, True
+
     def require_renamable(self, selection: Selection, new: str) -> None:
         """Test runners find tests and hooks by name, and say nothing of those that they miss."""
+        for hook in (each for each in selection.takers if each.node.name.startswith("pytest_")):
+            raise Refusal(f"pytest passes `{selection.word}` to `{hook.node.name}` by its name.")
         for symbol, binding in selection.bindings:
             if (
                 not symbol.module

@@ -220,11 +220,9 @@ class SQLAlchemy(Framework):
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         inference, subject = selection.model.inference, exposure.subject
         if isinstance(subject, Function):
-            return (
-                exposure
-                if last_name(exposure.site.node) == "declared_attr"
-                else exposure.only("strings")
-            )
+            is_by_name = subject in selection.takers and argument(exposure.site, -1, "named")
+            is_declared = last_name(exposure.site.node) == "declared_attr"
+            return exposure if is_by_name or is_declared else exposure.only("strings")
         if not mapped(inference, subject):
             return exposure
         if exposure.kind != "base":

@@ -12,6 +12,7 @@ from surehand.refactor.expressions import substitution
 from surehand.refactor.flow import Step
 from surehand.refactor.source import Source, name_bound_by
 from surehand.semantic.model import defines
+from surehand.semantic.references.hooks import base_that_finds
 from surehand.semantic.site import classes_in
 from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, last_line, last_name
 from surehand.syntax.parsing import expression
@@ -230,6 +231,8 @@ class Extraction:
                 for kin in (*model.relatives(cls), *model.subclasses(cls)):
                     if defines(kin, name):
                         raise source.refusal(here, f"`{kin.name}` has a `{name}` already.")
+                if base := base_that_finds(model, cls, name):
+                    raise source.refusal(here, f"`{base.name}` would call a method named `{name}`.")
         elif (
             source.home(name, here) is not source.tree
             or source.names(name, source.tree)

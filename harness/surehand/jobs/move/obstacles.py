@@ -5,14 +5,18 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import product
 from typing import TYPE_CHECKING
 
 from surehand.jobs.move.users import Users
 from surehand.refactor.cycles import Need
+from surehand.refactor.fixtures import require_same_fixtures
 from surehand.refactor.loading import changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import walk
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import dotted, last_name
 from surehand.workspace.layout import is_package
 
 if TYPE_CHECKING:
@@ -25,6 +29,8 @@ def require_movable(move: Move) -> None:
     if move.is_new and re.search(r"/migrations/[^_~/][^/]*$", move.to):
         reason = f"Django would take {move.to} for a migration."
         move.draft.doubt_at(source, move.statements[0], reason)
+    require_same_fixtures(move.draft, source, move.statements, move.to)
+    _require_same_routing(move)
     for name in move.names:
         for node in source.globals[name]:
             if node not in inside:
@@ -74,6 +80,24 @@ def require_movable(move: Move) -> None:
             move.draft.doubt_at(
                 source, statement, "A Django model in another app has another table."
             )
+
+
+def _require_same_routing(move: Move) -> None:
+    """Of `/users/me` and `/users/{id}`, the one that is registered first gets the request."""
+    for (ours, node), (theirs, _) in product(_routes(move.statements), _routes(move.rest)):
+        for pattern, path in ((ours, theirs), (theirs, ours)):
+            if "{" in pattern and fnmatchcase(path, re.sub(r"\{.*?\}", "*", pattern)):
+                if pattern.count("/") == path.count("/") or ":path}" in pattern:
+                    reason = "This route overlaps with one that stays, and their order may change."
+                    move.draft.doubt_at(move.source, node, reason)
+
+
+def _routes(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
+    """Yield each decorator that takes a path, as in `app.get /users`."""
+    for each in (node for s in statements for node in getattr(s, "decorator_list", ())):
+        match each:
+            case ast.Call(callee, [ast.Constant(str(path)), *_]) if path.startswith("/"):
+                yield f"{dotted(callee)} {path}", each
 
 
 def require_importable(move: Move, need: Need) -> None:

@@ -49,7 +49,7 @@ class Users:
         """Tell whether a function or a test replaces a global of the old module."""
         stem, texts = re.escape(self.stem), self.draft.model.texts
         pattern = re.compile(
-            rf"[\"']{re.escape(self.old_name)}\.{name}[\"']"
+            rf"(?:[\"']{re.escape(self.old_name)}|\}}|\+ [\"'])\.{name}[\"']"
             rf"|\b{stem}\w*,\s*[\"']{name}[\"']|\b{stem}\.{name} *= "
         )
         is_declared = re.search(rf"\bglobal [\w, ]*\b{name}\b", self.source.document.text)

@@ -31,7 +31,7 @@ def with_extras(request: renaming.Request, docs: bool, keep_alias: bool, context
     plan, draft = renaming.make_plan(context, request), Draft(context)
     selection, draft.model = plan.selection, plan.selection.model
     checks = Checks(request, plan, False)(context, context.snapshot.with_changes(plan.changes))
-    alias = _Alias(draft, selection, plan.new) if keep_alias else None
+    alias = _Alias(draft, selection, plan.new) if keep_alias or plan.needs_alias else None
     taken, created = set(), [each for each in plan.changes if each.creates]
     for change in (each for each in plan.changes if not each.creates):
         for edit in change.edits:
@@ -46,8 +46,9 @@ def with_extras(request: renaming.Request, docs: bool, keep_alias: bool, context
         lines = [each for each in lines if not each.startswith("Prose")]
         lines.append(f"{counted(count, 'line')} of comments and documents follow.")
     if alias:
-        alias.define()
-        lines.append(f"`{selection.word}` stays as an alias.")
+        alias.define("  # Old migrations use this name." * plan.needs_alias)
+        reason = ", since old migrations use it" * plan.needs_alias
+        lines.append(f"`{selection.word}` stays as an alias{reason}.")
     checks = (
         replace(each, name=f"{each.name} (before the alias)") if alias else each for each in checks
     )
@@ -114,11 +115,11 @@ class _Alias:
         trail = [self.source.statement(bound[-1]), *self.source.around(bound[-1])]
         self.statement = self.source.statement(trail[trail.index(scope) - 1])
 
-    def define(self) -> None:
+    def define(self, comment: str) -> None:
         source, margin = self.source, self.source.margin(self.statement)
         gap = "\n" * (0 if not hasattr(self.statement, "name") else 1 if margin else 2)
         line = source.extent(self.statement)[1] + 1
-        self.draft.insert(source, line, f"{gap}{margin}{self.old} = {self.new}\n")
+        self.draft.insert(source, line, f"{gap}{margin}{self.old} = {self.new}{comment}\n")
 
     def adjusted(self, path: str, edit: Edit) -> Edit | None:
         """Return the edit as it must be beside the alias, or None if the old name stays."""

@@ -46,6 +46,7 @@ class Plan:
     kept: list[Occurrence] = field(default_factory=list)  # outer names, such as a JSON key
     further: list[FileChange] = field(default_factory=list)  # such as an alias or a migration
     notes: list[str] = field(default_factory=list)
+    needs_alias: bool = False  # an old migration imports the name
 
     @property
     def selection(self) -> Selection:
@@ -121,6 +122,7 @@ def make_plan(context: Context, request: Request) -> Plan:
             plan.kept.append(each)
         else:
             plan.notes.append(each)
+    doubts += _spare_history(plan, skip)
     for occurrence in selection.occurrences if also.unused else ():
         also.take(occurrence)
     for flag, places in (("also", also), ("skip", skip)):
@@ -161,6 +163,21 @@ def _settle(plan: Plan, renaming: Renaming, also: _Places, skip: _Places) -> lis
     plan.renamings.append(Renaming(selection, renaming.new))
     plan.skipped += skipped
     return [each for each in doubts if not each.occurrence or each.occurrence not in selection]
+
+
+def _spare_history(plan: Plan, skip: _Places) -> list[Doubt]:
+    """Leave old migrations as they are. Where an alias cannot serve them, return their doubts."""
+    selection, doubts = plan.selection, []
+    for each in (each for each in selection.occurrences if selection.index.is_history(each.path)):
+        doubt = Doubt.at(each, f"This old migration uses `{selection.word}`, and would be edited.")
+        if skip.take(doubt):
+            plan.skipped.append(doubt)
+        elif selection.globals and not selection.index.is_history(selection.definition.path):
+            plan.kept.append(each)
+            plan.needs_alias = True
+        else:
+            doubts.append(doubt)
+    return doubts
 
 
 def _require_readable(selection: Selection) -> None:

@@ -30,7 +30,7 @@ def require_free(selection: Selection, new: str) -> None:
     if _is_special(word) and not _is_version(selection):
         raise Refusal(f"`{word}` at {here} is a special name: Python looks for it as it is.")
     for symbol in selection.symbols:
-        if symbol.is_outside:
+        if selection.index.is_theirs(symbol):
             raise Refusal(f"`{word}` at {here} {_outside(selection, symbol)}, so it must stay.")
     if not any(each.defines for each in selection.occurrences):
         raise Refusal(f"No definition of `{word}` at {here} is found in the project.")

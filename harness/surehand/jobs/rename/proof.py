@@ -92,7 +92,7 @@ def _faults(renaming: Renaming, pairs: list[_Pair], result: WordIndex) -> Iterat
     word, new = renaming.selection.word, renaming.new
     first_after: dict[Hashable, _Pair] = {}
     first_before: dict[Hashable, tuple[_Pair, Hashable]] = {}
-    outside = {result.firm.root(each): each for each in result.symbols if each.is_outside}
+    outside = {result.firm.root(each): each for each in result.symbols if result.is_theirs(each)}
     splits = []
     for pair in sorted(pairs, key=lambda each: not each.before.defines):
         is_renamed = pair.source.word == word

@@ -94,7 +94,11 @@ class Callers:
             uses, rest = self._uses, self._rest
         for reference in rest:
             may_call = reference.site and reference.site.call
-            if breaks or (may_call and change.passed_in(reference.path)):
+            may_be_called = reference.site and isinstance(reference.site.node, FunctionNode)
+            is_passed = (may_call and change.passed_in(reference.path)) or (
+                may_be_called and change.passes
+            )
+            if breaks or is_passed:
                 draft.doubt_about(reference, "This calls it from outside the code.")
         calls, unseen = [], []
         for first, use in ((each, end) for each in uses for end in _through_alias(each)):

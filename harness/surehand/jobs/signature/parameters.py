@@ -7,23 +7,26 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from surehand.frameworks.pytest.fixtures import fixture_name
 from surehand.jobs.signature.lists import Item, List
 from surehand.refactor.calls import positional_names
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports
 from surehand.refactor.registration import opaque_decorators
-from surehand.refactor.source import Source
+from surehand.refactor.source import Source, walk
 from surehand.semantic.namespaces import BUILTINS
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import (
     FunctionNode,
     decorator_names,
     defaults_of,
+    last_name,
     parameters_of,
     string_value,
 )
 from surehand.syntax.parsing import expression, parse_text
 from surehand.workspace.edits import Edit
+from surehand.workspace.layout import is_test_file
 from surehand.workspace.listing import patterns
 from surehand.workspace.outcome import Failure
 
@@ -228,7 +231,10 @@ class Reshaped:
         if self.items != self._list.items:
             draft.edit(source, self._list.rewritten(self.items))
         for parameter in (each for each in parameters_of(self.old) if each.arg in self.removed):
-            parts = filter(None, [parameter, defaults_of(self.old).get(parameter.arg)])
+            parts = list(filter(None, [parameter, defaults_of(self.old).get(parameter.arg)]))
+            if self._is_injected(parts):
+                reason = "Asking for this runs code, which may be needed for its effect."
+                draft.doubt_at(source, parameter, reason)
             imports.drop_if_unused(
                 source.path, (n.id for p in parts for n in ast.walk(p) if isinstance(n, ast.Name))
             )
@@ -237,6 +243,13 @@ class Reshaped:
         for name in {n.id for each in added for n in ast.walk(each) if isinstance(n, ast.Name)}:
             if name in _TYPING and name not in source.globals:
                 imports.need(source.path, Import("typing", name))
+
+    def _is_injected(self, parameter: list[ast.arg | ast.expr]) -> bool:
+        """Return whether it asks for a fixture or a dependency."""
+        node, is_test = self.node, is_test_file(self.source.path)
+        if (fixture_name(node) or (is_test and node.name.startswith("test"))) and not parameter[1:]:
+            return True
+        return any(last_name(each) in ("Depends", "Security") for each in walk(parameter))
 
     def _undocument(self, draft: Draft, name: str) -> None:
         """Take a parameter's entry out of the docstring, in Sphinx's, Google's or NumPy's style."""

@@ -17,6 +17,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted
 from surehand.workspace.document import is_python
+from surehand.workspace.layout import is_test_file
 
 _MOST_WRAPPERS = 20
 _PASS_ON_KEYWORDS = {"pytest", "_pytest", "celery"}  # they add none of their own
@@ -152,6 +153,12 @@ class Calls:
         if isinstance(site.node, ast.Name):
             found = self._model.inference.namespaces.lookup(site.module, site.scope, site.node.id)
             nodes = [v for b in found.bindings for v in self._values(site, b)] if found else [None]
+        elif isinstance(site.node, ast.Attribute) and is_test_file(site.module.path):
+            # A test sets its data up in one method, where no other code replaces it.
+            home, name = self._index.keywords.home(site), site.node.attr
+            owner = home and home.scope.owner
+            stored = home.module.attributes(owner).get(name, ()) if home and owner else ()
+            nodes = [None if each.steps else each.value for each in stored] or nodes
         return all(
             (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
             or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)

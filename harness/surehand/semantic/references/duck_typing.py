@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from surehand.semantic.libraries import imported_name
-from surehand.semantic.references.exposure import library_behind, of_class
+from surehand.semantic.references.exposure import by_dotted_path, library_behind, of_class
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
@@ -23,7 +23,7 @@ class DuckTyping:
         for each in selection.others if selection.owners else ():
             owner = each.symbols[0].owner if each.defines and each.symbols else None
             if owner and not owner.module.is_library:
-                if ours := self._replaced_by(owner) or self._hidden_base_of(owner):
+                if ours := self._in_place_of(owner):
                     yield Doubt.about(each, f"`{owner.name}` may stand in for `{ours.name}`.")
                 elif child := self._with_unknown_base(owner):
                     reason = f"A base of `{child.name}` is unknown, so this may be the same member."
@@ -31,6 +31,18 @@ class DuckTyping:
                 elif self._mirrors(owner, each):
                     reason = f"`{owner.name}` may read or set `{self._word}` by this field's name."
                     yield Doubt.about(each, reason)
+
+    def _in_place_of(self, other: Class) -> Class | None:
+        return self._replaced_by(other) or self._hidden_base_of(other) or self._loaded_as(other)
+
+    def _loaded_as(self, other: Class) -> Class | None:
+        """Return our class, if a setting may choose between the two by a dotted path."""
+        names = self._model.inference.hierarchy.member_names
+        for cls in self._selection.owners if self._selection.functions else ():
+            if {each for each in names(cls) if each[0] != "_"} <= names(other):
+                if any(any(by_dotted_path(self._selection, each)) for each in (cls, other)):
+                    return cls
+        return None
 
     def _replaced_by(self, other: Class) -> Class | None:
         """The class of ours that is expected where an instance of the other is put."""

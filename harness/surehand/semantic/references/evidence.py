@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from surehand.semantic.doctests import Examples
 from surehand.semantic.references.callees import Callees
 from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.computed import Computed
+from surehand.semantic.references.doubles import Doubles
 from surehand.semantic.references.duck_typing import DuckTyping
 from surehand.semantic.references.embedded import Embedded
 from surehand.semantic.references.exposure import exposures
@@ -47,20 +48,22 @@ def weigh(selection: Selection) -> Evidence:
     def by_library(each: Occurrence) -> Decision:
         if each in decided:
             return decided[each]
-        witnesses = (strings, files, own_name, mappings)
-        return next(filter(None, (witness.decide(each) for witness in witnesses)), False)
+        return _first(each, strings.decide, files.decide, own_name.decide, mappings.decide)
 
     def decide(each: Occurrence) -> Decision:
         match each.role:
             case "attribute" if each.is_open:
                 return receivers.decide(each)
             case "keyword":
-                return (each.is_open and callees.decide(each)) or strings.decide(each)
+                found = each.is_open and callees.decide(each)
+                return found or decided.get(each) or strings.decide(each)
             case "key":
-                return callees.decide(each) or reflection.decide(each) or by_library(each)
+                return _first(
+                    each, strings.as_setting, callees.decide, reflection.decide, by_library
+                )
             case "text":
-                witnesses = (reflection.decide, embedded.decide, printed.decide, by_library)
-                return next(filter(None, (witness(each) for witness in witnesses)), False)
+                of_code = reflection.decide, embedded.decide, printed.decide
+                return _first(each, strings.as_setting, *of_code, by_library)
             case "output":
                 return printed.decide(each)
             case "prose":
@@ -78,9 +81,10 @@ def weigh(selection: Selection) -> Evidence:
     evidence = Evidence(doubts=list(_unparsed(selection)))
     for each in selection.others:
         selection.model.control.checkpoint()
-        if not selection.globals and selection.index.is_history(each.path):
-            continue  # a migration speaks of the fields as they were
-        found = decide(each)
+        if not selection.index.is_history(each.path) or (selection.globals and each.is_code):
+            found = decide(each)
+        else:  # A migration speaks of models and fields as they were, but it loads today's code.
+            found = bool(selection.globals) and embedded.decide(each)
         if found is True and each.symbols and selection.index.is_defined(each):
             found = f"This may be the `{word}` that is renamed, or another one."
         if isinstance(found, str):
@@ -93,10 +97,15 @@ def weigh(selection: Selection) -> Evidence:
         is_spelt = any(each.occurrence and not each.occurrence.is_code for each in evidence.doubts)
         evidence.doubts += own_name.doubts(is_spelt)
         evidence.doubts += mappings.doubts(is_spelt or any(map(_is_about_keyword, evidence.doubts)))
-        evidence.doubts += DuckTyping(selection).doubts()
+        stand_ins = (*Doubles(selection).doubts(), *DuckTyping(selection).doubts())
+        evidence.doubts += {each[:2]: each for each in stand_ins}.values()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
         evidence.doubts += Unseen(selection, exposed, is_used).doubts()
     return evidence
+
+
+def _first(occurrence: Occurrence, *witnesses: Callable[[Occurrence], Decision]) -> Decision:
+    return next(filter(None, (witness(occurrence) for witness in witnesses)), False)
 
 
 def _is_about_keyword(doubt: Doubt) -> bool:

@@ -111,13 +111,13 @@ def all_exposures(selection: Selection) -> Iterator[Exposure]:
             inherited = of_class(model.inference, Class(cls.module, cls.module.whole(outer)))
             yield from (replace(each, subject=cls) for each in inherited)
         yield from _handed(selection, cls, cls.name)
-        yield from _named(selection, cls) if cls not in selection.classes else ()
+        yield from by_dotted_path(selection, cls) if cls not in selection.classes else ()
     for function in dict.fromkeys([*takers, *selection.functions]):
         yield from of_definition(model.inference, function)
         yield from _carried(selection, function)
         if called_as(function) == function.node.name:
             yield from _handed(selection, function, function.node.name)
-            yield from _named(selection, function) if function in takers else ()
+            yield from by_dotted_path(selection, function) if function in takers else ()
     is_called = any(each.node.name == "__call__" for each in takers)
     yield from _instances_handed(selection, [*owners, *holders] if is_called else owners)
 
@@ -251,7 +251,7 @@ def _annotated(inference: Inference, site: Site) -> list[Library | None]:
     return []
 
 
-def _named(selection: Selection, subject: Class | Function) -> Iterator[Exposure]:
+def by_dotted_path(selection: Selection, subject: Class | Function) -> Iterator[Exposure]:
     """Yield an exposure to each of the project's libraries if a dotted path names the subject."""
     model, name = selection.model, subject.node.name
     module = module_name(model.snapshot, subject.module.path)

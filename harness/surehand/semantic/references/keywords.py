@@ -171,13 +171,13 @@ class Keywords:
             found = self._inference.namespaces.lookup(site.module, site.scope, site.node.id)
         if found:
             self._of_variable(found, reach)
-        elif isinstance(site.node, ast.Attribute | ast.Call) and (home := self._home(site)):
+        elif isinstance(site.node, ast.Attribute | ast.Call) and (home := self.home(site)):
             self._of_member(home, last_name(site.node), reach)
         else:
             reach.escapes = True
         return reach
 
-    def _home(self, site: Site) -> Function | None:
+    def home(self, site: Site) -> Function | None:
         """Return the one function that returns this dict, or that sets it as an attribute."""
         inference, homes = self._inference, list[Function]()
         match site.node:
@@ -202,7 +202,7 @@ class Keywords:
                 for use in (*block.attributes, *block.calls):
                     site = Site(module, use.scope, use.node)
                     is_read = not isinstance(getattr(use.node, "ctx", None), ast.Store)
-                    if last_name(use.node) == name and is_read and self._home(site) == home:
+                    if last_name(use.node) == name and is_read and self.home(site) == home:
                         self.of_dict(site, reach)
 
     def _of_variable(self, found: Found, reach: Reach) -> None:
@@ -233,7 +233,7 @@ class Keywords:
                 reach.escapes |= not self._hands_on(site.at(above), reach)
             case ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target):
                 self.of_container(site.at(target), reach)
-            case ast.Assign([ast.Attribute() as field]) if self._home(site.at(field)):
+            case ast.Assign([ast.Attribute() as field]) if self.home(site.at(field)):
                 reach.ends.append(site)
                 self.of_container(site.at(field), reach)
             case ast.Return() if isinstance(site.scope.node, FunctionNode):

@@ -1,10 +1,11 @@
-"""Doubts about code that lists names and picks some by their start or their end."""
+"""Doubts about code that picks names by their start or their end, and may pick the new one."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from surehand.semantic.references.hooks import base_that_finds
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
 from surehand.workspace.document import is_python
@@ -19,6 +20,9 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     if not selection.owners and not selection.globals:
         return
     model, word = selection.model, selection.word
+    for cls in selection.owners if selection.functions else ():
+        if (base := base_that_finds(model, cls, new)) and not base_that_finds(model, cls, word):
+            yield Doubt.at(selection.definition, f"`{base.name}` may call a method named `{new}`.")
     homes = [each.module for each in selection.globals if each.module]
     kin = [c for each in (*selection.owners, *selection.classes) for c in model.ancestors(each)]
     kin = [each for each in kin if not each.module.is_library]

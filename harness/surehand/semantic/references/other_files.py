@@ -26,7 +26,7 @@ _TOOL_FILES = re.compile(
 )
 _SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
 _LOOKS_UP_IN_TEMPLATE = re.compile(r"\{\{[^}]*(?:\|\s*attr\(\s*\w|\w\[[a-z_]\w*\])")
-_LISTS_FIELDS = r"vars\(|__dict__|dict\(\w*\)|_dump\(|\.columns"
+_LISTS_FIELDS = r"vars\(|__dict__|(?:as|_)dict\(|dict\(\w*\)|_dump\(|\.columns|cleaned_data *[,)]"
 _MORE_WORDS = re.compile(r"(?: [a-z]+){3}\b")
 
 

@@ -53,7 +53,8 @@ class OwnName:
         reason = f"The program reads `{self._word}` as a string, which this may have to match."
         if tag and self._enums:
             return ".name" in tag.before + tag.after and reason
-        if is_prose_in_script(self._model, occurrence) or not self._readings:
+        is_sentence = tag and (tag.before.endswith(" ") or tag.after.startswith(" "))
+        if is_sentence or is_prose_in_script(self._model, occurrence) or not self._readings:
             return False
         openers = self._model.texts.containing(posixpath.basename(path))
         return (not is_tool_file(path) or any(map(is_python, openers))) and reason

@@ -18,7 +18,8 @@ def read_mentions(index: WordIndex, module: Module, block: Block) -> None:
     for framework in inference.libraries.of_applications:
         for each in (m for m in framework.mentions(inference, top) if m.name == index.word):
             if each.owners:
-                index.add_attribute(each.site, each.span, None, each.owners).is_mention = True
+                occurrence = index.add_attribute(each.site, each.span, None, each.owners)
+                occurrence.is_mention, occurrence.defines = True, each.defines
             else:
                 role: Role = "name" if each.symbols else "other"
                 index.add_at(each.site, each.span, role, *each.symbols).is_mention = True

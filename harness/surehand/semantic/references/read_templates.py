@@ -79,6 +79,8 @@ class _Template:
         inference, (first, *rest) = self._model.inference, re.sub(r"\(.*?\)", "", chain).split(".")
         if not first.isidentifier() or "[" in chain or self._depth > _DEEPEST:
             return UNKNOWN
+        if rest[:1] == ["list"] and (rows := self._regrouped(first, offset)):
+            return self._deeper.value(".".join([rows[1], *rest[1:]]), rows.start())
         values = self._local(first, offset) or union(self._given(first)) or UNKNOWN
         for name in rest:
             found = union(
@@ -88,9 +90,20 @@ class _Template:
             values = union(inference.called(v) if isinstance(v, Function) else (v,) for v in found)
         return values or UNKNOWN
 
+    @property
+    def _deeper(self) -> _Template:
+        return _Template(self._model, self._path, self._text, self._depth + 1)
+
+    def _regrouped(self, group: str, offset: int) -> re.Match[str] | None:
+        """Find the `rows` of `regroup rows by x as groups`, if the name loops over `groups`."""
+        above = self._text[:offset]
+        loops = re.findall(rf"\bfor\s+{group}\s+in\s+(\w+)", above)
+        pattern = rf"regroup\s+([\w.]+)\S*\s+by\s+\S+\s+as\s+{loops[-1]}\b" if loops else None
+        return [None, *re.finditer(pattern, above)][-1] if pattern else None
+
     def _local(self, name: str, offset: int) -> Values:
         """Return the value from the nearest tag above that binds the name and is still open."""
-        deeper, closed = _Template(self._model, self._path, self._text, self._depth + 1), 0
+        deeper, closed = self._deeper, 0
         for tag in reversed([each for each in tags(self._text) if each.start() < offset]):
             opener = re.match(r"\{%-?\s*(\w*)", tag[0])
             kind, is_inside = opener[1] if opener else "", offset < tag.end()

@@ -196,9 +196,7 @@ class Receivers:
         if isinstance(cls.module, Examples):
             return cls.module.path == path
         is_page = path not in self._model.texts.sources
-        return (
-            cls.module.is_library or is_page or self._model.imports.can_meet(cls.module.path, path)
-        )
+        return is_page or self._model.imports.can_meet(cls.module.path, path)
 
     def _fits(self, cls: Class, site: Site) -> bool:
         """Whether the class's member can be used in the way that it is used here."""

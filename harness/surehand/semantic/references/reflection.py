@@ -105,7 +105,7 @@ class Reflection:
 
     def _is_read_back(self, site: Site) -> bool:
         """Whether code near the string asks Python for names, of the kind that ours is."""
-        if not self._reflection:
+        if not self._reflection or isinstance(site.parent, ast.JoinedStr):
             return False
         if self._hands_out_its_name and is_test_file(site.module.path):
             return True

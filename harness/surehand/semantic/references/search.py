@@ -8,7 +8,7 @@ from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.references.evidence import weigh
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.target import everywhere
-from surehand.semantic.symbols import Certainty, Doubt, Occurrence, Reference
+from surehand.semantic.symbols import Certainty, Occurrence, Reference
 
 _ON_EVIDENCE = "The type is not declared, but nothing else fits this use."
 
@@ -40,11 +40,6 @@ def consequences(selection: Selection, new: str) -> Iterator[Consequence]:
     """Yield what a new name brings with it, beyond the symbol's own references."""
     for framework in () if selection.is_local else selection.model.frameworks:
         yield from framework.consequences(selection, new)
-    for each in selection.occurrences:
-        if selection.index.is_history(each.path):
-            yield Doubt.at(
-                each, f"This old migration uses `{selection.word}`, and would be edited."
-            )
 
 
 def companion_selection(origin: Selection, companion: Companion) -> Selection:

@@ -45,6 +45,12 @@ class Strings:
         self._takes_dicts = takes_dicts
         self._model, self._word = selection.model, selection.word
 
+    def as_setting(self, occurrence: Occurrence) -> bool:
+        """Return whether the project's own helper reads the setting by this string."""
+        site = occurrence.site
+        is_exact = site and self._is_setting and string_value(site.node) == self._word
+        return bool(site and is_exact and is_read_as_setting(self._model.inference, site))
+
     def decide(self, occurrence: Occurrence) -> Decision:
         site, selection = occurrence.site, self._selection
         if not site or occurrence.tag:
@@ -53,9 +59,6 @@ class Strings:
             return f"A library may evaluate this string, and look for `{self._word}` here."
         if selection.is_local or is_environment(site):
             return False
-        is_exact = self._is_setting and string_value(site.node) == self._word
-        if is_exact and is_read_as_setting(self._model.inference, site):
-            return True
         if occurrence.role == "keyword" or isinstance(site.node, ast.Call):
             is_named = self._is_loose_keyword(occurrence, site)
         elif selection.owners or selection.globals:
@@ -66,10 +69,11 @@ class Strings:
 
     def doubts(self) -> Iterator[Doubt]:
         """Yield the options, such as `--max-depth`, that may become our attribute or keyword."""
-        selection = self._selection
+        selection, mro = self._selection, self._model.inference.hierarchy.mro
         is_filled = (
             self._takes_dicts
             or (selection.owners and self._is_handed)
+            or any(mro(each).has("Namespace") for each in selection.owners)
             or (selection.takers and self._exposures)
         )
         option = f"--{self._word.replace('_', '-')}"

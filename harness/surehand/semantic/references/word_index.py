@@ -52,6 +52,10 @@ class WordIndex:
             if firm:
                 self.firm.join(first, other)
 
+    def is_theirs(self, symbol: Symbol) -> bool:
+        """Return whether a library defines it, unlike a `book_set` that our model gives to one."""
+        return symbol.is_outside and not is_derived(self.model.inference, symbol)
+
     def is_defined(self, occurrence: Occurrence) -> bool:
         """Whether it means something that the project, or a library, is seen to define."""
         return self.firm.root(occurrence) in self._defined

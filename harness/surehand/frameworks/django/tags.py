@@ -1,0 +1,80 @@
+"""The project's own template tags and filters, which go by the names of their functions."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.frameworks.django import urls
+from surehand.frameworks.reading import argument, own_symbol, parameters_named
+from surehand.semantic.inference import Inference
+from surehand.semantic.references.exposure import exposures
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.word_index import WordIndex
+from surehand.semantic.site import Site
+from surehand.semantic.symbols import Occurrence, Symbol
+from surehand.semantic.values import Function
+from surehand.syntax.nodes import last_name
+from surehand.syntax.templates import Tag
+
+REGISTERS = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
+
+
+def read(index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
+    """Return what the word means as a tag, a filter, or a keyword of a tag or a route."""
+    inference, word = index.model.inference, index.word
+    if route := re.match(r"""\{%\s*url\s+['"]([^'"]*)""", tag.before + word + tag.after):
+        if len(tag.before) < route.end():
+            return ()
+        routed = urls.views_named(inference, route[1]) if tag.is_keyword else []
+        return parameters_named(word, routed)
+    if _names_function(tag):
+        return tuple(map(own_symbol, _registered(inference, word))) or None
+    if tag.is_keyword and (name := re.match(r"\{%\s*(\w+)", tag.before)):
+        return parameters_named(word, list(_registered(inference, name[1])))
+    return None
+
+
+def is_passed_by_name(parameter: str, registration: Site) -> bool:
+    """Return whether Django insists on this name for a parameter of a tag or a filter."""
+    signs = {"context": "takes_context", "autoescape": "needs_autoescape", "content": "block_tag"}
+    return parameter in signs and signs[parameter] in registration.surroundings.source
+
+
+def variables(selection: Selection) -> Iterator[Occurrence]:
+    """Yield the template variables that share a name with a function that only Django gets."""
+    is_function = selection.functions and not selection.owners
+    if is_function and {each.library.package for each in exposures(selection)} == {"django"}:
+        for each in selection.others:
+            if each.tag and not each.tag.is_quoted and not _names_function(each.tag):
+                yield each
+
+
+def _names_function(tag: Tag) -> bool:
+    is_loaded = re.match(r"\{%\s*load\b", tag.before) and " from " in tag.after
+    return bool(is_loaded or re.search(r"(?:\|\s*|\{%\s*(?:filter\s+)?)\Z", tag.before))
+
+
+def _registered(inference: Inference, name: str) -> Iterator[Function]:
+    """Yield the functions that are registered under their own name."""
+    for module in inference.search(name, "Library") or ():
+        uses = (use for block in module.blocks_holding(name) for use in block.names)
+        sites = (Site(module, use.scope, use.node) for use in uses if last_name(use.node) == name)
+        # `register.filter(f)` and `register.inclusion_tag("a.html")(f)` do as a decorator does.
+        calls = [site.at(call) for site in sites if (call := site.argument_of)]
+        for binding in (each for each in module.globals.get(name, ()) if each.kind == "function"):
+            nodes = getattr(binding.node, "decorator_list", ())
+            decorators = (Site(module, binding.scope, each) for each in nodes)
+            if binding.inner and any(map(_keeps_name, (*decorators, *calls))):
+                yield Function(module, binding.inner)
+
+
+def _keeps_name(registration: Site) -> bool:
+    kind = last_name(registration.node)
+    if isinstance(inner := getattr(registration.node, "func", None), ast.Call):
+        registration = registration.at(inner)
+    # Of `filter(name, function)` and `@filter(name)`, the first argument is another name.
+    others = len(getattr(registration.node, "args", ())) - isinstance(registration.parent, ast.Expr)
+    is_named_first = kind in ("filter", "tag") and others > 0
+    return kind in REGISTERS and not is_named_first and not argument(registration, -1, "name")

@@ -1,0 +1,29 @@
+"""The methods that a library's base class finds by a name that it puts together, or lists."""
+
+from __future__ import annotations
+
+import re
+
+from surehand.semantic.model import SemanticModel
+from surehand.semantic.references.related import class_source
+from surehand.semantic.values import Class
+
+_LOOKS_IN_ITSELF = re.compile(
+    r"""\b(?:get|has)attr\(\s*(?:self|cls),\s*(?!\s|['"]\w+['"]\s*[,)])"""
+)
+_PREFIX = re.compile(
+    r"""attr\(\s*(?:self|cls),\s*f?['"](\w+_)(?:%s|\{[\w.]*\})?['"]"""
+    r"""|\b\w+ = f?['"](\w+_)(?:(?:%s|\{[\w.]*\})['"]|['"] *\+)"""
+)
+_LISTED = r"""_names = \[[^]]*['"]{}['"]"""
+
+
+def base_that_finds(model: SemanticModel, cls: Class, name: str) -> Class | None:
+    """Return the base that would call a method of this name, as a form does `clean_title`."""
+    for base in (each for each in model.relatives(cls) if each.module.is_library):
+        source = class_source(model, base)
+        if _LOOKS_IN_ITSELF.search(source):
+            prefixes = tuple(map("".join, _PREFIX.findall(source)))
+            if name.startswith(prefixes) or re.search(_LISTED.format(name), source):
+                return base
+    return None

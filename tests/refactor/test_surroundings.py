@@ -1,0 +1,64 @@
+"""Code that works because of where it stands, or because of what it asks for."""
+
+import pytest
+
+FIXTURE = "import pytest\n@pytest.fixture{}\ndef stock(): return 1\n"
+TESTS = "def test_a({}): pass\ndef test_b(): pass\n"
+MOVE = "move", {"targets": ["tests/test_x.py::test_a"], "to": "tests/test_y.py"}
+APP = "from fastapi import Depends, FastAPI\napp = FastAPI()\n"
+
+STOPS = {
+    "a test without its fixture": (
+        {"tests/test_x.py": FIXTURE.format("") + TESTS.format("stock")}, *MOVE, "no longer apply",
+    ),
+    "a test without an automatic fixture": (
+        {"tests/test_x.py": FIXTURE.format("(autouse=True)") + TESTS.format("")},
+        *MOVE, "no longer apply",
+    ),
+    "a test under another module's mark": (
+        {"tests/test_x.py": TESTS.format(""), "tests/test_y.py": "pytestmark = []\n"},
+        *MOVE, "now apply",
+    ),
+    "a module without its conftest": (
+        {"tests/a/test_x.py": TESTS.format("stock"), "tests/a/conftest.py": FIXTURE.format("")},
+        "move", {"targets": ["tests/a/test_x.py"], "to": "tests/test_x.py"}, "no longer apply",
+    ),
+    "a route that another must precede": (
+        {"api.py": APP + "@app.get('/u/me')\ndef me(): pass\n@app.get('/u/{x}')\ndef one(x): 1\n"},
+        "move", {"targets": ["api.py::one"], "to": "more.py"}, "order may change",
+    ),
+    "a dependency that guards a route": (
+        {"api.py": APP + "def rows(user=Depends(print)): pass\n"},
+        "signature", {"target": "rows", "remove": ["user"]}, "for its effect",
+    ),
+    "a fixture that a test only asks for": (
+        {"tests/test_x.py": FIXTURE.format("") + TESTS.format("stock")},
+        "signature", {"target": "test_a", "remove": ["stock"]}, "for its effect",
+    ),
+    "a new argument that a fake would get": (
+        {
+            "post.py": "class Mailer:\n    def send(self): pass\nMailer().send()\n",
+            "tests/test_x.py": "class Fake:\n    def send(self): pass\n",
+        },
+        "signature", {"target": "Mailer.send", "add": ["n=0"], "pass": ["n=1"]}, "stand in",
+    ),
+    "a migration's revision": (
+        {"versions/a.py": "revision = 'a'\nprint(revision)\n"},
+        "inline", {"target": "revision"}, "by name",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("files", "job", "arguments", "reason"), STOPS.values(), ids=STOPS)
+def test_stops(project, files, job, arguments, reason):
+    (finding,) = project.write(files).run(job, **arguments).findings
+    assert reason in finding.message
+
+
+@pytest.mark.parametrize(
+    ("targets", "to"), [(["tests/a/test_x.py::test_a"], "tests/a/test_y.py"), (["tests/a/"], "b")]
+)
+def test_a_test_moves_where_its_fixtures_are_the_same(project, targets, to):
+    files = {"test_x.py": TESTS.format("stock"), "conftest.py": FIXTURE.format("(autouse=True)")}
+    project.write({f"tests/a/{name}": text for name, text in files.items()})
+    assert project.run("move", targets=targets, to=to).status == "proposed"

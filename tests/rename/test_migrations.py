@@ -1,0 +1,177 @@
+"""Renames that reach a Django database. Django itself judges the migrations that they add."""
+
+import subprocess
+import sys
+
+import pytest
+
+SITE = {
+    "shop/__init__.py": "",
+    "shop/migrations/__init__.py": "",
+    "press/__init__.py": "",
+    "press/migrations/__init__.py": "",
+    "shop/models.py": """
+        from django.conf import settings
+        from django.db import models
+        from django.utils.translation import gettext_lazy as _
+        def first_title(): return "Untitled"
+        class Shelf(models.Model):
+            label = models.CharField(max_length=9)
+        class Book(models.Model):
+            title = models.CharField(max_length=9, default=first_title)
+            shelf = models.ForeignKey(Shelf, models.CASCADE)
+            spares = models.ManyToManyField("Shelf", related_name="extras", verbose_name=_("spare"))
+            reader = models.ForeignKey(
+                settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="loans"
+            )
+        """,
+    "press/models.py": """
+        from django.db import models
+        class Notice(models.Model):
+            about = models.ForeignKey("shop.Book", models.CASCADE, related_name="notices")
+            on = models.ForeignKey("shop.Shelf", models.CASCADE, related_name="notices", null=True)
+        """,
+    "shop/templates/shelf.html": "{{ shelf.book_set.count }} {{ shelf.extras.count }}\n",
+    "settings.py": """
+        INSTALLED_APPS = ["django.contrib.auth", "django.contrib.contenttypes", "shop", "press"]
+        DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db.sqlite3"}}
+        DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
+        TEMPLATES = [
+            {"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}
+        ]
+        """,
+    "main.py": """
+        import os, sys
+        import django
+        os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+        django.setup()
+        from django.contrib.auth.models import User
+        from django.core.management import call_command
+        from django.template.loader import render_to_string
+        from press.models import Notice
+        from shop.models import Book, Shelf
+        call_command("makemigrations", check=not sys.argv[1:], interactive=False, stdout=sys.stderr)
+        call_command("migrate", verbosity=0)
+        if sys.argv[1:]:
+            made = Book.objects.create(shelf=Shelf.objects.create(), reader=User.objects.create())
+            made.spares.add(made.shelf)
+            Notice.objects.create(about=made, on=made.shelf)
+        shelf = Shelf.objects.prefetch_related("extras").get(book__title="Untitled")
+        print(render_to_string("shelf.html", {"shelf": shelf}), shelf.book_set.get().title)
+        print(User.objects.get(loans__title="Untitled").loans.count(), shelf.notices.count())
+        print(Book.objects.get(notices__isnull=False).notices.count())
+        """,
+}
+
+
+def printed(project, *arguments):
+    command = [sys.executable, "-B", "main.py", *arguments]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def migrations(project):
+    return {path: text for path, text in project.contents().items() if "/migrations/0" in path}
+
+
+@pytest.mark.parametrize(
+    ("target", "new", "added"),
+    [
+        ("Book", "Volume", ["RenameModel"]),
+        ("Book.spares", "copies", ["RenameField"]),
+        ("Shelf.extras", "copies", ["AlterField"]),
+        ("Book.notices", "reviews", ["AlterField"]),
+        ("User.loans", "borrowed", ["AlterField"]),
+        ("first_title", "untitled", []),
+    ],
+)
+def test_an_old_database_and_a_new_one_both_follow(marked, target, new, added):
+    project = marked(SITE).project
+    before, old = printed(project, "start"), migrations(project)
+
+    project.apply(project.run("rename", target=target, newName=new))
+
+    assert new in project.read("shop/models.py") + project.read("press/models.py")
+    assert old.items() <= migrations(project).items()
+    written = [text.decode() for path, text in migrations(project).items() if path not in old]
+    assert [each.split(" migrations.")[1].partition("(")[0] for each in written] == added
+    assert printed(project) == before
+    (project.root / "db.sqlite3").unlink()
+    assert printed(project, "start") == before
+
+
+FIRST = """
+    from django.db import migrations
+    class Migration(migrations.Migration):
+        operations = [migrations.CreateModel("Book", [("shelf", Key(related_name="books"))])]
+    """
+ASKED = {
+    "Grant them again": "admin.site.register(Book)",
+    "need a migration too": "    class Meta: indexes = [models.Index(fields=['id'])]",
+    "cannot migrate its base": "class Novel(Book): pass",
+}
+
+
+@pytest.mark.parametrize(("reason", "more"), ASKED.items())
+def test_a_model_that_a_migration_cannot_carry_asks(marked, reason, more):
+    imports = "from django.contrib import admin\n" * ("admin" in more)
+    source = marked({
+        "shop/models.py": f"{imports}from django.db import models\n"
+        f"class $Book(models.Model):\n    pass\n{more}\n",
+        "shop/migrations/0001_initial.py": FIRST,
+    })  # fmt: skip
+
+    (finding,) = source.rename("Volume").findings
+
+    assert reason in finding.message
+
+
+def test_a_relation_that_only_django_can_write_out_asks(marked):
+    source = marked({
+        "shop/models.py": """
+            from django.db import models
+            class Book(models.Model):
+                shelf = models.ForeignKey("self", models.SET(print), related_name="$books")
+            """,
+        "shop/migrations/0001_initial.py": FIRST,
+    })  # fmt: skip
+
+    (finding,) = source.rename().findings
+
+    assert "Run `makemigrations` after" in finding.message
+
+
+def test_a_serializer_may_read_a_related_name_of_a_librarys_model(marked):
+    source = marked({
+        "shop/models.py": """
+            from django.db import models
+            class Book(models.Model):
+                reader = models.ForeignKey("auth.User", models.CASCADE, related_name="$loans")
+            """,
+        "shop/api.py": """
+            from rest_framework import serializers
+            class Reader(serializers.Serializer):
+                loans = serializers.StringRelatedField(many=True)
+            """,
+    })  # fmt: skip
+
+    assert [(each.path, each.line) for each in source.rename().findings] == [("shop/api.py", 3)]
+
+
+def test_fields_that_share_a_name_share_a_migration(marked):
+    source = marked({
+        "shop/models.py": """
+            from django.db import models
+            class Book(models.Model):
+                $shelf = models.IntegerField()
+            class Box(models.Model):
+                $shelf = models.IntegerField()
+            def place(thing: Book | Box): return thing.$shelf
+            """,
+        "shop/migrations/0001_initial.py": FIRST,
+    })  # fmt: skip
+
+    added = migrations(source.project.apply(source.rename()))
+
+    assert [text.count(b"RenameField") for _, text in sorted(added.items())] == [0, 2]

@@ -1,0 +1,158 @@
+"""Parameters and methods that a library reaches by name, in a way that no call shows."""
+
+import pytest
+
+TAGS = "from django import template\nregister = template.Library()\n"
+ROUTE = {
+    "shop/views.py": "def detail(request, $code): return $code\n",
+    "shop/urls.py": """
+        from django.urls import path
+        from shop import views
+        urlpatterns = [path("<$code>/", views.detail, name="detail")]
+        """,
+}
+FLASK = "import flask\napp = flask.Flask('a')\n@app.route('/<$handle>')\ndef user($handle): pass\n"
+COMMAND = "import click\n{}\n@click.command()\n{}\ndef run($level): pass\n"
+LEVEL = "click.option('--level')"
+FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
+
+STOPS = {
+    "a tag's context": (TAGS + "@register.simple_tag(takes_context=True)\ndef a($context): 1\n", 3),
+    "a filter's autoescape": (
+        TAGS + "@register.filter(needs_autoescape=True)\ndef a(text, $autoescape): 1\n", 3,
+    ),
+    "a validator's values": (
+        "import pydantic\nclass A(pydantic.BaseModel):\n"
+        "    @pydantic.validator('a')\n    def v(cls, value, $values): 1\n", 3,
+    ),
+    "a named listener": (
+        "from sqlalchemy import event\n@event.listens_for(1, 'a', named=True)\ndef a($target): 1\n",
+        2,
+    ),
+    "an option in a variable": (COMMAND.format(f"shared = {LEVEL}", "@shared"), 2),
+    "an option in a decorator": (COMMAND.format(f"def shared(f): return {LEVEL}(f)", "@shared"), 2),
+    "a command that is forwarded to": (
+        COMMAND.format("def other(context): context.forward(run)", f"@{LEVEL}"), 2,
+    ),
+    "a typed namespace": (
+        "import argparse\nclass Options(argparse.Namespace):\n    $dry_run: bool\n"
+        "argparse.ArgumentParser().add_argument('--dry-run')\n", 4,
+    ),
+    "a helper that reverses a route": (
+        FLASK + "def pager(endpoint, **more): pass\npager('user', handle=1)\n", 6,
+    ),
+    "a tag that reverses a route": (
+        ROUTE | {
+            "shop/templatetags/links.py": TAGS + "@register.simple_tag\n"
+            "def link(name, **given): return print(name, kwargs=given)\n",
+            "shop/templates/a.html": "{% link 'detail' code=1 %}\n",
+        }, 1,
+    ),
+    "a mapping that goes to a route": (
+        ROUTE | {"a.py": "from django.urls import reverse\n\n\n\nreverse('detail', kwargs=f())\n"},
+        5,
+    ),
+    "a route that Django reverses": (
+        {
+            path: text.replace("code", "uidb64").replace('"detail"', '"password_reset_confirm"')
+            for path, text in ROUTE.items()
+        }, 1,
+    ),
+    "a form's data as a template's context": (
+        {
+            "forms.py": FORM + "    def mail(self): return render('a.txt', self.cleaned_data)\n",
+            "templates/a.txt": "{{ coupon }}\n",
+        }, 1,
+    ),
+    "a field's name in a comparison": (
+        {"forms.py": FORM, "templates/a.html": "{% if field.name == 'coupon' %}{% endif %}\n"}, 1,
+    ),
+    "a part of a split widget": (FORM + "Order({'coupon_0': 'a'})\n", 4),
+    "an input with a prefix": (FORM + "def f(data): Order(prefix='a'), data['a-coupon']\n", 4),
+    "a class that a setting may load in our place": (
+        {
+            "mail.py": """
+                class Smtp:
+                    def $deliver(self): pass
+                class Console:
+                    def deliver(self): pass
+                def send(backend: Smtp): backend.$deliver()
+                """,
+            "settings.py": "BACKEND = 'mail.Console'\n",
+        }, 4,
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("files", "line"), STOPS.values(), ids=STOPS)
+def test_stops_at_the_place(marked, files, line):
+    assert [each.line for each in marked(files).rename().findings] == [line]
+
+
+FOLLOWED = {
+    "a mark that is kept in a variable": {
+        "tests/test_a.py": "from marks import each\n@each\ndef test_it($browser): pass\n",
+        "marks.py": "import pytest\neach = pytest.mark.parametrize('$browser', [1])\n",
+    },
+    "a fixture in the settings": {
+        "conftest.py": "import pytest\n@pytest.fixture\ndef $empty_cache(): pass\n",
+        "pytest.ini": "[pytest]\nusefixtures = clock $empty_cache\n",
+    },
+    "a tag that a call registers, beside a variable of its name": {
+        "shop/templatetags/a.py": TAGS + "def $card(): pass\nregister.filter($card)\n",
+        "shop/templates/a.html": "{{ card | $card }}\n",
+    },
+    "the data that a form cleans": FORM
+    + "    field_order = ['$coupon']\n    def clean(self):\n        data = super().clean()\n"
+    + "        return data.get('$coupon'), '$coupon' in self.changed_data\n",
+    "a background task": "import fastapi\ndef mail($to): pass\n"
+    + "def f(tasks: fastapi.BackgroundTasks): tasks.add_task(mail, $to=1)\n",
+    "the rows of a group, and an aggregate in a variable": {
+        "shop/models.py": """
+            from django.db import models
+            class Shelf(models.Model):
+                $depth = models.IntegerField()
+            class Book(models.Model):
+                depth = models.IntegerField()
+            def page(request):
+                sums = Shelf.objects.aggregate(models.Sum("$depth"))
+                return render("a.html", {"rows": Shelf.objects.all(), "n": sums["$depth__sum"]})
+            """,
+        "shop/templates/a.html": "{% regroup rows by pk as groups %}{% for g in groups %}"
+        "{% for x in g.list %}{{ x.$depth }}{% endfor %}{% endfor %}\n",
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("files", FOLLOWED.values(), ids=FOLLOWED)
+def test_follows_the_name(marked, files):
+    source = marked(files)
+    assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+def test_a_hooks_parameter_stays(marked):
+    outcome = marked({"conftest.py": "def pytest_configure($config): pass\n"}).rename()
+    assert "pytest passes `config`" in outcome.summary
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "is_hook"),
+    [
+        ("forms.Form", "clean_coupon", True),
+        ("views.View", "delete", True),
+        ("views.View", "remove", False),
+    ],
+)
+def test_a_method_does_not_become_a_hook_unasked(marked, base, new, is_hook):
+    source = marked(f"""
+        from django import forms, views
+        class Page({base}):
+            def $tidy(self): pass
+            def show(self):
+                self.$tidy()
+        """)
+
+    renamed = source.rename(new)
+    extracted = source.project.run("extract", target="main.py:5-5", name=new)
+
+    assert [each.status == "refused" for each in (renamed, extracted)] == [is_hook] * 2
