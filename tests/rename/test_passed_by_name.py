@@ -105,6 +105,17 @@ FOLLOWED = {
     "the data that a form cleans": FORM
     + "    field_order = ['$coupon']\n    def clean(self):\n        data = super().clean()\n"
     + "        return data.get('$coupon'), '$coupon' in self.changed_data\n",
+    "an app's default, whose setting is the site's to give": {
+        "shop/settings.py": """
+            from django.conf import settings
+            $PAGE_SIZE = getattr(settings, "PAGE_SIZE", 9)
+            """,
+        "shop/views.py": """
+            from django.test import override_settings
+            from shop import settings
+            print(settings.$PAGE_SIZE, override_settings(PAGE_SIZE=1))
+            """,
+    },
     "a background task": "import fastapi\ndef mail($to): pass\n"
     + "def f(tasks: fastapi.BackgroundTasks): tasks.add_task(mail, $to=1)\n",
     "the rows of a group, and an aggregate in a variable": {

@@ -84,8 +84,8 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         return
     overrides = [site for site, _ in calls_in(top, _OVERRIDES)]
     for each in (m for call in overrides for k in keywords(call) for m in words(k)):
-        if found := settings_named(inference, each.name):
-            yield each.meaning(symbols=tuple(found))
+        if each.name.isupper():
+            yield each.meaning(symbols=tuple(settings_named(inference, each.name)))
     is_settings = is_settings_module(top.module) and "migrations" not in top.module.path
     roots: list[ast.AST] = [*top.block.nodes] if is_settings else [each.node for each in overrides]
     for string in (each for root in roots for each in strings_in(root)):
@@ -107,18 +107,15 @@ def _of_path(inference: Inference, site: Site, path: str) -> Iterator[Mention]:
 def relate(index: WordIndex) -> None:
     """Tie each `settings.NAME` to the name in every settings module."""
     symbols = settings_named(index.model.inference, index.word)
-    for each in index.occurrences if symbols else ():
+    for each in (each for each in index.occurrences if each.is_open and index.word.isupper()):
         written = last_name(each.receiver) or (each.tag.receiver if each.tag else "")
-        if each.is_open and written.endswith("settings") and _is_djangos(each.site, each.receiver):
+        name = imported_name(each.site.at(each.receiver)) if each.site and each.receiver else ""
+        # A name that is not imported is a template's variable, or pytest-django's fixture.
+        is_given = not name and (not each.receiver or dotted(each.receiver) == "settings")
+        if name == "django.conf.settings" or (
+            symbols and is_given and written.endswith("settings")
+        ):
             each.symbols, each.is_open = tuple(symbols), False
             index.tie(each, *symbols)
     for symbol in symbols[1:]:
         index.tie(symbols[0], symbol)
-
-
-def _is_djangos(site: Site | None, receiver: ast.expr | None) -> bool:
-    """A name that is not imported is a template's variable, or pytest-django's fixture."""
-    name = imported_name(site.at(receiver)) if site and receiver else ""
-    return name == "django.conf.settings" or (
-        not name and (not receiver or dotted(receiver) == "settings")
-    )

@@ -93,14 +93,14 @@ def weigh(selection: Selection) -> Evidence:
             evidence.accepted.append(each)
     evidence.doubts += [*callees.doubts(), *reflection.doubts(), *strings.doubts()]
     if not selection.origin:  # the framework that made a companion knows who else uses it
-        is_used = bool(evidence.accepted) or not all(e.defines for e in selection.occurrences)
+        uses = [*evidence.accepted, *(each for each in selection.occurrences if not each.defines)]
         is_spelt = any(each.occurrence and not each.occurrence.is_code for each in evidence.doubts)
         evidence.doubts += own_name.doubts(is_spelt)
         evidence.doubts += mappings.doubts(is_spelt or any(map(_is_about_keyword, evidence.doubts)))
         stand_ins = (*Doubles(selection).doubts(), *DuckTyping(selection).doubts())
         evidence.doubts += {each[:2]: each for each in stand_ins}.values()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
-        evidence.doubts += Unseen(selection, exposed, is_used).doubts()
+        evidence.doubts += Unseen(selection, exposed, uses).doubts()
     return evidence
 
 

@@ -16,12 +16,13 @@ from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Doubt
+from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.semantic.values import Class, Function, Instance, class_of
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
 _SETTINGS_PATH = re.compile(r"(?:^|[/_.])(?:settings|conf|\w*config)(?:_\w+)?(?:\.py$|/)")
+_READS_SETTINGS = re.compile(r"(?m)^from django\.conf import settings\b")
 _LISTS_MEMBERS = re.compile(r"\b(?:dir|vars|getmembers)\(|__dict__|__annotations__|get_type_hints")
 _MAKES_CLASSES = re.compile(
     r"metaclass\s*=(?!\s*(?:abc\.)?ABCMeta)|with_metaclass|__init_subclass__|\(type\)"
@@ -32,7 +33,11 @@ _WRAPS = re.compile(r"\b(?:wraps|update_wrapper)\(")
 
 def is_settings_module(module: Module) -> bool:
     """Return whether tools may read a module's variables, as Django and Gunicorn do."""
-    return bool(_SETTINGS_PATH.search(module.path)) or "INSTALLED_APPS" in module.globals
+    if "INSTALLED_APPS" in module.globals:
+        return True
+    # A reusable app's `settings.py` only reads the site's settings, and supplies defaults.
+    is_reader = _READS_SETTINGS.search(module.document.text)
+    return bool(_SETTINGS_PATH.search(module.path)) and not is_reader
 
 
 def is_setting(selection: Selection) -> bool:
@@ -50,10 +55,12 @@ def _settings_holding(selection: Selection) -> list[Module]:
 
 
 class Unseen:
-    def __init__(self, selection: Selection, exposures: list[Exposure], is_used: bool) -> None:
+    def __init__(
+        self, selection: Selection, exposures: list[Exposure], uses: list[Occurrence]
+    ) -> None:
         self._selection = selection
         self._exposures = exposures
-        self._is_used = is_used
+        self._uses, self._is_used = uses, bool(uses)
         self._model, self._word = selection.model, selection.word
         self._libraries = LibraryText(self._model, self._word)
 
@@ -188,7 +195,7 @@ class Unseen:
         if not homes or word.startswith("_"):
             return ""
         paths = {each.path for each in homes}
-        is_read_elsewhere = any(each.path not in paths for each in selection.occurrences)
+        is_read_elsewhere = any(e.path not in paths for e in (*selection.occurrences, *self._uses))
         is_variable = not selection.functions and not selection.classes
         if is_variable and _settings_holding(selection) and not is_read_elsewhere:
             return f"No other code reads `{word}`, so a tool may read this setting by name."
