@@ -34,6 +34,12 @@ STOPS = {
     "a command that is forwarded to": (
         COMMAND.format("def other(context): context.forward(run)", f"@{LEVEL}"), 2,
     ),
+    "an option of a model with a metaclass": (
+        "from django.db import models\ndef with_metaclass(*bases): pass\n"
+        "class Base(models.Model): pass\n"
+        "class Shop(with_metaclass(type, Base)):\n    class Meta:\n        $abstract = True\n",
+        3,
+    ),
     "a typed namespace": (
         "import argparse\nclass Options(argparse.Namespace):\n    $dry_run: bool\n"
         "argparse.ArgumentParser().add_argument('--dry-run')\n", 4,
@@ -116,6 +122,17 @@ FOLLOWED = {
             print(settings.$PAGE_SIZE, override_settings(PAGE_SIZE=1))
             """,
     },
+    "a filter that is registered under a name": {
+        "shop/templatetags/a.py": TAGS + "def $card(): pass\nregister.filter('card', $card)\n",
+        "shop/templates/a.html": "{{ x|card }}\n",
+    },
+    "a method that is kept in an attribute": """
+        class Tally:
+            def count(self, $least=0): pass
+        def check(rows, holder):
+            holder.count_them = rows[0].count
+            holder.count_them($least=1)
+        """,
     "a background task": "import fastapi\ndef mail($to): pass\n"
     + "def f(tasks: fastapi.BackgroundTasks): tasks.add_task(mail, $to=1)\n",
     "the rows of a group, and an aggregate in a variable": {

@@ -45,8 +45,11 @@ class Hierarchy:
 
     def _trace(self, cls: Class) -> Mro:
         assert cls.scope.parent
-        classes, complete = [cls], True
-        for base in cls.node.bases:
+        classes, complete, bases = [cls], True, cls.node.bases
+        match bases:
+            case [ast.Call(_, [_, *given]) as call] if last_name(call) == "with_metaclass":
+                complete, bases = False, given
+        for base in bases:
             head = base.value if isinstance(base, ast.Subscript) else base
             values = self._infer(cls.module, cls.scope.parent, head)
             complete = complete and bool(values)

@@ -30,7 +30,7 @@ _NEVER_SEARCHED = (
     ".ttf", ".otf", ".eot", ".woff", ".woff2", ".zip", ".gz", ".bz2", ".xz", ".tar", ".whl",
     ".pyc", ".so", ".pyd", ".dll", ".db", ".sqlite", ".sqlite3", ".csv", ".tsv", ".parquet",
     ".npy", ".npz", ".pkl", ".xlsx", ".mo", ".po", ".pot", ".css", ".scss", ".less", ".map",
-    ".min.js", ".lock", ".log", ".dot", ".gv", ".puml", ".mmd", ".drawio",
+    ".min.js", ".lock", ".log", ".dot", ".gv", ".puml", ".plantuml", ".mmd", ".drawio",
 )  # fmt: skip
 
 

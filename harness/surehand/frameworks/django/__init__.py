@@ -191,6 +191,9 @@ class Django(Framework):
                 return exposure
             is_action = subject in selection.functions and _is_admin_action(exposure.site)
             is_routed = subject in selection.takers and exposure.kind == "handed"
+            site = exposure.site
+            registration = site.at(site.argument_of) if site.argument_of else site
+            is_tag = is_tag and (subject in selection.takers or tags.keeps_name(registration))
             is_by_name = is_tag or is_action or is_routed
             return exposure.only("strings") if is_by_name else None
         if subject in selection.classes:

@@ -60,7 +60,7 @@ _EXPRESSIONS = tuple(
 )
 _CONDITIONS = ("django.db.models.Q", "django.db.models.When")
 _FIELD = re.compile(r"\n[ \t]+(\w+) = [\w.]*(?:Field|ForeignKey)\(")
-_MAKES_QUERY = re.compile(r"\.objects|_set\.(?:all|filter|exclude)\(")
+_MAKES_QUERY = re.compile(r"\.objects|_set\.(?:all|filter|exclude)\(|^(?:queryset|qs)$")
 _LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
 
 

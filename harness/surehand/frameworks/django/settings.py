@@ -19,6 +19,7 @@ from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import dotted, last_name, strings_in
 from surehand.syntax.words import count_of
+from surehand.workspace.layout import is_test_file
 
 SETTINGS = "django.conf.LazySettings"
 _OVERRIDES = ("override_settings", "modify_settings", "settings", "configure")
@@ -112,9 +113,8 @@ def relate(index: WordIndex) -> None:
         name = imported_name(each.site.at(each.receiver)) if each.site and each.receiver else ""
         # A name that is not imported is a template's variable, or pytest-django's fixture.
         is_given = not name and (not each.receiver or dotted(each.receiver) == "settings")
-        if name == "django.conf.settings" or (
-            symbols and is_given and written.endswith("settings")
-        ):
+        is_ours = is_given and written.endswith("settings") and (symbols or is_test_file(each.path))
+        if is_ours or name == "django.conf.settings":
             each.symbols, each.is_open = tuple(symbols), False
             index.tie(each, *symbols)
     for symbol in symbols[1:]:

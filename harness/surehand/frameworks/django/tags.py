@@ -66,11 +66,12 @@ def _registered(inference: Inference, name: str) -> Iterator[Function]:
         for binding in (each for each in module.globals.get(name, ()) if each.kind == "function"):
             nodes = getattr(binding.node, "decorator_list", ())
             decorators = (Site(module, binding.scope, each) for each in nodes)
-            if binding.inner and any(map(_keeps_name, (*decorators, *calls))):
+            if binding.inner and any(map(keeps_name, (*decorators, *calls))):
                 yield Function(module, binding.inner)
 
 
-def _keeps_name(registration: Site) -> bool:
+def keeps_name(registration: Site) -> bool:
+    """Return whether a call or a decorator registers a function under its own name."""
     kind = last_name(registration.node)
     if isinstance(inner := getattr(registration.node, "func", None), ast.Call):
         registration = registration.at(inner)

@@ -10,12 +10,12 @@ from functools import cached_property
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.key_flow import library_callers
-from surehand.semantic.references.keywords import Reach
+from surehand.semantic.references.keywords import Reach, methods, taker
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.syntax.nodes import FunctionNode, dotted, last_name
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
@@ -65,9 +65,14 @@ class Calls:
                 reach, values = Reach(), self._model.inference.at(site)
                 for each in (each for each in values if isinstance(each, Class | Function)):
                     self._index.keywords.of_callee(each, reach)
-                if self.reaches_us(reach):
+                is_untyped = isinstance(site.node, ast.Attribute) and not any(values)
+                if self.reaches_us(reach) or (is_untyped and self._is_method(site.node)):
                     return True
         return False
+
+    def _is_method(self, attribute: ast.AST) -> bool:
+        takers = (each for each in self._selection.takers if each.scope.owner)
+        return any(each.node.name == last_name(attribute) for each in takers)
 
     def _goes_to_framework(self, site: Site) -> bool:
         """A framework calls what it is given itself, and does not hand it back."""
@@ -121,9 +126,20 @@ class Calls:
                     site = Site(module, use.scope, use.node)
                     if _SPLATS_INTO_VALUE.match(site.source):
                         reach = self._index.keywords.of_call(site)
-                        may_be_us = reach.unknown or self.reaches_us(reach)
+                        may_be_us = (reach.unknown and self._fits(site)) or self.reaches_us(reach)
                         splats = (k.value for k in vars(use.node)["keywords"] if not k.arg)
                         yield from (site.at(each) for each in splats if may_be_us)
+
+    def _fits(self, call: Site) -> bool:
+        """Return False if a call has a keyword that none of our functions or classes takes."""
+        selection, names = self._selection, self._model.inference.hierarchy.member_names
+        given = {each.arg for each in vars(call.node)["keywords"] if each.arg}
+        if selection.takers:
+            return any(all(taker(each, name) for name in given) for each in selection.takers)
+        family = [c for each in selection.owners for c in (each, *self._model.subclasses(each))]
+        own = (c for each in family for c in self._model.ancestors(each) if not c.module.is_library)
+        fields = {name.removesuffix("_id") for name in given} - {"id", "pk"}
+        return any(methods(c, "__init__") for c in own) or any(fields <= names(c) for c in family)
 
     def _callees(self, name: str) -> list[Site]:
         """Return the uses of a name that may have a `**`. `cls` means us only in our classes."""
