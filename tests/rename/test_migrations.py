@@ -110,6 +110,16 @@ ASKED = {
     "Grant them again": "admin.site.register(Book)",
     "need a migration too": "    class Meta: indexes = [models.Index(fields=['id'])]",
     "cannot migrate its base": "class Novel(Book): pass",
+    "does not manage": "    class Meta: managed = False",
+    "already has a `volume`": "    on = models.ForeignKey('Box', models.CASCADE)\n"
+    "class Box(models.Model):\n    volume = models.IntegerField()",
+    "Clients may know": "    on = models.ForeignKey('Box', models.CASCADE)\n"
+    "class Box(models.Model): pass\nfrom rest_framework.serializers import ModelSerializer\n"
+    "class Boxes(ModelSerializer):\n    class Meta: model = Box; fields = ['book_set']",
+    "makes this name from `book_set`": "    on = models.ForeignKey('Box', models.CASCADE)\n"
+    "class Box(models.Model): pass\nPOSTED = {'book_set-TOTAL_FORMS': 0}",
+    "may make this from `Book`": "class Box(models.Model):\n"
+    "    items = models.ManyToManyField(Book)\nBox.items.through(book_id=1)",
 }
 
 
@@ -175,3 +185,84 @@ def test_fields_that_share_a_name_share_a_migration(marked):
     added = migrations(source.project.apply(source.rename()))
 
     assert [text.count(b"RenameField") for _, text in sorted(added.items())] == [0, 2]
+
+
+DATA = """
+from django.db import migrations
+{}
+class Migration(migrations.Migration):
+    dependencies = [("shop", "0001_initial")]
+    operations = [migrations.RunPython(fill)]
+"""
+BOOK = """
+    from django.db import models
+    class Book(models.Model):
+        shelf = models.IntegerField()
+    """
+
+
+@pytest.mark.parametrize("target", ["Book", "Book.shelf"])
+def test_a_data_migration_of_another_app_runs_first(marked, target):
+    fill = 'def fill(apps, _): apps.get_model("shop", "Book").objects.filter(shelf=1)'
+    project = marked({
+        "shop/models.py": BOOK,
+        "shop/migrations/0001_initial.py": FIRST,
+        "zoo/migrations/0001_data.py": DATA.format(fill),
+    }).project  # fmt: skip
+
+    project.apply(project.run("rename", target=target, newName="Other"))
+
+    (added,) = (text for path, text in migrations(project).items() if "0002" in path)
+    assert b'("zoo", "0001_data")' in added
+
+
+@pytest.mark.parametrize("target", ["Book", "Book.shelf"])
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("from shop.models import Book; fill = lambda *_: Book.objects.first()", {}),
+        ("fill = lambda *_: call('loaddata', 'a')", {"a.json": '[{"model": "shop.book"}]'}),
+    ],
+)
+def test_an_old_migration_that_uses_todays_model_asks(marked, target, line, files):
+    project = marked({
+        "shop/models.py": BOOK,
+        "shop/migrations/0001_initial.py": FIRST,
+        "shop/migrations/0002_data.py": DATA.format(line),
+        **files,
+    }).project  # fmt: skip
+
+    outcome = project.run("rename", target=target, newName="Other")
+
+    assert any("with today's `Book`" in each.message for each in outcome.findings)
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ("class Meta: ordering = ['of__shelf']", "Migrations record this"),
+        ("to = models.ForeignKey(Book, 0, limit_choices_to={'shelf': 1})", "Migrations record"),
+        ("pass\ndef fill(apps, _): Book.objects.filter(shelf=1)", "needs the old name"),
+    ],
+)
+def test_a_field_that_migrations_know_from_elsewhere_asks(marked, more, reason):
+    project = marked({
+        "shop/models.py": BOOK,
+        "shop/more.py": "from django.db import models\nfrom shop.models import Book\n"
+        f"class Prize(models.Model):\n    of = models.ForeignKey(Book, 0)\n    {more}\n",
+        "shop/migrations/0001_initial.py": FIRST,
+    }).project  # fmt: skip
+
+    (finding,) = project.run("rename", target="Book.shelf", newName="place").findings
+
+    assert reason in finding.message
+
+
+def test_the_user_model_asks(marked):
+    source = marked({
+        "shop/models.py": BOOK.replace("class Book", "class $Book"),
+        "shop/migrations/0001_initial.py": FIRST,
+        "settings.py": 'AUTH_USER_MODEL = "shop.Book"\n',
+    })  # fmt: skip
+
+    assert any("find the user model" in each.message for each in source.rename().findings)

@@ -83,12 +83,15 @@ class Migrations:
         return re.findall(r"""\(\s*['"](\w+)['"],\s*['"]([^'"]+)['"]""", self.text)
 
     def users_of(self, model: Class) -> list[Migrations]:
-        """Return those of the other apps whose migrations refer to one of this app's models."""
-        named = re.compile(rf"""(?i)['"]{self.label}(?:\.|['"],\s*['"]){model.name}['"]""")
+        """Return those of the other apps that need the old name, and so must run first."""
+        label, word = self.label, self._selection.word
+        pattern = rf"\A(?=.*Run(?:Python|SQL))(?=.*\b{label}).*{word}"
+        if word == model.name:
+            pattern += rf"""|['"]{label}(?:\.|['"],\s*['"]){word}['"]"""
         folders = {
             posixpath.dirname(posixpath.dirname(path))
             for path, each in self._texts.sources.items()
-            if is_migration(path, each.content) and named.search(each.content)
+            if is_migration(path, each.content) and re.search(f"(?is){pattern}", each.content)
         }
         return [Migrations(self._selection, each) for each in sorted(folders - {self.folder})]
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from surehand.frameworks.django import replay
 from surehand.frameworks.django.migrations import Code, Migrations, Step, call, operation
 from surehand.frameworks.django.models import Field, Models, app_folder
-from surehand.frameworks.reading import argument, class_at, text_of
+from surehand.frameworks.reading import argument, class_at, outer_class, text_of
 from surehand.semantic.framework import Consequence
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.selection import Selection
@@ -39,7 +40,8 @@ def rename_column(selection: Selection, field: Field, new: str) -> Iterator[Cons
                 name, options = cls.name.lower(), _options(selection, cls, new)
                 about = f"rename_{old}_{name}_{new}", "renames the column"
                 renamed = operation("RenameField", model_name=name, old_name=old, new_name=new)
-                yield Step(migrations.folder, renamed, *about)
+                yield Step(migrations.folder, renamed, *about, after=migrations.users_of(cls))
+                yield from replay.doubts(selection, cls)
                 if isinstance(options, Doubt):
                     yield options
                 elif options:
@@ -64,7 +66,8 @@ def alter_relation(selection: Selection, field: Field, new: str) -> Iterator[Con
         yield Doubt.of_node(field.call, reason)
         return
     altered = operation("AlterField", model_name=model, name=field.name, field=written)
-    yield Step(migrations.folder, altered, f"alter_{model}_{field.name}", "records the new name")
+    title, users = f"alter_{model}_{field.name}", migrations.users_of(field.owner)
+    yield Step(migrations.folder, altered, title, "records the new name", after=users)
 
 
 def rename_model(selection: Selection, model: Class, new: str) -> Iterator[Consequence | Step]:
@@ -72,6 +75,15 @@ def rename_model(selection: Selection, model: Class, new: str) -> Iterator[Conse
     if not migrations.has_string(model.name):
         yield _not_migrated(selection)
         return
+    if models.is_set(model, "managed", False) and not models.meta(model, "db_table"):
+        yield Doubt.at(selection.definition, "This names a table that Django does not manage.")
+    if models.user(model) == model:
+        reason = "Old migrations find the user model by `AUTH_USER_MODEL`, so it needs this name."
+        yield Doubt.at(selection.definition, reason)
+    if new.lower() == model.name.lower():
+        yield Doubt.at(selection.definition, "Django cannot migrate a change of case alone.")
+    yield from replay.doubts(selection, model)
+    yield from replay.edited_helpers(selection)
     more = "are made from this model's name, and need a migration too."
     for option in ("indexes", "constraints"):
         site = models.meta(model, option)
@@ -87,6 +99,22 @@ def rename_model(selection: Selection, model: Class, new: str) -> Iterator[Conse
     renamed = operation("RenameModel", old_name=model.name, new_name=new)
     title, users = f"rename_{model.name}_{new}", migrations.users_of(model)
     yield Step(migrations.folder, renamed, title, "renames the model", after=users)
+
+
+def recorded(selection: Selection, migrated: Collection[Class] = ()) -> Iterator[Doubt]:
+    """Yield the names in options that migrations record, apart from the `Meta` of these models."""
+    models = Models(selection.model.inference)
+    yield from replay.edited_helpers(selection)
+    for each in selection.occurrences:
+        site = each.site
+        if not site or site.scope.kind != "class" or not each.is_mention or each.defines:
+            continue
+        cls = Class(site.module, site.module.whole(site.scope))
+        holder = outer_class(cls) if cls.name == "Meta" else cls
+        options = {getattr(parent, "arg", "") for _, parent in site.ancestry()}
+        is_kept = "limit_choices_to" in options if holder == cls else holder not in migrated
+        if is_kept and holder and models.of(holder) and Migrations.of(selection, holder):
+            yield Doubt.at(each, "Migrations record this. Run `makemigrations` after the edit.")
 
 
 def _by_app(selection: Selection, tables: list[Class]) -> Iterator[tuple[Migrations, list[Class]]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from surehand.frameworks.django.migrations import Step
 from surehand.frameworks.django.models import Field, Models
-from surehand.frameworks.django.operations import alter_relation, rename_column
+from surehand.frameworks.django.operations import alter_relation, recorded, rename_column
 from surehand.frameworks.django.options import FORM, VIEW, Options
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
@@ -24,8 +24,9 @@ from surehand.workspace.document import is_python
 
 CHOICES = "django.db.models.Choices"
 SERIALIZER = "rest_framework.BaseSerializer"
-# The model behind a many-to-many field, and a key of the rows that are prefetched.
-_MADE_FROM_RELATION = r"""\bMODEL_NAME\b|['"]NAME['"].*_objects_cache|_objects_cache.*['"]NAME\b"""
+_IN_CACHE = r"""['"]NAME['"].*_objects_cache|_objects_cache.*['"]NAME\b"""  # of prefetched rows
+_IN_FORMSET = r"NAME-(?:\d+-|\{|%[sd]|[A-Z]+_[A-Z_]*FORMS|__prefix__|group\b)"
+_MADE_FROM_RELATION = rf"\bMODEL_NAME\b|{_IN_CACHE}"  # the first is a many-to-many's own model
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
 _OF_REQUESTS = ("GET", "POST", "FILES", "headers", "session", "kwargs", "json", "query_params")
 _COPIES = re.compile(
@@ -130,8 +131,11 @@ def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
 
 
 def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
-    word, texts = selection.word, selection.model.texts
-    for field in model_fields(selection):
+    word, texts, fields = selection.word, selection.model.texts, model_fields(selection)
+    owners = (each.owner for each in fields)
+    family = [each for cls in owners for each in (cls, *selection.model.subclasses(cls))]
+    yield from recorded(selection, family) if fields else ()
+    for field in fields:
         for pattern in (each for each in field.derived if texts.mentioning(each.format(word))):
             name = pattern.format(word)
             yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
@@ -158,8 +162,17 @@ def relations(selection: Selection) -> list[Field]:
 def of_relation(selection: Selection, new: str) -> Iterator[Consequence | Step]:
     for field in relations(selection):
         yield from alter_relation(selection, field, new)
-        yield from unread_lookups(selection)
+        yield from of_reverse_name(selection)
         yield from _misnamed(selection, new)
+
+
+def of_reverse_name(selection: Selection) -> Iterator[Doubt]:
+    """Yield what goes by a relation's name at its other end, whether given or made by Django."""
+    word = selection.word
+    yield from recorded(selection)
+    yield from unread_lookups(selection)
+    made = f"{_IN_FORMSET}|{_IN_CACHE}".replace("NAME", word)
+    yield from doubts_at(selection, made, word, f"Django makes this name from `{word}`.")
 
 
 def _misnamed(selection: Selection, new: str) -> Iterator[Doubt]:

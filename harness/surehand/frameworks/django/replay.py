@@ -1,0 +1,44 @@
+"""Old migrations that run today's code, and so fail on a new database once a table has changed."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from surehand.frameworks.django.migrations import is_migration
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import Class
+from surehand.syntax.nodes import FunctionNode
+from surehand.workspace.document import is_python
+
+_LOADS_FIXTURES = r"\b(?:loaddata|deserialize)\b"
+_EARLY = "A new database runs this before the new migration"
+
+
+def doubts(selection: Selection, model: Class) -> Iterator[Doubt]:
+    """Yield where an old migration uses the model itself, and not the copy that `apps` gives."""
+    texts, name = selection.model.texts, model.name
+    pattern = rf"import (?:\([^)]*|.*)\b{name}\b|models\.{name}(?:\.objects|\()"
+    labels = (f".{name.lower()}", f".{name}")
+    if any(not is_python(path) for each in labels for path in texts.containing(each)):
+        pattern += f"|{_LOADS_FIXTURES}"
+    for path, each in texts.sources.items():
+        if is_migration(path, each.content) and "RunPython" in each.content:
+            if match := re.search(pattern, each.content):
+                yield Doubt(path, *match.span(), f"{_EARLY}, but with today's `{name}`.")
+
+
+def edited_helpers(selection: Selection) -> Iterator[Doubt]:
+    """Yield the occurrences in a function that is written for `RunPython`."""
+    for each in selection.occurrences:
+        node = each.site.scope.node if each.site else None
+        if isinstance(node, FunctionNode) and _is_for_migration(node):
+            if not selection.index.is_history(each.path):
+                yield Doubt.at(each, f"{_EARLY}, so it needs the old name.")
+
+
+def _is_for_migration(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    names = [each.arg for each in function.args.args]
+    return names[:1] == ["apps"] or "schema_editor" in names
