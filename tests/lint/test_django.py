@@ -72,6 +72,11 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             "Map(sacle=1), Plan(zoom=1, scalf=2), Map.objects.filter(scsle=1)",
             ["scael", "sacle", "scsle"],
         ),
+        (
+            "from django.core.exceptions import FieldError\n"
+            "try: Book.objects.filter(ttile=1)\nexcept FieldError: Book.objects.filter(titel=1)",
+            ["titel"],
+        ),
     ],
 )
 def test_flags_what_django_would_reject(project, code, flagged):

@@ -20,6 +20,29 @@ ADDED = {
         Path(__file__).parent
     """,
     "class, not module": "+from datetime import datetime\n+\ndatetime.now()\n",
+    "module, where another file takes the class": """
+        +import datetime
+        +
+        datetime.date.today()
+        # file: other.py
+        from datetime import datetime
+    """,
+    "not another file's class, which lacks the attribute": """
+        import webkit
+        +from webkit.utils import timezone
+        timezone.now()
+        # file: other.py
+        from datetime import timezone
+    """,
+    "a function that a method hands over to": """
+        +from sums import total
+        +
+        +
+        class Cart:
+            def total(self): return total()
+        # file: sums.py
+        def total(): ...
+    """,
     "submodule": """
         import webkit
         +from webkit.utils import timezone
@@ -99,6 +122,15 @@ NOT_ADDED = {
     "tie of library and standard": ("import webkit\nPath('a')\n", "question"),
     "tie in the project": (
         "f()\n# file: a.py\ndef f(): ...\n# file: b.py\ndef f(): ...\n",
+        "question",
+    ),
+    "base that lacks a member": (
+        "from unittest import mock\nclass T(TestCase):\n    def test(self): self.client\n",
+        "question",
+    ),
+    "hint that lacks a member": ("import webkit\ndef f(row: Model): row.save()\n", "question"),
+    "another module's logger": (
+        "logger.info\n# file: a.py\nimport logging\nlogger = logging.getLogger(__name__)\n",
         "question",
     ),
     "undeclared package": ("sketch([])\n", "question"),

@@ -36,3 +36,20 @@ def test_a_file_can_be_emptied(project):
     context = project.context()
     assert context.analyzer.findings(context.snapshot, "a.py")
     assert context.analyzer.findings(project.context({"a.py": ""}).snapshot, "a.py") == []
+
+
+@pytest.mark.parametrize(
+    ("more", "is_flagged"),
+    [
+        ("", True),
+        ("User.posts = orm.relationship('Post')", False),
+        ("def owner(cls): return orm.relationship(User, backref=cls.__tablename__)", False),
+        ("def owner(cls): return orm.relationship(User, backref='notes')", True),
+    ],
+)
+def test_a_table_may_get_a_member_after_its_class(project, more, is_flagged):
+    text = (
+        "from sqlalchemy import orm\nclass Base(orm.DeclarativeBase): pass\n"
+        f"class User(Base):\n    id: orm.Mapped[int]\n{more}\nUser(posts=[])\n"
+    )
+    assert bool(project.write({"a.py": text}).run("review").findings) == is_flagged

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -68,18 +69,27 @@ def choose_imports(
     """Return the possible imports, best first, and the one that is clearly meant, if any."""
     found = _Finder(inference, index, module, use).candidates(is_near_miss)
     found.sort(key=lambda c: (-c.claim, -c.fit, c.wanted.module.count("."), str(c.wanted)))
+    found.sort(key=lambda each: each.fit is Fit.DOUBTFUL)
     if not found:
         return [], None
     # That a file uses fastapi does not show that `Path` is fastapi's.
     is_guess = found[0].claim in (Claim.SAME_PACKAGE, Claim.SAME_MODULE)
-    rivals = (Claim.EVERYDAY, Claim.DEFINED, Claim.MODULE) if is_guess else ()
+    rivals = [Claim.DECLARED, Claim.EVERYDAY, Claim.DEFINED, Claim.MODULE] * is_guess
+    rivals += [Claim.HABIT] * (found[0].claim is Claim.SAME_PACKAGE)
     leaders = [each for each in found if each.claim in (found[0].claim, *rivals)]
     leaders = _distinct(each for each in leaders if each.fit == max(e.fit for e in leaders))
     best = leaders[0]
     is_library = best.claim in (Claim.DECLARED, Claim.SAME_PACKAGE, Claim.SAME_MODULE)
-    is_weak = best.claim is Claim.INSTALLED or (is_library and best.fit is Fit.UNLIKELY)
+    least = Fit.POSSIBLE if is_library else Fit.UNLIKELY
+    is_weak = best.claim is Claim.INSTALLED or best.fit < least
     offered = [each.wanted for each in _distinct([*leaders, *found])][:_MOST_OFFERED]
     return offered, None if leaders[1:] or is_weak else best
+
+
+def _needs_no_rival(candidate: Candidate) -> bool:
+    """A name in another part of a library that the file uses is a guess, unless the use fits it."""
+    is_guess = candidate.claim is Claim.SAME_PACKAGE and candidate.fit < Fit.CONFIRMED
+    return candidate.fit is not Fit.DOUBTFUL and not is_guess
 
 
 def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -110,7 +120,7 @@ class _Finder:
         if not found:
             standard = self.imported & sys.stdlib_module_names
             found += self._in_libraries(standard, Claim.SAME_PACKAGE)
-        if found or is_near_miss:
+        if is_near_miss or any(map(_needs_no_rival, found)):
             return found
         snapshot = self.resolver.snapshot
         declared = declared_words(snapshot, self.module)
@@ -118,7 +128,7 @@ class _Finder:
             if package.lower() in declared or self._is_imported_somewhere(package):
                 names = modules_offering(installed[package], self.word)
                 found += self._in_libraries(names, Claim.DECLARED)
-        if not found:
+        if all(each.fit is Fit.DOUBTFUL for each in found):
             tops = (n for n in installed for f in self.resolver.library_files(n) if self._holds(f))
             found += self._in_libraries(tops, Claim.INSTALLED)
         return found
@@ -175,7 +185,11 @@ class _Finder:
         if is_named and not binding.scope.block.text.lstrip().startswith("if __name__"):
             wanted = self._public(Import(name, self.word))
             is_script = "." not in name and name not in self.imported and _is_script(home)
-            yield from self._candidate(wanted, Claim.INSTALLED if is_script else Claim.DEFINED)
+            is_script |= re.search(r"(?:^|/)docs?/", home.path) is not None
+            # `getLogger(__name__)` is made for its own module.
+            is_own = binding.value and ast.unparse(binding.value).endswith("ogger(__name__)")
+            claim = Claim.INSTALLED if is_script or is_own else Claim.DEFINED
+            yield from self._candidate(wanted, claim)
 
     def _habit(self, importer: Module, binding: Binding) -> Iterator[Candidate]:
         alias, imported = binding.node, binding.imported
@@ -234,9 +248,8 @@ class _Finder:
             is_variable = binding.kind == "variable" and source.is_library and not source.is_stub
             return not is_variable or (source.is_package and self.word != "logger")
         is_inner = imported.module.startswith((".", f"{name}."))
-        return getattr(binding.node, "asname", None) == imported.name or (
-            source.is_package and is_inner
-        )
+        is_reexport = getattr(binding.node, "asname", None) == (imported.name or imported.module)
+        return is_reexport or (source.is_package and is_inner)
 
     def _as_module(self) -> Iterator[Candidate]:
         usual = _USUAL_ALIASES.get(self.word)
@@ -262,6 +275,8 @@ class _Finder:
             if source and self._offers(source, name):
                 wanted = self._public(Import(name, self.word))
             elif source and self.attribute and self.resolver.submodule(source, self.word):
+                if self.word in sys.stdlib_module_names and name not in self.imported:
+                    continue  # such as django.db.models.functions.datetime
                 wanted = Import(name, self.word)
             else:
                 continue

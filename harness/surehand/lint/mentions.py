@@ -14,7 +14,8 @@ from surehand.semantic.scopes import Block
 from surehand.semantic.site import Site
 from surehand.semantic.values import class_of
 
-_EXPECT_ERRORS = ("raises", "assertRaises")  # a test may get a name wrong on purpose
+# Code may get a name wrong on purpose.
+_EXPECT_ERRORS = ("raises", "assertRaises", "FieldError", "FieldDoesNotExist")
 
 
 def check_mentions(inference: Inference, module: Module, block: Block) -> Iterator[Suspect]:
@@ -42,7 +43,10 @@ def check_mentions(inference: Inference, module: Module, block: Block) -> Iterat
 
 
 def _is_expected(site: Site) -> bool:
-    managers = (p for _, p in site.ancestry() if isinstance(p, ast.With))
-    return any(
-        any(word in ast.unparse(each.items[0]) for word in _EXPECT_ERRORS) for each in managers
-    )
+    catchers: list[ast.expr | None] = []
+    for child, parent in site.ancestry():
+        if isinstance(parent, ast.With):
+            catchers.append(parent.items[0].context_expr)
+        elif isinstance(parent, ast.Try) and child in parent.body:
+            catchers += (each.type for each in parent.handlers)
+    return any(word in ast.unparse(each) for each in catchers if each for word in _EXPECT_ERRORS)

@@ -161,7 +161,8 @@ def _receiver_with(inference: Inference, module: Module, start: Scope, word: str
     scope: Scope | None = start
     while scope and not scope.owner:
         scope = scope.parent
-    if not scope or not scope.owner:
+    # A method seldom calls itself. More often it hands over to a function of the same name.
+    if not scope or not scope.owner or getattr(scope.node, "name", "") == word:
         return ""
     receivers = [name for name, bindings in scope.bindings.items() if bindings[0].is_receiver]
     cls = Class(module, module.whole(scope.owner))

@@ -73,6 +73,8 @@ def _may_be_wrong(node: ast.expr) -> bool:
         case ast.Dict(keys):
             written = [k.value if isinstance(k, ast.Constant) else _dump(k) for k in keys if k]
             return len(set(written)) < len(written)
+        case ast.BinOp(right=ast.List()):
+            return False  # pyflakes counts its items, but only a tuple holds several arguments
         case ast.BinOp(text, ast.Mod()) | ast.Call(ast.Attribute(text, "format")):
             return string_value(text) is not None
     return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import replace
 from enum import IntEnum
 
 from surehand.lint.members import absence_of
@@ -12,13 +13,15 @@ from surehand.semantic.scopes import ANNOTATION, LAZY, Use
 from surehand.semantic.signatures import Signature, count_fault, signatures
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Form, Function, Instance, Value, Values
+from surehand.syntax.nodes import FunctionNode, dotted, last_name
 
 
 class Fit(IntEnum):
     WRONG = 0  # this use would fail
-    UNLIKELY = 1  # a function or a module that is only passed around
-    POSSIBLE = 2
-    CONFIRMED = 3  # it has the attribute, or takes the keywords
+    DOUBTFUL = 1  # it seems to lack a member or a keyword that the use needs
+    UNLIKELY = 2  # a function or a module that is only passed around
+    POSSIBLE = 3
+    CONFIRMED = 4  # it has the attribute, or takes the keywords
 
 
 def fit(inference: Inference, module: Module, use: Use, values: Values) -> Fit:
@@ -31,8 +34,8 @@ def _fit(inference: Inference, site: Site, value: Value, is_type: bool) -> Fit:
     parent = site.parent
     if value is None or isinstance(value, Form):
         return Fit.POSSIBLE
-    if name := attribute_read(site):
-        return _with_attribute(inference, value, name)
+    if attribute_read(site):
+        return _with_attributes(inference, site, value)
     if call := site.call:
         return _as_callee(inference, site.at(call), value)
     if site.node in getattr(parent, "decorator_list", ()):
@@ -40,7 +43,39 @@ def _fit(inference: Inference, site: Site, value: Value, is_type: bool) -> Fit:
     if isinstance(value, Module | Function):
         needs_class = is_type or isinstance(parent, ast.ClassDef | ast.ExceptHandler)
         return Fit.WRONG if needs_class and isinstance(value, Module) else Fit.UNLIKELY
+    if isinstance(value, Class) and (needed := _read_of_instances(site)):
+        own = Instance(replace(value, exact=True))
+        return min(max(Fit.DOUBTFUL, _with_attribute(inference, own, each)) for each in needed)
     return Fit.POSSIBLE
+
+
+def _read_of_instances(site: Site) -> set[str]:
+    """Return what the code reads of a parameter of this type, or of `self` with this base."""
+    parents = [parent for _, parent in site.ancestry()]
+    match parents:
+        case [ast.arg(name), _, user, *_]:
+            pass
+        case [ast.ClassDef(bases=[base]) as user, *_] if base is site.node:
+            name = "self"
+        case _:
+            return set()
+    nodes = list(ast.walk(user))[1:]
+    own = {each.name for each in nodes if isinstance(each, FunctionNode)}
+    own.update(last_name(n) for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store))
+    read = (n.attr for n in nodes if isinstance(n, ast.Attribute) and dotted(n.value) == name)
+    return set(read) - own
+
+
+def _with_attributes(inference: Inference, site: Site, value: Value) -> Fit:
+    """Follow `datetime.date.today`, for as long as each part is a module or a class."""
+    name, longer = attribute_read(site), site.at(site.parent) if site.parent else site
+    how = _with_attribute(inference, value, name)
+    if how is Fit.CONFIRMED and isinstance(value, Module | Class) and attribute_read(longer):
+        match inference.attribute(value, name):
+            case [Module() | Class() | Function() as part]:
+                further = _with_attributes(inference, longer, part)
+                return how if further > Fit.UNLIKELY else Fit.DOUBTFUL
+    return how
 
 
 def attribute_read(site: Site) -> str:
@@ -51,7 +86,7 @@ def attribute_read(site: Site) -> str:
 
 def _with_attribute(inference: Inference, value: Value, name: str) -> Fit:
     if isinstance(value, Function):
-        return Fit.UNLIKELY
+        return Fit.UNLIKELY if value.node.decorator_list or name[0] == "_" else Fit.DOUBTFUL
     if isinstance(value, Module):
         has = inference.namespaces.global_name(value, name)
         if has or inference.resolver.submodule(value, name):
@@ -59,8 +94,11 @@ def _with_attribute(inference: Inference, value: Value, name: str) -> Fit:
         if value.is_library and not inference.namespaces.is_open(value):
             return Fit.UNLIKELY if "__getattr__" in value.globals else Fit.WRONG
     elif isinstance(value, Class | Instance):
-        if inference.hierarchy.member(value if isinstance(value, Class) else value.of, name):
+        cls = value if isinstance(value, Class) else value.of
+        if inference.hierarchy.member(cls, name):
             return Fit.CONFIRMED
+        if cls.module.is_library and not absence_of(inference, value, name):
+            return Fit.UNLIKELY if inference.hierarchy.member(cls, "__getattr__") else Fit.DOUBTFUL
     return Fit.WRONG if absence_of(inference, value, name) else Fit.POSSIBLE
 
 
@@ -71,8 +109,8 @@ def _as_callee(inference: Inference, site: Site, value: Value) -> Fit:
         return Fit.WRONG
     overloads = signatures(inference, value)
     is_as_written = not isinstance(value, Class) or inference.hierarchy.is_plain(value)
-    if overloads and is_as_written and not any(_accepts(each, call) for each in overloads):
-        return Fit.WRONG
+    if overloads and not any(_accepts(each, call) for each in overloads):
+        return Fit.WRONG if is_as_written else Fit.DOUBTFUL
     if isinstance(site.parent, ast.Await) and isinstance(value, Function):
         if isinstance(value.node, ast.AsyncFunctionDef):
             return Fit.CONFIRMED
