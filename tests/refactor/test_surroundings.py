@@ -42,6 +42,30 @@ STOPS = {
         },
         "signature", {"target": "Mailer.send", "add": ["n=0"], "pass": ["n=1"]}, "stand in",
     ),
+    "a test class without its module's set-up": (
+        {"tests/test_x.py": "def setUpModule(): pass\nclass A:\n    def test_a(self): pass\n"},
+        "move", {"targets": ["tests/test_x.py::A"], "to": "tests/test_y.py"}, "no longer apply",
+    ),
+    "a test that its module skips": (
+        {"tests/test_x.py": "import pytest\npytest.importorskip('a')\n" + TESTS.format("")},
+        *MOVE, "no longer apply",
+    ),
+    "a constant that needs an earlier call": (
+        {"a.py": "import os, dotenv\ndotenv.load_dotenv()\nKEY = os.getenv('KEY')\nprint(KEY)\n"},
+        "move", {"targets": ["a.py::KEY"], "to": "b.py"}, "before this",
+    ),
+    "a served application without its routes": (
+        {"api.py": APP + "@app.get('/')\ndef a(): pass\n", "Procfile": "web: uvicorn api:app\n"},
+        "move", {"targets": ["api.py::app"], "to": "core.py"}, "no longer see",
+    ),
+    "a variable that keeps a folder alive": (
+        {"a.py": "import tempfile\ndef f():\n d = tempfile.TemporaryDirectory()\n return d.name\n"},
+        "inline", {"target": "a.py:3:2"}, "deleted",
+    ),
+    "an effect that would be in an assertion": (
+        {"a.py": "def f(jobs):\n    job = jobs.pop()\n    assert job\n"},
+        "inline", {"target": "a.py:2:5"}, "python -O",
+    ),
     "a migration's revision": (
         {"versions/a.py": "revision = 'a'\nprint(revision)\n"},
         "inline", {"target": "revision"}, "by name",
@@ -62,3 +86,13 @@ def test_a_test_moves_where_its_fixtures_are_the_same(project, targets, to):
     files = {"test_x.py": TESTS.format("stock"), "conftest.py": FIXTURE.format("(autouse=True)")}
     project.write({f"tests/a/{name}": text for name, text in files.items()})
     assert project.run("move", targets=targets, to=to).status == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("job", "arguments"),
+    [("inline", {"target": "a.py:2:5"}), ("extract", {"target": "a.py:3-3", "name": "pick"})],
+)
+def test_a_query_keeps_the_variables_that_it_names(project, job, arguments):
+    text = "def f(rows):\n    least = 3\n    a = rows.query('n > @least')\n    return a, least\n"
+    outcome = project.write({"a.py": text}).run(job, **arguments)
+    assert (outcome.status, "name" in outcome.summary) == ("refused", True)

@@ -37,6 +37,9 @@ DOUBTED = {
                 assert seen == [{"?to": 1}]
             """,
     },
+    "a mock's list of members": MAILER | {
+        TEST: "from unittest import mock\nmock.Mock(spec=['?deliver'])\n",
+    },
     "a fake's method": MAILER | {
         "tests/conftest.py": """
             class Recorder:

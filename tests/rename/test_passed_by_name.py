@@ -17,6 +17,16 @@ LEVEL = "click.option('--level')"
 FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
 
 STOPS = {
+    "an enum's type in the database": (
+        {
+            "a.py": "import enum, sqlalchemy\nclass $Role(enum.Enum): A = 1\n"
+            "sqlalchemy.Enum($Role)\n",
+            "versions/a.py": "down_revision = None\nEnum('A', name='role')\n",
+        }, 2,
+    ),
+    "a column that a function names": (
+        "import pandas\ndef $spread(x): 1\npandas.Series([1]).agg([$spread])\n", 3,
+    ),
     "a tag's context": (TAGS + "@register.simple_tag(takes_context=True)\ndef a($context): 1\n", 3),
     "a filter's autoescape": (
         TAGS + "@register.filter(needs_autoescape=True)\ndef a(text, $autoescape): 1\n", 3,
@@ -96,6 +106,12 @@ def test_stops_at_the_place(marked, files, line):
 
 
 FOLLOWED = {
+    "an encoder's option": """
+        import json
+        class Encoder(json.JSONEncoder):
+            def __init__(self, $places=1, **rest): super().__init__(**rest)
+        json.dumps(1, cls=Encoder, $places=2)
+        """,
     "a mark that is kept in a variable": {
         "tests/test_a.py": "from marks import each\n@each\ndef test_it($browser): pass\n",
         "marks.py": "import pytest\neach = pytest.mark.parametrize('$browser', [1])\n",

@@ -57,7 +57,9 @@ class Mock(Framework):
         yield from _asserted_keywords(selection)
         for each in selection.others if selection.owners or selection.globals else ():
             text = string_value(each.site.node) if each.site else None
-            if selection.owners and _SETS_UP.fullmatch(text or ""):
+            options = {getattr(p, "arg", "") for _, p in each.site.ancestry()} if each.site else ()
+            is_in_spec = text == selection.word and ("spec" in options or "spec_set" in options)
+            if selection.owners and (is_in_spec or _SETS_UP.fullmatch(text or "")):
                 yield each, f"This may set up a mock's `{selection.word}`."
             elif each.site and each.role == "key" and "patch.multiple" in each.site.block.text:
                 yield each, f"This may be the mock that replaces `{selection.word}`."

@@ -7,14 +7,18 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from surehand.semantic.framework import Framework, Mention
+from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
+from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.spans import name_span
+from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, instances, union
+from surehand.syntax.nodes import last_name
 from surehand.syntax.words import count_of
 
+_NAME_COLUMNS = ("agg", "aggregate", "transform", "pivot_table")  # when given a list of functions
 _TABLES = ("pandas.NDFrame", "pandas.GroupBy")
 # Any other word that is read and not called is more likely a column than a slip.
 _PROPERTIES = ("columns", "dtypes", "values", "index", "shape", "empty", "iloc")
@@ -52,6 +56,13 @@ class Pandas(Framework):
             if near and count_of(top.module.document.text, node.attr) == 1:
                 span = name_span(top.block, node, node.attr)
                 yield Mention(Site(top.module, use.scope, node), span, node.attr, tables, (), near)
+
+    def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
+        for each in selection.occurrences if selection.functions else ():
+            if (site := each.site) and isinstance(site.parent, ast.List):
+                calls = (p for _, p in site.ancestry() if isinstance(p, ast.Call))
+                if last_name(next(calls, None)) in _NAME_COLUMNS:
+                    yield Doubt.at(each, "pandas names a column of the result after this function.")
 
 
 def _is_slip(word: str, name: str) -> bool:

@@ -86,3 +86,11 @@ def _within_string(source: Source, string: ast.JoinedStr, node: ast.AST, text: s
     if not is_placed or is_echoed or re.search(rf"[\\\n#{quote}]", text):
         raise source.refusal(string, f"This f-string cannot hold `{text}` and print the same.")
     return f"({text})" if text.startswith("{") else text
+
+
+def names_in_query(node: ast.AST) -> list[str]:
+    """Return the variables that pandas takes from its caller, as in `rows.query("n > @least")`."""
+    match node:
+        case ast.Call(ast.Attribute(attr="query" | "eval"), [text, *_]):
+            return re.findall(r"@(\w+)", ast.unparse(text))
+    return []

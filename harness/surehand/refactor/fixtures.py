@@ -11,6 +11,7 @@ from typing import NamedTuple
 from surehand.frameworks.pytest.fixtures import fixture_name
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
+from surehand.syntax.nodes import last_name
 from surehand.syntax.words import words_in
 from surehand.workspace.layout import folders_above, is_test_file
 
@@ -31,10 +32,10 @@ def require_same_fixtures(
 
     `along` are the files that move with them.
     """
-    tests = [each for each in moved if getattr(each, "name", "").lower().startswith("test")]
-    if not tests or not is_test_file(source.path):
+    texts = " ".join(source.lines(*source.extent(each)) for each in moved)
+    if not is_test_file(source.path) or not re.search(r"(?i)\b(?:def|class) test", texts):
         return
-    asked = words_in(" ".join(source.lines(*source.extent(each)) for each in moved))
+    asked = words_in(texts)
     before = {e.name: e for e in _givens(draft, source.path) if e.statement not in moved}
     after = {each.name: each for each in _givens(draft, to)}
     before = {name: each for name, each in before.items() if each.source.path not in along}
@@ -56,3 +57,6 @@ def _givens(draft: Draft, path: str) -> Iterator[_Given]:
                 yield _Given(fixture, source, statement, "autouse=True" in marks)
             elif source.path == path and _FOR_EVERY_TEST.fullmatch(name):
                 yield _Given(name, source, statement, True)
+        for statement in source.tree.body if source.path == path else ():
+            if isinstance(statement, ast.Expr) and last_name(statement.value) == "importorskip":
+                yield _Given(source.text(statement), source, statement, True)

@@ -53,18 +53,18 @@ def _doubt_effect(draft: Draft, path: str, reason: str, *, registers: bool) -> N
     source, now = Source(draft.snapshot.read(path)), draft.document(path).text
     for statement in source.tree.body:
         if source.document.line(statement.lineno) in now and path not in draft.deleted:
-            if _acts(source, statement) or (registers and is_registered(draft, source, statement)):
+            if acts(source, statement) or (registers and is_registered(draft, source, statement)):
                 draft.doubt_at(source, statement, reason)
                 return
 
 
-def _acts(source: Source, statement: ast.stmt) -> bool:
+def acts(source: Source, statement: ast.stmt) -> bool:
     """Filling in what the module itself defines is no effect on the rest of the program."""
     if isinstance(statement, ast.If) and "__main__" in source.text(statement.test):
         return False
     if isinstance(statement, ast.If | ast.Try | ast.For | ast.While | ast.With):
         inner = (each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.stmt))
-        return any(_acts(source, each) for each in inner)
+        return any(acts(source, each) for each in inner)
     if not isinstance(statement, ast.Expr | ast.Assign | ast.AugAssign):
         return False
     for node in ast.walk(statement):

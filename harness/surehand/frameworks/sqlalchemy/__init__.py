@@ -61,6 +61,10 @@ _NAME_COLUMNS = (
 )
 _NAME_TABLE = ("__tablename__", "__table__", "__abstract__")
 _EVALUATED = ("primaryjoin", "secondaryjoin", "foreign_keys", "remote_side", "order_by")
+_BACKREF = re.compile(r"backref\W+(?:[\w.]*backref\W+)?(\w+)")
+_COMPUTED_BACKREF = re.compile(
+    r"""backref=(?:[\w.]*backref\(\s*|(?![\w.]*backref))(?!["']\w+["'][,)\s])\S"""
+)
 _OF_EVERY_MODEL = frozenset({"metadata", "registry", "query", "query_class", "_sa_instance_state"})
 # The ways in which SQLAlchemy, or code that copies by name, takes or gives a row as a mapping.
 _AS_KEYS = (
@@ -136,14 +140,16 @@ class SQLAlchemy(Framework):
     def members(self, inference: Inference, cls: Class) -> Members | None:
         if not mapped(inference, cls) or (modules := inference.search("backref")) is None:
             return None
-        added = (
-            re.findall(r"""backref\W+(?:[\w.]*backref\W+)?(\w+)""", m.document.text)
-            for m in modules
+        texts = [each.document.text for each in modules]
+        added = [name for text in texts for name in _BACKREF.findall(text)]
+        for module in inference.search(cls.name, f"{cls.name}.") or ():
+            added += re.findall(rf"\b{cls.name}\.(\w+) = ", module.document.text)
+        is_open = (
+            class_value(inference, cls, "__table__")
+            or "__abstract__" in cls.module.names(cls.scope)
+            or any(cls.name in text and _COMPUTED_BACKREF.search(text) for text in texts)
         )
-        is_declared = not class_value(
-            inference, cls, "__table__"
-        ) and "__abstract__" not in cls.module.names(cls.scope)
-        return Members(_OF_EVERY_MODEL.union(*added), is_declared)
+        return Members(_OF_EVERY_MODEL.union(added), not is_open)
 
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         for site, call in calls_in(top):
@@ -241,6 +247,7 @@ class SQLAlchemy(Framework):
             if inference.libraries.ancestor(cls, FLASK_MODEL) and not is_named_apart:
                 reason = f"`{word}` also names its table. Set `__tablename__` first."
                 yield Doubt.at(selection.definition, reason)
+            yield from self._of_enum_type(selection)
         for symbol, binding in selection.bindings:
             owner = symbol.owner if binding.scope.kind == "class" else None
             family = (owner, *selection.model.subclasses(owner)) if owner else ()
@@ -250,6 +257,19 @@ class SQLAlchemy(Framework):
                 has_name = text_of(argument(value, 0, "name"))
                 if is_bare or (last_name(binding.value) in _COLUMNS and not has_name):
                     yield from self._of_column(selection, value)
+
+    def _of_enum_type(self, selection: Selection) -> Iterator[Doubt]:
+        """PostgreSQL has a type for each enum, which SQLAlchemy names after the class."""
+        name, texts = selection.word.lower(), selection.model.texts
+        calls = (
+            s.at(s.argument_of) for e in selection.occurrences if (s := e.site) and s.argument_of
+        )
+        if any(text_of(argument(each, -1, "name")) == name for each in calls):
+            return
+        reason = f'This type is named after `{selection.word}`. Give its `Enum` `name="{name}"`.'
+        for path in filter(selection.index.is_history, texts.containing(name)):
+            if match := re.search(rf"""(?i)enum\([^()]*name=.{name}\b""", texts.of(path).content):
+                yield Doubt(path, *match.span(), reason)
 
     def _of_column(self, selection: Selection, column: Site) -> Iterator[Consequence]:
         word, call = selection.word, column.node

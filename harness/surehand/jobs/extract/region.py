@@ -8,6 +8,7 @@ from functools import cached_property
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.effects import Effects, is_consumed
+from surehand.refactor.expressions import names_in_query
 from surehand.refactor.flow import Flow, Step
 from surehand.refactor.source import DefinitionNode, Source, name_bound_by, walk
 from surehand.syntax.nodes import last_name
@@ -99,6 +100,10 @@ class Region:
                 is_frame = last_name(node.func).endswith("frame") and node in self.inside
                 if is_frame or (is_bare and (node in self.inside or self.assigned)):
                     raise source.refusal(node, "This looks at the function's own variables.")
+            elif (read := {*names_in_query(node)}) and (
+                node in self.inside or read & {*self.assigned}
+            ):
+                raise source.refusal(node, "This query reads the function's variables by name.")
             elif isinstance(node, ast.keyword) and node.arg == "stacklevel" and node in self.inside:
                 raise source.refusal(
                     node, "This counts the calls above it, which would be one more."

@@ -16,9 +16,11 @@ from surehand.refactor.effects import (
     is_only_read,
     may_raise,
 )
-from surehand.refactor.expressions import substitution
+from surehand.refactor.expressions import names_in_query, substitution
 from surehand.refactor.flow import Flow, Step, is_conditional
 from surehand.refactor.source import Comprehension, Source, name_bound_by
+from surehand.syntax.nodes import last_name
+from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Check, counted
 
 
@@ -28,12 +30,19 @@ def inline_local(draft: Draft, source: Source, target: ast.Name, value: ast.expr
     if not uses:
         raise source.refusal(target, f"Nothing reads `{name}`. Use `surehand delete` on it.")
     for node in ast.walk(scope):
-        if isinstance(node, ast.Call) and ast.unparse(node) in ("locals()", "vars()"):
+        is_listing = isinstance(node, ast.Call) and ast.unparse(node) in ("locals()", "vars()")
+        if is_listing or name in names_in_query(node):
             raise source.refusal(node, f"This may read `{name}` by its name.")
         if isinstance(node, ast.Nonlocal) and name in node.names:
             raise source.refusal(node, f"Another function may assign `{name}`.")
     journey = _Journey(draft, source, target, value)
     journey.require_same_count(uses)
+    for use in uses:
+        if "Temporary" in last_name(value) and isinstance(source.parent(use), ast.Attribute):
+            draft.doubt_at(source, use, f"This is deleted as soon as `{name}` does not hold it.")
+        is_asserted = isinstance(source.statement(use), ast.Assert)
+        if is_asserted and journey.effect is Effect.ACTS and not is_test_file(source.path):
+            draft.doubt_at(source, use, "The value may have an effect, which `python -O` skips.")
     for use in uses:
         journey.require_same_value(use)
     for use in uses:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from surehand.jobs.move.users import Users
 from surehand.refactor.cycles import Need
 from surehand.refactor.fixtures import require_same_fixtures
-from surehand.refactor.loading import changes_in_place
+from surehand.refactor.loading import acts, changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import walk
 from surehand.syntax.nodes import dotted, last_name
@@ -21,6 +21,8 @@ from surehand.workspace.layout import is_package
 
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
+
+_ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
 
 
 def require_movable(move: Move) -> None:
@@ -31,6 +33,7 @@ def require_movable(move: Move) -> None:
         move.draft.doubt_at(source, move.statements[0], reason)
     require_same_fixtures(move.draft, source, move.statements, move.to)
     _require_same_routing(move)
+    _require_same_set_up(move)
     for name in move.names:
         for node in source.globals[name]:
             if node not in inside:
@@ -82,6 +85,17 @@ def require_movable(move: Move) -> None:
             )
 
 
+def _require_same_set_up(move: Move) -> None:
+    """A call such as `load_dotenv()` may prepare for the code that runs below it on import."""
+    source = move.source
+    calls = (n for n in walk(move.statements) if isinstance(n, ast.Call | ast.Subscript))
+    eager = [n for n in calls if not source.is_deferred(n) and not source.is_annotation(n)]
+    for each in (s for s in move.rest if isinstance(s, ast.Expr) and acts(source, s)):
+        is_set_up = not _ONLY_ADDS.match(last_name(each.value))
+        if is_set_up and any(node.lineno > each.lineno for node in eager):
+            move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+
+
 def _require_same_routing(move: Move) -> None:
     """Of `/users/me` and `/users/{id}`, the one that is registered first gets the request."""
     for (ours, node), (theirs, _) in product(_routes(move.statements), _routes(move.rest)):
@@ -130,7 +144,7 @@ def require_importable(move: Move, need: Need) -> None:
 def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None:
     """On import, the moved code and the code that stays no longer run in turn."""
     source = move.source
-    for name, need in needs.items() if users.importers else ():
+    for name, need in needs.items() if users.importers or users.is_named_in_settings else ():
         for use in (each for each in need.eager if changes_in_place(source, each)):
             reason = f"This changes `{name}`, and those who import it may no longer see that."
             move.draft.doubt_at(source, use, reason)

@@ -30,6 +30,7 @@ class Users:
         self.old_name, self.new_name = (module_name(draft.snapshot, p) for p in (source.path, to))
         self.stem = posixpath.basename(self.old)
         self.importers: set[str] = set()  # the files that will import the new module at their top
+        self.is_named_in_settings = False  # as in `uvicorn api:app`, which imports it too
         self.patched: set[str] = set()  # the moved names that are still replaced in the old module
         self._unlinked: set[ast.AST] = set()
 
@@ -116,6 +117,7 @@ class Users:
                 not is_sentence or "import" in mention.after
             ):
                 self.draft.edit(path, Edit(mention.start, mention.end, self.new_name))
+                self.is_named_in_settings |= not is_test_file(path)
         rewrite_prose(self.draft, prose)
         return found
 
