@@ -98,7 +98,8 @@ def _with_attribute(inference: Inference, value: Value, name: str) -> Fit:
         if inference.hierarchy.member(cls, name):
             return Fit.CONFIRMED
         if cls.module.is_library and not absence_of(inference, value, name):
-            return Fit.UNLIKELY if inference.hierarchy.member(cls, "__getattr__") else Fit.DOUBTFUL
+            is_open = value is not cls and inference.hierarchy.member(cls, "__getattr__")
+            return Fit.POSSIBLE if is_open else Fit.DOUBTFUL
     return Fit.WRONG if absence_of(inference, value, name) else Fit.POSSIBLE
 
 
