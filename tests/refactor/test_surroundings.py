@@ -66,6 +66,21 @@ STOPS = {
         {"a.py": "def f(jobs):\n    job = jobs.pop()\n    assert job\n"},
         "inline", {"target": "a.py:2:5"}, "python -O",
     ),
+    "a function that is registered by its module": (
+        {"a.py": "def job(f): JOBS[f.__module__] = f\nJOBS = {}\n@job\ndef send(): pass\n"},
+        "move", {"targets": ["a.py::send"], "to": "b.py"}, "reads the module",
+    ),
+    "a plug-in that must be defined where it is found": (
+        {
+            "a.py": "class Send: pass\n",
+            "main.py": "import a\n[c for c in vars(a).values() if c.__module__ == a.__name__]\n",
+        },
+        "move", {"targets": ["a.py::Send"], "to": "b.py"}, "only imports",
+    ),
+    "a parameter that takes a key from a mapping": (
+        {"a.py": "def send(**more): pass\nOPTIONS = {'tries': 3}\nsend(**OPTIONS)\n"},
+        "signature", {"target": "send", "add": ["tries=0"]}, "cannot be seen",
+    ),
     "a migration's revision": (
         {"versions/a.py": "revision = 'a'\nprint(revision)\n"},
         "inline", {"target": "revision"}, "by name",

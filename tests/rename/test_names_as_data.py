@@ -28,6 +28,16 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "an attribute in a rule that is run": BOX + "RULE = 'box.?girth > 2'\neval(RULE, {'box': 1})\n",
+    "a constant in a rule that is run": "$LIMIT = 3\nRULE = '?LIMIT > 2'\neval(RULE)\n",
+    "a function in a file of rules": {
+        "main.py": "def $double(x): pass\n$double(1)\neval(open('rules.yml').read())\n",
+        "rules.yml": "?double(3) > 4\n",
+    },
+    "a class in the key of its method": (
+        "def cached(f): return {}[f.?__qualname__]\n"
+        "class $Cart:\n    @cached\n    def total(self): pass\n"
+    ),
     "a list of names in another module": {
         "main.py": BOX,
         "columns.py": "COLUMNS = ['?girth']\n",
@@ -193,6 +203,8 @@ DOUBTED = {
     },
 }
 UNHARMED = {
+    "a text beside an `exec` method": BOX
+    + "TIP = 'a.girth'\ndef f(db):\n db.exec(1)\n print(TIP)\n",
     "a name in a message": """
         def logged(function):
             print(f"calling {function.__name__.upper()} now")

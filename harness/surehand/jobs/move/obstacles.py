@@ -15,14 +15,24 @@ from surehand.refactor.cycles import Need
 from surehand.refactor.fixtures import require_same_fixtures
 from surehand.refactor.loading import acts, changes_in_place
 from surehand.refactor.locations import location_of
+from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import walk
+from surehand.semantic.references.conventions import is_listed
+from surehand.semantic.references.introspection import Introspection
+from surehand.semantic.references.name_flow import follow
+from surehand.semantic.symbols import Doubt
 from surehand.syntax.nodes import dotted, last_name
-from surehand.workspace.layout import is_package
+from surehand.workspace.layout import is_package, is_test_file
 
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
 
 _ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
+_TAKE_LABELS = ("getLogger", "get_logger")
+# How a loader tells what a module defines from what it imports.
+_TESTS_MODULE = re.compile(
+    r"\.__module__ [=!]= [\w.]*name(?:__)?\b|name(?:__)? [=!]= \w+\.__module__"
+)
 
 
 def require_movable(move: Move) -> None:
@@ -34,6 +44,7 @@ def require_movable(move: Move) -> None:
     require_same_fixtures(move.draft, source, move.statements, move.to)
     _require_same_routing(move)
     _require_same_set_up(move)
+    _require_unread_module(move)
     for name in move.names:
         for node in source.globals[name]:
             if node not in inside:
@@ -61,7 +72,7 @@ def require_movable(move: Move) -> None:
                 )
     is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
     for node in (each for each in inside if isinstance(each, ast.Name)):
-        is_label = last_name(source.parent(node)) in ("getLogger", "get_logger") and move.is_merge
+        is_label = last_name(source.parent(node)) in _TAKE_LABELS and move.is_merge
         is_folder = is_near and re.search(
             r"dirname\((?:\S*\()?__file__|__file__\)(?:\.\w+\(\))?\.(?:parent|with_name)",
             source.document.line(node.lineno),
@@ -94,6 +105,23 @@ def _require_same_set_up(move: Move) -> None:
         is_set_up = not _ONLY_ADDS.match(last_name(each.value))
         if is_set_up and any(node.lineno > each.lineno for node in eager):
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+
+
+def _require_unread_module(move: Move) -> None:
+    """A moved definition has a new `__module__`, by which a registry or a loader may go."""
+    draft, path = move.draft, move.source.path
+    texts, is_near = draft.model.texts, posixpath.dirname(path) == posixpath.dirname(move.to)
+    readers = [each for each in texts.sources_holding("__module__") if not is_test_file(each)]
+    for name in move.names if readers else ():
+        for site in Introspection(draft.model.resolve(f"{path}::{name}")).of("__module__"):
+            if last_name(site.argument_of) not in _TAKE_LABELS and any(follow(site, site)):
+                doubt = Doubt.of_node(site, f"This reads the module of `{name}`, which changes.")
+                draft.doubt(*doubt[:4])
+        if is_listed(texts, path) or (not is_near and is_found_by_name(draft, path, name)):
+            for reader in readers:
+                for each in _TESTS_MODULE.finditer(texts.of(reader).content):
+                    reason = f"This would pass over `{name}`, which {path} only imports."
+                    draft.doubt(reader, *each.span(), reason)
 
 
 def _require_same_routing(move: Move) -> None:

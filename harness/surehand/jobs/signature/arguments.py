@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from itertools import combinations
 
 from surehand.jobs.signature.callers import Call
@@ -155,10 +156,15 @@ class _Rewriting:
         at_risk = ({*shape.removed, *passes} - named) - self.change.added.keys()
         old, new = (positional_names(each)[self.is_bound :] for each in (shape.old, shape.new))
         if spread.parameter == MAPPING:
-            return bool(at_risk)
+            return bool(at_risk) or any(map(self._may_be_key, shape.captured - named))
         count = [each.parameter for each in arguments].index(SPREAD)
         rest = old[count:]
         return bool(at_risk & {*rest}) or new[: len(old)] != old
+
+    def _may_be_key(self, name: str) -> bool:
+        """Tell whether the project writes the name as a key or a keyword anywhere."""
+        texts, key = self.draft.model.texts, rf"""['"]{name}['"]|[(,]\s*{name}=|(?m:^ *{name}:)"""
+        return any(re.search(key, texts.of(path).content) for path in texts.mentioning(name))
 
     def _arranged(
         self, arguments: list[Argument], items: dict[Argument, Item], passes: dict[str, str]

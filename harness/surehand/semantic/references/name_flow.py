@@ -46,7 +46,7 @@ def follow(origin: Site, site: Site, *, is_respelt: bool = False) -> Iterator[Re
                 for use in (each for each in later if each.scope is site.scope):
                     yield from follow(origin, site.at(use.node), is_respelt=is_respelt)
             case ast.Call(ast.Name("getattr" | "hasattr")) | ast.Assign(
-                [ast.Attribute(_, "__name__")]
+                [ast.Attribute(_, "__name__" | "__qualname__" | "__module__")]
             ):
                 pass  # `Computed` looks for what the first finds, and the second copies the name
             case ast.Attribute() | ast.Subscript() | ast.Call(ast.Attribute(_, "format")):

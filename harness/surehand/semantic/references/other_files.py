@@ -11,6 +11,7 @@ from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.exposure import Exposure
+from surehand.semantic.references.reflection import RUNS_CODE
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment
 from surehand.semantic.references.strings import FORWARDS
@@ -43,13 +44,13 @@ class OtherFiles:
         if occurrence.tag:
             return self._in_tag(occurrence)
         is_data = occurrence.role == "data"
-        return is_data and (self._in_data(occurrence) or self._as_field(occurrence))
+        return is_data and (self._in_data(occurrence) or self._as_filled(occurrence))
 
     def decide_on_prose(self, occurrence: Occurrence) -> Decision:
         """A file's text is no prose where it has a field, makes settings, or gets data as JSON."""
         if occurrence.site:
             return False
-        if (field := self._as_field(occurrence)) or not may_be_template(occurrence.path):
+        if (field := self._as_filled(occurrence)) or not may_be_template(occurrence.path):
             return field
         text = self._model.texts.of(occurrence.path).content
         if self._is_setting:
@@ -59,15 +60,17 @@ class OtherFiles:
         is_read = is_key and re.search(r"\|\s*(?:tojson|json_script)", text) is not None
         return is_read and f"A script may read `{self._word}` from the JSON in this page."
 
-    def _as_field(self, occurrence: Occurrence) -> Decision:
-        """For `{order.word}`, in a file that the code names."""
-        texts, path = self._model.texts, occurrence.path
+    def _as_filled(self, occurrence: Occurrence) -> Decision:
+        """For `{order.word}`, or for a formula, in a file that the code names."""
+        texts, path, selection = self._model.texts, occurrence.path, self._selection
         text, start, end = texts.of(path).content, occurrence.start, occurrence.end
         is_field = re.search(r"(?<!\{)\{(?:\w+\.)*\Z", text[max(start - 80, 0) : start])
-        if not (is_field and self._selection.owners and text[end : end + 1] in "}:!."):
-            return False
         readers = filter(is_python, texts.containing(posixpath.basename(path)))
-        return any(readers) and f"The code that reads this file may fill in `{self._word}`."
+        if is_field and selection.owners and text[end : end + 1] in "}:!.":
+            return any(readers) and f"The code that reads this file may fill in `{self._word}`."
+        is_reached = selection.owners if text[start - 1 : start] == "." else selection.globals
+        is_run = is_reached and any(RUNS_CODE.search(texts.of(e).content) for e in readers)
+        return bool(is_run) and "The code that reads this file may run this as Python."
 
     def _in_tag(self, occurrence: Occurrence) -> Decision:
         selection, tag = self._selection, occurrence.tag

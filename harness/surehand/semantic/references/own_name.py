@@ -8,13 +8,12 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.semantic.callers import is_passed_around
-from surehand.semantic.module import Module
 from surehand.semantic.references.computed import is_on, lookups, lookups_around
 from surehand.semantic.references.exposure import recipient
+from surehand.semantic.references.introspection import Introspection, modules_near
 from surehand.semantic.references.keywords import methods
 from surehand.semantic.references.listings import listings
 from surehand.semantic.references.name_flow import (
@@ -31,12 +30,11 @@ from surehand.semantic.references.other_files import is_prose_in_script, is_tool
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
-from surehand.semantic.values import Class, Function, class_of
+from surehand.semantic.values import Class, class_of
 from surehand.syntax.nodes import last_name, parameters_of
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
-_NAME_ATTRIBUTES = (".__name__", ".__qualname__")
 _LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\b|DictReader\(")
 _INPUTS = frozenset({"argv", "args", "request", "input"})
 
@@ -80,83 +78,10 @@ class OwnName:
     def _readings(self) -> list[Reading]:
         if self._selection.origin:
             return []
-        named = (reading for site in self._of_definition() for reading in follow(site, site))
+        asked = map(Introspection(self._selection).of, ("__name__", "__qualname__"))
+        named = (reading for sites in asked for site in sites for reading in follow(site, site))
         members = *self._of_enum(), *self._of_fields(), *self._of_typed_dict()
         return list(dict.fromkeys([*named, *members, *self._of_descriptor(), *self._of_lookups()]))
-
-    def _modules(
-        self, classes: list[Class], parts: Sequence[str], *more: Module
-    ) -> Iterator[Module]:
-        """Yield the modules that name one of the classes and hold a part. Tests are left out."""
-        texts = self._model.texts
-        names = {each.name for each in classes if not each.module.is_library}
-        paths = {path for name in names for path in texts.sources_holding(name)}
-        paths = {p for p in paths if any(each in texts.sources[p].content for each in parts)}
-        found = dict.fromkeys([*more, *self._model.modules(sorted(paths))])
-        return (each for each in found if not each.is_library and not is_test_file(each.path))
-
-    # Functions and classes
-
-    def _of_definition(self) -> Iterator[Site]:
-        """Yield each `x.__name__` in which `x` may be the function or the class."""
-        selection = self._selection
-        if not selection.functions and not selection.classes:
-            return
-        homes = [each.module for each in self._kin] + [each.module for each in self._recipients]
-        for module in self._modules(selection.classes, _NAME_ATTRIBUTES, *homes):
-            for block in module.blocks_holding(*_NAME_ATTRIBUTES):
-                for use in block.attributes:
-                    site = Site(module, use.scope, use.node)
-                    match use.node:
-                        case ast.Attribute(owner, "__name__" | "__qualname__", ast.Load()):
-                            yield from [site] * self._may_be_ours(site.at(owner))
-
-    def _may_be_ours(self, site: Site) -> bool:
-        match site.node:
-            case ast.Call(ast.Name("type"), [instance]) | ast.Attribute(instance, "__class__"):
-                site = site.at(instance)
-        classes = (class_of(each) for each in self._model.type_of(site))
-        if any(each and each.itself in self._kin for each in classes):
-            return True
-        name, around = last_name(site.node), {parent for _, parent in site.ancestry()}
-        if any(each.node in around for each in self._recipients):
-            found = self._model.inference.namespaces.lookup(site.module, site.scope, name)
-            return bool(found and found.bindings[0].kind == "parameter") and name != "self"
-        return any(f"{e.name}.__subclasses__" in site.surroundings.source for e in self._kin)
-
-    @cached_property
-    def _kin(self) -> list[Class]:
-        """The class, the bases whose methods it inherits, and their metaclasses."""
-        model = self._model
-        kin = [c for each in self._selection.classes for c in model.ancestors(each)]
-        metaclasses = [
-            value
-            for cls in kin
-            for each in cls.node.keywords
-            if each.arg == "metaclass" and cls.scope.parent and not cls.module.is_library
-            for value in model.type_of(Site(cls.module, cls.scope.parent, each.value))
-            if isinstance(value, Class)
-        ]
-        return [each for each in (*kin, *metaclasses) if each.name != "object"]
-
-    @cached_property
-    def _recipients(self) -> list[Function]:
-        """The project's functions that get the definition itself, as a decorator does."""
-        selection, sites = self._selection, list[Site]()
-        definitions: list[Class | Function] = [*selection.functions, *selection.classes]
-        for each in definitions:
-            outer = each.scope.outer or each.scope
-            sites += (Site(each.module, outer, node) for node in each.node.decorator_list)
-        for site in (each.site for each in selection.occurrences if each.site and each.is_code):
-            if site.argument_of and is_passed_around(site):
-                sites.append(site.at(site.argument_of))
-        callees = (site.at(getattr(site.node, "func", site.node)) for site in sites)
-        values = dict.fromkeys(value for each in callees for value in self._model.type_of(each))
-        return [
-            each for each in values if isinstance(each, Function) and not each.module.is_library
-        ]
-
-    # Members
 
     @cached_property
     def _enums(self) -> list[Class]:
@@ -261,7 +186,7 @@ class OwnName:
 
     def _expressions(self, classes: list[Class], *words: str) -> Iterator[Site]:
         """Yield the names and attributes in the blocks that hold a word, near the classes."""
-        for module in self._modules(classes, words):
+        for module in modules_near(self._model, classes, words):
             for block in module.blocks_holding(*words):
                 uses = (*block.names, *block.attributes)
                 sites = (Site(module, use.scope, use.node) for use in uses)

@@ -18,11 +18,12 @@ from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import whole_words
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.syntax.parsing import expression
 from surehand.workspace.layout import is_test_file
 
 _DEPTH = 2  # helpers between a function that is given a name and its lookup
 _CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
-_RUNS_CODE = re.compile(rf"\b(?:{'|'.join(_CODE_RUNNERS)})\(")
+RUNS_CODE = re.compile(rf"(?<![\w.])(?:timeit\.)?(?:{'|'.join(_CODE_RUNNERS)})\(")
 # The ways in which a program learns names while it runs.
 _OWN_NAME = r"\.__(?:qual)?name__\b"
 _MEMBER_NAMES = (
@@ -83,16 +84,18 @@ class Reflection:
         )
 
     def _is_evaluated(self, site: Site) -> bool:
+        text, word = string_value(site.node) or "", self._word
+        is_attribute = bool(self._selection.owners and re.search(rf"[\w)\]]\.{word}\b", text))
         statement = next((p for _, p in site.ancestry() if isinstance(p, ast.stmt)), site.node)
         calls = {last_name(n.func) for n in ast.walk(statement) if isinstance(n, ast.Call)}
         if calls.isdisjoint((*_CODE_RUNNERS, "locals", "vars", "globals")):
-            is_code = re.search(rf"\b{self._word}[(.\[]", string_value(site.node) or "")
-            if not is_code or not any(_RUNS_CODE.search(e.source) for e in self._readers(site)):
+            is_code = is_attribute or re.search(rf"\b{word}[(.\[]", text) or _is_formula(text)
+            if not is_code or not any(RUNS_CODE.search(e.source) for e in self._readers(site)):
                 return False
         if any(each.site and each.site.node is site.node for each in self._selection.occurrences):
             return False  # a template, whose fields are known
-        found = self._model.inference.namespaces.lookup(site.module, site.scope, self._word)
-        return bool(found and Symbol.of(found) in self._selection)
+        found = self._model.inference.namespaces.lookup(site.module, site.scope, word)
+        return is_attribute or bool(found and Symbol.of(found) in self._selection)
 
     def _is_listed(self, site: Site) -> bool:
         """Return whether the string is the bare name, or has it as a placeholder."""
@@ -229,6 +232,10 @@ class Reflection:
             for path in texts.sources_holding(name):
                 for span in whole_words(texts.sources[path].content, name):
                     yield Doubt(path, *span, f"This is `{self._word}` under its mangled name.")
+
+
+def _is_formula(text: str) -> bool:
+    return isinstance(expression(text.strip()), ast.Compare | ast.BinOp | ast.BoolOp)
 
 
 def _handing_on(callee: Function | Class) -> Iterator[Site]:
