@@ -51,8 +51,11 @@ class Project:
         return (self.root / path).read_bytes().decode()
 
     def contents(self):
-        files = (file for file in self.root.rglob("*") if file.is_file())
-        return {file.relative_to(self.root).as_posix(): file.read_bytes() for file in files}
+        found = {}
+        for file in filter(Path.is_file, self.root.rglob("*")):
+            with contextlib.suppress(FileNotFoundError):  # An editor may be deleting it.
+                found[file.relative_to(self.root).as_posix()] = file.read_bytes()
+        return found
 
     def context(self, buffers=None, scope=None, **settings):
         settings = UserSettings(**{"python": sys.executable, **settings})

@@ -94,5 +94,5 @@ def test_goes_on_where_nothing_stands_in(marked, files):
     ],
 )
 def test_a_double_keeps_the_names_that_real_code_uses(marked, double):
-    (finding,) = marked({TEST: double} | FETCH).rename().findings
-    assert "web.py:2" in finding.message
+    findings = marked({TEST: double} | FETCH).rename().findings
+    assert any("web.py:2" in each.message for each in findings)

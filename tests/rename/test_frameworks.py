@@ -48,6 +48,46 @@ API = """
     """
 
 FOLLOWED = {
+    "a row of a query set, whose manager has a name too": """
+        from django.db import models
+        class Shelf(models.Model):
+            $name = models.CharField(max_length=9)
+        Shelf.objects.all()[0].$name, [each.$name for each in Shelf.objects.all()[:2]]
+        """,
+    "a field beside a signal's keyword": {
+        "shop/models.py": MODELS,
+        "shop/tell.py": """
+            from django.dispatch import Signal
+            from shop.models import Shelf
+            done = Signal()
+            done.send(sender=Shelf, label=1)
+            """,
+    },
+    "a form's field beside a makefile": {
+        "shop/models.py": MODELS,
+        "shop/forms.py": """
+            from django import forms
+            from shop.models import Shelf
+            class Edit(forms.ModelForm):
+                class Meta:
+                    model = Shelf
+                    fields = ["$label"]
+            """,
+        "docs/Makefile": "label:\n",
+    },
+    "an endpoint that a hook compares": """
+        import flask
+        shop = flask.Blueprint("shop", __name__)
+        @shop.route("/")
+        def $home(): pass
+        def hook(endpoint): return endpoint == "shop.$home"
+        """,
+    "a placeholder that is also a part of the path": """
+        import flask
+        app = flask.Flask("a")
+        @app.route("/lang/<$lang>")
+        def pick($lang): pass
+        """,
     "a tag in a string that goes to a method called render": {
         "shop/templatetags/money.py": """
             from django import template

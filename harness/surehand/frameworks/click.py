@@ -80,7 +80,9 @@ class Click(Framework):
             each for each in exposures(selection) if each.kind == "decorator" and _is_clicks(each)
         ]
         for each in exposures(selection) if selection.functions else ():
-            if each.kind == "handed" and last_name(each.site.argument_of) in _COMMANDS:
+            is_option = isinstance(each.site.parent, ast.keyword)
+            is_given = each.kind == "handed" and last_name(each.site.argument_of) in _COMMANDS
+            if is_given and not is_option:
                 yield Doubt.of_node(each.site, f"This makes a command's name from `{word}`.")
         if any(each.subject in selection.takers for each in met):
             yield from _passed_from_elsewhere(selection)

@@ -156,7 +156,9 @@ class Flask(Framework):
         for route in _routes(inference, top):
             rule = argument(route.call, 0, "rule")
             pieces = (route.call.at(each) for each in strings_in(rule.node if rule else None))
-            yield from parameters((m for s in pieces for m in words(s, _PLACEHOLDER)), route.views)
+            for piece in pieces:
+                yield from parameters(words(piece, _PLACEHOLDER), route.views)
+                yield from words(piece, r"(?<=/)\w+(?![^<]*>)")  # the fixed parts name nothing
             defaults = strings(argument(route.call, -1, "defaults"))
             yield from parameters((m for each in defaults for m in words(each)), route.views)
             yield from unrelated([route.endpoint])
@@ -179,15 +181,17 @@ class Flask(Framework):
         for site, _ in calls_in(top, _RENDERS):
             yield from unrelated(keywords(site))
 
-        for use in top.block.attributes:  # as in `request.endpoint == "shop.home"`
+        for use in (*top.block.attributes, *top.block.names):  # as in `endpoint == "shop.home"`
             test = Site(top.module, use.scope, use.node).parent
-            if dotted(use.node).endswith("request.endpoint") and isinstance(test, ast.Compare):
+            if last_name(use.node) == "endpoint" and isinstance(test, ast.Compare):
+                is_current = dotted(use.node).endswith("request.endpoint")
                 sides = (Site(top.module, use.scope, e) for e in (test.left, *test.comparators))
                 for each in (string for side in sides for string in strings(side)):
-                    symbols = _endpoint_symbols(_routes_named(inference, text_of(each) or ""))
-                    yield from (
-                        m.meaning(symbols=symbols) for m in words(each, r"\w+\Z") if symbols
-                    )
+                    name = text_of(each) or ""
+                    routes = _routes_named(inference, name)
+                    is_whole = any(name.startswith(f"{_blueprint(inference, r)}.") for r in routes)
+                    if (is_current or is_whole) and (symbols := _endpoint_symbols(routes)):
+                        yield from (m.meaning(symbols=symbols) for m in words(each, r"\w+\Z"))
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
         inference = selection.model.inference

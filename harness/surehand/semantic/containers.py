@@ -43,7 +43,12 @@ def item(inference: Inference, value: Value, index: ast.expr) -> Values:
     if not isinstance(value, Instance):
         return UNKNOWN
     if _has_own_methods(inference, value):
-        return inference.call_method(value, "__getitem__")
+        found = inference.call_method(value, "__getitem__")
+        if value in found and isinstance(index, ast.Slice | ast.Constant):
+            # A query set gives another for a slice, and a row for a number.
+            is_slice = isinstance(index, ast.Slice)
+            return tuple(each for each in found if (each == value) == is_slice) or found
+        return found
     mro = inference.hierarchy.mro(value.of)
     if mro.has("Mapping"):
         return value.items[1] if len(value.items) == 2 else UNKNOWN

@@ -19,7 +19,7 @@ from surehand.semantic.references.strings import container_name
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence, Symbol
 from surehand.semantic.values import Class
-from surehand.syntax.nodes import strings_in
+from surehand.syntax.nodes import last_name, strings_in
 from surehand.workspace.document import is_python
 
 CHOICES = "django.db.models.Choices"
@@ -33,6 +33,8 @@ _COPIES = re.compile(
     r"_to_dict|\.values\(|cleaned_data|__dict__|vars\(|\.data\b"
     r"|\*\*(?:options|context)\b(?!:|\):|\) ->)"  # in a call, and not in a definition
 )
+_SIGNAL = "django.dispatch.Signal"
+_HANDS_ON = re.compile(r"(?m)^(?!\s*def ).*(?:objects\.\w+|\b[A-Z]\w*)\([^()]*\*\*")
 _HANDLER = r"handler[45]0\d"
 
 
@@ -116,11 +118,13 @@ def makes_keys(selection: Selection) -> bool:
 
 
 def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
-    """Yield the keys of Django's own mappings, which no model or form fills."""
+    """Yield the keys of Django's own mappings, which no model or form fills, and of its signals."""
     if not model_fields(selection):
         return
     apart = _OWN_MAPPINGS if makes_keys(selection) else (*_OWN_MAPPINGS, *_OF_REQUESTS)
     for each in selection.others:
+        if each.role == "keyword" and each.site and _sends_signal(selection, each.site):
+            yield each
         site = each.site if each.role == "key" else None
         if site and not _COPIES.search(site.surroundings.source):
             name, function = container_name(site), getattr(site.scope.node, "name", "")
@@ -128,6 +132,16 @@ def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
             is_context = function == "get_context_data" and isinstance(site.parent, ast.Dict)
             if is_option or is_context or name in apart:
                 yield each
+
+
+def _sends_signal(selection: Selection, call: Site) -> bool:
+    """Its keywords are its receivers' parameters. One with `**kwargs` may hand them to a model."""
+    model, sender = selection.model, getattr(getattr(call.node, "func", None), "value", None)
+    signals = model.type_of(call.at(sender)) if sender else ()
+    if not signals or not all(model.inference.libraries.ancestor(e, _SIGNAL) for e in signals):
+        return False
+    homes = model.texts.sources_holding(last_name(sender))
+    return not any(_HANDS_ON.search(model.texts.sources[path].content) for path in homes)
 
 
 def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:

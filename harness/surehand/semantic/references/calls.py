@@ -124,11 +124,20 @@ class Calls:
             for module in model.modules([path] if is_near else []):
                 for use in (u for block in module.blocks_holding("**") for u in block.calls):
                     site = Site(module, use.scope, use.node)
-                    if _SPLATS_INTO_VALUE.match(site.source):
+                    if _SPLATS_INTO_VALUE.match(site.source) and not self._is_by_name(site):
                         reach = self._index.keywords.of_call(site)
                         may_be_us = (reach.unknown and self._fits(site)) or self.reaches_us(reach)
                         splats = (k.value for k in vars(use.node)["keywords"] if not k.arg)
                         yield from (site.at(each) for each in splats if may_be_us)
+
+    def _is_by_name(self, call: Site) -> bool:
+        """Return whether a call is of a plain function by its own name, which hands nothing on."""
+        return all(
+            isinstance(each, Function)
+            and each.node.name == last_name(call.node)
+            and not (each.node.decorator_list or each.node.args.kwarg)
+            for each in self._model.type_of(call.at(vars(call.node)["func"])) or [None]
+        )
 
     def _fits(self, call: Site) -> bool:
         """Return False if a call has a keyword that none of our functions or classes takes."""

@@ -56,7 +56,7 @@ def weigh(selection: Selection) -> Evidence:
                 return receivers.decide(each)
             case "keyword":
                 found = each.is_open and callees.decide(each)
-                return found or decided.get(each) or strings.decide(each)
+                return found or (decided[each] if each in decided else strings.decide(each))
             case "key":
                 return _first(
                     each, strings.as_setting, callees.decide, reflection.decide, by_library

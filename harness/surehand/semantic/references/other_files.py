@@ -25,6 +25,7 @@ from surehand.workspace.document import is_python
 _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
 )
+_NO_DATA = re.compile(r"(?:^|/)(?:Makefile|make\.bat|MANIFEST\.in|[A-Z]+)$")
 _SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
 _LOOKS_UP_IN_TEMPLATE = re.compile(r"\{\{[^}]*(?:\|\s*attr\(\s*\w|\w\[[a-z_]\w*\])")
 _LISTS_FIELDS = r"vars\(|__dict__|(?:as|_)dict\(|dict\(\w*\)|_dump\(|\.columns|cleaned_data *[,)]"
@@ -150,8 +151,9 @@ class OtherFiles:
         elif not (selection.owners or selection.takers):
             is_named = bool(self._exposures) and "_" in word  # one plain word is in many files
         else:
-            text = self._model.texts.of(path).content.lower()
-            is_about_us = any(each.name.lower() in text for each in selection.owners)
+            text = self._model.texts.of(path).content
+            is_about_us = any(each.name.lower() in text.lower() for each in selection.owners)
+            is_code = any(f"{each.name}." in text for each in selection.owners)
             is_enum = any(
                 self._model.inference.hierarchy.mro(c).has("Enum") for c in selection.owners
             )
@@ -160,7 +162,7 @@ class OtherFiles:
                 or is_enum
                 or self._is_open
                 or (is_about_us and bool(self._exposures))
-            )
+            ) and (is_code or not _NO_DATA.search(path))
         return is_named and f"This file may name `{word}`."
 
 
