@@ -27,6 +27,12 @@ STOPS = {
     "a column that a function names": (
         "import pandas\ndef $spread(x): 1\npandas.Series([1]).agg([$spread])\n", 3,
     ),
+    "a system check's keyword": (
+        "from django.core import checks\n@checks.register()\ndef a($app_configs, **more): 1\n", 2,
+    ),
+    "a registered check's keyword": (
+        "from django.core.checks import register\ndef a($app_configs, **more): 1\nregister(a)\n", 3,
+    ),
     "a tag's context": (TAGS + "@register.simple_tag(takes_context=True)\ndef a($context): 1\n", 3),
     "a filter's autoescape": (
         TAGS + "@register.filter(needs_autoescape=True)\ndef a(text, $autoescape): 1\n", 3,

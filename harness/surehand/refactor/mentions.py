@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
+from surehand.semantic.references.plugins import plugin_files
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 
@@ -116,6 +117,14 @@ def require_no_pickles(draft: Draft, home: str, module: str, name: str = "") -> 
     """A pickle holds the names of its classes' modules. It is no text, so `home` has the doubt."""
     for path in draft.model.texts.pickles_holding(module, name):
         draft.doubt(home, 0, 0, f"The pickle {path} names `{module}`, and would no longer load.")
+
+
+def require_no_plugins(draft: Draft, home: str, module: str) -> None:
+    """An installed package that imports the module cannot be edited, so `home` has the doubt."""
+    package, _, stem = map(re.escape, module.rpartition("."))
+    names = rf"\b(?:from|import) {re.escape(module)}\b|\bfrom {package} import .*\b{stem}\b"
+    if found := next((e for e in plugin_files(draft.model) if re.search(names, e.text)), None):
+        draft.doubt(home, 0, 0, found.uses(module))
 
 
 def is_whole_string(mention: Mention) -> bool:

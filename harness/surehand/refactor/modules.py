@@ -18,6 +18,7 @@ from surehand.refactor.mentions import (
     is_whole_string,
     mentions,
     require_no_pickles,
+    require_no_plugins,
     rewrite_prose,
 )
 from surehand.syntax.nodes import last_name
@@ -98,6 +99,7 @@ def move_module(
     _doubt_path_pieces(draft, path, names[0])
     if not keep_alias:  # which serves whatever still asks for the old name
         require_no_pickles(draft, first, names[0])
+        require_no_plugins(draft, first, names[0])
         if is_launched and not count:
             draft.doubt(first, 0, 0, "No code imports this, so a server may find it by its name.")
         if "." in names[0]:

@@ -209,6 +209,10 @@ class ModuleResolver:
         forms = ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
         return [*islice(filter(self._is_file, (s + form for s in stems for form in forms)), 1)]
 
+    @property
+    def installed_folders(self) -> list[str]:
+        return self._paths.installed
+
     def is_standard(self, module: Module) -> bool:
         return module.path.startswith(typeshed())
 

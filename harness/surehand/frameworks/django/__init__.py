@@ -187,7 +187,8 @@ class Django(Framework):
         if isinstance(subject, Function):
             is_tag = name in tags.REGISTERS
             is_fixed = is_tag and tags.is_passed_by_name(selection.word, exposure.site)
-            if (name in _PASSES_KEYWORDS or is_fixed) and subject in selection.takers:
+            is_check = is_named(value, "django.core.checks.register")
+            if (name in _PASSES_KEYWORDS or is_fixed or is_check) and subject in selection.takers:
                 return exposure
             is_action = subject in selection.functions and _is_admin_action(exposure.site)
             is_routed = subject in selection.takers and exposure.kind == "handed"

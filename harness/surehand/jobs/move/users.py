@@ -101,6 +101,7 @@ class Users:
                 and is_near
             ):
                 reason = f"This may look for `{name}` in {source.path}."
+                reason = each.reason if each.role == "unread" else reason
                 draft.doubt(each.path, each.start, each.end, reason)
 
     def _follow_text(self, name: str, *, docs: bool, leaves_strings: bool) -> set[tuple[str, int]]:

@@ -16,6 +16,7 @@ from surehand.semantic.references.exposure import exposures
 from surehand.semantic.references.mappings import Mappings
 from surehand.semantic.references.other_files import OtherFiles
 from surehand.semantic.references.own_name import OwnName
+from surehand.semantic.references.plugins import plugin_doubts
 from surehand.semantic.references.printed import Printed
 from surehand.semantic.references.receivers import Receivers
 from surehand.semantic.references.reflection import Reflection
@@ -101,6 +102,7 @@ def weigh(selection: Selection) -> Evidence:
         evidence.doubts += {each[:2]: each for each in stand_ins}.values()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
         evidence.doubts += Unseen(selection, exposed, uses).doubts()
+        evidence.doubts += plugin_doubts(selection)
     return evidence
 
 

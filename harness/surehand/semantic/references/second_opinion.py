@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import logging
 import os
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -34,7 +35,8 @@ class SecondOpinion:
             return None
         line, column = self._model.snapshot.read(occurrence.path).position(occurrence.start)
         try:
-            names = self._script(occurrence.path).goto(line, column - 1, follow_imports=True)
+            with warnings.catch_warnings(action="ignore"):  # about compiled modules
+                names = self._script(occurrence.path).goto(line, column - 1, follow_imports=True)
             places = [(str(each.module_path), each.line, each.column) for each in names]
         except Exception:  # jedi fails in many ways on code that it does not expect
             logging.getLogger(__name__).debug("jedi failed", exc_info=True)
