@@ -28,6 +28,10 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "a name that follows its module in a call": {
+        "jobs.py": "def $claim(): pass\n$claim()\n",
+        "test_a.py": "import jobs\ndef test_a(case): case.addCleanup(setattr, jobs, '?claim', 1)\n",
+    },
     "an attribute in a rule that is run": BOX + "RULE = 'box.?girth > 2'\neval(RULE, {'box': 1})\n",
     "a constant in a rule that is run": "$LIMIT = 3\nRULE = '?LIMIT > 2'\neval(RULE)\n",
     "a function in a file of rules": {

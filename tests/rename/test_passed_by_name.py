@@ -33,6 +33,9 @@ STOPS = {
     "a registered check's keyword": (
         "from django.core.checks import register\ndef a($app_configs, **more): 1\nregister(a)\n", 3,
     ),
+    "a model's options": (
+        "from django.db import models\nclass A(models.Model):\n    class $Meta: pass\n", 2,
+    ),
     "a tag's context": (TAGS + "@register.simple_tag(takes_context=True)\ndef a($context): 1\n", 3),
     "a filter's autoescape": (
         TAGS + "@register.filter(needs_autoescape=True)\ndef a(text, $autoescape): 1\n", 3,

@@ -48,7 +48,7 @@ _OF_MANAGERS = frozenset({
 _REQUEST = "django.http.HttpRequest"
 _WIDGET = "django.forms.Widget"
 # Django looks for these on a model, although `Model` does not define them.
-_MODEL_HOOKS = ("get_absolute_url", "natural_key", "resolve_expression")
+_MODEL_HOOKS = ("Meta", "get_absolute_url", "natural_key", "resolve_expression")
 _PASSES_KEYWORDS = ("connect", "receiver")
 _TAKES_CONTEXT = ("render", "render_to_string", "TemplateResponse", "Context", "render_to_response")
 

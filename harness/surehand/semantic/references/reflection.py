@@ -6,10 +6,12 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
 from surehand.semantic.references.mappings import has_placeholder
+from surehand.semantic.references.members import meaning
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.strings import is_translated
@@ -61,7 +63,9 @@ class Reflection:
             return False
         if re.search(rf"\{{\w*(?:\.\w+)*\.{self._word}\b", string_value(site.node) or ""):
             return f"This field of a format string may read `{self._word}`."
-        if self._is_listed(site) and (self._selection.is_unused or self._may_be_looked_up(site)):
+        if self._is_listed(site) and (
+            self._selection.is_unused or self._follows_holder(site) or self._may_be_looked_up(site)
+        ):
             return f"`{self._word}` may be looked up by this string."
         return False
 
@@ -153,6 +157,14 @@ class Reflection:
             if symbol.owner and binding.kind == "variable"
             if string_value(binding.value) != self._word
         )
+
+    def _follows_holder(self, site: Site) -> bool:
+        """As in `addCleanup(setattr, module, "word", old)`, where the lookup itself is a value."""
+        arguments = site.parent.args if isinstance(site.parent, ast.Call) else []
+        holders = (first for first, second in pairwise(arguments) if second is site.node)
+        values = tuple(v for each in holders for v in self._model.type_of(site.at(each)))
+        found = meaning(self._model.inference, values, self._word).symbols
+        return any(each in self._selection for each in found)
 
     def _may_be_looked_up(self, site: Site) -> bool:
         """By a computed lookup nearby, or by one anywhere that is made on an object of ours."""
