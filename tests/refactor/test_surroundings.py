@@ -111,3 +111,31 @@ def test_a_query_keeps_the_variables_that_it_names(project, job, arguments):
     text = "def f(rows):\n    least = 3\n    a = rows.query('n > @least')\n    return a, least\n"
     outcome = project.write({"a.py": text}).run(job, **arguments)
     assert (outcome.status, "name" in outcome.summary) == ("refused", True)
+
+
+SHOP = {
+    "shop/__init__.py": "",
+    "shop/apps.py": "from django.apps import AppConfig\nclass Shop(AppConfig): pass\n",
+    "shop/models.py": "from django.db import models\nclass Book(models.Model): pass\n",
+    "shop/mail.py": "from shop.models import Book\ndef send(): return Book\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("target", "to", "is_early"),
+    [
+        ("shop/apps.py::Shop", "shop/mail.py", True),
+        ("shop/mail.py::send", "shop/apps.py", True),
+        ("shop/apps.py::Shop", "shop/config.py", False),
+    ],
+)
+def test_a_model_is_not_loaded_before_djangos_apps(project, target, to, is_early):
+    outcome = project.write(SHOP).run("move", targets=[target], to=to)
+    assert ("before Django has loaded its apps" in outcome.summary) == is_early
+    assert (outcome.status == "refused") == is_early
+
+
+def test_a_fix_imports_a_model_late_in_an_apps_configuration(project):
+    project.write(SHOP | {"shop/apps.py": SHOP["shop/apps.py"] + "def f():\n    return Book\n"})
+    project.apply(project.run("fix", paths=["shop/apps.py"]))
+    assert "def f():\n    from shop.models import Book\n" in project.read("shop/apps.py")

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
 from surehand.context import Context
 from surehand.gate.compiling import compile_errors, new_blocks_compile
@@ -18,6 +18,7 @@ from surehand.gate.cycles import new_cycles
 from surehand.gate.imports import Imports
 from surehand.gate.interface import Interface, compare_interfaces
 from surehand.gate.matching import Matcher
+from surehand.gate.startup import early_models
 from surehand.semantic.scopes import Block
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
@@ -178,7 +179,8 @@ class Audit:
     @cached_property
     def cycles(self) -> list[Finding]:
         paths = self.changed if self.interface.touches_imports else []
-        return list(islice(new_cycles(self._imports, paths), 1))
+        faults = new_cycles(self._imports, paths), early_models(self._imports, self.changes)
+        return list(islice(chain(*faults), 1))
 
     def unchecked(self) -> Iterator[Unchecked]:
         """Yield what the checks could not examine."""

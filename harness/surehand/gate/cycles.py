@@ -100,6 +100,11 @@ class Importer:
         loaded = self._load(path)
         return loaded if isinstance(loaded, Finding) else None
 
+    def loaded_with(self, path: str) -> frozenset[str]:
+        """Return the project's modules that importing this one runs, unless that fails."""
+        loaded = self._load(path)
+        return frozenset() if isinstance(loaded, Finding) else loaded
+
     def _load(self, path: str) -> frozenset[str] | Finding:
         if path not in self._loaded_with:
             packages = self._packages_of(path)

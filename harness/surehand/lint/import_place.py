@@ -25,6 +25,8 @@ _PREPARES = (
     r"environ(?:\.(?:setdefault|update)\(|\[.*\] *= )|load_dotenv\(|patch_all\(|monkey_patch\("
     r"|matplotlib\.use\(|importorskip\(|reactor\.install\("
 )
+# Django imports such a module before any model may exist.
+_CONFIGURES_APP = re.compile(r"(?m)^class \w+\((?:\w+\.)?AppConfig\)")
 _TYPE_CHECKING = Import("typing", "TYPE_CHECKING")
 
 
@@ -39,6 +41,9 @@ def import_edits(
         return _in_function(site, wanted)
     header = _header(module)
     is_standard = wanted.module.partition(".")[0] in sys.stdlib_module_names
+    if not is_standard and _CONFIGURES_APP.search(module.document.text):
+        if edits := _in_function(site, wanted):
+            return edits
     if is_standard or any(i.module == wanted.module for n in header.body for i in imports_in(n)):
         return tuple(add_import(module.document, header, wanted))
     return _after_set_up(resolver, site, use, wanted) or tuple(
