@@ -11,7 +11,7 @@ _CONVENTIONS = re.compile(
     r"\w*revision)$"
     r"|/(?:\w*settings\w*(?:/\w+)?|config)\.py::[A-Z_\d]+$|/(?:conf|gunicorn\.conf)\.py::"
     r"|::(?:urlpatterns|app_name|handler\d+|pytest_\w+|pytestmark|(?:setUp|tearDown)Module)$"
-    r"|/(?:[aw]sgi|app|main)\.py::(?:app|application)$|/apps\.py::\w+Config$"
+    r"|/(?:[aw]sgi|app|main)\.py::(?:app|application)$|/apps\.py::[A-Z]+[a-z]\w*$"
     r"|/(?:[aw]sgi|app|main|__init__)\.py::(?:create|make)_app$"
     r"|/templatetags/\w+\.py::register$|::__(?:getattr|dir|version)__$"
 )
