@@ -125,3 +125,20 @@ def test_fix_asks_where_the_type_is_a_guess(project):
     outcome = project.run("fix")
 
     assert (outcome.status, [each.label for each in outcome.choices]) == ("question", ["writer"])
+
+
+@pytest.mark.parametrize("made", ["encrypt(models.CharField())", "money()"])
+def test_a_function_may_make_a_field(project, made):
+    models = (
+        "from django.db import models\ndef encrypt(field): return field\n"
+        f"def money(): return models.DecimalField()\nclass A(models.Model):\n    cost = {made}\n"
+        "A.objects.filter(cost__isnull=False, cots=1)\n"
+    )
+    (finding,) = project.write({"shop/models.py": models}).run("review").findings
+    assert "cots" in finding.message
+
+
+@pytest.mark.parametrize(("note", "count"), [("", 1), ("# Django >= 99.1 only\n", 0)])
+def test_a_late_import_may_be_for_another_version(project, note, count):
+    project.write({"a.py": f"{note}def f():\n    from django.core.mail import zebras\n"})
+    assert len(project.run("review").findings) == count

@@ -21,6 +21,8 @@ CODE = "undefined-import"
 _NOT_CHECKED_IN = re.compile(
     r"_.*|.*version.*|.*_pb2.*|local(?:_.*|settings)?|.*_local|secrets?|private|credentials"
 )
+# As in "Django >= 6.1". Such a file imports late what only some versions of a library have.
+_NEEDS_VERSION = re.compile(r"[A-Z]\w+ (?:>= ?\d+\.\d|\d+\.\d+\+)")
 _LONG_NAME = 7  # letters, from which two real packages are seldom one slip apart
 
 
@@ -35,6 +37,9 @@ def check_import(inference: Inference, module: Module, binding: Binding) -> Susp
     word = imported.name
     # Another version of a library may have the name. The project itself has only one version.
     if not word or word == "*" or (is_guarded and source.is_library):
+        return None
+    is_late = binding.scope.kind == "function" and inference.libraries.is_third_party(source)
+    if is_late and _NEEDS_VERSION.search(module.document.text):
         return None
     if not (absence := absence_of(inference, source, word)):
         return None

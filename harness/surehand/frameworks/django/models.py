@@ -21,7 +21,7 @@ from surehand.semantic.callers import is_passed_around
 from surehand.semantic.framework import Members
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.values import UNKNOWN, Class, Instance, Value, Values, class_of
+from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Value, Values, class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
 from surehand.syntax.words import WORD
 
@@ -143,16 +143,23 @@ class Models:
         return self._inference.once(("django fields", model.itself), find)
 
     def _declared(self, cls: Class) -> Iterator[Field]:
-        inference = self._inference
         for name, bindings in cls.module.names(cls.scope).items():
             if isinstance(call := bindings[-1].value, ast.Call):
-                site = Site(cls.module, bindings[-1].scope, call)
-                kind = inference.at(site.at(call.func))[0]
-                if isinstance(kind, Class) and inference.libraries.ancestor(kind, *_FIELDS):
-                    names = (each.name for each in inference.hierarchy.mro(kind).classes)
-                    yield Field(name, cls, site, frozenset(names))
-                elif not isinstance(kind, Class) and last_name(call).endswith(("Field", "Key")):
-                    yield Field(name, cls, site, frozenset())
+                yield from self._made(name, cls, Site(cls.module, bindings[-1].scope, call))
+
+    def _made(self, name: str, cls: Class, call: Site) -> Iterator[Field]:
+        """Yield the field that a call makes: itself, or as a wrapper such as `encrypt(field)`."""
+        assert isinstance(call.node, ast.Call)
+        inference, first = self._inference, next(iter(call.node.args), None)
+        kind = inference.at(call.at(call.node.func))[0]
+        if isinstance(kind, Class):
+            if inference.libraries.ancestor(kind, *_FIELDS):
+                names = (each.name for each in inference.hierarchy.mro(kind).classes)
+                yield Field(name, cls, call, frozenset(names))
+        elif last_name(call.node).endswith(("Field", "Key")) or _returns_field(kind):
+            yield Field(name, cls, call, frozenset())
+        elif isinstance(first, ast.Call):
+            yield from self._made(name, cls, call.at(first))
 
     def target(self, field: Field, model: Class | None = None) -> Class | None:
         """Return the model at the other end of a relation."""
@@ -312,6 +319,12 @@ class Models:
         chosen = (name for name in declared if named in (None, name))
         managers = (self.attribute(model, model, name) for name in chosen)
         return next(filter(None, managers), None) or self.queryset(model)
+
+
+def _returns_field(maker: Value) -> bool:
+    nodes = ast.walk(maker.node) if isinstance(maker, Function) else ()
+    results = (each.value for each in nodes if isinstance(each, ast.Return))
+    return any(isinstance(e, ast.Call) and last_name(e).endswith(("Field", "Key")) for e in results)
 
 
 def app_folder(model: Class) -> str:
