@@ -48,6 +48,39 @@ API = """
     """
 
 FOLLOWED = {
+    "the keywords and results of model_bakery": {
+        "shop/models.py": MODELS,
+        "test_shop.py": """
+            from model_bakery import baker
+            from shop.models import Book
+            baker.make(Book, label="a", shelf__$label="b").label
+            baker.prepare("shop.Shelf", $label="a").$label
+            baker.make("shop.Shelf", _quantity=2)[0].$label
+            """,
+    },
+    "a form's field in a page whose view is not seen": {
+        "shop/forms.py": """
+            from django import forms
+            class Order(forms.Form):
+                $coupon = forms.CharField()
+            class Cart:
+                def coupon(self): pass
+            """,
+        "shop/templates/order.html": "{{ order_form.$coupon }}\n",
+    },
+    "a class that a click command annotates or keeps": """
+        import click
+        class $Shop: pass
+        @click.command()
+        @click.pass_context
+        def run(context, shop: $Shop): pass
+        pass_shop = click.make_pass_decorator($Shop)
+        """,
+    "a view class of Flask": """
+        import flask.views
+        class $Page(flask.views.MethodView): pass
+        flask.Flask("a").add_url_rule("/", view_func=$Page.as_view("page"))
+        """,
     "a row of a query set, whose manager has a name too": """
         from django.db import models
         class Shelf(models.Model):

@@ -22,6 +22,7 @@ _MODULES = {
     "celery": ("celery",),
     "click": ("click",),
     "factory_boy": ("factory",),
+    "model_bakery": ("model_bakery",),
     "pandas": ("pandas",),
 }
 

@@ -17,6 +17,7 @@ from surehand.frameworks.reading import (
     with_argument,
     words,
 )
+from surehand.semantic.callers import is_passed_around
 from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
@@ -24,10 +25,11 @@ from surehand.semantic.references.exposure import Exposure, exposures
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
-from surehand.semantic.values import Function
+from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import last_name
 
 _COMMANDS = ("command", "group")
+_KEEP_OBJECT = ("find_object", "ensure_object", "make_pass_decorator")
 
 
 def _declarations(option: Site) -> list[Site]:
@@ -71,6 +73,12 @@ class Click(Framework):
                     yield from parameters(words(each), [function]) if is_name else words(each)
 
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
+        if exposure.kind == "handed" and isinstance(cls := exposure.subject, Class):
+            # It reads no annotation, and only keeps a context's object. `Choice` lists an enum.
+            is_enum = selection.model.inference.hierarchy.mro(cls).has("Enum")
+            is_kept = last_name(exposure.site.argument_of) in _KEEP_OBJECT
+            if not is_enum and (is_kept or not is_passed_around(exposure.site)):
+                return None
         is_function = isinstance(exposure.subject, Function) and exposure.kind != "named"
         return exposure.only("strings") if is_function else exposure
 

@@ -261,6 +261,8 @@ class Flask(Framework):
         name = value.node.name if isinstance(value, Function | Class) else ""
         if exposure.kind == "named":
             return exposure
+        if exposure.kind == "base" and subject in selection.classes:
+            return None  # `as_view` is told the endpoint, and does not take the class's name
         if not isinstance(subject, Function):
             return None if name in _RENDERS else exposure
         if name in _ROUTES:

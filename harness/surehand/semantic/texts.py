@@ -22,7 +22,9 @@ DOCUMENTS = (".md", ".rst", ".txt", ".doctest")
 PACKAGING = ("pyproject.toml", "setup.cfg")
 _PICKLES = (".pkl", ".pickle", ".joblib")
 _PICKLE_BYTES = 8 << 20
-_BARE_DOCUMENTS = re.compile("README|CHANGE|HISTORY|NEWS|PKG-INFO|METADATA|LICEN|AUTHORS|COPYING")
+_BARE_DOCUMENTS = re.compile(
+    "README|CHANGE|Change[Ll]og$|HISTORY|NEWS|PKG-INFO|METADATA|LICEN|AUTHORS|COPYING|COPYRIGHT"
+)
 _REPORTS = re.compile(r"(?:^|/)(?:_build|htmlcov)/")  # what Sphinx and coverage.py write
 # Media, diagrams, archives, data sets, translations and styles. No program finds its code by them.
 _NEVER_SEARCHED = (

@@ -108,6 +108,8 @@ class Inputs:
 
     def _of_page(self, occurrence: Occurrence) -> Decision | None:
         if tag := occurrence.tag:
+            if occurrence.role == "attribute" and re.search(r"(?:\b|_)form$", tag.receiver):
+                return True if self._forms and self._is_sole else None
             is_compared = tag.is_quoted and re.search(r"\.(?:html_)?name\b", tag.before + tag.after)
             return self._reason if self._forms and is_compared else None
         if not self._forms or is_python(occurrence.path):

@@ -54,7 +54,7 @@ def weigh(selection: Selection) -> Evidence:
     def decide(each: Occurrence) -> Decision:
         match each.role:
             case "attribute" if each.is_open:
-                return receivers.decide(each)
+                return decided.get(each) or receivers.decide(each)
             case "keyword":
                 found = each.is_open and callees.decide(each)
                 return found or (decided[each] if each in decided else strings.decide(each))
