@@ -28,6 +28,15 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "a path from an inner folder": {
+        "app/__init__.py": "",
+        "app/rules/__init__.py": "",
+        "app/rules/guards.py": "class $Staff: pass\n",
+        "app/settings.py": "GUARDS = ['rules.guards.?Staff']\n",
+    },
+    "attributes that are dumped and posted": BOX
+    + "import json\ndef text(box: Box): return json.dumps(box.?__dict__)\n"
+    + "def tell(web, data): web.post('/', data=data)\n",
     "a name that follows its module in a call": {
         "jobs.py": "def $claim(): pass\n$claim()\n",
         "test_a.py": "import jobs\ndef test_a(case): case.addCleanup(setattr, jobs, '?claim', 1)\n",
@@ -265,6 +274,7 @@ def test_goes_on_where_it_is_not(marked, files):
         (LEVEL.replace("enum.Enum", "enum.StrEnum"), "makes the value from the name"),
         ({"app.py": "def $create_app(): pass\n"}, "may ask this module"),
         ({"gunicorn.conf.py": "def $post_fork(server, worker): pass\n"}, "may ask this module"),
+        ({"docs/ext/roles.py": "def $setup(app): pass\n"}, "may ask this module"),
         ({"site/wsgi.py": "$application = print\n$application()\n"}, "may ask this module"),
     ],
 )

@@ -13,6 +13,7 @@ _CONVENTIONS = re.compile(
     r"|::(?:urlpatterns|app_name|handler\d+|pytest_\w+|pytestmark|(?:setUp|tearDown)Module)$"
     r"|/(?:[aw]sgi|app|main)\.py::(?:app|application)$|/apps\.py::[A-Z]+[a-z]\w*$"
     r"|/(?:[aw]sgi|app|main|__init__)\.py::(?:create|make)_app$"
+    r"|/(?:docs?|_?ext\w*|\w*sphinx\w*)/[\w/]+\.py::setup$"
     r"|/templatetags/\w+\.py::register$|::__(?:getattr|dir|version)__$"
 )
 _SERVED = re.compile(r"/[aw]sgi\.py::application$")

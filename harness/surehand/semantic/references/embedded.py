@@ -12,6 +12,7 @@ from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.texts import is_document
 from surehand.syntax.nodes import string_value
 from surehand.workspace.document import Document
+from surehand.workspace.layout import module_name
 
 # `shop.api.` and `shop.api:`, or from the root, `shop/api.` and `shop/api.py::`.
 _PATH_BEFORE = re.compile(r"(?<![\w./])(?:\./)?((?:\w+/)*(?:\w+(?:\.|::?))+)\Z")
@@ -48,4 +49,9 @@ class Embedded:
     def _leads_to_us(self, importer: Module, path: str) -> bool:
         values = follow(self._model.inference, importer, path)
         symbols = meaning(self._model.inference, values, self._word).symbols
-        return any(each in self._selection for each in symbols)
+        if any(each.module for each in symbols):
+            return any(each in self._selection for each in symbols)
+        # A runner may put an inner folder on `sys.path`, so the end of a module's name will do.
+        homes = (each.module.path for each in self._selection.globals if each.module)
+        names = (module_name(self._model.snapshot, each) for each in homes)
+        return path.count(".") > 1 and any(f".{each}.".endswith(f".{path}") for each in names)

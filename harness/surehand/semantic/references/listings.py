@@ -22,6 +22,7 @@ _COPIES = re.compile(
     r"[(,]\s*\*\*(?!kw)|setattr\(|\.(?:\w*update|values|model_validate|parse_obj)\((?!\))(?!\w+=)"
 )
 _REPLIES = re.compile(r"\b(?:\w*(?i:json)\w*Response|jsonify|Response)\(|Response\(.*(?:json|dump)")
+_SENDS = re.compile(r"\.(?:post|put|publish\w*|basic_publish|send\w*|produce|[lr]push)\(|urlopen\(")
 _MOST_CALLS = 2  # between a listing and the reply that holds it
 
 
@@ -98,6 +99,8 @@ def is_served(selection: Selection, listing: Site, calls: int = _MOST_CALLS) -> 
     is_returned = isinstance(statement, ast.Return)
     is_handlers = outermost(listing).parent is statement and recipient(model.inference, listing)
     is_posted = getattr(outermost(listing).parent, "arg", "") == "json"
+    is_dumped = last_name(outermost(listing).argument_of) in ("dump", "dumps")
+    is_posted |= is_dumped and _SENDS.search(listing.module.document.text) is not None
     if (is_returned and is_handlers) or is_posted or _REPLIES.search(around.source):
         return True
     uses = model.uses(around.node.name) if is_returned and calls else ()
