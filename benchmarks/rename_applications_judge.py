@@ -14,7 +14,7 @@ from pathlib import Path
 import corpus
 import rename_applications_probe as probe
 from lspclient import read_text
-from rename_applications_draw import source_files, template_attributes
+from rename_applications_draw import assigned, source_files, template_attributes
 from rename_sample import Symbol, parse, python_files, restore
 
 Edit = dict[str, bytes | None]  # each changed file's new content; None if it is gone
@@ -110,7 +110,11 @@ class Judge:
         if symbol.kind != "setting":
             return None
         for file in source_files(self.application):
-            for node in ast.walk(parse(self.root / file)):
+            tree = parse(self.root / file)
+            # In `NEW = getattr(settings, "OLD", 1)` the site's own setting has kept its name.
+            own = (s for s in tree.body if symbol.new_name == getattr(assigned(s), "id", None))
+            kept = {node for statement in own for node in ast.walk(statement)}
+            for node in (each for each in ast.walk(tree) if each not in kept):
                 if symbol.name in (getattr(node, "attr", None), getattr(node, "value", None)):
                     return f"{file}:{node.lineno} still reads {symbol.name}"
         return None

@@ -48,6 +48,14 @@ API = """
     """
 
 FOLLOWED = {
+    "a field with a namesake, where a view takes one other key from a form": {
+        "shop/models.py": MODELS,
+        "shop/views.py": """
+            from shop.models import Book, Shelf
+            def greet(form, text):
+                return text.format(**{"a": form.cleaned_data["a"], "b": form.cleaned_data.get("b")})
+            """,
+    },
     "the keywords and results of model_bakery": {
         "shop/models.py": MODELS,
         "test_shop.py": """

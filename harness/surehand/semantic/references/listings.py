@@ -65,6 +65,8 @@ def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
     arguments = getattr(listing.node, "args", [])
     if arguments and all(map(string_value, arguments)):
         return False  # It names the fields that it gives.
+    if _one_key(listing) not in (None, selection.word):
+        return False
     callee = getattr(listing.node, "func", listing.node)
     receiver = callee.value if isinstance(callee, ast.Attribute) else None
     while isinstance(receiver, ast.Attribute) and receiver.attr.startswith("_"):
@@ -75,6 +77,16 @@ def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
         return True
     is_untyped = bool(types) and not any(types[0])
     return is_untyped and last_name(listing.node) not in _OF_ANYTHING and is_copied(listing)
+
+
+def _one_key(listing: Site) -> str | None:
+    """Return the key of `cleaned_data["email"]`, which takes that field and no other."""
+    match listing.parent:
+        case ast.Subscript(_, key):
+            return string_value(key)
+        case ast.Attribute(_, "get") as method if call := listing.at(method).call:
+            return string_value(call.args[0]) if call.args else None
+    return None
 
 
 def is_copied(listing: Site) -> bool:
