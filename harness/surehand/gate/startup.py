@@ -10,7 +10,7 @@ from surehand.gate.cycles import Importer, top_level_imports
 from surehand.gate.imports import Imports
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Finding
-from surehand.workspace.snapshot import Snapshot, Unreadable
+from surehand.workspace.snapshot import Snapshot
 
 _NEEDS_APPS = re.compile(
     r"(?m)^class \w+\([^)]*\bmodels\.Model\b|^from django\.contrib\.\w+\.models import\b"
@@ -66,7 +66,4 @@ def _models(snapshot: Snapshot, importer: Importer, first: str) -> Iterator[Find
 
 
 def _text(snapshot: Snapshot, path: str) -> str:
-    try:
-        return snapshot.read(path).text
-    except Unreadable:
-        return ""
+    return "".join(each.text for each in snapshot.readable([path]))

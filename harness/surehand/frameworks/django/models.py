@@ -156,7 +156,7 @@ class Models:
             if inference.libraries.ancestor(kind, *_FIELDS):
                 names = (each.name for each in inference.hierarchy.mro(kind).classes)
                 yield Field(name, cls, call, frozenset(names))
-        elif last_name(call.node).endswith(("Field", "Key")) or _returns_field(kind):
+        elif _looks_like_field(call.node) or _returns_field(kind):
             yield Field(name, cls, call, frozenset())
         elif isinstance(first, ast.Call):
             yield from self._made(name, cls, call.at(first))
@@ -321,10 +321,13 @@ class Models:
         return next(filter(None, managers), None) or self.queryset(model)
 
 
+def _looks_like_field(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Call) and last_name(node).endswith(("Field", "Key"))
+
+
 def _returns_field(maker: Value) -> bool:
     nodes = ast.walk(maker.node) if isinstance(maker, Function) else ()
-    results = (each.value for each in nodes if isinstance(each, ast.Return))
-    return any(isinstance(e, ast.Call) and last_name(e).endswith(("Field", "Key")) for e in results)
+    return any(_looks_like_field(each.value) for each in nodes if isinstance(each, ast.Return))
 
 
 def app_folder(model: Class) -> str:

@@ -44,7 +44,8 @@ def require_movable(move: Move) -> None:
     require_same_fixtures(move.draft, source, move.statements, move.to)
     _require_same_routing(move)
     _require_same_set_up(move)
-    _require_unread_module(move)
+    is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
+    _require_unread_module(move, is_near=is_near)
     for name in move.names:
         for node in source.globals[name]:
             if node not in inside:
@@ -70,7 +71,6 @@ def require_movable(move: Move) -> None:
                     node,
                     f"This rebinds `{name}`, and the two modules would each have their own.",
                 )
-    is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
     for node in (each for each in inside if isinstance(each, ast.Name)):
         is_label = last_name(source.parent(node)) in _TAKE_LABELS and move.is_merge
         is_folder = is_near and re.search(
@@ -107,10 +107,9 @@ def _require_same_set_up(move: Move) -> None:
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
 
 
-def _require_unread_module(move: Move) -> None:
+def _require_unread_module(move: Move, *, is_near: bool) -> None:
     """A moved definition has a new `__module__`, by which a registry or a loader may go."""
-    draft, path = move.draft, move.source.path
-    texts, is_near = draft.model.texts, posixpath.dirname(path) == posixpath.dirname(move.to)
+    draft, path, texts = move.draft, move.source.path, move.draft.model.texts
     readers = [each for each in texts.sources_holding("__module__") if not is_test_file(each)]
     for name in move.names if readers else ():
         for site in Introspection(draft.model.resolve(f"{path}::{name}")).of("__module__"):

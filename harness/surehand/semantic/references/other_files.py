@@ -66,12 +66,20 @@ class OtherFiles:
         texts, path, selection = self._model.texts, occurrence.path, self._selection
         text, start, end = texts.of(path).content, occurrence.start, occurrence.end
         is_field = re.search(r"(?<!\{)\{(?:\w+\.)*\Z", text[max(start - 80, 0) : start])
-        readers = filter(is_python, texts.containing(posixpath.basename(path)))
         if is_field and selection.owners and text[end : end + 1] in "}:!.":
-            return any(readers) and f"The code that reads this file may fill in `{self._word}`."
+            is_read = any(self._readers(path))
+            return is_read and f"The code that reads this file may fill in `{self._word}`."
         is_reached = selection.owners if text[start - 1 : start] == "." else selection.globals
-        is_run = is_reached and any(RUNS_CODE.search(texts.of(e).content) for e in readers)
+        is_run = is_reached and any(map(RUNS_CODE.search, self._readers(path)))
         return bool(is_run) and "The code that reads this file may run this as Python."
+
+    def _readers(self, path: str) -> list[str]:
+        """Return the code that names a file. It is searched for once, however often we ask."""
+        texts, name = self._model.texts, posixpath.basename(path)
+        return self._model.inference.once(
+            ("readers", name),
+            lambda: [texts.of(each).content for each in filter(is_python, texts.containing(name))],
+        )
 
     def _in_tag(self, occurrence: Occurrence) -> Decision:
         selection, tag = self._selection, occurrence.tag

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,12 +62,17 @@ def plugin_files(model: SemanticModel) -> Iterator[PluginFile]:
     own = set(map(canonicalize_name, (declared, snapshot.root.name, *model.own_packages)))
     for folder in model.resolver.installed_folders:
         for home, required in _requirements(folder, folder_stamp(folder)).items():
-            if own & required:
-                found = metadata.Distribution.at(home)
-                for path in (each.as_posix() for each in found.files or ()):
-                    if (is_python(path) or may_be_template(path)) and not is_test_file(path):
-                        text = model.texts.of(f"{folder}/{path}").content
-                        yield PluginFile(found.name, path, text)
+            yield from _files_of(model, folder, home) if own & required else ()
+
+
+def _files_of(model: SemanticModel, folder: str, home: Path) -> Iterator[PluginFile]:
+    from importlib.metadata import Distribution  # late: most projects have no plug-in
+
+    found = Distribution.at(home)
+    name = found.name  # each reading parses the metadata
+    for path in (each.as_posix() for each in found.files or ()):
+        if (is_python(path) or may_be_template(path)) and not is_test_file(path):
+            yield PluginFile(name, path, model.texts.of(f"{folder}/{path}").content)
 
 
 @lru_cache(maxsize=16)
