@@ -29,7 +29,8 @@ SITE = {
         from django.db import models
         class Notice(models.Model):
             about = models.ForeignKey("shop.Book", models.CASCADE, related_name="notices")
-            on = models.ForeignKey("shop.Shelf", models.CASCADE, related_name="notices", null=True)
+            on = models.ForeignKey("shop.Shelf", models.CASCADE, related_name="notices", null=True,
+                                   limit_choices_to={"label": ""})
         """,
     "shop/templates/shelf.html": "{{ shelf.book_set.count }} {{ shelf.extras.count }}\n",
     "settings.py": """
@@ -80,6 +81,7 @@ def migrations(project):
     [
         ("Book", "Volume", ["RenameModel"]),
         ("Book.spares", "copies", ["RenameField"]),
+        ("Shelf.label", "mark", ["AlterField", "RenameField"]),
         ("Shelf.extras", "copies", ["AlterField"]),
         ("Book.notices", "reviews", ["AlterField"]),
         ("User.loans", "borrowed", ["AlterField"]),
@@ -237,11 +239,23 @@ def test_an_old_migration_that_uses_todays_model_asks(marked, target, line, file
     assert any("with today's `Book`" in each.message for each in outcome.findings)
 
 
+def test_a_migration_that_loads_other_models_is_no_obstacle(marked):
+    project = marked({
+        "shop/models.py": BOOK,
+        "shop/migrations/0001_initial.py": FIRST,
+        "shop/migrations/0002_data.py": DATA.format("fill = lambda *_: call('loaddata', 'b.json')"),
+        "a.json": '[{"model": "shop.book"}]',
+        "b.json": '[{"model": "auth.user"}]',
+    }).project  # fmt: skip
+
+    assert project.run("rename", target="Book.shelf", newName="place").proposal
+
+
 @pytest.mark.parametrize(
     ("more", "reason"),
     [
         ("class Meta: ordering = ['of__shelf']", "Migrations record this"),
-        ("to = models.ForeignKey(Book, 0, limit_choices_to={'shelf': 1})", "Migrations record"),
+        ("to = models.ForeignKey(Book, 0, limit_choices_to={'shelf': id})", "must be repeated"),
         ("pass\ndef fill(apps, _): Book.objects.filter(shelf=1)", "needs the old name"),
     ],
 )

@@ -90,7 +90,7 @@ class Framework:
     takes_dotted_path: tuple[str, ...] = ()  # functions that load their first argument
     takes_fields: tuple[str, ...] = ()  # methods that take a model's fields as keywords
     lists_fields: tuple[str, ...] = ()  # what gives a model's fields by name, as `asdict` does
-    only_shows: tuple[str, ...] = ()  # functions that put a mapping into a page or a reply
+    only_shows: tuple[str, ...] = ()  # what puts an argument, or a result, into a page or a reply
     sets_in_modules: tuple[str, ...] = ()  # qualified names that it adds to its modules at run time
 
     # Types. None leaves the answer to ordinary inference.
@@ -108,6 +108,10 @@ class Framework:
     def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
         """Return what the library passes to a parameter with no annotation. Heuristic mode only."""
         return None
+
+    def having(self, inference: Inference, name: str) -> list[Class]:
+        """Return the project's classes that have a relation of this name. Heuristic mode only."""
+        return []
 
     def members(self, inference: Inference, cls: Class) -> Members | None:
         """Return what the library adds to a class that derives from it."""

@@ -16,7 +16,7 @@ from surehand.semantic.loaders import loaded_as, loaded_by
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding, Scope
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import (
     UNKNOWN,
     UNSEEN,
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 _MOST_FILES = 12  # a class with subclasses in more has too many to be worth reading
 _PASS_ON_FIRST = ("copy", "deepcopy", "replace", "evolve", "partial", "closing", "proxy")
+_FILL = ("append", "insert", "extend")
 _IMPORTERS = ("import_module", "importorskip")
 
 
@@ -126,8 +127,12 @@ class Heuristics:
         if isinstance(binding.value, ast.Call) and not any(isinstance(v, Class) for v in declared):
             if loaded := loaded_as(self._model, module, binding.value, binding.name):
                 return loaded
+        if isinstance(binding.value, ast.List) and binding.scope.kind == "function":
+            return self._filled(module, binding) or declared
         if any(declared):
             return declared
+        if binding.kind == "parameter" and isinstance(binding.scope.node, ast.Lambda):
+            return self._sorted_item(module, binding.scope) or declared
         is_passed = binding.kind == "parameter" and isinstance(binding.scope.node, FunctionNode)
         if is_passed and not module.is_library:
             if any(given := self._parameter(Function(module, binding.scope), binding)):
@@ -135,6 +140,36 @@ class Heuristics:
         if binding.annotation and binding.value:
             return union([inference.infer(module, binding.scope, binding.value), UNKNOWN])
         return declared
+
+    def _filled(self, module: Module, binding: Binding) -> Values:
+        """Return a local list that starts empty, with what its function adds to it."""
+        inference, items = self._inference, []
+        if getattr(binding.value, "elts", None) or binding.annotation or binding.steps:
+            return ()
+        for use in binding.scope.block.names:
+            site = Site(module, use.scope, use.node)
+            if dotted(use.node) != binding.name or use.scope is not binding.scope:
+                continue
+            method = site.at(site.parent) if isinstance(site.parent, ast.Attribute) else None
+            if method and (call := method.call) and call.args and last_name(call) in _FILL:
+                given = inference.at(site.at(call.args[-1]))
+                is_many = last_name(call) == "extend"
+                items += [inference.step(each, "each") for each in given] if is_many else [given]
+            elif isinstance(site.parent, ast.AugAssign) or _may_be_filled(site):
+                items.append(UNKNOWN)
+        return inference.instance_of("list", (union(items),)) if items else ()
+
+    def _sorted_item(self, module: Module, function: Scope) -> Values:
+        """Return what `sorted(rows, key=lambda row: ...)` passes to its key."""
+        assert function.node and function.parent
+        site = Site(module, function.parent, function.node)
+        match site.argument_of if getattr(site.parent, "arg", "") == "key" else None:
+            case ast.Call(ast.Name("sorted" | "min" | "max"), [rows]) | ast.Call(
+                ast.Attribute(rows, "sort")
+            ):
+                listed = self._inference.at(site.at(rows))
+                return union(self._inference.step(each, "each") for each in listed)
+        return ()
 
     def _parameter(self, function: Function, binding: Binding) -> Values:
         for framework in self._inference.libraries.installed:
@@ -147,6 +182,8 @@ class Heuristics:
         inference, cls = self._inference, class_of(value)
         if value in (UNSEEN, UNSEEN_RESULT):
             return (value,)
+        if value is None:
+            return inference.remembered(("of anything", name), lambda: self._by_name(name))
         if not cls or cls.exact or cls.module.is_library:
             return declared
         found = inference.hierarchy.member(cls, name)
@@ -157,6 +194,18 @@ class Heuristics:
         below = (each for each in self._model.subclasses(cls) if own_member(each, name))
         theirs = [inference.declared_attribute(Instance(each), name) for each in below]
         return union([declared, *theirs] if any(declared) else theirs) or declared
+
+    def _by_name(self, name: str) -> Values:
+        """Return what a relation leads to from an unknown object, if no library has the name."""
+        from surehand.semantic.references.library_text import LibraryText
+
+        model, inference = self._model, self._inference
+        owners = [c for e in inference.libraries.of_applications for c in e.having(inference, name)]
+        if not owners or LibraryText(model, name).is_member_anywhere():
+            return UNKNOWN
+        classes = (c for module in inference.search(name) or () for c in classes_in(module, name))
+        owners += (each for each in classes if own_member(each, name))
+        return union(inference.attribute(Instance(each), name) for each in owners)
 
     def called(self, callee: Value) -> Values:
         if callee in (UNSEEN, UNSEEN_RESULT):
@@ -213,6 +262,12 @@ def is_library_function(value: Value) -> bool:
     if isinstance(value, Function):
         return value.module.is_library and value.receiver is None
     return value == UNSEEN or (isinstance(value, Class) and value.module.is_library)
+
+
+def _may_be_filled(variable: Site) -> bool:
+    """Return whether a list is given to code that may add to it."""
+    call = variable.argument_of
+    return bool(call) and last_name(call) not in ("len", "sorted", "list", "set", "enumerate")
 
 
 def _is_builtin(value: Value) -> bool:

@@ -10,6 +10,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import last_name, strings_in
 from surehand.syntax.words import WORD
+from surehand.workspace.layout import is_test_file
 
 if TYPE_CHECKING:
     from surehand.semantic.model import SemanticModel
@@ -43,6 +44,7 @@ def loaded_as(model: SemanticModel, module: Module, call: ast.Call, name: str) -
         for binding in home.globals.get(name, ())
         if binding.kind == "class" and binding.inner
     ]
+    found = [each for each in found if not is_test_file(each.module.path)] or found
     return () if found[1:] else tuple(found)
 
 

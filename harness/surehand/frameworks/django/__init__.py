@@ -5,11 +5,22 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from surehand.frameworks.django import expected, model_names, renaming, settings, tags, urls, views
+from surehand.frameworks.django import (
+    admin,
+    expected,
+    model_names,
+    passed,
+    renaming,
+    settings,
+    tags,
+    urls,
+    views,
+)
 from surehand.frameworks.django.inputs import Inputs
+from surehand.frameworks.django.keys import Keys, makes_keys
 from surehand.frameworks.django.migrations import in_migrations, is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, USER, Models
-from surehand.frameworks.django.options import ADMIN, FORM, VIEW, Options
+from surehand.frameworks.django.options import FORM, VIEW, Options
 from surehand.frameworks.django.queries import Queries, only_narrows
 from surehand.frameworks.reading import (
     argument,
@@ -31,7 +42,7 @@ from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
-from surehand.semantic.site import Site, classes_in
+from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
@@ -45,7 +56,6 @@ _OF_MANAGERS = frozenset({
     "add", "remove", "set", "clear", "through", "instance", "aadd", "aremove", "aset", "aclear",
     "get_queryset", "db_manager",
 })  # fmt: skip
-_REQUEST = "django.http.HttpRequest"
 _WIDGET = "django.forms.Widget"
 # Django looks for these on a model, although `Model` does not define them.
 _MODEL_HOOKS = ("Meta", "get_absolute_url", "natural_key", "resolve_expression")
@@ -58,7 +68,13 @@ class Django(Framework):
     lists_fields = (
         "values", "model_to_dict", "serialize", "cleaned_data", "get_fields", "concrete_fields",
     )  # fmt: skip
-    only_shows = (*_TAKES_CONTEXT, "JsonResponse")
+    only_shows = (
+        *_TAKES_CONTEXT,
+        "JsonResponse",
+        "HttpResponse",
+        "get_context_data",
+        "inclusion_tag",
+    )
     sets_in_modules = ("django.core.mail.outbox",)
 
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
@@ -69,6 +85,8 @@ class Django(Framework):
             return tuple(Function(found.module, each, owner) for each in scopes if each) or None
         if model := models.of(owner):
             return models.attribute(owner, model, name)
+        if cls and inference.heuristics and (given := _set_by_django(inference, owner, cls, name)):
+            return given
         if cls and name in ("instance", "object", "object_list") and not cls.module.is_library:
             if inference.libraries.ancestor(cls, FORM, VIEW) and (
                 model := Options(inference).model_of(cls)
@@ -107,27 +125,10 @@ class Django(Framework):
         return None
 
     def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
-        owner = function.scope.owner
-        if given.name == "instance" and not owner:
-            return _uploading(inference, function)
-        cls = Class(function.module, function.module.whole(owner)) if owner else None
-        if cls and given.name in [each.arg for each in function.node.args.args[1:2]]:
-            if item := views.item_given_to(inference, cls, function.node.name):
-                return item
-            if given.name == "request" and inference.libraries.ancestor(cls, VIEW, ADMIN):
-                return instance(library_class(inference, cls, _REQUEST))
-        if (
-            cls
-            and given.name in ("obj", "instance", "queryset")
-            and inference.libraries.of_class(cls)
-        ):
-            if not Models(inference).of(cls) and (model := Options(inference).model_of(cls)):
-                return (
-                    Models(inference).default_manager(model)
-                    if given.name == "queryset"
-                    else instance(model)
-                )
-        return None
+        return passed.to_parameter(inference, function, given.name)
+
+    def having(self, inference: Inference, name: str) -> list[Class]:
+        return Models(inference).related_by(name)
 
     def members(self, inference: Inference, cls: Class) -> Members | None:
         ancestor = inference.libraries.ancestor
@@ -135,7 +136,7 @@ class Django(Framework):
             return Models(inference).members(model)
         if ancestor(cls, *MANAGERS):
             return Members(_OF_MANAGERS, is_complete=False)
-        if ancestor(cls, _REQUEST):
+        if ancestor(cls, passed.REQUEST):
             return Members(_FROM_MIDDLEWARE, is_complete=False)
         return settings.members(inference, cls) if is_named(cls, settings.SETTINGS) else None
 
@@ -149,6 +150,7 @@ class Django(Framework):
             return
         yield from Queries(inference).mentions(top)
         yield from Options(inference).mentions(top)
+        yield from admin.mentions(inference, top)
         yield from urls.mentions(inference, top)
         yield from settings.mentions(inference, top)
         for site, call in calls_in(top, _TAKES_CONTEXT) if inference.heuristics else ():
@@ -207,7 +209,7 @@ class Django(Framework):
             return exposure
         is_field = renaming.model_fields(selection) or renaming.relations(selection)
         if is_field or renaming.showing(selection, FORM):
-            return exposure.only("keys" if renaming.makes_keys(selection) else "strings")
+            return exposure.only("keys" if makes_keys(selection) else "strings")
         if (
             selection.takers
             and selection.word in ("pk", "slug")
@@ -234,7 +236,9 @@ class Django(Framework):
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
         from surehand.frameworks.django import fixtures  # late: a keystroke needs no YAML
 
-        yield from ((each, False) for each in renaming.unrelated_keys(selection))
+        yield from ((each, False) for each in Keys(selection).unrelated())
+        if selection.origin:
+            return
         yield from ((each, False) for each in tags.variables(selection))
         yield from beside_route_name(selection, urls.route_names(selection))
         yield from Inputs(selection).decisions()
@@ -249,6 +253,19 @@ class Django(Framework):
         yield from urls.doubts(selection)
         yield from renaming.of_choice(selection)
         yield from renaming.of_error_handler(selection)
+
+
+def _set_by_django(
+    inference: Inference, owner: Instance | Class, cls: Class, name: str
+) -> Values | None:
+    """Return a view's request, a request's user or a manager's model."""
+    models, ancestor = Models(inference), inference.libraries.ancestor
+    if name == "request" and ancestor(cls, VIEW):
+        return instance(library_class(inference, cls, passed.REQUEST))
+    if name == "user" and ancestor(cls, passed.REQUEST):
+        return instance(models.user(cls))
+    model = models.queried_by(owner) if name == "model" else None
+    return (Class(model.module, model.scope, exact=False),) if model else None
 
 
 def _html_attributes(attrs: Site) -> Iterator[Mention]:
@@ -269,22 +286,6 @@ def _is_spelt(selection: Selection) -> bool:
     """Return whether Django's own source has the word, and so may read it as an option."""
     pattern = rf"""\.{selection.word}\b|['"]{selection.word}['"]"""
     return any(LibraryText(selection.model, selection.word).matching("django", pattern))
-
-
-def _uploading(inference: Inference, function: Function) -> Values | None:
-    """Return the models that have a field whose `upload_to` is this function."""
-    models, name = Models(inference), function.node.name
-    classes = (c for m in inference.search(name, "upload_to") or () for c in classes_in(m, name))
-    return (
-        tuple(
-            value
-            for cls in filter(models.of, classes)
-            for field in models.fields(cls).values()
-            if (given := field.option("upload_to")) and last_name(given.node) == name
-            for value in instance(cls)
-        )
-        or None
-    )
 
 
 def relate_fields(index: WordIndex, kind: str) -> None:

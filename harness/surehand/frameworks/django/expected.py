@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterator
 
 from surehand.frameworks.django.migrations import Migrations
-from surehand.frameworks.django.models import USER, Models
-from surehand.frameworks.django.queries import Queries
+from surehand.frameworks.django.models import MANAGERS, USER, Models
+from surehand.frameworks.django.queries import NAME_FIELDS, Queries
 from surehand.frameworks.django.renaming import model_fields
 from surehand.frameworks.reading import class_value, doubts_at, text_of
+from surehand.semantic.references.computed import built_names
+from surehand.semantic.references.exposure import outermost
 from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import UNSEEN_RESULT, class_of
 from surehand.syntax.nodes import last_name
 
 _GENERIC = (
@@ -27,12 +31,15 @@ _EXPECTED_BY = {
     "sites": _OF_SITE,
     "slug": r"slug_url_kwarg",
 }
+_TAKE_ONE_NAME = ("F", "Sum", "Avg", "Min", "Max", "Count", "OuterRef", "get_field", "save")
 _OF_USER = ("email", "first_name", "last_name", "is_staff", "is_superuser")
 
 
 def doubts(selection: Selection) -> Iterator[Doubt]:
     yield from _fixed(selection)
     yield from _supplied(selection)
+    yield from _copied(selection)
+    yield from _built(selection)
     yield from _chosen_by_clients(selection)
 
 
@@ -51,6 +58,36 @@ def _supplied(selection: Selection) -> Iterator[Doubt]:
         if re.search(managers, Migrations.of(selection, cls).text):
             reason = f"A migration records the manager `{word}`, so this needs a new one."
             yield Doubt.at(selection.definition, reason)
+
+
+def _built(selection: Selection) -> Iterator[Doubt]:
+    """Yield each name such as `f"title_{language}"` that goes to a query."""
+    for name in built_names(selection) if model_fields(selection) else ():
+        callee = last_name(outermost(name).argument_of)
+        if callee in (*NAME_FIELDS, *_TAKE_ONE_NAME):
+            yield Doubt.of_node(name, f"A query may get `{selection.word}` by this name.")
+
+
+def _copied(selection: Selection) -> Iterator[Doubt]:
+    """Yield each object that Django gives the whole model to, as one that keeps its history."""
+    model, inference = selection.model, selection.model.inference
+    models, owners = Models(inference), (each.owner for each in model_fields(selection))
+    family = (
+        c for cls in owners for sub in (cls, *model.subclasses(cls)) for c in model.ancestors(sub)
+    )
+    for cls in dict.fromkeys(each for each in family if not each.module.is_library):
+        for name in cls.module.names(cls.scope).keys() - models.fields(cls).keys():
+            made = class_value(inference, cls, name)
+            kinds = inference.at(made) if made and isinstance(made.node, ast.Call) else ()
+            is_given = any(
+                inference.hierarchy.member(kind, "contribute_to_class")
+                and not inference.libraries.ancestor(kind, *MANAGERS)
+                for kind in filter(None, map(class_of, kinds))
+            )
+            is_unread = UNSEEN_RESULT in kinds and not name.isupper()
+            if made and (is_given or (is_unread and "Manager" not in made.source)):
+                reason = f"This gets the model, and may keep its own copy of `{selection.word}`."
+                yield Doubt.of_node(made, reason)
 
 
 def _chosen_by_clients(selection: Selection) -> Iterator[Doubt]:

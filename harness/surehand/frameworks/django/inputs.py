@@ -108,6 +108,10 @@ class Inputs:
 
     def _of_page(self, occurrence: Occurrence) -> Decision | None:
         if tag := occurrence.tag:
+            shown = [each.owner for each in occurrence.symbols]
+            if shown and all(self._model.inference.libraries.ancestor(e, FORM) for e in shown):
+                if len(ours := {each in self._forms for each in shown}) == 1:
+                    return ours.pop()
             if occurrence.role == "attribute" and re.search(r"(?:\b|_)form$", tag.receiver):
                 return True if self._forms and self._is_sole else None
             is_compared = tag.is_quoted and re.search(r"\.(?:html_)?name\b", tag.before + tag.after)

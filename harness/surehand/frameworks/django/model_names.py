@@ -10,7 +10,7 @@ from dataclasses import replace
 from surehand.frameworks.django import views
 from surehand.frameworks.django.migrations import Migrations, Step
 from surehand.frameworks.django.models import Models
-from surehand.frameworks.django.operations import rename_model
+from surehand.frameworks.django.operations import RECORDED, rename_model
 from surehand.frameworks.django.renaming import is_in_admin, of_reverse_name, tables_in_sql
 from surehand.frameworks.reading import doubts_at
 from surehand.semantic.framework import Companion, Consequence
@@ -75,7 +75,8 @@ def of_model(selection: Selection, new: str) -> Iterator[Consequence | Step]:
 
 def _of_companion(selection: Selection, companion: Companion) -> Iterator[Doubt]:
     found = companion_selection(selection, companion)
-    yield from of_reverse_name(found)
+    for made in of_reverse_name(found, companion.new):
+        yield made if isinstance(made, Doubt) else Doubt.at(selection.definition, RECORDED)
     for each in found.occurrences:
         if (site := each.site) and site.scope.kind == "class" and not site.argument_of:
             yield Doubt.at(each, f"Clients may know this by the name `{companion.word}`.")

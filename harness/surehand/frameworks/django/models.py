@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from surehand.frameworks.reading import (
@@ -20,6 +21,8 @@ from surehand.frameworks.reading import (
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.framework import Members
 from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import imported_name
+from surehand.semantic.module import Module
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Value, Values, class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
@@ -34,6 +37,13 @@ _OF_EVERY_MODEL = frozenset({
     "_state", "_default_manager", "_base_manager", "_order", "get_next_in_order",
     "get_previous_in_order", "add_to_class",
 })  # fmt: skip
+_HOLDS = {
+    "FileField": "django.db.models.fields.files.ImageFieldFile",
+    "DateTimeField": "datetime.datetime",
+    "DateField": "datetime.date",
+    "CharField": "builtins.str",
+    "TextField": "builtins.str",
+}
 # The names that a field gives to further attributes of its model.
 DERIVED = ("{}_id", "get_{}_display", "get_next_by_{}", "get_previous_by_{}")
 
@@ -206,17 +216,32 @@ class Models:
             if None in searches:
                 return None
             modules = dict.fromkeys(m for found in searches for m in found or ())
-            classes = (
-                cls
-                for module in modules
-                if "/migrations/" not in module.path
-                for cls in classes_in(module, "ForeignKey", "ManyToMany", "OneToOne")
-            )
-            relations = (f for cls in classes if self.of(cls) for f in self._declared(cls))
-            leading = (e for e in relations if e.is_relation and self.target(e) in ancestors)
+            leading = (e for e in self._relations(modules) if self.target(e) in ancestors)
             return [replace(each, owner=cls) for each in leading for cls in self.tables(each.owner)]
 
         return self._inference.once(("django relations", model.itself), find)
+
+    def related_by(self, name: str) -> list[Class]:
+        """Return the models that have a relation of this name, at either of its ends."""
+
+        def find() -> dict[str, list[Class]]:
+            found = defaultdict(list)
+            for field in self._relations(self._inference.search("models") or ()):
+                found[field.name].append(field.owner)
+                for table in self.tables(field.owner) if (target := self.target(field)) else ():
+                    found[replace(field, owner=table).accessor] += [target] if target else []
+            return found
+
+        return self._inference.once("django relations by name", find).get(name, [])
+
+    def _relations(self, modules: Iterable[Module]) -> Iterator[Field]:
+        classes = (
+            cls
+            for module in modules
+            if "/migrations/" not in module.path
+            for cls in classes_in(module, "ForeignKey", "ManyToMany", "OneToOne")
+        )
+        return (f for cls in classes if self.of(cls) for f in self._declared(cls) if f.is_relation)
 
     def tables(self, model: Class) -> list[Class]:
         """Return a model, or the subclasses that each get their own copy of its fields."""
@@ -291,6 +316,8 @@ class Models:
 
     def attribute(self, owner: Instance | Class, model: Class, name: str) -> Values | None:
         if field := self.fields(model).get(name):
+            if isinstance(owner, Instance) and self._inference.heuristics and not field.is_relation:
+                return instance(self._held_by(field))
             target = self.target(field, model) if isinstance(owner, Instance) else None
             return self.default_manager(target) if target and field.is_many else instance(target)
         if site := class_value(self._inference, model, name):
@@ -308,6 +335,12 @@ class Models:
             is_one = "OneToOneField" in field.kinds
             return instance(field.owner) if is_one else self.default_manager(field.owner)
         return None
+
+    def _held_by(self, field: Field) -> Class | None:
+        """Return the class of a field's value. A field of another library may hold anything."""
+        inference, is_djangos = self._inference, imported_name(field.call).startswith("django.")
+        name = next((_HOLDS[each] for each in _HOLDS if each in field.kinds), None)
+        return library_class(inference, field.owner, name) if name and is_djangos else None
 
     def default_manager(self, model: Class) -> Values:
         """Return the manager that relations, views and admins use: the named one, or the first."""

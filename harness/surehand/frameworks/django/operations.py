@@ -24,6 +24,7 @@ _STATE_OPTIONS = (
     "verbose_name_plural",
 )  # fmt: skip
 _OF_MODELS = "django.db.models."
+RECORDED = "Migrations record this. Run `makemigrations` after the edit."
 
 
 def rename_column(selection: Selection, field: Field, new: str) -> Iterator[Consequence | Step]:
@@ -52,7 +53,7 @@ def rename_column(selection: Selection, field: Field, new: str) -> Iterator[Cons
 
 
 def alter_relation(selection: Selection, field: Field, new: str) -> Iterator[Consequence | Step]:
-    """No column changes with a `related_name`, but migrations record it."""
+    """No column changes with a `related_name` or a limit on choices, but migrations record it."""
     migrations, model = Migrations.of(selection, field.owner), field.owner.name.lower()
     if not migrations:
         return
@@ -101,9 +102,11 @@ def rename_model(selection: Selection, model: Class, new: str) -> Iterator[Conse
     yield Step(migrations.folder, renamed, title, "renames the model", after=users)
 
 
-def recorded(selection: Selection, migrated: Collection[Class] = ()) -> Iterator[Doubt]:
-    """Yield the names in options that migrations record, apart from the `Meta` of these models."""
-    models = Models(selection.model.inference)
+def recorded(
+    selection: Selection, new: str, migrated: Collection[Class] = ()
+) -> Iterator[Consequence | Step]:
+    """Yield for the names in options that migrations record, less the `Meta` of these models."""
+    models, limited = Models(selection.model.inference), list[Field]()
     yield from replay.edited_helpers(selection)
     for each in selection.occurrences:
         site = each.site
@@ -111,10 +114,20 @@ def recorded(selection: Selection, migrated: Collection[Class] = ()) -> Iterator
             continue
         cls = Class(site.module, site.module.whole(site.scope))
         holder = outer_class(cls) if cls.name == "Meta" else cls
-        options = {getattr(parent, "arg", "") for _, parent in site.ancestry()}
-        is_kept = "limit_choices_to" in options if holder == cls else holder not in migrated
-        if is_kept and holder and models.of(holder) and Migrations.of(selection, holder):
-            yield Doubt.at(each, "Migrations record this. Run `makemigrations` after the edit.")
+        if not holder or not models.of(holder) or not Migrations.of(selection, holder):
+            continue
+        if holder == cls:
+            limited += models.fields(cls).values()
+        elif holder not in migrated:
+            yield Doubt.at(each, RECORDED)
+    for field in dict.fromkeys(limited):
+        if _holds(selection, field.option("limit_choices_to")):
+            is_plain = models.tables(field.owner) == [field.owner] and field.name != selection.word
+            yield from (
+                alter_relation(selection, field, new)
+                if is_plain
+                else [Doubt.of_node(field.call, RECORDED)]
+            )
 
 
 def _by_app(selection: Selection, tables: list[Class]) -> Iterator[tuple[Migrations, list[Class]]]:
@@ -195,6 +208,9 @@ def _afterwards(selection: Selection, literal: Site, new: str) -> object:
         case ast.List(items) | ast.Tuple(items):
             values = [_afterwards(selection, literal.at(each), new) for each in items]
             return values if isinstance(literal.node, ast.List) else tuple(values)
+        case ast.Dict(keys, items) if all(keys):
+            parts = [_afterwards(selection, literal.at(e), new) for e in (*keys, *items) if e]
+            return dict(zip(parts[: len(keys)], parts[len(keys) :], strict=True))
         case ast.Call(ast.Name("_" | "gettext_lazy"), [text]):
             return _afterwards(selection, literal.at(text), new)
     raise ValueError(literal.node)

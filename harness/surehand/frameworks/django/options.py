@@ -61,7 +61,7 @@ _CHECKED_IN_ADMIN = (
     "ordering",
     "date_hierarchy",
 )
-_OF_ADMIN = (
+OF_ADMIN = (
     *_CHECKED_IN_ADMIN, "list_filter", "list_editable", "list_select_related", "fields", "exclude",
     "readonly_fields", "raw_id_fields", "autocomplete_fields", "filter_horizontal",
     "filter_vertical", "prepopulated_fields", "radio_fields", "sortable_by", "fk_name", "actions",
@@ -160,7 +160,7 @@ class Options:
                 yield from (
                     self._of_meta(outer, name, value) if outer else self._of_class(cls, name, value)
                 )
-            elif name in (*_OF_VIEW, *_OF_ADMIN) and (user := self._user_of_mixin(cls, name)):
+            elif name in (*_OF_VIEW, *OF_ADMIN) and (user := self._user_of_mixin(cls, name)):
                 yield from self._of_class(user, name, value)
         yield from self._of_form_keys(top)
 
@@ -197,7 +197,7 @@ class Options:
                 yield from self._of_field(field, model)
             elif name in ("USERNAME_FIELD", "EMAIL_FIELD", "REQUIRED_FIELDS"):
                 yield from attributes(strings(value), instance(model))
-        elif name in _OF_ADMIN and (ancestor(cls, ADMIN) or self._seems_inline(cls)):
+        elif name in OF_ADMIN and (ancestor(cls, ADMIN) or self._seems_inline(cls)):
             yield from self._of_admin(cls, name, value)
         elif name in _OF_VIEW and ancestor(cls, VIEW) and (model := self.model_of(cls)):
             listed = (each for each in strings(value) if text_of(each) != "__all__")

@@ -32,7 +32,7 @@ from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending
 from surehand.syntax.nodes import last_name, strings_in
 
 _FILTERS = ("filter", "exclude", "get", "get_or_create", "update_or_create", "create", "update")
-_NAME_FIELDS = (
+NAME_FIELDS = (
     "order_by", "values", "values_list", "only", "defer", "select_related", "prefetch_related",
     "distinct", "latest", "earliest", "dates", "datetimes",
 )  # fmt: skip
@@ -61,7 +61,7 @@ _EXPRESSIONS = tuple(
 _CONDITIONS = ("django.db.models.Q", "django.db.models.When")
 _FIELD = re.compile(r"\n[ \t]+(\w+) = [\w.]*(?:Field|ForeignKey)\(")
 _MAKES_QUERY = re.compile(r"\.objects|_set\.(?:all|filter|exclude)\(|^(?:queryset|qs)$")
-_LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *_NAME_FIELDS))
+_LIKELY_NAMES = frozenset(("filter", "exclude", "get_or_create", "update_or_create", *NAME_FIELDS))
 
 
 def only_narrows(method: Function) -> bool:
@@ -133,7 +133,7 @@ class Queries:
         for site, call in calls_in(top):
             name = last_name(call.func)
             plain = name[1:] if name[:1] == "a" and name[1:] in (*_FILTERS, "save") else name
-            if plain in (*_FILTERS, *_NAME_FIELDS, *_ADD_NAMES, *_SHORTCUTS, "bulk_update"):
+            if plain in (*_FILTERS, *NAME_FIELDS, *_ADD_NAMES, *_SHORTCUTS, "bulk_update"):
                 yield from self._of_query(site, call, plain)
             elif plain in ("save", "refresh_from_db", "get_field") and isinstance(
                 call.func, ast.Attribute
@@ -156,7 +156,7 @@ class Queries:
             ):
                 listed = each.at(each.node.value)
                 yield from self.lookups([*strings(listed), *keywords(listed)], model)
-            elif name in _ADD_NAMES or name in _NAME_FIELDS:
+            elif name in _ADD_NAMES or name in NAME_FIELDS:
                 yield from unrelated([each])
             else:  # a constructor also takes a property
                 yield from self.lookups([each], model, is_open=name.endswith("create"))
@@ -165,7 +165,7 @@ class Queries:
             aliases = set(map(default_alias, call.args))
             keys = (each for each in strings_in(site.surroundings.node) if each.value in aliases)
             yield from self.lookups(map(site.at, keys), model, is_checked=False)
-        if name in _NAME_FIELDS or name == "bulk_update":
+        if name in NAME_FIELDS or name == "bulk_update":
             given = call.args[:1] if name.startswith("date") else call.args
             named = (s for each in given for s in strings(site.at(each)))
             yield from self.lookups(named, model, is_open=name == "prefetch_related")
@@ -236,6 +236,8 @@ class Queries:
                     return model
                 if not last_name(parent)[:1].isupper():
                     return None
+            elif isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Attribute):
+                return self.model_at(expression.at(parent.targets[0].value))
         scope = expression.scope
         outer = outer_class(Class(expression.module, scope)) if scope.kind == "class" else None
         return self._models.of(outer)

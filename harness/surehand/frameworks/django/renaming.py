@@ -9,17 +9,15 @@ from collections.abc import Iterable, Iterator
 from surehand.frameworks.django.migrations import Step
 from surehand.frameworks.django.models import Field, Models
 from surehand.frameworks.django.operations import alter_relation, recorded, rename_column
-from surehand.frameworks.django.options import FORM, VIEW, Options
+from surehand.frameworks.django.options import Options
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.model import defines
-from surehand.semantic.references.listings import listings
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.references.strings import container_name
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Doubt, Occurrence, Symbol
+from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import Class
-from surehand.syntax.nodes import last_name, strings_in
+from surehand.syntax.nodes import strings_in
 from surehand.workspace.document import is_python
 
 CHOICES = "django.db.models.Choices"
@@ -27,14 +25,6 @@ SERIALIZER = "rest_framework.BaseSerializer"
 _IN_CACHE = r"""['"]NAME['"].*_objects_cache|_objects_cache.*['"]NAME\b"""  # of prefetched rows
 _IN_FORMSET = r"NAME-(?:\d+-|\{|%[sd]|[A-Z]+_[A-Z_]*FORMS|__prefix__|group\b)"
 _MADE_FROM_RELATION = rf"\bMODEL_NAME\b|{_IN_CACHE}"  # the first is a many-to-many's own model
-_OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
-_OF_REQUESTS = ("GET", "POST", "FILES", "headers", "session", "kwargs", "json", "query_params")
-_COPIES = re.compile(
-    r"_to_dict|\.values\(|cleaned_data|__dict__|vars\(|\.data\b"
-    r"|\*\*(?:options|context)\b(?!:|\):|\) ->)"  # in a call, and not in a definition
-)
-_SIGNAL = "django.dispatch.Signal"
-_HANDS_ON = re.compile(r"(?m)^(?!\s*def ).*(?:objects\.\w+|\b[A-Z]\w*)\([^()]*\*\*")
 _HANDLER = r"handler[45]0\d"
 
 
@@ -88,67 +78,10 @@ def hooks(
         yield Doubt.at(selection.definition, reason)
 
 
-def makes_keys(selection: Selection) -> bool:
-    """Return whether the names of a model's fields become the keys of some dictionary."""
-    texts, inference = selection.model.texts, selection.model.inference
-    if showing(selection, FORM) or showing(selection, SERIALIZER):
-        return True
-    if listings(selection):
-        return True
-    callees = "|".join(["Q", "filter", "exclude", "get", r"\w*create", "update"])
-    callees += "".join(f"|{each.name}" for each in selection.owners)
-    as_keys = re.compile(
-        rf"""\.values\((?:\)|\*|[^)]*?['"_]{selection.word}\b)|model_to_dict|__dict__|serialize\("""
-        r"|message_dict|error_dict"
-        rf"|\b(?:{callees})\([^()]*(?:\*\*|defaults=\w+[,)])"
-    )
-    family = [each for cls in selection.owners for each in (cls, *selection.model.subclasses(cls))]
-    paths = {path for cls in family for path in texts.sources_holding(cls.name)}
-    paths.update(each.path for each in selection.others if each.role == "key")
-    sources = (
-        texts.sources[p].content
-        for p in paths & texts.sources.keys()
-        if not selection.index.is_history(p)
-    )
-    return any(map(as_keys.search, sources)) or any(
-        inference.libraries.ancestor(Class(site.module, site.module.whole(site.scope)), VIEW)
-        for each in selection.occurrences  # a generic view makes a form of the fields that it lists
-        if (site := each.site) and each.is_mention and site.scope.kind == "class"
-    )
-
-
-def unrelated_keys(selection: Selection) -> Iterator[Occurrence]:
-    """Yield the keys of Django's own mappings, which no model or form fills, and of its signals."""
-    if not model_fields(selection):
-        return
-    apart = _OWN_MAPPINGS if makes_keys(selection) else (*_OWN_MAPPINGS, *_OF_REQUESTS)
-    for each in selection.others:
-        if each.role == "keyword" and each.site and _sends_signal(selection, each.site):
-            yield each
-        site = each.site if each.role == "key" else None
-        if site and not _COPIES.search(site.surroundings.source):
-            name, function = container_name(site), getattr(site.scope.node, "name", "")
-            is_option = name == "options" and function == "handle"
-            is_context = function == "get_context_data" and isinstance(site.parent, ast.Dict)
-            if is_option or is_context or name in apart:
-                yield each
-
-
-def _sends_signal(selection: Selection, call: Site) -> bool:
-    """Its keywords are its receivers' parameters. One with `**kwargs` may hand them to a model."""
-    model, sender = selection.model, getattr(getattr(call.node, "func", None), "value", None)
-    signals = model.type_of(call.at(sender)) if sender else ()
-    if not signals or not all(model.inference.libraries.ancestor(e, _SIGNAL) for e in signals):
-        return False
-    homes = model.texts.sources_holding(last_name(sender))
-    return not any(_HANDS_ON.search(model.texts.sources[path].content) for path in homes)
-
-
 def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
     word, texts, fields = selection.word, selection.model.texts, model_fields(selection)
     owners = (each.owner for each in fields)
     family = [each for cls in owners for each in (cls, *selection.model.subclasses(cls))]
-    yield from recorded(selection, family) if fields else ()
     for field in fields:
         for pattern in (each for each in field.derived if texts.mentioning(each.format(word))):
             name = pattern.format(word)
@@ -163,6 +96,7 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
         if not field.option("verbose_name") and not any(strings_in(a) for a in _labels(field)):
             yield f"Forms and the admin make their label from `{word}`, so that changes too."
         yield from _misnamed(selection, new)
+    yield from recorded(selection, new, family) if fields else ()
 
 
 def relations(selection: Selection) -> list[Field]:
@@ -176,14 +110,14 @@ def relations(selection: Selection) -> list[Field]:
 def of_relation(selection: Selection, new: str) -> Iterator[Consequence | Step]:
     for field in relations(selection):
         yield from alter_relation(selection, field, new)
-        yield from of_reverse_name(selection)
+        yield from of_reverse_name(selection, new)
         yield from _misnamed(selection, new)
 
 
-def of_reverse_name(selection: Selection) -> Iterator[Doubt]:
+def of_reverse_name(selection: Selection, new: str) -> Iterator[Consequence | Step]:
     """Yield what goes by a relation's name at its other end, whether given or made by Django."""
     word = selection.word
-    yield from recorded(selection)
+    yield from recorded(selection, new)
     yield from unread_lookups(selection)
     made = f"{_IN_FORMSET}|{_IN_CACHE}".replace("NAME", word)
     yield from doubts_at(selection, made, word, f"Django makes this name from `{word}`.")

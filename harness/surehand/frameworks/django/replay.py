@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -21,13 +22,20 @@ def doubts(selection: Selection, model: Class) -> Iterator[Doubt]:
     """Yield where an old migration uses the model itself, and not the copy that `apps` gives."""
     texts, name = selection.model.texts, model.name
     pattern = rf"import (?:\([^)]*|.*)\b{name}\b|models\.{name}(?:\.objects|\()"
-    labels = (f".{name.lower()}", f".{name}")
-    if any(not is_python(path) for each in labels for path in texts.containing(each)):
-        pattern += f"|{_LOADS_FIXTURES}"
+    label = re.compile(rf"""(?i)\bmodel\W+\w+\.{name}\b""")
+    data = (p for each in (name, name.lower()) for p in texts.containing(f".{each}"))
+    fixtures = [p for p in data if not is_python(p) and label.search(texts.files[p].content)]
     for path, each in texts.sources.items():
         if is_migration(path, each.content) and "RunPython" in each.content:
-            if match := re.search(pattern, each.content):
+            loading = f"|{_LOADS_FIXTURES}" * _may_load(each.content, fixtures)
+            if match := re.search(pattern + loading, each.content):
                 yield Doubt(path, *match.span(), f"{_EARLY}, but with today's `{name}`.")
+
+
+def _may_load(migration: str, fixtures: list[str]) -> bool:
+    """Return False if a migration names its fixtures' files, and none of them is among these."""
+    named = set(re.findall(r"""['"/](\w[\w.-]*\.(?:json|ya?ml|xml))['"]""", migration))
+    return any(not named or posixpath.basename(each) in named for each in fixtures)
 
 
 def edited_helpers(selection: Selection) -> Iterator[Doubt]:

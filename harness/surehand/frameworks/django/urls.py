@@ -33,7 +33,7 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import dotted, last_name, string_value
 
 ROUTES = ("path", "re_path", "url")
-_REVERSERS = ("reverse", "reverse_lazy", "redirect", "resolve_url")
+REVERSERS = ("reverse", "reverse_lazy", "redirect", "resolve_url")
 _PLACEHOLDER = r"<(?:\w+:)?(\w+)>"  # which also matches `(?P<name>`
 _HANDLERS = ("setup", "dispatch", "get", "post", "put", "patch", "delete", "head", "options")
 # By their base class, the further methods that get a route's arguments.
@@ -129,7 +129,7 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         if isinstance(call.func, ast.Call) and last_name(call.func) == "as_view":
             views = views_of(inference, site.at(call.func))
             yield from parameters((m for each in keywords(site) for m in words(each)), views)
-        is_djangos = last_name(call) in (*ROUTES, *_REVERSERS) and _is_django(site)
+        is_djangos = last_name(call) in (*ROUTES, *REVERSERS) and _is_django(site)
         if not is_djangos and not wraps_call_of(inference, site, "reverse"):
             continue
         is_route = last_name(call) in ROUTES

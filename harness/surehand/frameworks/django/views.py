@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
+import ast
 import posixpath
 from collections.abc import Iterator
 
 from surehand.frameworks.django.models import Models, app_folder
 from surehand.frameworks.django.options import Options, class_has_own
-from surehand.frameworks.reading import class_value, text_of
+from surehand.frameworks.reading import argument, calls_in, class_at, class_value, instance, text_of
 from surehand.semantic.framework import TemplateView
 from surehand.semantic.inference import Inference
-from surehand.semantic.site import classes_in, keyword_value
+from surehand.semantic.site import Site, classes_in, keyword_value
 from surehand.semantic.values import UNKNOWN, Class, Instance, Values, class_of, is_known, union
 from surehand.syntax.nodes import string_value
 
 _SHOWS_ONE = "django.views.generic.SingleObjectTemplateResponseMixin"
 _SHOWS_MANY = "django.views.generic.MultipleObjectTemplateResponseMixin"
+_SHOWS_FORM = "django.views.generic.FormView"
 _SITEMAP, FEED = "django.contrib.sitemaps.Sitemap", "django.contrib.syndication.Feed"
 _OF_SITEMAP = ("location", "lastmod", "priority", "changefreq", "get_languages_for_item")
 
 
 def showing(inference: Inference, template: str) -> Iterator[TemplateView]:
     """Yield the generic views that show the template at this path."""
-    views = inference.once("django generic views", lambda: list(_generic_views(inference)))
+
+    def find() -> list[tuple[str, TemplateView]]:
+        classes = _view_classes(inference, _SHOWS_ONE, _SHOWS_MANY, _SHOWS_FORM)
+        views = [*((each, None) for each in classes), *_routed(inference)]
+        return [found for view, call in views for found in _shown_by(inference, view, call)]
+
+    views = inference.once("django generic views", find)
     return (view for name, view in views if f"/{template}".endswith(f"/{name}"))
 
 
@@ -32,7 +40,7 @@ def may_go_by_name(inference: Inference, model: Class) -> bool:
         uses = (use for block in module.blocks_holding("as_view") for use in block.calls)
         if any(keyword_value(use.node, name) for use in uses for name in ("model", "queryset")):
             return True
-    for view in _view_classes(inference):
+    for view in _view_classes(inference, _SHOWS_ONE, _SHOWS_MANY):
         rows = _rows_of(inference, view)
         is_told = all(_option(inference, view, n) for n in ("template_name", "context_object_name"))
         is_unknown = not is_known(rows) and not inference.subclasses(view)
@@ -52,9 +60,9 @@ def item_given_to(inference: Inference, cls: Class, method: str) -> Values | Non
     return union(_rows(inference, _result(inference, each, "items")) for each in family)
 
 
-def _view_classes(inference: Inference) -> list[Class]:
+def _view_classes(inference: Inference, *kinds: str) -> list[Class]:
     classes = (c for module in inference.search("generic") or () for c in classes_in(module, ""))
-    bases = [c for c in classes if inference.libraries.ancestor(c, _SHOWS_ONE, _SHOWS_MANY)]
+    bases = [c for c in classes if inference.libraries.ancestor(c, *kinds)]
     return list(dict.fromkeys(c for base in bases for c in (base, *inference.subclasses(base))))
 
 
@@ -66,25 +74,43 @@ def _rows_of(inference: Inference, view: Class) -> Values:
     return _rows(inference, _listed(inference, view))
 
 
-def _generic_views(inference: Inference) -> Iterator[tuple[str, TemplateView]]:
-    """Yield each one with its template's name."""
-    for view in _view_classes(inference):
-        is_one = inference.libraries.ancestor(view, _SHOWS_ONE) is not None
-        listed, rows = _listed(inference, view), _rows_of(inference, view)
-        model = class_of(rows[0]) if len(rows) == 1 else None
-        noun = model.name.lower() if model else ""
-        name = text_of(class_value(inference, view, "template_name"))
-        if model and not name:
-            suffix = _option(inference, view, "template_name_suffix")
-            name = f"{posixpath.basename(app_folder(model))}/{noun}{suffix}.html"
-        # A base with no model is shown through its subclasses.
-        if name and (model or not inference.subclasses(view)):
-            ending = "" if is_one else "_list"
-            keys = (
-                f"object{ending}",
-                _option(inference, view, "context_object_name") or noun + ending,
+def _routed(inference: Inference) -> Iterator[tuple[Class, Site | None]]:
+    """Yield each generic view that a route gives its model, as in `as_view(model=Book)`."""
+    for module in inference.search("as_view", "generic") or ():
+        for block in module.blocks_holding("as_view"):
+            for site, call in calls_in(Site(module, block.scopes[0], ast.Pass()), ["as_view"]):
+                view = class_at(inference, site.at(getattr(call.func, "value", call.func)))
+                if view and view.module.is_library and keyword_value(call, "model"):
+                    yield view, site
+
+
+def _shown_by(
+    inference: Inference, view: Class, call: Site | None
+) -> Iterator[tuple[str, TemplateView]]:
+    """Yield the view with its template's name. `call` is its `as_view(...)`, if that matters."""
+
+    def option(name: str) -> str | None:
+        return (call and text_of(argument(call, -1, name))) or _option(inference, view, name)
+
+    is_one = inference.libraries.ancestor(view, _SHOWS_ONE) is not None
+    listed, rows = _listed(inference, view), _rows_of(inference, view)
+    if given := call and class_at(inference, argument(call, -1, "model")):
+        listed, rows = Models(inference).default_manager(given), instance(given)
+    model = class_of(rows[0]) if len(rows) == 1 else None
+    noun, name = model.name.lower() if model else "", option("template_name")
+    if model and not name:
+        folder = posixpath.basename(app_folder(model))
+        name = f"{folder}/{noun}{option('template_name_suffix')}.html"
+    # A base with no model is shown through its subclasses.
+    if name and (model or not inference.subclasses(view)):
+        ending = "" if is_one else "_list"
+        keys = f"object{ending}", option("context_object_name") or noun + ending
+        context = dict.fromkeys(keys, rows if is_one else listed)
+        if not any(class_has_own(inference, view, each) for each in ("get_form", "get_form_class")):
+            context["form"] = instance(
+                class_at(inference, class_value(inference, view, "form_class"))
             )
-            yield name, TemplateView(view, dict.fromkeys(keys, rows if is_one else listed))
+        yield name, TemplateView(view, context)
 
 
 def _listed(inference: Inference, view: Class) -> Values:

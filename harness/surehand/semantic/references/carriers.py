@@ -28,7 +28,7 @@ def in_decorators(model: SemanticModel, function: Function) -> Iterator[Site]:
         site = Site(function.module, function.scope.outer or function.scope, node)
         for decorator in _own_functions(model, site):
             for first in parameters_of(decorator.node.args)[bool(decorator.receiver) :][:1]:
-                for read in _reads(Site(decorator.module, decorator.scope, first), first.arg):
+                for read in reads(Site(decorator.module, decorator.scope, first), first.arg):
                     yield from (read, *carriers(model, read, _MOST_STEPS - 1))
 
 
@@ -40,7 +40,7 @@ def _next(model: SemanticModel, value: Site) -> Iterator[Site]:
         case ast.Assign([target]) | ast.For(target) if child is not target:
             names = (each.id for each in ast.walk(target) if isinstance(each, ast.Name))
             is_bound = not isinstance(target, ast.Attribute | ast.Subscript)
-            yield from (read for name in names if is_bound for read in _reads(value, name))
+            yield from (read for name in names if is_bound for read in reads(value, name))
         case ast.Return() if isinstance(value.scope.node, FunctionNode):
             for use in (each for each in model.uses(value.scope.node.name) if each.call):
                 if any(each.scope is value.scope for each in _own_functions(model, use)):
@@ -49,10 +49,11 @@ def _next(model: SemanticModel, value: Site) -> Iterator[Site]:
             for callee in _own_functions(model, value.at(call.func)):
                 given = bind_arguments(call, callee)
                 for name in (each for each in given if given[each] is child):
-                    yield from _reads(Site(callee.module, callee.scope, callee.node), name)
+                    yield from reads(Site(callee.module, callee.scope, callee.node), name)
 
 
-def _reads(near: Site, name: str) -> Iterator[Site]:
+def reads(near: Site, name: str) -> Iterator[Site]:
+    """Yield the uses of a variable, other than calls of it."""
     module = near.module
     near.block.expand()
     home = module.home_of(name, near.scope)

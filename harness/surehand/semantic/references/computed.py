@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.members import meaning
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.scopes import TYPING
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Symbol
-from surehand.semantic.values import class_of
-from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.semantic.values import UNSEEN, UNSEEN_RESULT, class_of
+from surehand.syntax.nodes import descendants, last_name, string_value, strings_in
 from surehand.syntax.words import holds
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
@@ -42,7 +43,8 @@ class Computed:
         """Where a file spells the name, that place is asked about, and not the lookup as well."""
         if self._selection.owners or self._selection.globals:
             unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
-            yield from list(self._of_affixes()) or list(unspelt) or self._of_forwarders()
+            affixed = list(self._of_affixes()) or list(self._of_built())
+            yield from affixed or list(unspelt) or self._of_forwarders()
             yield from self._of_handlers()
             yield from self._of_paths()
             yield from self._of_other_case()
@@ -74,6 +76,18 @@ class Computed:
                     for match in matches:
                         span = self._index.file_span(top, match.span())
                         yield Doubt(module.path, *span, f"{reason} here.")
+
+    def _of_built(self) -> Iterator[Doubt]:
+        """`getattr(order, f"{side}_price")`, in any other module."""
+        selection = self._selection
+        homes = [each.module.path for each in selection.owners]
+        for name in built_names(selection):
+            call = name.argument_of
+            if call and last_name(call) in _LOOKUPS and call.args[1:2] == [name.node]:
+                is_ours = is_on(selection, name.at(call))
+                is_near = any(self._model.imports.can_meet(e, name.module.path) for e in homes)
+                if is_ours or (is_ours is None and is_near):
+                    yield Doubt.of_node(name, f"`{self._word}` may be looked up by this name.")
 
     def _of_paths(self) -> Iterator[Doubt]:
         """`f"config.{name}Config"`, which is a dotted path into a class's module."""
@@ -166,6 +180,40 @@ class Computed:
         return found | {"visit_"} if is_node else found
 
 
+def built_names(selection: Selection) -> Iterator[Site]:
+    """Yield the expressions that may hold the word, put together as `f"{side}_price"` is."""
+    model, word = selection.model, selection.word
+    cuts = [match.end() for match in re.finditer(r"(?<=[^_])_(?=[^_])", word)]
+    starts = (f"{word[:cut]}{mark}" for cut in cuts for mark in "{%'\"")
+    ends = (f"{mark}{word[cut - 1 :]}" for cut in cuts for mark in ("}", "%s", "'", '"'))
+    parts = [*starts, *ends]
+    paths = {path for part in parts for path in model.texts.containing(part) if is_python(path)}
+    for module in model.modules(p for p in sorted(paths) if not selection.index.is_history(p)):
+        for block in module.blocks_holding(*parts):
+            for node in (each for root in block.expand().nodes for each in descendants(root)):
+                shape = _shape(node)
+                if shape and ".+" in shape and re.fullmatch(shape, word) and shape.strip(".+_"):
+                    site = Site.find(module, block, node)
+                    yield from (site, *carriers(model, site))
+
+
+def _shape(node: ast.AST) -> str | None:
+    """Return a pattern for the strings that an expression can make, less a sign or an operator."""
+    match node:
+        case ast.JoinedStr(parts):
+            text = "".join(string_value(each) or "{}" for each in parts)
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod()):
+            text = text.replace("%s", "{}")
+        case ast.BinOp(left, ast.Add(), right):
+            text = "".join(string_value(each) or "{}" for each in (left, right))
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format")):
+            pass
+        case _:
+            return None
+    pieces = re.split(r"\{\w*\}", text.lstrip("-").partition("__")[0])
+    return ".+".join(map(re.escape, pieces))
+
+
 @lru_cache(maxsize=4096)
 def _may_compute(text: str) -> bool:
     return _COMPUTED.search(text) is not None
@@ -217,4 +265,4 @@ def is_on(selection: Selection, lookup: Site) -> bool | None:
     above = {kin for each in selection.owners for kin in selection.model.ancestors(each)}
     if any(cls.itself in above for cls in map(class_of, values) if cls):
         return True
-    return None if None in values else False
+    return None if not {None, UNSEEN, UNSEEN_RESULT}.isdisjoint(values) else False

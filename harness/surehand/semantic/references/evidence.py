@@ -43,7 +43,7 @@ def weigh(selection: Selection) -> Evidence:
     files = OtherFiles(selection, exposed, takes_dicts)
     own_name, mappings = OwnName(selection), Mappings(selection, calls)
 
-    frameworks = () if selection.is_local or selection.origin else selection.model.frameworks
+    frameworks = () if selection.is_local else selection.model.frameworks
     decided = dict(pair for each in frameworks for pair in each.decisions(selection))
 
     def by_library(each: Occurrence) -> Decision:
@@ -54,7 +54,7 @@ def weigh(selection: Selection) -> Evidence:
     def decide(each: Occurrence) -> Decision:
         match each.role:
             case "attribute" if each.is_open:
-                return decided.get(each) or receivers.decide(each)
+                return decided[each] if each in decided else receivers.decide(each)
             case "keyword":
                 found = each.is_open and callees.decide(each)
                 return found or (decided[each] if each in decided else strings.decide(each))

@@ -18,6 +18,7 @@ from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.module import Module
+from surehand.semantic.references.bases import is_ignored_by_bases
 from surehand.semantic.references.carriers import carriers, in_decorators
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.resolver import standard_words
@@ -132,7 +133,18 @@ def of_class(inference: Inference, cls: Class) -> Iterator[Exposure]:
             site = Site(each.module, each.scope.parent, node)
             if (library := library_behind(inference, site)) and not library.is_standard:
                 yield Exposure("base", library, cls, site)
+                yield from (Exposure("base", e, cls, site) for e in _built_on(inference, library))
         yield from (replace(found, subject=cls) for found in of_definition(inference, each))
+
+
+def _built_on(inference: Inference, library: Library) -> Iterator[Library]:
+    """Yield the known frameworks behind another library's class, such as an abstract model's."""
+    libraries, base = inference.libraries, class_of(library.value)
+    classes = inference.hierarchy.mro(base).classes if base else ()
+    nearest = {libraries.package_of(each.module): each for each in reversed(classes)}
+    for package, cls in nearest.items():
+        if libraries.named(package) and not libraries.named(library.package):
+            yield Library(package, cls)
 
 
 def of_definition(inference: Inference, subject: Class | Function) -> Iterator[Exposure]:
@@ -221,7 +233,8 @@ def _handed(selection: Selection, subject: Class | Function, name: str) -> Itera
         else:
             found = _annotated(inference, site) if isinstance(subject, Class) else []
         for library in filter(None, found):
-            if any(getattr(each, "scope", None) is subject.scope for each in inference.at(site)):
+            is_it = any(getattr(e, "scope", None) is subject.scope for e in inference.at(site))
+            if is_it and not is_ignored_by_bases(selection.model, site):
                 yield Exposure("handed", library, subject, site)
 
 

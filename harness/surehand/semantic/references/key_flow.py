@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
+from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.exposure import (
     Library,
     library_behind,
@@ -16,12 +17,12 @@ from surehand.semantic.references.exposure import (
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import FunctionNode, dotted, last_name
+from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
 
 
 def is_only_shown(selection: Selection, key: Site) -> bool:
-    """Return whether the key's literal goes to nothing but a template, a message or a reply."""
-    ends = _ends(selection, key) if isinstance(key.parent, ast.Dict) else []
+    """Return whether the key's mapping goes to nothing but a template, a message or a reply."""
+    ends = list(destinations(selection.model, key))
     return bool(ends) and all(_is_shown(selection, each) for each in ends)
 
 
@@ -51,8 +52,10 @@ def container_of(key: Site) -> Site:
 def _is_shown(selection: Selection, value: Site) -> bool:
     if isinstance(value.parent, ast.BinOp):
         return isinstance(value.parent.op, ast.Mod)
-    name, frameworks = last_name(value.argument_of), selection.model.frameworks
-    return any(name in each.only_shows for each in frameworks)
+    names, function = {last_name(value.argument_of)}, value.scope.node
+    if isinstance(value.parent, ast.Return) and isinstance(function, FunctionNode):
+        names = {function.name, *decorator_names(function)}
+    return any(not names.isdisjoint(each.only_shows) for each in selection.model.frameworks)
 
 
 def _receivers(selection: Selection, value: Site) -> Iterator[Library | None]:

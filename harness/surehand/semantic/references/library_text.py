@@ -36,6 +36,11 @@ class LibraryText:
             self._nearby[path] = [each for top in sorted(tops) for each in self._owners_in(top)]
         return self._nearby[path]
 
+    def is_member_anywhere(self) -> bool:
+        """Return whether a class has the word in any library that the project imports."""
+        tops = {*self._model.imports.packages, *_ALWAYS} - self._model.own_packages
+        return any(self._owners_in(top) for top in sorted(tops))
+
     def matching(self, package: str, pattern: str, part: str | None = None) -> Iterator[str]:
         """Yield the package's files that match. All matches hold `part`, or else the word."""
         self._model.control.checkpoint()

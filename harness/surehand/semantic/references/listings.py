@@ -82,7 +82,7 @@ def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
 def _one_key(listing: Site) -> str | None:
     """Return the key of `cleaned_data["email"]`, which takes that field and no other."""
     match listing.parent:
-        case ast.Subscript(_, key):
+        case ast.Subscript(_, key) | ast.Compare(key, [ast.In() | ast.NotIn()]):
             return string_value(key)
         case ast.Attribute(_, "get") as method if call := listing.at(method).call:
             return string_value(call.args[0]) if call.args else None

@@ -19,6 +19,8 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import UNSEEN_RESULT, Class, Function, Instance, is_known
 from surehand.syntax.nodes import decorator_names, dotted, last_name, strings_in
+from surehand.syntax.templates import tags
+from surehand.syntax.words import WORD
 from surehand.workspace.layout import module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
@@ -49,7 +51,7 @@ class Receivers:
         if not site:
             return self._in_template(occurrence)
         receiver = site.at(occurrence.receiver) if occurrence.receiver else None
-        rivals = self._own_rivals if occurrence.is_mention else self._rivals(occurrence.path)
+        rivals = self._rival_models if occurrence.is_mention else self._rivals(occurrence.path)
         is_unseen = receiver and UNSEEN_RESULT in self._model.inference.at(receiver)
         if not selection.owners:
             if occurrence.is_mention or (rivals and not self._may_be_module(receiver)):
@@ -90,11 +92,33 @@ class Receivers:
             )
 
         mine, theirs = fits(selection.owners), fits(rivals)
+        if not mine and not theirs and (others := self._read_beside(occurrence)):
+            mine, theirs = (
+                any(each is None or self._has(each, others) for each in classes)
+                for classes in (selection.owners, rivals)
+            )
+            mine = mine and len(others) > 1
         return (
             mine
             if mine != theirs
             else f"It is unknown what `{name or 'this'}` is in this template."
         )
+
+    def _read_beside(self, occurrence: Occurrence) -> set[str]:
+        """Return what else a template reads from the variable, unless a mapping may have it all."""
+        texts, name = self._model.texts, occurrence.tag.receiver if occurrence.tag else ""
+        page = " ".join(each[0] for each in tags(texts.of(occurrence.path).content))
+        bound = (
+            re.findall(rf"\b(?:for|as)\s+{name}\b|\b{name}\s*=", page)
+            if name.isidentifier()
+            else None
+        )
+        if bound is None or len(bound) > 1:
+            return set()
+        others = set(re.findall(rf"(?<![\w.]){name}\.([^\W\d]\w*)", page)) - {self._word}
+        keys = (e.site for e in self._selection.others if e.role in ("key", "keyword") and e.site)
+        sources = (set(WORD.findall(each.surroundings.source)) for each in keys)
+        return set() if any(others <= each for each in sources) else others
 
     def decide_on_lazy(self) -> Decision:
         """For `module.word`, where the module gets its names at run time."""
@@ -172,6 +196,19 @@ class Receivers:
                     found[None] = None
         return list(found)
 
+    @cached_property
+    def _rival_models(self) -> list[Class | None]:
+        """A query names the members of a model, and not those of a form or a test."""
+        inference = self._model.inference
+
+        def is_model(cls: Class | None) -> bool:
+            family = (cls, *self._model.subclasses(cls)) if cls else ()
+            added = (inference.libraries.added_to(inference, each)[0] for each in family)
+            return any(each and each.is_record for each in added)
+
+        is_ours = any(map(is_model, self._selection.owners))
+        return [each for each in self._own_rivals if not is_ours or is_model(each)]
+
     def _may_be_module(self, receiver: Site | None) -> bool:
         """Only a module has a global as an attribute, and few modules are passed around."""
         values = self._model.inference.at(receiver) if receiver else ()
@@ -200,6 +237,8 @@ class Receivers:
 
     def _fits(self, cls: Class, site: Site) -> bool:
         """Whether the class's member can be used in the way that it is used here."""
+        if isinstance(site.node, ast.Attribute) and self._is_test_case(cls):
+            return bool(re.search("self|cls|test|case", last_name(site.node.value)))
         found = own_member(cls, cls.scope.mangled(self._word))
         if not found or not isinstance(site.node, ast.Attribute):
             return True
@@ -224,6 +263,12 @@ class Receivers:
                 for each in values
             )
         return True
+
+    def _is_test_case(self, cls: Class) -> bool:
+        """Only its runner makes one, so other code meets it under a name that says so."""
+        return not cls.module.is_library and self._model.inference.hierarchy.mro(cls).has(
+            "TestCase"
+        )
 
     def _accepts(self, method: Function, call: ast.Call) -> bool:
         if call.args and dotted(call.args[0]) == "self":  # perhaps `Base.method(self)`

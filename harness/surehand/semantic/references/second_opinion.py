@@ -68,6 +68,9 @@ class SecondOpinion:
         if path not in self._scripts:
             jedi.settings.auto_import_modules = []  # it would import these for real
             jedi.settings.dynamic_params = False  # one caller says nothing of the others
+            jedi.settings.dynamic_array_additions = (
+                False  # nor one `append` of a list's other items
+            )
             own = (snapshot.root / each for each in (import_root(snapshot, path), "", "src"))
             folders = [*own, os.path.dirname(os.__file__), *interpreter.package_paths]
             project = jedi.Project(

@@ -10,8 +10,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
-from surehand.semantic.references.key_flow import is_only_shown, meets
+from surehand.semantic.references.key_flow import is_only_shown, library_callers, meets
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
@@ -27,6 +28,11 @@ _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b
 # A column beside an operator or in a function, with the name to be filled in.
 _SQL_FRAGMENT = (
     r"\b{0}\s*(?:[-+*/<>=|]|!=|(?i:is (?:not )?null|i?like|in|between)\b)|[(<>=*]\s*{0}\b"
+)
+# A file's name or path, a media type, or a piece of HTML.
+_FILE = re.compile(
+    r"[\w./:-]*\.(?:html|txt|py|json|csv|xml|js|md|ya?ml|png|jpe?g|gif|svg|ico|pdf|zip)"
+    r"|(?:text|image|audio|video|application|multipart)/[\w.+-]+|<\w+ [^<>]*>.*"
 )
 _TAKE_SQL = ("execute", "executemany", "executescript", "raw", "text", "literal_column")
 _SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception", "add_argument")
@@ -94,15 +100,22 @@ class Strings:
         text, word = _text_of(site.node), self._word
         if not text or is_translated(site) or last_name(site.argument_of) in _SHOW_TEXT:
             return False
+        if _FILE.fullmatch(text) or self._is_module_path(site):
+            return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
-            return not re.search(
-                r"\.(?:html|txt|py|json|csv|xml|js|md|ya?ml|png|jpe?g|gif|svg|ico|pdf|zip)$", text
-            )
+            return True
         is_split = last_name(site.parent) == "split"
         is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
         is_format = site.scope.kind == "class" and has_placeholder(site, word)  # as `success_url`
         field = self._selection.origin or self._selection  # the column `owner_id` is of `owner`
         return is_split or bool(is_path) or (field.has_fields and (is_format or self._is_sql(site)))
+
+    def _is_module_path(self, site: Site) -> bool:
+        """Return whether the word is a module's name in a dotted path, and so no member's."""
+        text, selection = string_value(site.node) or "", self._selection
+        path = re.match(rf"(?:\w+\.)+{self._word}\b|{self._word}(?=\.[A-Z])", text)
+        is_member = selection.owners and not selection.globals
+        return bool(path and is_member and self._model.resolver.find(path[0], site.module))
 
     def _is_sql(self, site: Site) -> bool:
         text = _text_of(site.node)
@@ -117,6 +130,8 @@ class Strings:
         if self._is_setting:
             return True
         if occurrence.role == "key":
+            if _is_own_rest(occurrence) and self._gets_only_keywords(site):
+                return False
             is_data = selection.owners and (selection.has_fields or not selection.functions)
             if self._is_open:
                 return bool(is_data) and not is_only_shown(selection, site)
@@ -130,6 +145,21 @@ class Strings:
             return False
         paths = (each.module.path for each in selection.owners)
         return any(self._model.imports.can_meet(path, occurrence.path) for path in paths)
+
+    def _gets_only_keywords(self, inside: Site) -> bool:
+        """Return whether each caller of the function around a site writes its keywords out."""
+        function = Function(inside.module, inside.scope)
+        uses = [
+            use
+            for use in self._model.uses(called_as(function))
+            if not all(
+                isinstance(v, Function) and v.scope is not inside.scope
+                for v in self._model.type_of(use)
+            )
+        ]
+        has_splat = any(not k.arg for each in uses if each.call for k in each.call.keywords)
+        is_theirs = any(library_callers(self._selection, inside))
+        return not (has_splat or is_theirs or any(map(is_passed_around, uses)))
 
     def _may_name_parameter(self, occurrence: Occurrence, site: Site) -> bool:
         text, word = string_value(site.node) or "", self._word

@@ -10,10 +10,10 @@ from functools import cached_property
 
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.module import Module
+from surehand.semantic.references.bases import LISTS_MEMBERS, MAKES_CLASSES, base_matches
 from surehand.semantic.references.conventions import is_conventional, is_served
 from surehand.semantic.references.exposure import Exposure, of_class
 from surehand.semantic.references.library_text import LibraryText
-from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
@@ -23,10 +23,6 @@ from surehand.workspace.layout import is_test_file
 
 _SETTINGS_PATH = re.compile(r"(?:^|[/_.])(?:settings|conf|\w*config)(?:_\w+)?(?:\.py$|/)")
 _READS_SETTINGS = re.compile(r"(?m)^from django\.conf import settings\b")
-_LISTS_MEMBERS = re.compile(r"\b(?:dir|vars|getmembers)\(|__dict__|__annotations__|get_type_hints")
-_MAKES_CLASSES = re.compile(
-    r"metaclass\s*=(?!\s*(?:abc\.)?ABCMeta)|with_metaclass|__init_subclass__|\(type\)"
-)
 _READS_SIGNATURES = re.compile(r"signature\(|argspec\(|co_varnames|__annotations__|get_type_hints")
 _WRAPS = re.compile(r"\b(?:wraps|update_wrapper)\(")
 
@@ -105,7 +101,7 @@ class Unseen:
         if exposure.kind == "decorator":
             return not self._only_wraps(exposure)
         if exposure.kind == "base":
-            return not exposure.library.is_readable or self._base_matches(exposure, _MAKES_CLASSES)
+            return base_matches(self._model, exposure.library.value, MAKES_CLASSES)
         # A registry, as of commands or routes, takes the name of what it is given.
         source = self._reachable_source(exposure)
         return bool(re.search(r"(?:=|\bor|\[|return|\() *\w+\.__name__", source))
@@ -145,7 +141,9 @@ class Unseen:
         if exposure.kind == "base":
             outer = exposure.subject.scope.outer if isinstance(exposure.subject, Class) else None
             is_inner = outer is not None and outer.kind == "class"
-            is_listed = is_inner or self._base_matches(exposure, _MAKES_CLASSES, _LISTS_MEMBERS)
+            is_listed = is_inner or base_matches(
+                self._model, library.value, MAKES_CLASSES, LISTS_MEMBERS
+            )
             return (self._is_field and bool(is_listed)) or not self._is_used
         if exposure.kind == "named":
             return self._has(exposure, rf"\.{word}\(") and bool(self._selection.functions)
@@ -247,15 +245,6 @@ class Unseen:
 
     def _has(self, exposure: Exposure, pattern: str, part: str | None = None) -> bool:
         return any(self._libraries.matching(exposure.library.package, pattern, part))
-
-    def _base_matches(self, exposure: Exposure, *patterns: re.Pattern[str]) -> bool:
-        """A base whose source is missing, as a compiled one's is, may do anything."""
-        base = class_of(exposure.library.value)
-        classes = self._model.ancestors(base) if base else ()
-        theirs = (c for c in classes if self._model.inference.libraries.is_third_party(c.module))
-        sources = [class_source(self._model, each) for each in theirs]
-        is_whole = base and self._model.inference.hierarchy.mro(base).complete and all(sources)
-        return not is_whole or any(p.search(source) for p in patterns for source in sources)
 
     def _only_wraps(self, exposure: Exposure) -> bool:
         """Return whether a decorator's source shows that it just passes each call on."""

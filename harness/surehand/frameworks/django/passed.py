@@ -1,0 +1,110 @@
+"""What Django passes to the parameters that have no annotation."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from surehand.frameworks.django import views
+from surehand.frameworks.django.models import Models
+from surehand.frameworks.django.options import ADMIN, VIEW, Options
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    class_at,
+    class_value,
+    instance,
+    strings,
+    text_of,
+)
+from surehand.semantic.inference import Inference
+from surehand.semantic.module import Module
+from surehand.semantic.site import Site, classes_in
+from surehand.semantic.values import Class, Function, Values, instances, union
+from surehand.syntax.nodes import last_name
+
+REQUEST = "django.http.HttpRequest"
+_OF_ROWS = ("pre_save", "post_save", "pre_delete", "post_delete", "post_init")
+
+
+def to_parameter(inference: Inference, function: Function, name: str) -> Values | None:
+    owner = function.scope.owner
+    cls = Class(function.module, function.module.whole(owner)) if owner else None
+    if cls and (found := _to_method(inference, cls, function, name)):
+        return found
+    if name == "instance" and not cls:
+        return _uploading(inference, function) or union(_senders(inference, function)) or None
+    # Every view, middleware and helper calls it so, unless the project has a request of its own.
+    if name == "request" and not _has_own_request(inference):
+        return request(inference, function.module)
+    return None
+
+
+def request(inference: Inference, near: Module) -> Values | None:
+    """Return Django's request, if the module imports from Django."""
+    http = inference.resolver.find("django.http", near)
+    is_djangos = http and "from django" in near.document.text
+    return instances(inference.attribute(http, "HttpRequest")) if is_djangos else None
+
+
+def _has_own_request(inference: Inference) -> bool:
+    def find() -> bool:
+        classes = (c for m in inference.search("class", "Request") or () for c in classes_in(m, ""))
+        named = (each for each in classes if each.name.endswith("Request"))
+        return any(not inference.libraries.ancestor(each, REQUEST) for each in named)
+
+    return inference.once("django own request", find)
+
+
+def _to_method(inference: Inference, cls: Class, method: Function, name: str) -> Values | None:
+    models, ancestor = Models(inference), inference.libraries.ancestor
+    is_first = name in [each.arg for each in method.node.args.args[1:2]]
+    if is_first and (item := views.item_given_to(inference, cls, method.node.name)):
+        return item
+    if is_first and name == "request" and ancestor(cls, VIEW, ADMIN):
+        return request(inference, cls.module)
+    is_row = name in ("obj", "instance") or (is_first and _is_column(inference, cls, method))
+    if (is_row or name == "queryset") and inference.libraries.of_class(cls) and not models.of(cls):
+        if model := Options(inference).model_of(cls):
+            return instance(model) if is_row else models.default_manager(model)
+    return None
+
+
+def _is_column(inference: Inference, admin: Class, method: Function) -> bool:
+    lists = (class_value(inference, admin, each) for each in ("list_display", "readonly_fields"))
+    return any(text_of(each) == method.node.name for listed in lists for each in strings(listed))
+
+
+def _uploading(inference: Inference, function: Function) -> Values:
+    """Return the models that have a field whose `upload_to` is this function."""
+    models, name = Models(inference), function.node.name
+    classes = (c for m in inference.search(name, "upload_to") or () for c in classes_in(m, name))
+    return tuple(
+        value
+        for cls in filter(models.of, classes)
+        for field in models.fields(cls).values()
+        if (given := field.option("upload_to")) and last_name(given.node) == name
+        for value in instance(cls)
+    )
+
+
+def _senders(inference: Inference, receiver: Function) -> Iterator[Values]:
+    """Yield the model of each signal that is connected to the function, as `post_save` is."""
+    name, top = (
+        receiver.node.name,
+        Site(receiver.module, receiver.scope.outer or receiver.scope, ast.Pass()),
+    )
+    for call in map(top.at, receiver.node.decorator_list):
+        if last_name(call.node) == "receiver":
+            yield _sent(inference, argument(call, 0, "signal"), argument(call, -1, "sender"))
+    for module in inference.search(name, "connect(") or ():
+        for block in module.blocks_holding(name):
+            for call, node in calls_in(Site(module, block.scopes[0], ast.Pass()), ["connect"]):
+                if name in map(last_name, node.args[:1]) and isinstance(node.func, ast.Attribute):
+                    yield _sent(inference, call.at(node.func.value), argument(call, 1, "sender"))
+
+
+def _sent(inference: Inference, signal: Site | None, sender: Site | None) -> Values:
+    signals = getattr(signal.node, "elts", [signal.node]) if signal else [None]
+    is_row = all(last_name(each) in _OF_ROWS for each in signals)
+    return instance(class_at(inference, sender) if is_row else None)

@@ -1,0 +1,262 @@
+"""A Django field among namesakes. `$name` is renamed, and `?name` is in doubt."""
+
+import textwrap
+
+import pytest
+
+MODELS = """
+    from django.db import models
+    class Shelf(models.Model):
+        $label = models.CharField(max_length=9)
+    class Book(models.Model):
+        label = models.CharField(max_length=9)
+        cover = models.FileField()
+        shelf = models.ForeignKey(Shelf, models.CASCADE)
+    """
+FORM = """
+    from django import forms
+    from shop.models import Shelf
+    class Edit(forms.ModelForm):
+        class Meta:
+            model = Shelf
+            fields = ["$label"]
+    """
+HEAD = """
+    import json
+    from django.contrib import admin
+    from django.db.models import F
+    from django.db.models.signals import post_save
+    from django.dispatch import Signal, receiver
+    from django.http import HttpResponse, JsonResponse
+    from django.shortcuts import get_object_or_404, render
+    from django.urls import path, reverse
+    from django.views import generic
+    from shop.forms import Edit
+    from shop.models import Book, Shelf
+    """
+
+FOLLOWED = {
+    "a key in a list that is replied": """
+        def rows():
+            found = []
+            for each in Shelf.objects.all():
+                found.append({"label": each.$label})
+            return found
+        def view(request): return JsonResponse({"rows": rows()})
+        """,
+    "a key that is dumped into a reply": """
+        def view(request):
+            data = {}
+            data["label"] = 1
+            return HttpResponse(json.dumps([data]))
+        """,
+    "a relation of an unknown object": """
+        def show(item): return item.shelf.$label, item.book_set.filter(label="a")
+        """,
+    "a signal's instance": """
+        @receiver(post_save, sender=Shelf)
+        def one(sender, instance, **kwargs): return instance.$label
+        def other(sender, instance, **kwargs): return instance.label
+        post_save.connect(other, sender=Book)
+        """,
+    "a signal's keyword, beside another splat": """
+        done = Signal()
+        def make(**values): return Book(**values)
+        done.send(sender=Shelf, label=1)
+        """,
+    "an expression that is assigned to a row": """
+        row = Shelf.objects.get()
+        row.$label = F("$label")
+        """,
+    "a list that is filled and sorted": """
+        def ordered():
+            rows = []
+            rows.append(Shelf())
+            return sorted(rows, key=lambda row: row.$label)
+        """,
+    "lists that an admin builds": """
+        @admin.register(Shelf)
+        class Shelves(admin.ModelAdmin):
+            list_display = ["short"]
+            list_display.append("$label")
+            @admin.display(ordering="$label")
+            def short(self, row): return row.$label
+            def get_fieldsets(self, request, obj=None):
+                fields = ["$label"]
+                return [("Main", {"fields": [*fields, "$label"]})]
+            def formfield_for_dbfield(self, db_field, request):
+                return db_field.name == "$label"
+        @admin.register(Book)
+        class Books(admin.ModelAdmin):
+            def get_readonly_fields(self, request, obj=None): return ["label"]
+        """,
+    "a route's argument": """
+        class Page(generic.View):
+            def get(self, request, *args, **kwargs):
+                return Shelf.objects.get($label=self.kwargs["label"])
+        urlpatterns = [path("<label>/", Page.as_view(), name="page")]
+        reverse("page", kwargs={"label": 1})
+        """,
+    "a key of a function's own keywords": """
+        def make(**kwargs): return Shelf($label=kwargs.get("label"))
+        make(label="a")
+        """,
+    "a file's path": 'render(None, "shop/label/list.html")\n',
+}
+
+DOUBTED = {
+    "a replied key that also goes to a form": """
+        def rows(): return [{"?label": 1}]
+        def view(request): return JsonResponse(rows())
+        Edit(rows()[0])
+        """,
+    "a replied key that is looked up by a field's name": """
+        def view(request, field):
+            hints = {"?label": "a"}
+            return JsonResponse(hints[field.name])
+        """,
+    "a replied key in a mapping that other code shares": """
+        def view(request, form):
+            data = form.initial
+            data["?label"] = 1
+            return JsonResponse(data)
+        """,
+    "a route whose arguments make a query": """
+        class Page(generic.View):
+            def get(self, request, **kwargs): return get_object_or_404(Shelf, **self.kwargs)
+        urlpatterns = [path("<?label>/", Page.as_view())]
+        """,
+    "a function's own keywords, which a form fills": """
+        def show(**kwargs): return kwargs["?label"]
+        def view(form: Edit): return show(**form.cleaned_data)
+        """,
+    "a keyword that is compared with a row": """
+        def check(row, **expected): assert row == expected
+        check(None, ?label=1)
+        """,
+    "a keyword that goes on to a query of an unknown model": """
+        from django.db.models import QuerySet
+        def find(rows: QuerySet, **tests): return rows.filter(**tests)
+        find(None, ?label=1)
+        """,
+    "a signal's keyword that a receiver hands on": """
+        done = Signal()
+        @receiver(done)
+        def keep(sender, signal, **kwargs): sender.objects.create(**kwargs)
+        done.send(sender=Shelf, ?label=1)
+        """,
+    "a list that other code may add to": """
+        def first(fill):
+            rows = []
+            rows.append(Book())
+            fill(rows)
+            return rows[0].?label
+        """,
+    "a value that an admin compares": """
+        @admin.register(Shelf)
+        class Shelves(admin.ModelAdmin):
+            def get_fields(self, request, obj=None):
+                kinds = ["?label"]
+                return [] if obj.pk in kinds else ["id"]
+        """,
+}
+
+
+def site(code, path="shop/views.py", **more):
+    code = textwrap.dedent(HEAD) + textwrap.dedent(code)
+    return {"shop/models.py": MODELS, "shop/forms.py": FORM, path: code, **more}
+
+
+def assert_renamed(source):
+    assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+def assert_doubted(source):
+    doubted = {(path, line) for path, line, _ in source.places("?")}
+    assert {(each.path, each.line) for each in source.rename().findings} == doubted
+
+
+@pytest.mark.parametrize("code", FOLLOWED.values(), ids=FOLLOWED)
+def test_tells_the_field_from_its_namesakes(marked, code):
+    assert_renamed(marked(site(code)))
+
+
+@pytest.mark.parametrize("code", DOUBTED.values(), ids=DOUBTED)
+def test_stops_where_a_namesake_may_be_the_field(marked, code):
+    assert_doubted(marked(site(code)))
+
+
+TEST_OF_REPLY = """
+    def test_it(client):
+        rows = client.get("/").json()
+        assert rows[0]["?label"] and rows == [{"?label": 1}]
+    """
+
+
+def test_a_test_may_read_a_key_that_a_view_writes_out(marked):
+    assert_renamed(marked(site(TEST_OF_REPLY.replace("?", ""), "test_shop.py")))
+
+
+def test_a_test_may_read_a_forms_errors_from_a_reply(marked):
+    view = "from django.http import JsonResponse\ndef view(form): return JsonResponse(form.errors)"
+    assert_doubted(marked(site(TEST_OF_REPLY, "test_shop.py", **{"shop/views.py": view})))
+
+
+def test_a_generic_view_types_its_form_and_the_model_of_its_route(marked):
+    code = """
+        class Change(generic.FormView):
+            form_class = Edit
+            template_name = "shop/change.html"
+        urlpatterns = [path("", generic.ListView.as_view(model=Shelf))]
+        """
+    pages = {
+        "shop/templates/shop/change.html": "{{ form.$label }}\n",
+        "shop/templates/shop/shelf_list.html": "{% for x in object_list %}{{ x.$label }}\n",
+    }
+    assert_renamed(marked(site(code, **pages)))
+
+
+def test_a_templates_variable_is_known_by_its_other_attributes(marked):
+    page = "{{ x.label }} {{ x.cover }} {{ x.shelf }}\n"
+    assert_renamed(marked(site("", **{"shop/templates/row.html": page})))
+
+
+@pytest.mark.parametrize(
+    ("field", "code"),
+    [
+        ("user", "def greet(request): return request.user"),
+        ("name", "def title(book: Book): return book.cover.name"),
+        ("status", "JsonResponse({}, status=400)"),
+        ("text", "HttpResponse(content_type='text/plain')"),
+        ("views", "LOADED = 'shop.views'"),
+    ],
+)
+def test_djangos_own_names_are_no_field(marked, field, code):
+    files = {path: text.replace("$label", f"${field}") for path, text in site(code).items()}
+    assert_renamed(marked(files))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def price(row, side): return getattr(row, f'{side}_price')",
+        "def price(side):\n    name = side + '_price'\n    return getattr(Shelf(), name)",
+        "def best(side): return Shelf.objects.order_by('-%s_price' % side)",
+        "def total(kind): return F('net_{}'.format(kind))",
+    ],
+)
+def test_a_name_that_is_put_together_elsewhere_is_a_doubt(marked, code):
+    files = {path: text.replace("$label", "$net_price") for path, text in site(code).items()}
+    assert [each.path for each in marked(files).rename().findings] == ["shop/views.py"]
+
+
+def test_an_object_that_copies_the_models_fields_is_a_doubt(marked):
+    history = "class Records:\n    def contribute_to_class(self, cls, name): pass\n"
+    models = """
+        from django.db import models
+        from shop.history import Records
+        class Shelf(models.Model):
+            $label = models.CharField(max_length=9)
+            ?past = Records()
+        """
+    assert_doubted(marked({"shop/models.py": models, "shop/history.py": history}))
