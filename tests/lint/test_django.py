@@ -36,6 +36,7 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             "class Books(Shared, QuerySet): pass",
             ["fliter"],
         ),
+        ("Author.books.rel, Author.books.field", []),
         ("Book.add_to_class('shine', 1)", []),
         ("def f(book): return book.writter", ["writter"]),
         ("def f(rows): rows.filter(pagse__exat=1).order_by('-nikc')", ["pagse", "exat", "nikc"]),
@@ -138,7 +139,12 @@ def test_a_function_may_make_a_field(project, made):
     assert "cots" in finding.message
 
 
-@pytest.mark.parametrize(("note", "count"), [("", 1), ("# Django >= 99.1 only\n", 0)])
-def test_a_late_import_may_be_for_another_version(project, note, count):
-    project.write({"a.py": f"{note}def f():\n    from django.core.mail import zebras\n"})
+NEWER = "# Django >= 99.1 only\n"
+
+
+@pytest.mark.parametrize(
+    ("note", "name", "count"), [("", "zebras", 1), (NEWER, "zebras", 0), (NEWER, "send_mial", 1)]
+)
+def test_a_late_import_may_be_for_another_version(project, note, name, count):
+    project.write({"a.py": f"{note}def f():\n    from django.core.mail import {name}\n"})
     assert len(project.run("review").findings) == count

@@ -118,6 +118,11 @@ SHOP = {
     "shop/apps.py": "from django.apps import AppConfig\nclass Shop(AppConfig): pass\n",
     "shop/models.py": "from django.db import models\nclass Book(models.Model): pass\n",
     "shop/mail.py": "from shop.models import Book\ndef send(): return Book\n",
+    "shop/notes.py": "from django.db import models\nfrom dated import Dated\n"
+    "class Note(Dated):\n    text = models.TextField()\n",
+    "extras/__init__.py": "",
+    "extras/search/__init__.py": "",
+    "settings.py": 'INSTALLED_APPS = ["shop", "extras.search"]\n',
 }
 
 
@@ -126,6 +131,8 @@ SHOP = {
     [
         ("shop/apps.py::Shop", "shop/mail.py", True),
         ("shop/mail.py::send", "shop/apps.py", True),
+        ("shop/mail.py::send", "extras/__init__.py", True),
+        ("shop/apps.py::Shop", "shop/notes.py", True),
         ("shop/apps.py::Shop", "shop/config.py", False),
     ],
 )
@@ -139,3 +146,20 @@ def test_a_fix_imports_a_model_late_in_an_apps_configuration(project):
     project.write(SHOP | {"shop/apps.py": SHOP["shop/apps.py"] + "def f():\n    return Book\n"})
     project.apply(project.run("fix", paths=["shop/apps.py"]))
     assert "def f():\n    from shop.models import Book\n" in project.read("shop/apps.py")
+
+
+def test_a_dotted_path_follows_a_class_that_its_old_module_still_imports(project):
+    project.write({
+        "old.py": "class Plugin: pass\nDEFAULT = Plugin\n",
+        "settings.py": "PLUGINS = ['old.Plugin']\n",
+    })  # fmt: skip
+    project.apply(project.run("move", targets=["old.py::Plugin"], to="new.py"))
+    assert project.read("settings.py") == "PLUGINS = ['new.Plugin']\n"
+
+
+def test_a_changed_entry_point_needs_a_new_install(project):
+    project.write({
+        "tool.py": "def main(): pass\n",
+        "pyproject.toml": '[project.scripts]\ntool = "tool:main"\n',
+    })  # fmt: skip
+    assert "install the project again" in project.run("rename", target="main", newName="go").summary

@@ -101,6 +101,13 @@ FOLLOWED = {
         def make(**kwargs): return Shelf($label=kwargs.get("label"))
         make(label="a")
         """,
+    "a list that is returned": """
+        def books():
+            rows = []
+            rows.append(Book())
+            return rows
+        def covers(): return [each.label for each in books()]
+        """,
     "a file's path": 'render(None, "shop/label/list.html")\n',
 }
 
@@ -242,6 +249,7 @@ def test_djangos_own_names_are_no_field(marked, field, code):
         "def price(row, side): return getattr(row, f'{side}_price')",
         "def price(side):\n    name = side + '_price'\n    return getattr(Shelf(), name)",
         "def best(side): return Shelf.objects.order_by('-%s_price' % side)",
+        "def cell(side): return Shelf.objects.values()[0][f'{side}_price']",
         "def total(kind): return F('net_{}'.format(kind))",
     ],
 )
@@ -260,3 +268,18 @@ def test_an_object_that_copies_the_models_fields_is_a_doubt(marked):
             ?past = Records()
         """
     assert_doubted(marked({"shop/models.py": models, "shop/history.py": history}))
+
+
+@pytest.mark.parametrize("expected", ["'Label:' in page", "label == 'Label'"])
+def test_a_label_that_a_test_expects_is_a_doubt(marked, expected):
+    test = f"def test_it(page, label):\n    assert {expected}  # ?here\n"
+    assert_doubted(marked(site("", **{"test_shop.py": test})))
+
+
+def test_a_row_from_a_data_file_may_be_what_a_template_shows(marked):
+    more = {
+        "shop/templates/row.html": "{{ x.?label }} {{ x.cover }} {{ x.shelf }}\n",
+        "rows.json": '{"label": 1, "cover": 2, "shelf": 3}\n',
+    }
+    findings = marked(site("", **more)).rename().findings
+    assert "shop/templates/row.html" in {each.path for each in findings}

@@ -32,6 +32,8 @@ LISTED = {
         ROW + "def f(score: Score, row):\n    for k, v in LISTING.items(): setattr(row, k, v)"
     ),
     "into a request": "def f(score: Score, client): client.post('/', json=?LISTING)",
+    "into a file": "def f(score: Score, out): csv.writer(out).writerow(list(?LISTING))",
+    "into a library": "import yaml\ndef f(score: Score): return yaml.Dumper(**?LISTING)",
     "into a table": "def f(score: Score): return [LISTING]\nSCHEMA = 'create table t (?odds int)'",
     "and read far away": "def f(score: Score): return [LISTING]\ndef g(rows): rows[0]['?odds']",
     "and formatted far away": "def f(score: Score): return [LISTING]\nLINE = '{?odds} points'",

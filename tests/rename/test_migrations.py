@@ -256,6 +256,7 @@ def test_a_migration_that_loads_other_models_is_no_obstacle(marked):
     [
         ("class Meta: ordering = ['of__shelf']", "Migrations record this"),
         ("to = models.ForeignKey(Book, 0, limit_choices_to={'shelf': id})", "must be repeated"),
+        ("n = models.GeneratedField(expression=models.F('of__shelf'))", "Migrations record this"),
         ("pass\ndef fill(apps, _): Book.objects.filter(shelf=1)", "needs the old name"),
     ],
 )
@@ -270,6 +271,25 @@ def test_a_field_that_migrations_know_from_elsewhere_asks(marked, more, reason):
     (finding,) = project.run("rename", target="Book.shelf", newName="place").findings
 
     assert reason in finding.message
+
+
+@pytest.mark.parametrize(
+    ("target", "more"),
+    [
+        ("Book.objects", "objects = models.Manager()"),
+        ("Book.shelf", "class Meta: order_with_respect_to = 'shelf'"),
+    ],
+)
+def test_what_a_renamed_column_does_not_carry_asks(marked, target, more):
+    project = marked({
+        "shop/models.py": "from django.db import models\nclass Book(models.Model):\n"
+        f"    shelf = models.ForeignKey('self', models.CASCADE)\n    {more}\n",
+        "shop/migrations/0001_initial.py": FIRST,
+    }).project  # fmt: skip
+
+    (finding,) = project.run("rename", target=target, newName="other").findings
+
+    assert "igration" in finding.message
 
 
 def test_the_user_model_asks(marked):

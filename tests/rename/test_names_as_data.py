@@ -28,6 +28,19 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "the class of an unknown object that is named after it": """
+        class $RstReader: pass
+        READERS = {"rst": $RstReader()}
+        def kind(reader): return ?type(reader).__name__.replace("Reader", "").lower()
+        """,
+    "a key that a loop sets on an unknown object": """
+        class Entry:
+            $port = 0
+        def enter(var): var.set({"?port": Entry().$port})
+        def fill(entry, var):
+            given = var.get()
+            for key in given: setattr(entry, key, given[key])
+        """,
     "a path from an inner folder": {
         "app/__init__.py": "",
         "app/rules/__init__.py": "",

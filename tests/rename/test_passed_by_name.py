@@ -17,6 +17,18 @@ LEVEL = "click.option('--level')"
 FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
 
 STOPS = {
+    "a private name that a library has too": (
+        "import flask\nclass Api:\n    def __init__(self): self.$_converters = 1\n"
+        "def of(rule): return rule._converters\nimport werkzeug\n", 4,
+    ),
+    "an object inside a class that a library is handed": (
+        "from django.contrib import admin\nclass Page:\n    class Meta:\n        $swapped = False\n"
+        "    _meta = Meta()\nadmin.site.register([Page])\n", 6,
+    ),
+    "a receiver that is connected in a loop": (
+        "def saved(sender, $instance, **rest): pass\ndef pairs(): yield 1, saved\n"
+        "for signal, each in pairs(): signal.connect(each)\n", 2,
+    ),
     "an enum's type in the database": (
         {
             "a.py": "import enum, sqlalchemy\nclass $Role(enum.Enum): A = 1\n"
@@ -115,6 +127,11 @@ def test_stops_at_the_place(marked, files, line):
 
 
 FOLLOWED = {
+    "a callback, beside a method of something unknown": """
+        def changed($action): return $action
+        HOOKS = [changed]
+        def options(parser): parser.add_argument("-a", action="store_true")
+        """,
     "an encoder's option": """
         import json
         class Encoder(json.JSONEncoder):

@@ -9,13 +9,15 @@ from collections.abc import Iterator, Sequence
 from surehand.gate.cycles import Importer, top_level_imports
 from surehand.gate.imports import Imports
 from surehand.workspace.edits import FileChange
+from surehand.workspace.layout import configures_app
 from surehand.workspace.outcome import Finding
 from surehand.workspace.snapshot import Snapshot
 
 _NEEDS_APPS = re.compile(
     r"(?m)^class \w+\([^)]*\bmodels\.Model\b|^from django\.contrib\.\w+\.models import\b"
-    r"|^\w+ = get_user_model\(\)"
+    r"|^\w+ = get_user_model\(\)|^    \w+ = models\.\w*(?:Field|ForeignKey)\("
 )
+_INSTALLED = re.compile(r"(?m)^INSTALLED_APPS[^])]*")
 _SETTINGS = re.compile(r"(?:^|/)settings(?:/\w+)?\.py$")
 
 
@@ -45,16 +47,20 @@ def _may_load_more(change: FileChange) -> bool:
 
 
 def _imported_first(snapshot: Snapshot) -> Iterator[str]:
-    for path in snapshot.python_files():
+    paths = snapshot.python_files()
+    for path in paths:
         folder, name = posixpath.split(path)
         if name == "apps.py":
-            is_app = "AppConfig" in _text(snapshot, path) or snapshot.exists(f"{folder}/models.py")
+            is_app = configures_app(_text(snapshot, path)) or snapshot.exists(f"{folder}/models.py")
             yield from [path] * is_app
         elif name == "models.py":
             is_app = snapshot.exists(f"{folder}/migrations/__init__.py")
             yield from [f"{folder}/__init__.py"] * is_app
-        elif _SETTINGS.search(path) and re.search(r"(?m)^INSTALLED_APPS", _text(snapshot, path)):
+        elif _SETTINGS.search(path) and (apps := _INSTALLED.search(_text(snapshot, path))):
             yield path
+            labels = re.findall(r"""['"]([\w.]+)['"]""", apps[0])
+            packages = tuple(f"/{each.replace('.', '/')}/__init__.py" for each in labels)
+            yield from (each for each in paths if f"/{each}".endswith(packages))
 
 
 def _models(snapshot: Snapshot, importer: Importer, first: str) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from surehand.syntax.imports import Import, add_import, imports_in
 from surehand.syntax.nodes import FunctionNode, first_line, is_docstring, last_line, last_name
 from surehand.syntax.parsing import parse_text
 from surehand.workspace.edits import Edit
+from surehand.workspace.layout import configures_app
 
 # Code that later imports depend on. The first kind counts wherever it is written.
 _ENABLES = (
@@ -25,8 +26,6 @@ _PREPARES = (
     r"environ(?:\.(?:setdefault|update)\(|\[.*\] *= )|load_dotenv\(|patch_all\(|monkey_patch\("
     r"|matplotlib\.use\(|importorskip\(|reactor\.install\("
 )
-# Django imports such a module before any model may exist.
-_CONFIGURES_APP = re.compile(r"(?m)^class \w+\((?:\w+\.)?AppConfig\)")
 _TYPE_CHECKING = Import("typing", "TYPE_CHECKING")
 
 
@@ -41,7 +40,7 @@ def import_edits(
         return _in_function(site, wanted)
     header = _header(module)
     is_standard = wanted.module.partition(".")[0] in sys.stdlib_module_names
-    if not is_standard and _CONFIGURES_APP.search(module.document.text):
+    if not is_standard and configures_app(module.document.text):
         if edits := _in_function(site, wanted):
             return edits
     if is_standard or any(i.module == wanted.module for n in header.body for i in imports_in(n)):

@@ -38,16 +38,16 @@ def check_import(inference: Inference, module: Module, binding: Binding) -> Susp
     # Another version of a library may have the name. The project itself has only one version.
     if not word or word == "*" or (is_guarded and source.is_library):
         return None
-    is_late = binding.scope.kind == "function" and inference.libraries.is_third_party(source)
-    if is_late and _NEEDS_VERSION.search(module.document.text):
-        return None
     if not (absence := absence_of(inference, source, word)):
         return None
     suggestions = suggest(word, sorted(member_names(inference, source)))
     is_built = source.is_package and not source.is_library and _NOT_CHECKED_IN.fullmatch(word)
     # A library's stubs, which may not be installed, have names that only type checkers import.
     is_in_stubs = TYPING in binding.guards and inference.libraries.is_third_party(source)
-    if (is_built or is_in_stubs or PLATFORM in binding.guards) and not suggestions.is_close:
+    is_late = binding.scope.kind == "function" and inference.libraries.is_third_party(source)
+    is_newer = is_late and _NEEDS_VERSION.search(module.document.text)
+    may_exist = is_built or is_in_stubs or is_newer or PLATFORM in binding.guards
+    if may_exist and not suggestions.is_close:
         return None
     span = in_code(block, word, *block.span(alias))[0]
     return Suspect(

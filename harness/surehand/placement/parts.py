@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from surehand.workspace.document import Document
+from surehand.workspace.layout import configures_app
 
 _GENERATED = re.compile(r"(?:^|/)migrations/(?:\d|versions/|env\.py)|(?:^|/)alembic/|_pb2\w*\.py$")
 # Modules that only connect the application to its framework.
 _WIRING = re.compile(
     r"^(?:urlpatterns|INSTALLED_APPS|down_revision)\b|get_[aw]sgi_application\(\)"
-    r"|^class \w+\((?:apps\.)?AppConfig\)|^    execute_from_command_line\(",
+    r"|^    execute_from_command_line\(",
     re.MULTILINE,
 )
 _MODEL = re.compile(r"^class \w+\(.*\b(?:Model|SQLModel|Base)\b|__tablename__", re.MULTILINE)
@@ -37,7 +38,8 @@ def is_generated(path: str) -> bool:
 
 
 def is_wiring(document: Document) -> bool:
-    return is_generated(document.path) or bool(_WIRING.search(document.text))
+    text = document.text
+    return is_generated(document.path) or configures_app(text) or bool(_WIRING.search(text))
 
 
 def is_application(documents: list[Document]) -> bool:

@@ -16,7 +16,7 @@ from surehand.semantic.loaders import loaded_as, loaded_by
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding, Scope
-from surehand.semantic.site import Site, classes_in
+from surehand.semantic.site import Site, classes_in, reads
 from surehand.semantic.values import (
     UNKNOWN,
     UNSEEN,
@@ -48,6 +48,8 @@ if TYPE_CHECKING:
 _MOST_FILES = 12  # a class with subclasses in more has too many to be worth reading
 _PASS_ON_FIRST = ("copy", "deepcopy", "replace", "evolve", "partial", "closing", "proxy")
 _FILL = ("append", "insert", "extend")
+_ONLY_READ = ("len", "sorted", "list", "set", "enumerate")
+_MAKE_ATTRIBUTES = ("namedtuple", "SimpleNamespace")
 _IMPORTERS = ("import_module", "importorskip")
 
 
@@ -127,8 +129,8 @@ class Heuristics:
         if isinstance(binding.value, ast.Call) and not any(isinstance(v, Class) for v in declared):
             if loaded := loaded_as(self._model, module, binding.value, binding.name):
                 return loaded
-        if isinstance(binding.value, ast.List) and binding.scope.kind == "function":
-            return self._filled(module, binding) or declared
+        if binding.kind == "variable" and not binding.annotation and not module.is_library:
+            declared = tuple(self._filled(module, binding, each) for each in declared)
         if any(declared):
             return declared
         if binding.kind == "parameter" and isinstance(binding.scope.node, ast.Lambda):
@@ -141,23 +143,21 @@ class Heuristics:
             return union([inference.infer(module, binding.scope, binding.value), UNKNOWN])
         return declared
 
-    def _filled(self, module: Module, binding: Binding) -> Values:
-        """Return a local list that starts empty, with what its function adds to it."""
-        inference, items = self._inference, []
-        if getattr(binding.value, "elts", None) or binding.annotation or binding.steps:
-            return ()
-        for use in binding.scope.block.names:
-            site = Site(module, use.scope, use.node)
-            if dotted(use.node) != binding.name or use.scope is not binding.scope:
-                continue
-            method = site.at(site.parent) if isinstance(site.parent, ast.Attribute) else None
-            if method and (call := method.call) and call.args and last_name(call) in _FILL:
-                given = inference.at(site.at(call.args[-1]))
+    def _filled(self, module: Module, binding: Binding, value: Value) -> Value:
+        """Return a list with what is added to it through this variable, and any other as it is."""
+        if not (isinstance(value, Instance) and value.of.name == "list" and _is_builtin(value)):
+            return value
+        is_empty = isinstance(binding.value, ast.List) and not binding.value.elts
+        items = [] if is_empty else list(value.items) or [UNKNOWN]
+        for use in reads(Site(module, binding.scope, binding.node), binding.name):
+            call = use.at(use.parent).call if isinstance(use.parent, ast.Attribute) else None
+            if call and call.args and last_name(call) in _FILL:
+                given = self._inference.at(use.at(call.args[-1]))
                 is_many = last_name(call) == "extend"
-                items += [inference.step(each, "each") for each in given] if is_many else [given]
-            elif isinstance(site.parent, ast.AugAssign) or _may_be_filled(site):
+                items += [self._inference.step(v, "each") for v in given] if is_many else [given]
+            elif is_empty and use.argument_of and last_name(use.argument_of) not in _ONLY_READ:
                 items.append(UNKNOWN)
-        return inference.instance_of("list", (union(items),)) if items else ()
+        return Instance(value.of, (union(items),)) if items else value
 
     def _sorted_item(self, module: Module, function: Scope) -> Values:
         """Return what `sorted(rows, key=lambda row: ...)` passes to its key."""
@@ -172,10 +172,11 @@ class Heuristics:
         return ()
 
     def _parameter(self, function: Function, binding: Binding) -> Values:
+        passed = self._model.callers.passed(function, binding)
         for framework in self._inference.libraries.installed:
             if (known := framework.parameter(self._inference, function, binding)) is not None:
-                return known
-        return self._model.callers.passed(function, binding)
+                return union([known, tuple(filter(None, passed))])
+        return passed
 
     def attribute(self, value: Value, name: str, declared: Values) -> Values:
         """A class may leave it to its subclasses to say what an attribute holds."""
@@ -202,6 +203,8 @@ class Heuristics:
         model, inference = self._model, self._inference
         owners = [c for e in inference.libraries.of_applications for c in e.having(inference, name)]
         if not owners or LibraryText(model, name).is_member_anywhere():
+            return UNKNOWN
+        if any(inference.search(name, each) for each in _MAKE_ATTRIBUTES):
             return UNKNOWN
         classes = (c for module in inference.search(name) or () for c in classes_in(module, name))
         owners += (each for each in classes if own_member(each, name))
@@ -262,12 +265,6 @@ def is_library_function(value: Value) -> bool:
     if isinstance(value, Function):
         return value.module.is_library and value.receiver is None
     return value == UNSEEN or (isinstance(value, Class) and value.module.is_library)
-
-
-def _may_be_filled(variable: Site) -> bool:
-    """Return whether a list is given to code that may add to it."""
-    call = variable.argument_of
-    return bool(call) and last_name(call) not in ("len", "sorted", "list", "set", "enumerate")
 
 
 def _is_builtin(value: Value) -> bool:

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import Block, Scope
 from surehand.semantic.values import Class
-from surehand.syntax.nodes import FunctionNode, children
+from surehand.syntax.nodes import FunctionNode, children, last_name
 
 _PARENTS: WeakKeyDictionary[Block, dict[ast.AST, ast.AST]] = WeakKeyDictionary()
 
@@ -96,6 +96,18 @@ def classes_in(module: Module, *words: str) -> Iterator[Class]:
     blocks = module.blocks_holding(*words)
     scopes = (module.whole(s) for block in blocks for s in block.scopes if s.kind == "class")
     return (Class(module, scope) for scope in dict.fromkeys(scopes))
+
+
+def reads(near: Site, name: str) -> Iterator[Site]:
+    """Yield the uses of a variable, other than calls of it."""
+    module = near.module
+    near.block.expand()
+    home = module.home_of(name, near.scope)
+    for block in module.blocks_holding(name) if home.kind == "module" else [near.block]:
+        for use in (each for each in block.names if last_name(each.node) == name):
+            site = Site(module, use.scope, use.node)
+            if module.home_of(name, use.scope) is home and not site.call:
+                yield site
 
 
 def keyword_value(call: ast.AST | None, name: str) -> ast.expr | None:

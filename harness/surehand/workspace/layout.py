@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from weakref import WeakKeyDictionary
 
@@ -115,3 +116,8 @@ def module_name(snapshot: Snapshot, path: str) -> str:
     name, root = max(holders, key=lambda e: len(e[1]), default=("", import_root(snapshot, path)))
     stem = posixpath.splitext(posixpath.join(name, path[len(root) :].lstrip("/")))[0]
     return stem.removesuffix("/__init__").replace("/", ".")
+
+
+def configures_app(text: str) -> bool:
+    """Return whether a module has a Django app's settings. It runs before any model may exist."""
+    return re.search(r"(?m)^class \w+\([^)]*AppConfig\b", text) is not None

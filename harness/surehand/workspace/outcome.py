@@ -101,6 +101,8 @@ class Outcome:
         cls, proposal: Proposal, summary: str, findings: Iterable[Finding] = ()
     ) -> Outcome:
         checks, unchecked = proposal.checks, proposal.unchecked
+        if any(each.path.endswith(("pyproject.toml", "setup.cfg")) for each in proposal.changes):
+            summary += "\nIf this changes an entry point, install the project again."
         return cls(
             "proposed", summary, proposal, tuple(findings), checks=checks, unchecked=unchecked
         )

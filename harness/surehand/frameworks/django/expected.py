@@ -18,6 +18,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import UNSEEN_RESULT, class_of
 from surehand.syntax.nodes import last_name
+from surehand.workspace.layout import is_test_file
 
 _GENERIC = (
     r"Generic(?:ForeignKey|Relation|TabularInline|StackedInline)|generic_inlineformset_factory"
@@ -40,6 +41,7 @@ def doubts(selection: Selection) -> Iterator[Doubt]:
     yield from _supplied(selection)
     yield from _copied(selection)
     yield from _built(selection)
+    yield from _labelled(selection)
     yield from _chosen_by_clients(selection)
 
 
@@ -55,9 +57,26 @@ def _supplied(selection: Selection) -> Iterator[Doubt]:
             reason = f"Django or a query gives `{cls.name}` an attribute `{word}`, by that name."
             yield Doubt.at(selection.definition, reason)
         managers = rf"""managers=\[[^]]*?['"]{word}['"]"""
-        if re.search(managers, Migrations.of(selection, cls).text):
-            reason = f"A migration records the manager `{word}`, so this needs a new one."
+        migrations = Migrations.of(selection, cls)
+        if (is_manager and migrations) or re.search(managers, migrations.text):
+            reason = "Migrations record a manager that is not `objects`, so this needs a new one."
             yield Doubt.at(selection.definition, reason)
+
+
+def _labelled(selection: Selection) -> Iterator[Doubt]:
+    """Yield where a test expects the label that Django makes from the field's name."""
+    if all(each.has_label for each in model_fields(selection)):
+        return
+    label, texts = selection.word.replace("_", " "), selection.model.texts
+    shown = label.capitalize()
+    pattern = rf"""(?<=['">]){shown}(?=['":<])|with this {shown} """
+    pattern += rf"|\b(?:{label}|{shown})\b" if " " in label else ""
+    for path in sorted(filter(is_test_file, {*texts.containing(label), *texts.containing(shown)})):
+        for each in re.finditer(
+            rf"(?m)^[^#\n]*\bassert[^#\n]*?({pattern})", texts.files[path].content
+        ):
+            reason = f"Django makes this label from `{selection.word}`, so it would change."
+            yield Doubt(path, *each.span(1), reason)
 
 
 def _built(selection: Selection) -> Iterator[Doubt]:

@@ -11,7 +11,7 @@ from surehand.frameworks.django.options import FORM, VIEW
 from surehand.frameworks.django.renaming import SERIALIZER, model_fields, showing
 from surehand.frameworks.django.urls import REVERSERS, ROUTES
 from surehand.frameworks.reading import argument
-from surehand.semantic.references.destinations import destinations
+from surehand.semantic.references.destinations import destinations_of_key
 from surehand.semantic.references.key_flow import container_of
 from surehand.semantic.references.listings import listings
 from surehand.semantic.references.selection import Selection
@@ -108,7 +108,7 @@ class Keys:
         if not is_test_file(key.module.path):
             return False
         if isinstance(key.parent, ast.Dict):
-            ends = list(destinations(self._model, key))
+            ends = destinations_of_key(self._model, key)
             is_met = bool(ends) and all(any(map(_is_reply, _compared(each))) for each in ends)
         else:
             is_stored = isinstance(getattr(key.parent, "ctx", None), ast.Store)

@@ -79,6 +79,12 @@ class Field:
             if has
         ]
 
+    @property
+    def has_label(self) -> bool:
+        """Whether its label is written out. A relation's first argument is its model."""
+        first = None if self.is_relation else argument(self.call, 0, "")
+        return bool(self.option("verbose_name") or (first and strings_in(first.node)))
+
     def option(self, name: str) -> Site | None:
         return argument(self.call, -1, name)
 
@@ -331,7 +337,7 @@ class Models:
             return self.queryset(model)
         if name in _OF_EVERY_MODEL or self._inference.hierarchy.member(model, name):
             return None
-        if field := self.accessors(model).get(name):
+        if isinstance(owner, Instance) and (field := self.accessors(model).get(name)):
             is_one = "OneToOneField" in field.kinds
             return instance(field.owner) if is_one else self.default_manager(field.owner)
         return None

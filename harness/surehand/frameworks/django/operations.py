@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from surehand.frameworks.django import replay
 from surehand.frameworks.django.migrations import Code, Migrations, Step, call, operation
 from surehand.frameworks.django.models import Field, Models, app_folder
-from surehand.frameworks.reading import argument, class_at, outer_class, text_of
+from surehand.frameworks.reading import argument, class_at, keywords, outer_class, text_of
 from surehand.semantic.framework import Consequence
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.selection import Selection
@@ -23,6 +23,7 @@ _STATE_OPTIONS = (
     "ordering", "permissions", "default_permissions", "select_on_save", "verbose_name",
     "verbose_name_plural",
 )  # fmt: skip
+_OWN_NAMES = ("related_name", "related_query_name")
 _OF_MODELS = "django.db.models."
 RECORDED = "Migrations record this. Run `makemigrations` after the edit."
 
@@ -106,7 +107,7 @@ def recorded(
     selection: Selection, new: str, migrated: Collection[Class] = ()
 ) -> Iterator[Consequence | Step]:
     """Yield for the names in options that migrations record, less the `Meta` of these models."""
-    models, limited = Models(selection.model.inference), list[Field]()
+    models, beside = Models(selection.model.inference), list[Field]()
     yield from replay.edited_helpers(selection)
     for each in selection.occurrences:
         site = each.site
@@ -117,17 +118,20 @@ def recorded(
         if not holder or not models.of(holder) or not Migrations.of(selection, holder):
             continue
         if holder == cls:
-            limited += models.fields(cls).values()
+            beside += models.fields(cls).values()
         elif holder not in migrated:
             yield Doubt.at(each, RECORDED)
-    for field in dict.fromkeys(limited):
-        if _holds(selection, field.option("limit_choices_to")):
-            is_plain = models.tables(field.owner) == [field.owner] and field.name != selection.word
-            yield from (
-                alter_relation(selection, field, new)
-                if is_plain
-                else [Doubt.of_node(field.call, RECORDED)]
-            )
+    for field in (each for each in dict.fromkeys(beside) if each.is_stored):
+        # `RenameField` sees to `to_field` itself.
+        options = [*keywords(field.call), *map(field.call.at, getattr(field.call.node, "args", ()))]
+        given = [e for e in options if getattr(e.node, "arg", "") not in ("to_field", *_OWN_NAMES)]
+        if not any(_holds(selection, each) for each in given):
+            continue
+        is_alone = models.tables(field.owner) == [field.owner] and field.name != selection.word
+        if field.is_relation and is_alone:
+            yield from alter_relation(selection, field, new)
+        else:
+            yield Doubt.of_node(field.call, RECORDED)
 
 
 def _by_app(selection: Selection, tables: list[Class]) -> Iterator[tuple[Migrations, list[Class]]]:
@@ -149,9 +153,9 @@ def _holds(selection: Selection, site: Site | None) -> bool:
 def _options(selection: Selection, model: Class, new: str) -> dict[str, object] | Doubt:
     """Return the model's options afterwards, if they name the field. `RenameField` leaves them."""
     models, options = Models(selection.model.inference), {}
-    for name in ("indexes", "constraints"):
+    for name in ("indexes", "constraints", "order_with_respect_to"):
         if (site := models.meta(model, name)) and _holds(selection, site):
-            reason = f"These {name} name `{selection.word}`, and need a migration too."
+            reason = f"`{selection.word}` is in `{name}`, which would need a migration too."
             return Doubt.of_node(site, reason)
     sites = {name: site for name in _STATE_OPTIONS if (site := models.meta(model, name))}
     for name, site in sites.items() if any(_holds(selection, e) for e in sites.values()) else ():

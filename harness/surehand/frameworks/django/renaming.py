@@ -17,7 +17,6 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import Class
-from surehand.syntax.nodes import strings_in
 from surehand.workspace.document import is_python
 
 CHOICES = "django.db.models.Choices"
@@ -93,7 +92,7 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
         if field.is_relation:
             made = _MADE_FROM_RELATION.replace("MODEL", field.owner.name).replace("NAME", word)
             yield from doubts_at(selection, made, word, f"Django makes this name from `{word}`.")
-        if not field.option("verbose_name") and not any(strings_in(a) for a in _labels(field)):
+        if not field.has_label:
             yield f"Forms and the admin make their label from `{word}`, so that changes too."
         yield from _misnamed(selection, new)
     yield from recorded(selection, new, family) if fields else ()
@@ -126,11 +125,6 @@ def of_reverse_name(selection: Selection, new: str) -> Iterator[Consequence | St
 def _misnamed(selection: Selection, new: str) -> Iterator[Doubt]:
     if "__" in new or new.endswith("_") or new == "pk":
         yield Doubt.at(selection.definition, f"Django does not allow a field named `{new}`.")
-
-
-def _labels(field: Field) -> list[ast.expr]:
-    """Return the argument that may be the label. A relation's first argument is its model."""
-    return [] if field.is_relation else getattr(field.call.node, "args", [])[:1]
 
 
 def of_choice(selection: Selection) -> Iterator[Consequence]:

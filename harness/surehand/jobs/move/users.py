@@ -16,9 +16,11 @@ from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.module import Module
 from surehand.syntax.imports import Import
-from surehand.syntax.nodes import dotted
+from surehand.syntax.nodes import FunctionNode, dotted
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file, module_name
+
+_PATCHES = re.compile(r"(?i)patch|setattr|mock")
 
 
 class Users:
@@ -49,13 +51,12 @@ class Users:
     def rebound(self, name: str) -> bool:
         """Tell whether a function or a test replaces a global of the old module."""
         stem, texts = re.escape(self.stem), self.draft.model.texts
-        pattern = re.compile(
-            rf"(?:[\"']{re.escape(self.old_name)}|\}}|\+ [\"'])\.{name}[\"']"
-            rf"|\b{stem}\w*,\s*[\"']{name}[\"']|\b{stem}\.{name} *= "
-        )
+        by_path = re.compile(rf"(?:[\"']{re.escape(self.old_name)}|\}}|\+ [\"'])\.{name}[\"']")
+        on_module = re.compile(rf"\b{stem}\w*,\s*[\"']{name}[\"']|\b{stem}\.{name} *= ")
         is_declared = re.search(rf"\bglobal [\w, ]*\b{name}\b", self.source.document.text)
         return bool(is_declared) or any(
-            name in text and pattern.search(text)
+            name in text
+            and (on_module.search(text) or (by_path.search(text) and _PATCHES.search(text)))
             for text in (texts.of(path).content for path in texts.sources_holding(self.stem))
         )
 
@@ -72,7 +73,11 @@ class Users:
                 draft.doubt_at(
                     source, node, f"A patch of `{self.old_name}.{name}` would no longer reach this."
                 )
-        followed = self._follow_text(name, docs=docs, leaves_strings=stays_patched)
+        # A decorator may have made the old path a function's lasting name, as a task's is.
+        is_name = is_kept and any(
+            isinstance(each, FunctionNode) and each.decorator_list for each in source.globals[name]
+        )
+        followed = self._follow_text(name, docs=docs, leaves_strings=stays_patched or is_name)
         for use in uses:
             if isinstance(use.node, ast.alias):
                 self._import(use, use.node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -44,6 +45,7 @@ class Callees:
     def doubts(self) -> Iterator[Doubt]:
         """A required argument that only a splat can give, from a dict that shows no such key."""
         yield from self._of_wrappers()
+        yield from self._of_signals()
         keys = {each.path for each in self._selection.occurrences if each.role == "key"}
         keys |= {
             each.path for each in self._selection.others if each.role == "key" and each.is_open
@@ -66,6 +68,16 @@ class Callees:
                 around = [p for _, p in each.site.ancestry() if isinstance(p, FunctionNode)]
                 if any(outer in decorators for outer in around[1:]):
                     yield Doubt.about(each, f"This wrapper may get the keyword `{self._word}`.")
+
+    def _of_signals(self) -> Iterator[Doubt]:
+        """A signal calls its receivers with keywords, however they come to be connected to it."""
+        open_ended = {each.scope for each in self._selection.takers if each.node.args.kwarg}
+        for use in filter(is_passed_around, self._calls.uses if open_ended else ()):
+            is_ours = any(getattr(e, "scope", None) in open_ended for e in self._model.type_of(use))
+            library = recipient(self._model.inference, use)
+            is_lost = is_ours and (not library or library.is_standard)
+            if is_lost and ".connect(" in use.module.document.text:
+                yield Doubt.of_node(use, f"A signal may pass `{self._word}` to this by its name.")
 
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:
         """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
@@ -119,9 +131,20 @@ class Callees:
             and site.scope.block in (p.block for p in each.module.parts(each.scope))
             for each in self._calls.own_decorators
         )
-        if not is_named and not is_wrapped and not self._calls.is_passed_around:
+        may_hold_us = self._calls.is_passed_around and (not is_method or self._is_stored(name))
+        if not is_named and not is_wrapped and not may_hold_us:
             return False
         return True if self._is_only_taker else doubt
+
+    def _is_stored(self, attribute: str) -> bool:
+        """Return whether the project may put a function into an attribute of this name."""
+        texts = self._model.texts
+        stored = re.compile(
+            rf"""\b{attribute}\s*[:=]|['"]{attribute}['"]|def {attribute}\(self\)"""
+        )
+        return any(
+            stored.search(texts.sources[p].content) for p in texts.sources_holding(attribute)
+        )
 
     def _of_methods(self, site: Site, name: str) -> list[bool]:
         """For each method of that name that could take the keyword, whether it is ours."""

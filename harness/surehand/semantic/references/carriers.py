@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.signatures import bind_arguments
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, reads
 from surehand.semantic.values import Function
-from surehand.syntax.nodes import FunctionNode, last_name, parameters_of
+from surehand.syntax.nodes import FunctionNode, parameters_of
 
 _MOST_STEPS = 3
 _CONTAINERS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.IfExp)
@@ -50,18 +50,6 @@ def _next(model: SemanticModel, value: Site) -> Iterator[Site]:
                 given = bind_arguments(call, callee)
                 for name in (each for each in given if given[each] is child):
                     yield from reads(Site(callee.module, callee.scope, callee.node), name)
-
-
-def reads(near: Site, name: str) -> Iterator[Site]:
-    """Yield the uses of a variable, other than calls of it."""
-    module = near.module
-    near.block.expand()
-    home = module.home_of(name, near.scope)
-    for block in module.blocks_holding(name) if home.kind == "module" else [near.block]:
-        for use in (each for each in block.names if last_name(each.node) == name):
-            site = Site(module, use.scope, use.node)
-            if module.home_of(name, use.scope) is home and not site.call:
-                yield site
 
 
 def _own_functions(model: SemanticModel, site: Site) -> list[Function]:

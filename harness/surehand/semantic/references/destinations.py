@@ -6,9 +6,8 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from surehand.semantic.model import SemanticModel
-from surehand.semantic.references.carriers import reads
 from surehand.semantic.signatures import bind_arguments
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, reads
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, decorator_names, last_name, parameters_of
 
@@ -19,23 +18,25 @@ _MAKE_NEW = ("dict", "list", "defaultdict", "OrderedDict", "get_context_data")
 _LITERALS = ast.Dict | ast.List | ast.DictComp | ast.ListComp
 
 
-def destinations(model: SemanticModel, key: Site) -> Iterator[Site]:
-    """Yield each expression at which the mapping of a written key goes out of sight."""
-    match key.parent:
-        case ast.Dict() as literal:
-            found: list[Site] | None = [key.at(literal)]
-        case ast.Subscript(mapping, _, ast.Store()):
-            found = _holding(key.at(mapping))
-        case _:
-            found = None
-    queue = found or []
-    yield from [key] * (found is None)
+def destinations(model: SemanticModel, value: Site) -> Iterator[Site]:
+    """Yield each expression at which a value, or what is made of it, goes out of sight."""
+    queue = [value]
     for site in queue:
         following = _next(model, site) if len(queue) < _MOST_PLACES else None
         if following is None:
             yield site
         else:
             queue += [each for each in dict.fromkeys(following) if each not in queue]
+
+
+def destinations_of_key(model: SemanticModel, key: Site) -> list[Site]:
+    """Return those of the mapping in which a key is written, or else the key itself."""
+    match key.parent:
+        case ast.Dict() as literal:
+            return list(destinations(model, key.at(literal)))
+        case ast.Subscript(mapping, _, ast.Store()) if uses := _holding(key.at(mapping)):
+            return [each for use in uses for each in destinations(model, use)]
+    return [key]
 
 
 def _next(model: SemanticModel, value: Site) -> list[Site] | None:

@@ -59,9 +59,8 @@ def weigh(selection: Selection) -> Evidence:
                 found = each.is_open and callees.decide(each)
                 return found or (decided[each] if each in decided else strings.decide(each))
             case "key":
-                return _first(
-                    each, strings.as_setting, callees.decide, reflection.decide, by_library
-                )
+                of_keys = callees.decide, reflection.decide, mappings.as_attribute
+                return _first(each, strings.as_setting, *of_keys, by_library)
             case "text":
                 of_code = reflection.decide, embedded.decide, printed.decide
                 return _first(each, strings.as_setting, *of_code, by_library)

@@ -109,7 +109,13 @@ def all_exposures(selection: Selection) -> Iterator[Exposure]:
     for cls in dict.fromkeys([*owners, *selection.classes, *holders]):
         yield from of_class(model.inference, cls)
         if cls in owners and (outer := cls.scope.outer) and outer.kind == "class":  # as `Meta` is
-            inherited = of_class(model.inference, Class(cls.module, cls.module.whole(outer)))
+            holder = Class(cls.module, cls.module.whole(outer))
+            inherited = list(of_class(model.inference, holder))
+            made = (
+                each for each in model.uses(cls.name) if each.call and each.scope.kind == "class"
+            )
+            if any(each.scope.class_name == holder.name for each in made):  # as in `_meta = Meta()`
+                inherited += _handed(selection, holder, holder.name)
             yield from (replace(each, subject=cls) for each in inherited)
         yield from _handed(selection, cls, cls.name)
         yield from by_dotted_path(selection, cls) if cls not in selection.classes else ()

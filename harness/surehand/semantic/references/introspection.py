@@ -53,6 +53,8 @@ class Introspection:
         match site.node:
             case ast.Call(ast.Name("type"), [instance]) | ast.Attribute(instance, "__class__"):
                 site = site.at(instance)
+                if not any(self._model.type_of(site)) and self._is_named_after_us(instance):
+                    return True
         classes = (class_of(each) for each in self._model.type_of(site))
         if any(each and each.itself in self._kin for each in classes):
             return True
@@ -61,6 +63,12 @@ class Introspection:
             found = self._model.inference.namespaces.lookup(site.module, site.scope, name)
             return bool(found and found.bindings[0].kind == "parameter") and name != "self"
         return any(f"{e.name}.__subclasses__" in site.surroundings.source for e in self._kin)
+
+    def _is_named_after_us(self, variable: ast.expr) -> bool:
+        """Return whether it is called as a `reader` is, after a class such as `RstReader`."""
+        name = last_name(variable).rpartition("_")[2].capitalize()
+        own = (each for each in self._kin if not each.module.is_library)
+        return len(name) > 2 and any(each.name.endswith(name) for each in own)
 
     @cached_property
     def _kin(self) -> list[Class]:

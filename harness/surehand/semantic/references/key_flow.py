@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
-from surehand.semantic.references.destinations import destinations
+from surehand.semantic.references.destinations import destinations_of_key
 from surehand.semantic.references.exposure import (
     Library,
     library_behind,
@@ -22,7 +22,7 @@ from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_na
 
 def is_only_shown(selection: Selection, key: Site) -> bool:
     """Return whether the key's mapping goes to nothing but a template, a message or a reply."""
-    ends = list(destinations(selection.model, key))
+    ends = destinations_of_key(selection.model, key)
     return bool(ends) and all(_is_shown(selection, each) for each in ends)
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from surehand.semantic.hierarchy import is_record
+from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.exposure import outermost, recipient
 from surehand.semantic.references.name_flow import is_for_debugging
 from surehand.semantic.references.selection import Selection
@@ -23,6 +24,10 @@ _COPIES = re.compile(
 )
 _REPLIES = re.compile(r"\b(?:\w*(?i:json)\w*Response|jsonify|Response)\(|Response\(.*(?:json|dump)")
 _SENDS = re.compile(r"\.(?:post|put|publish\w*|basic_publish|send\w*|produce|[lr]push)\(|urlopen\(")
+_WRITE = (
+    "dump", "safe_dump", "write", "write_text", "write_bytes", "writerow", "writerows",
+    "DictWriter",
+)  # fmt: skip
 _MOST_CALLS = 2  # between a listing and the reply that holds it
 
 
@@ -98,6 +103,12 @@ def _with_items(values: Values) -> Values:
     """Add what a list or a query holds."""
     groups = (group for each in values if isinstance(each, Instance) for group in each.items)
     return (*values, *(item for group in groups for item in group))
+
+
+def is_saved(selection: Selection, listing: Site) -> bool:
+    """Return whether the listing's names may be written to a file, which outlives the code."""
+    ends = () if is_test_file(listing.module.path) else destinations(selection.model, listing)
+    return any(last_name(each.argument_of) in _WRITE for each in ends)
 
 
 def is_served(selection: Selection, listing: Site, calls: int = _MOST_CALLS) -> bool:

@@ -12,13 +12,18 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.references.calls import Calls
+from surehand.semantic.references.computed import built_names, is_on, lookups
+from surehand.semantic.references.exposure import recipient
+from surehand.semantic.references.introspection import modules_near
 from surehand.semantic.references.key_flow import is_only_shown
-from surehand.semantic.references.listings import is_copied, is_field, is_served, listings
+from surehand.semantic.references.keywords import KEY_METHODS
+from surehand.semantic.references.listings import is_copied, is_field, is_saved, is_served, listings
+from surehand.semantic.references.name_flow import is_foreign, looped_mapping
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.written_keys import is_written_out
 from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
-from surehand.syntax.nodes import string_value
+from surehand.syntax.nodes import last_name, string_value
 from surehand.workspace.layout import is_test_file
 
 _SQL = re.compile(r"\s*(?:create table|insert into|select|update)\s", re.IGNORECASE)
@@ -47,16 +52,45 @@ class Mappings:
             is_reached = bool(is_data) or has_placeholder(site, self._word)
         return is_reached and f"This may meet the fields that {self._travelling[0].place} lists."
 
+    def as_attribute(self, key: Occurrence) -> Decision:
+        """For the key of a mapping that we lose sight of, where a loop sets attributes by keys."""
+        if not (key.site and key.is_open and self._setter) or is_only_shown(
+            self._selection, key.site
+        ):
+            return False
+        return f"This may be set as an attribute, by the loop at {self._setter.place}."
+
     def doubts(self, is_spelt: bool) -> Iterator[Doubt]:
         """If a string in doubt `is_spelt` as the name, the call is not asked about as well."""
         word = self._word
-        for each in (each for each in self._listings if is_served(self._selection, each)):
-            yield Doubt.of_node(each, f"Another program may get this, with the key `{word}`.")
+        for each in self._listings:
+            if is_served(self._selection, each):
+                yield Doubt.of_node(each, f"Another program may get this, with the key `{word}`.")
+            elif is_saved(self._selection, each):
+                yield Doubt.of_node(each, f"This may be saved to a file, with the key `{word}`.")
+            elif self._fills_library(each):
+                yield Doubt.of_node(each, f"This gives a library the keyword `{word}`.")
+        for each in built_names(self._selection) if self._listings else ():
+            if isinstance(each.parent, ast.Subscript) or last_name(each.argument_of) in KEY_METHODS:
+                yield Doubt.of_node(each, f"This may be the key `{word}` of a listing of fields.")
         for each in () if is_spelt else self._splats:
             is_unseen = self._calls.is_from_library(each) or not is_written_out(self._model, each)
             if is_unseen and not is_test_file(each.module.path):
                 yield Doubt.of_node(each, f"This may have the key `{word}`, unseen by the code.")
         yield from () if self._is_kept else self._of_namesakes()
+
+    def _fills_library(self, listing: Site) -> bool:
+        """Return whether it is splatted into a library, as in `Client(**asdict(options))`."""
+        inference, reach = self._model.inference, self._selection.index.keywords.of_dict(listing)
+        if any(each.is_parameter and each.is_outside for each in reach.symbols):
+            return True
+        splats = (each for each in reach.ends if getattr(each.parent, "arg", "") is None)
+        return not reach.is_taken and any(
+            (library := recipient(inference, each))
+            and not library.is_standard
+            and not inference.libraries.named(library.package)
+            for each in splats
+        )
 
     def _of_namesakes(self) -> Iterator[Doubt]:
         """Yield the fields and parameters that fill ours through a mapping, or that ours fills."""
@@ -74,6 +108,21 @@ class Mappings:
     @cached_property
     def _listings(self) -> list[Site]:
         return [] if self._is_kept else listings(self._selection)
+
+    @cached_property
+    def _setter(self) -> Site | None:
+        """A `setattr` near our classes, in a loop over a mapping whose keys are not seen there."""
+        selection, model = self._selection, self._model
+        owners = selection.owners if selection.has_fields and not self._is_kept else []
+        family = [each for cls in owners for each in (cls, *model.subclasses(cls))]
+        for module in modules_near(model, family, ["setattr("]):
+            for block in module.blocks_holding("setattr("):
+                for call in lookups(Site(module, block.scopes[0], ast.Pass())):
+                    mapping = looped_mapping(call) if last_name(call.node) == "setattr" else None
+                    is_unseen = mapping and is_foreign(mapping) and not self._calls.is_seen(mapping)
+                    if is_unseen and is_on(selection, call) is not False:
+                        return call
+        return None
 
     @cached_property
     def _splats(self) -> list[Site]:

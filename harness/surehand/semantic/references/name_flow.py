@@ -121,9 +121,12 @@ def origins(site: Site, steps: int = 4) -> Iterator[ast.AST]:
 
 
 def looped_mapping(site: Site) -> Site | None:
-    """Return the `data` of the `for key, value in data.items()` around a site."""
+    """Return the `data` of a `for key, value in data.items()`, or its like, around a site."""
     for _, parent in site.ancestry():
         match parent:
             case ast.For(_, ast.Call(ast.Attribute(mapping, "items"))):
                 return site.at(mapping)
+            case ast.For(ast.Name(key), ast.Name(name) as mapping):
+                if f"{name}[{key}]" in site.at(parent).source:
+                    return site.at(mapping)
     return None

@@ -25,6 +25,7 @@ from surehand.workspace.layout import module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
 _OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
+_DATA = (".json", ".yaml", ".yml")
 _HAVE_COLUMNS = frozenset({"pandas", "geopandas", "pyspark"})
 # Code that makes an object's attributes from keys that it is given.
 _BAG_WORDS = ("SimpleNamespace", "namedtuple", "__getattr__")
@@ -78,8 +79,7 @@ class Receivers:
         if not selection.owners:
             return word.isupper() and f"This template may read the setting `{word}`."
         rivals = self._rivals(selection.definition.path)
-        has_key = any(e.role in ("key", "keyword") and e.site for e in selection.others)
-        if not rivals and not has_key:
+        if not rivals and not self._with_key:
             return True
 
         def fits(classes: Iterable[Class | None]) -> bool:
@@ -116,9 +116,18 @@ class Receivers:
         if bound is None or len(bound) > 1:
             return set()
         others = set(re.findall(rf"(?<![\w.]){name}\.([^\W\d]\w*)", page)) - {self._word}
-        keys = (e.site for e in self._selection.others if e.role in ("key", "keyword") and e.site)
-        sources = (set(WORD.findall(each.surroundings.source)) for each in keys)
-        return set() if any(others <= each for each in sources) else others
+        words = (set(WORD.findall(texts.of(path).content)) for path in self._with_key)
+        return set() if any(others <= each for each in words) else others
+
+    @cached_property
+    def _with_key(self) -> set[str]:
+        """The files in which a mapping has the word as a key. A fixture's follow the rename."""
+        return {
+            each.path
+            for each in self._selection.others
+            if (each.role in ("key", "keyword") and each.site)
+            or (each.role == "data" and each.path.endswith(_DATA) and "fixtures/" not in each.path)
+        }
 
     def decide_on_lazy(self) -> Decision:
         """For `module.word`, where the module gets its names at run time."""
@@ -161,7 +170,10 @@ class Receivers:
     def _rivals(self, path: str) -> list[Class | None]:
         """None stands for an object that gets the attribute at run time."""
         is_private = self._word.startswith("_")
-        theirs = () if is_private else self._libraries.owners_near(path)
+        theirs = self._libraries.owners_near(path)
+        if is_private:  # Code reaches into a library at times, but hardly into the standard one.
+            is_theirs = self._model.inference.libraries.is_third_party
+            theirs = [each for each in theirs if each and is_theirs(each.module)]
         return [*self._own_rivals, *theirs, *[None] * (not is_private and self._may_be_data(path))]
 
     def _may_be_data(self, path: str) -> bool:
