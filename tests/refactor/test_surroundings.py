@@ -163,3 +163,42 @@ def test_a_changed_entry_point_needs_a_new_install(project):
         "pyproject.toml": '[project.scripts]\ntool = "tool:main"\n',
     })  # fmt: skip
     assert "install the project again" in project.run("rename", target="main", newName="go").summary
+
+
+def test_a_top_level_module_gets_no_relative_import(project):
+    project.write({
+        "src/shop/__init__.py": "",
+        "src/shop/rates.py": "RATE = 1\n",
+        "src/shop/sums.py": "from .rates import RATE\ndef total(): return RATE\n",
+    })  # fmt: skip
+    project.apply(project.run("move", targets=["src/shop/sums.py::total"], to="src/totals.py"))
+    assert project.read("src/totals.py").startswith("from shop.rates import RATE\n")
+
+
+def test_a_module_is_imported_by_name_though_its_package_hides_it(project):
+    project.write({
+        "cli/__init__.py": "from cli.run import run\n",
+        "cli/run.py": "def run(): pass\n",
+        "main.py": "import importlib\nimportlib.import_module('cli.run')\n",
+    })  # fmt: skip
+    project.apply(project.run("rename", target="cli/run.py", newName="start"))
+    assert "import_module('cli.start')" in project.read("main.py")
+
+
+def test_a_module_that_is_passed_around_keeps_a_moved_name(project):
+    project.write({
+        "git.py": "def stage(): pass\n",
+        "main.py": "import git, typing\nclass Vcs(typing.Protocol):\n    def stage(self): ...\n"
+        "def chosen() -> Vcs: return git\nchosen().stage()\n",
+    })  # fmt: skip
+    project.apply(project.run("move", targets=["git.py::stage"], to="index.py"))
+    assert "from index import stage" in project.read("git.py")
+
+
+def test_a_patched_builtin_stops_a_move(project):
+    project.write({
+        "auth.py": "def ask(): return input()\n",
+        "test_a.py": "def test_it(mocker): mocker.patch('auth.input')\n",
+    })  # fmt: skip
+    (finding,) = project.run("move", targets=["auth.py::ask"], to="prompts.py").findings
+    assert "`auth.input` would no longer reach" in finding.message

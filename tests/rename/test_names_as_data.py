@@ -28,6 +28,11 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "a field that is picked from a configuration": OPTIONS
+    + """
+    def parse(config):
+        return {f.name: config[f.name] for f in ?dataclasses.fields(Options)}
+    """,
     "the class of an unknown object that is named after it": """
         class $RstReader: pass
         READERS = {"rst": $RstReader()}

@@ -17,6 +17,17 @@ LEVEL = "click.option('--level')"
 FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
 
 STOPS = {
+    "a keyword with which argparse makes an action": (
+        "import argparse\nclass Env(argparse.Action):\n"
+        "    def __init__(self, $required=True, **rest): super().__init__(**rest)\n"
+        "argparse.ArgumentParser().add_argument('-a', action=Env)\n", 4,
+    ),
+    "a patch whose path is put together": (
+        {
+            "hooks.py": "def $get_pre_env(): pass\nprint($get_pre_env())\n",
+            "test_a.py": "def test_it(mocker, kind):\n    mocker.patch(f'hooks.get_{kind}_env')\n",
+        }, 2,
+    ),
     "a private name that a library has too": (
         "import flask\nclass Api:\n    def __init__(self): self.$_converters = 1\n"
         "def of(rule): return rule._converters\nimport werkzeug\n", 4,
@@ -127,6 +138,29 @@ def test_stops_at_the_place(marked, files, line):
 
 
 FOLLOWED = {
+    "an action's own keyword": """
+        import argparse
+        class Env(argparse.Action):
+            def __init__(self, $env, **rest): super().__init__(**rest)
+        argparse.ArgumentParser().add_argument("-a", action=Env, $env="A")
+        """,
+    "a module that stands for a protocol": {
+        "git.py": "def $stage(): pass\n",
+        "vcs.py": """
+            import typing, git
+            class Vcs(typing.Protocol):
+                def $stage(self): ...
+            def chosen() -> Vcs: return git
+            chosen().$stage()
+            """,
+    },
+    "a stub that stands for a declared class": """
+        from pretend import stub
+        class Package:
+            $title = "a"
+        def show(package: Package): return package.$title
+        show(stub($title="b"))
+        """,
     "a callback, beside a method of something unknown": """
         def changed($action): return $action
         HOOKS = [changed]

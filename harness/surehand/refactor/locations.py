@@ -84,9 +84,8 @@ class Locations:
         root, folder = import_root(self._snapshot, f"{location}/_.py"), posixpath.dirname(here)
         if like.startswith("."):
             shared = posixpath.commonpath([folder, location])
-            if shared and (
-                shared != root or is_package(self._snapshot, shared) or shared == folder
-            ):
+            stays = shared == folder == posixpath.dirname(importer)
+            if shared and (shared != root or is_package(self._snapshot, shared) or stays):
                 up = folder[len(shared) :].count("/")
                 return "." * (up + 1) + location[len(shared) + 1 :].replace("/", ".")
         if any(is_under(location, each) for _, each in self._mapped):

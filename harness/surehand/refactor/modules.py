@@ -35,8 +35,9 @@ _DJANGO = re.compile(
     r"(?:^|/)(?:models|admin|apps|tasks|migrations(?:/.*)?|templatetags(?:/.*)?|management(?:/.*)?)$"
 )
 _SUFFIXES = "pyi?|txt|json|ya?ml|toml|cfg|ini|md|rst|html|log|db|csv|com|org"
+_IMPORTS = re.compile(r"import_module|__import__|importorskip|run_module|find_spec|sys\.modules")
 _TAKES_MODULE = re.compile(
-    r"import_module|__import__|importorskip|run_module|find_spec|reload|sys\.modules|patch|"
+    rf"{_IMPORTS.pattern}|reload|patch|"
     r"PackageLoader|\bfiles\(|get_data\(|resource_(?:filename|string|stream)|"
     r"getLogger|INSTALLED_APPS|pytest_plugins|py_modules|packages|include\(|_MODULE\b|URLCONF"
 )
@@ -297,7 +298,8 @@ def _follow_text(
         text = (to if is_python(path) else f"{to}/") if is_path else new
         member = re.match(r"[.:](\w+)", mention.after)
         is_sure = is_path or "." in old or bool(member and member[1] in members)
-        if is_hidden and not is_path and not member and " import" not in mention.after:
+        is_imported = " import" in mention.after or _IMPORTS.search(mention.before)
+        if is_hidden and not is_path and not member and not is_imported:
             continue  # it means what the package exports under the module's name
         if mention.kind == "prose":
             if docs and (is_sure or (mention.looks_like_code and not member)):

@@ -19,6 +19,7 @@ from surehand.semantic.values import (
     union,
 )
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, parameters_of
+from surehand.workspace.layout import module_name
 
 if TYPE_CHECKING:
     from surehand.semantic.model import SemanticModel
@@ -88,6 +89,16 @@ class Callers:
                     yield from _argument(site, call, reached, parameter)
                 elif reached or callee is None:
                     yield None
+
+    def is_module_passed(self, path: str) -> bool:
+        """Return whether a module is used as a value, so that any variable may hold it."""
+        name = module_name(self._model.snapshot, path).rpartition(".")[2]
+        return name.isidentifier() and any(
+            is_passed_around(site)
+            and not last_name(site.parent).endswith(("attr", "object", "patch", "dir", "reload"))
+            and any(getattr(each, "path", "") == path for each in self._inference.at(site))
+            for site in self._model.uses(name)
+        )
 
     def _functions(self, callee: Value, constructor: str) -> list[Function]:
         values = (

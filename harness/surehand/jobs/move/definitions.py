@@ -173,6 +173,10 @@ class Move:
                 borrows.search(texts.of(p).content) for p in texts.sources_holding(stem)
             ):
                 return True
+        model = self.draft.model
+        is_asked_for = any(isinstance(each.node, ast.Attribute) for each in model.uses(name))
+        if is_asked_for and model.callers.is_module_passed(source.path):
+            return True
         return is_found_by_name(self.draft, source.path, name)
 
     def _is_registered(self, name: str) -> bool:

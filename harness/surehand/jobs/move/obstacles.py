@@ -17,6 +17,7 @@ from surehand.refactor.loading import acts, changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import walk
+from surehand.semantic.namespaces import BUILTINS
 from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.introspection import Introspection
 from surehand.semantic.references.name_flow import follow
@@ -181,6 +182,12 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
         stuck = list(filter(source.is_deferred, Need(source, move.statements, name).eager))
         for use in stuck if stuck and users.rebound(name) else ():
             move.draft.doubt_at(source, use, f"`{name}` is rebound, and this would not see that.")
+    builtin = {
+        n.id: n for n in walk(move.statements) if isinstance(n, ast.Name) and n.id in BUILTINS
+    }
+    for name in (each for each in builtin if each not in source.globals and users.rebound(each)):
+        reason = f"A patch of `{users.old_name}.{name}` would no longer reach this."
+        move.draft.doubt_at(source, builtin[name], reason)
     for use in (n for n in walk(move.statements) if isinstance(n, ast.Name)):
         is_read = use.id not in move.names and not source.is_deferred(use)
         if is_read and not changes_in_place(source, use) and use.id in source.globals:

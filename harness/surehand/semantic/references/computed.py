@@ -78,12 +78,14 @@ class Computed:
                         yield Doubt(module.path, *span, f"{reason} here.")
 
     def _of_built(self) -> Iterator[Doubt]:
-        """`getattr(order, f"{side}_price")`, in any other module."""
+        """`getattr(order, f"{side}_price")` in any other module, or a patch's path made so."""
         selection = self._selection
         homes = [each.module.path for each in selection.owners]
         for name in built_names(selection):
             call = name.argument_of
-            if call and last_name(call) in _LOOKUPS and call.args[1:2] == [name.node]:
+            if any(last_name(call) in each.takes_dotted_path for each in self._model.frameworks):
+                yield Doubt.of_node(name, f"This may be the path of `{self._word}`.")
+            elif call and last_name(call) in _LOOKUPS and call.args[1:2] == [name.node]:
                 is_ours = is_on(selection, name.at(call))
                 is_near = any(self._model.imports.can_meet(e, name.module.path) for e in homes)
                 if is_ours or (is_ours is None and is_near):
@@ -198,7 +200,7 @@ def built_names(selection: Selection) -> Iterator[Site]:
 
 
 def _shape(node: ast.AST) -> str | None:
-    """Return a pattern for the strings that an expression can make, less a sign or an operator."""
+    """Return a pattern for the names that an expression can make, less any path or operator."""
     match node:
         case ast.JoinedStr(parts):
             text = "".join(string_value(each) or "{}" for each in parts)
@@ -210,7 +212,7 @@ def _shape(node: ast.AST) -> str | None:
             pass
         case _:
             return None
-    pieces = re.split(r"\{\w*\}", text.lstrip("-").partition("__")[0])
+    pieces = re.split(r"\{\w*\}", text.rpartition(".")[2].lstrip("-").partition("__")[0])
     return ".+".join(map(re.escape, pieces))
 
 

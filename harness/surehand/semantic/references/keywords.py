@@ -153,7 +153,9 @@ class Keywords:
     def _hands_on(self, site: Site, reach: Reach) -> bool:
         """As `partial(f, word=1)` does: a function among the arguments takes the keyword."""
         assert isinstance(site.node, ast.Call)
-        targets = [e.value for e in site.node.keywords if e.arg in ("target", "func", "cls")]
+        targets = [
+            e.value for e in site.node.keywords if e.arg in ("target", "func", "cls", "action")
+        ]
         for argument in (*site.node.args[:3], *targets):
             is_named = isinstance(argument, ast.Name | ast.Attribute)
             for value in self._inference.at(site.at(argument)) if is_named else ():

@@ -19,6 +19,7 @@ from surehand.semantic.values import (
     class_of,
 )
 
+MAKE_BAGS = ("SimpleNamespace", "stub", "Munch", "Bunch")  # their keywords become attributes
 _BAGS = ("Namespace", "SimpleNamespace", "Values")  # library classes that hold any attribute
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.references.computed import is_on, lookups, lookups_around
+from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.introspection import Introspection, modules_near
 from surehand.semantic.references.keywords import methods
@@ -140,7 +141,8 @@ class OwnName:
             given = update.args if update and last_name(update) == "update" else []
             is_filled = any(is_foreign(site.at(each)) for each in given)
             if not is_test_file(site.module.path):
-                yield Reading(site, is_key=is_filled, is_respelt=respells_items(site))
+                is_key = is_filled or any(map(_picks_from_data, destinations(model, site)))
+                yield Reading(site, is_key=is_key, is_respelt=respells_items(site))
 
     def _of_typed_dict(self) -> Iterator[Reading]:
         """Its keys are those of any data that is loaded as one."""
@@ -191,3 +193,13 @@ class OwnName:
                 uses = (*block.names, *block.attributes)
                 sites = (Site(module, use.scope, use.node) for use in uses)
                 yield from (each for each in sites if not is_for_debugging(each))
+
+
+def _picks_from_data(name: Site) -> bool:
+    """Return whether a name is looked up in a mapping from outside, as in `config[field.name]`."""
+    match name.parent:
+        case ast.Subscript(mapping, key, ast.Load()) | ast.Call(
+            ast.Attribute(mapping, "get"), [key, *_]
+        ):
+            return key is name.node and is_foreign(name.at(mapping))
+    return False

@@ -7,7 +7,7 @@ import ast
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import BUILTINS
 from surehand.semantic.references.keywords import Reach, methods, parameter
-from surehand.semantic.references.members import global_symbol, module_symbol
+from surehand.semantic.references.members import MAKE_BAGS, global_symbol, module_symbol
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding, Block, Scope, Use
 from surehand.semantic.site import Site
@@ -107,7 +107,7 @@ def _read_keyword(index: WordIndex, site: Site, keyword: ast.keyword) -> None:
     if index.is_partial:
         index.add_at(site, span, "keyword")
     elif not any(each.read_keyword(index, site, span) for each in index.model.frameworks):
-        is_bag = last_name(call) == "SimpleNamespace"
+        is_bag = last_name(call) in MAKE_BAGS
         if is_bag and (replaced := standing_in_for(index, site)):
             index.add_attribute(site.at(keyword), span, None, replaced)
             return

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from surehand.semantic.callers import is_passed_around
 from surehand.semantic.doctests import Examples
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import makes_property
 from surehand.semantic.references.library_text import LibraryText
+from surehand.semantic.references.members import MAKE_BAGS
 from surehand.semantic.references.second_opinion import SecondOpinion
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.signatures import count_fault, signatures
@@ -33,7 +33,7 @@ _MAKES_BAG = re.compile(
     r"SimpleNamespace\(\*\*(?!kw)|namedtuple\([^,()]+,\s*[\w.]+\(|__getattr__ = dict\."
     r"|def __getattr__\(self, (\w+).*\s+(?:try:\s+)?return self\[\1\]"
 )
-_MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", "SimpleNamespace")
+_MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", *MAKE_BAGS)
 
 
 class Receivers:
@@ -204,7 +204,7 @@ class Receivers:
                 if last_name(call) in _MAKE_ATTRIBUTES:
                     found[None] = None
             if each.defines and any(s.module and s.is_global for s in each.symbols):
-                if self._is_module_passed(each.path):
+                if self._model.callers.is_module_passed(each.path):
                     found[None] = None
         return list(found)
 
@@ -230,16 +230,7 @@ class Receivers:
         names = {module_name(self._model.snapshot, path).rpartition(".")[2] for path in paths}
         name = last_name(receiver.node) if receiver else ""
         is_hinted = name in names or bool(re.search(r"(?:^|_)mod(?:ule)?s?$|import", name))
-        return not receiver or is_hinted or any(map(self._is_module_passed, paths))
-
-    def _is_module_passed(self, path: str) -> bool:
-        name = module_name(self._model.snapshot, path).rpartition(".")[2]
-        return name.isidentifier() and any(
-            is_passed_around(site)
-            and not last_name(site.parent).endswith(("attr", "object", "patch", "dir", "reload"))
-            and any(getattr(each, "path", "") == path for each in self._model.inference.at(site))
-            for site in self._model.uses(name)
-        )
+        return not receiver or is_hinted or any(map(self._model.callers.is_module_passed, paths))
 
     def _can_reach(self, cls: Class, path: str) -> bool:
         if isinstance(cls.module, Examples):

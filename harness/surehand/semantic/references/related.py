@@ -87,6 +87,8 @@ def _tie_protocols(index: WordIndex) -> None:
             for other, cls in members:
                 if defines(cls, other.name) and implements(model, cls, protocol):
                     index.tie(symbol, other, firm=False)
+            for other in [each for each in index.symbols if _is_module_like(model, each, protocol)]:
+                index.tie(symbol, other, firm=False)
     owned = [(each, owner) for each in index.functions if (owner := _class_of(each))]
     for function, protocol in (pair for pair in owned if model.is_protocol(pair[1])):
         for other_function, cls in owned:
@@ -96,8 +98,18 @@ def _tie_protocols(index: WordIndex) -> None:
 
 
 def implements(model: SemanticModel, cls: Class, protocol: Class) -> bool:
-    wanted = set(protocol.module.names(protocol.scope)) - {"__slots__"}
-    return wanted <= model.inference.hierarchy.member_names(cls)
+    return _wanted(protocol) <= model.inference.hierarchy.member_names(cls)
+
+
+def _is_module_like(model: SemanticModel, symbol: Symbol, protocol: Class) -> bool:
+    """Return whether it is a global of a module that is passed around, and fits the protocol."""
+    module = symbol.module if symbol.is_global and not symbol.is_outside else None
+    fits = module and _wanted(protocol) <= module.globals.keys()
+    return bool(module and fits and model.callers.is_module_passed(module.path))
+
+
+def _wanted(protocol: Class) -> set[str]:
+    return set(protocol.module.names(protocol.scope)) - {"__slots__"}
 
 
 def _class_of(function: Function) -> Class | None:

@@ -14,6 +14,7 @@ from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.key_flow import is_only_shown, library_callers, meets
 from surehand.semantic.references.mappings import has_placeholder
+from surehand.semantic.references.members import MAKE_BAGS
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment, is_read_as_setting
@@ -215,7 +216,7 @@ class Strings:
             return False
         if last_name(site.node) == "format" and occurrence.is_open:
             return False  # a string's placeholder
-        if last_name(site.node) == "SimpleNamespace":
+        if last_name(site.node) in MAKE_BAGS:
             return self._stands_in(site)
         if not self._exposures or not (selection.takers or selection.has_fields):
             return False

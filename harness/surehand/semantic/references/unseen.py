@@ -13,6 +13,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.references.bases import LISTS_MEMBERS, MAKES_CLASSES, base_matches
 from surehand.semantic.references.conventions import is_conventional, is_served
 from surehand.semantic.references.exposure import Exposure, of_class
+from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
@@ -76,7 +77,9 @@ class Unseen:
     def _reason(self, exposure: Exposure) -> str:
         selection, word = self._selection, self._word
         if exposure.library.is_standard:
-            is_found = bool(selection.owners) and self._standard_uses(exposure)
+            is_found = (
+                self._standard_uses(exposure) if selection.owners else self._is_as_in_base(exposure)
+            )
         elif exposure.subject in (*selection.functions, *selection.classes):
             is_found = self._uses_name(exposure)
         elif selection.takers and not selection.owners:
@@ -156,6 +159,16 @@ class Unseen:
             or (bool(self._selection.functions) and self._has(exposure, rf"\.{word}\("))
             or re.search(rf"(?<!self)\.{word}\b", source) is not None
         )
+
+    def _is_as_in_base(self, exposure: Exposure) -> bool:
+        """A library that is handed a subclass makes it with the keywords of its own class."""
+        cls, takers = exposure.subject, self._selection.takers
+        if not isinstance(cls, Class) or not any(each.node.name == "__init__" for each in takers):
+            return False
+        bases = (each for each in self._model.ancestors(cls) if each.module.is_library)
+        is_error = self._model.inference.hierarchy.mro(cls).has("BaseException")
+        makers = (each for base in bases for each in methods(base, "__init__"))
+        return not is_error and any(parameter(each, self._word) for each in makers)
 
     def _standard_uses(self, exposure: Exposure) -> bool:
         """The standard library's stubs say what each function needs of its arguments."""
