@@ -37,6 +37,7 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             ["fliter"],
         ),
         ("Author.books.rel, Author.books.field", []),
+        ("class Novel(Book):\n    def slugify(text): return text.lower()", []),
         ("Book.add_to_class('shine', 1)", []),
         ("def f(book): return book.writter", ["writter"]),
         ("def f(rows): rows.filter(pagse__exat=1).order_by('-nikc')", ["pagse", "exat", "nikc"]),

@@ -169,10 +169,12 @@ def test_a_top_level_module_gets_no_relative_import(project):
     project.write({
         "src/shop/__init__.py": "",
         "src/shop/rates.py": "RATE = 1\n",
-        "src/shop/sums.py": "from .rates import RATE\ndef total(): return RATE\n",
+        "src/shop/sums.py": "from .rates import RATE\nTAX = 2\ndef total(): return RATE + TAX\n",
     })  # fmt: skip
     project.apply(project.run("move", targets=["src/shop/sums.py::total"], to="src/totals.py"))
-    assert project.read("src/totals.py").startswith("from shop.rates import RATE\n")
+    assert "from shop.rates import RATE\nfrom shop.sums import TAX\n" in project.read(
+        "src/totals.py"
+    )
 
 
 def test_a_module_is_imported_by_name_though_its_package_hides_it(project):
@@ -202,3 +204,20 @@ def test_a_patched_builtin_stops_a_move(project):
     })  # fmt: skip
     (finding,) = project.run("move", targets=["auth.py::ask"], to="prompts.py").findings
     assert "`auth.input` would no longer reach" in finding.message
+
+
+def test_a_module_does_not_come_to_need_a_missing_package(project):
+    project.write({
+        "core.py": "import flask\n",
+        "extra.py": "import no_such_package\ndef send(): return no_such_package.send()\n",
+    })  # fmt: skip
+    (finding,) = project.run("move", targets=["extra.py::send"], to="core.py").findings
+    assert "`no_such_package`, which is not installed" in finding.message
+
+
+def test_a_model_stays_in_its_app_whatever_its_base_is_called(project):
+    project.write(
+        SHOP | {"shop/kinds.py": "from shop.models import Book\nclass Novel(Book): pass\n"}
+    )
+    outcome = project.run("move", targets=["shop/kinds.py::Novel"], to="extras/novels.py")
+    assert "another table" in outcome.findings[0].message

@@ -17,6 +17,10 @@ LEVEL = "click.option('--level')"
 FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
 
 STOPS = {
+    "a method of what an override returns": (
+        "import jinja2\nclass Code:\n    def $generate(self): pass\nCode().$generate()\n"
+        "class Pages(jinja2.Environment):\n    def get_template(self, name): return Code()\n", 6,
+    ),
     "a keyword with which argparse makes an action": (
         "import argparse\nclass Env(argparse.Action):\n"
         "    def __init__(self, $required=True, **rest): super().__init__(**rest)\n"

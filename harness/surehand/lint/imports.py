@@ -22,7 +22,7 @@ _NOT_CHECKED_IN = re.compile(
     r"_.*|.*version.*|.*_pb2.*|local(?:_.*|settings)?|.*_local|secrets?|private|credentials"
 )
 # As in "Django >= 6.1". Such a file imports late what only some versions of a library have.
-_NEEDS_VERSION = re.compile(r"[A-Z]\w+ (?:>= ?\d+\.\d|\d+\.\d+\+)")
+_NEEDS_VERSION = re.compile(r"[A-Z]\w+ (?:>= ?\d+\.\d|\d+\.\d+\+)|\bversion\(")
 _LONG_NAME = 7  # letters, from which two real packages are seldom one slip apart
 
 

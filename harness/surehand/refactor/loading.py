@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 import posixpath
+import sys
 from collections.abc import Iterator
 
+from surehand.gate.cycles import top_level_imports
 from surehand.refactor.draft import Draft
 from surehand.refactor.locations import Locations, location_of
 from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source
 from surehand.semantic.summary import FileSummary
+from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 
 
@@ -47,6 +50,24 @@ def require_same_modules_run(draft: Draft, locations: Locations) -> None:
         if graph.is_entry(path):
             reason = f"Nothing imports {path} now. It would be imported, and this would run."
             _doubt_effect(draft, path, reason, registers=False)
+
+
+def require_no_new_dependency(draft: Draft) -> None:
+    """Doubt a module that would import a package which is not installed, and did not before."""
+    model = draft.model
+
+    known = {*sys.stdlib_module_names, *model.own_packages, *model.third_party_packages}
+    known |= {posixpath.basename(location_of(p)) for p in (*model.texts.sources, *draft.edited)}
+
+    def needed(document: Document) -> set[str]:
+        return {each.source.partition(".")[0] for each in top_level_imports(document.text)} - {""}
+
+    # With no package installed at all, the environment is not the project's, and shows nothing.
+    for path in filter(draft.snapshot.exists, draft.edited if model.third_party_packages else ()):
+        new = needed(draft.document(path)) - needed(draft.snapshot.read(path)) - known
+        for package in sorted(new) if path.endswith(".py") else ():
+            if not model.resolver.find(package, model.resolver.module(path)):
+                draft.doubt(path, 0, 0, f"{path} would need `{package}`, which is not installed.")
 
 
 def _doubt_effect(draft: Draft, path: str, reason: str, *, registers: bool) -> None:

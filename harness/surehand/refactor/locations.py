@@ -84,8 +84,8 @@ class Locations:
         root, folder = import_root(self._snapshot, f"{location}/_.py"), posixpath.dirname(here)
         if like.startswith("."):
             shared = posixpath.commonpath([folder, location])
-            stays = shared == folder == posixpath.dirname(importer)
-            if shared and (shared != root or is_package(self._snapshot, shared) or stays):
+            is_inside = shared != root or is_package(self._snapshot, shared)
+            if shared and (is_inside or (shared == folder and self._is_namespace(folder))):
                 up = folder[len(shared) :].count("/")
                 return "." * (up + 1) + location[len(shared) + 1 :].replace("/", ".")
         if any(is_under(location, each) for _, each in self._mapped):
@@ -102,6 +102,11 @@ class Locations:
         ):
             root = root if is_package(self._snapshot, posixpath.dirname(folder) or "/") else folder
         return location[len(root) :].lstrip("/").replace("/", ".")
+
+    def _is_namespace(self, folder: str) -> bool:
+        """Tell whether relative imports show that a folder with no `__init__.py` is a package."""
+        paths = (p for p in self._snapshot.python_files() if posixpath.dirname(p) == folder)
+        return any(re.search(r"(?m)^\s*from \.", e.text) for e in self._snapshot.readable(paths))
 
     def _is_rooted(self, like: str, root: str) -> bool:
         """Tell whether the name starts at a namespace package, above the usual root."""

@@ -8,6 +8,7 @@ and frameworks. Whatever it cannot tell is UNKNOWN, and its users stay quiet abo
 from __future__ import annotations
 
 import ast
+import re
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -55,6 +56,7 @@ _LITERALS: dict[type, str] = {
     ast.JoinedStr: "str", ast.List: "list", ast.ListComp: "list", ast.Dict: "dict",
     ast.DictComp: "dict", ast.Set: "set", ast.SetComp: "set", ast.Tuple: "tuple",
 }  # fmt: skip
+_RECEIVER = re.compile(r"self|cls|mcs|lass|meta|this")
 _DEEPEST = 40
 _Fact = TypeVar("_Fact")
 
@@ -243,6 +245,8 @@ class Inference:
         function, owner = binding.scope.node, binding.scope.owner
         assert isinstance(function, FunctionNode | ast.Lambda)
         if binding.is_receiver and owner and isinstance(function, FunctionNode):
+            if not self.heuristics and not _RECEIVER.search(binding.name):
+                return UNKNOWN  # It may be a plain function that the class only holds.
             cls = Class(module, module.whole(owner), exact=False)
             implicit = function.name in ("__new__", "__init_subclass__", "__class_getitem__")
             is_class = implicit or "classmethod" in decorator_names(function)

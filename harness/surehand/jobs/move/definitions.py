@@ -22,7 +22,11 @@ from surehand.refactor.imports import (
     is_typing_only,
     is_used,
 )
-from surehand.refactor.loading import changes_in_place, require_same_modules_run
+from surehand.refactor.loading import (
+    changes_in_place,
+    require_no_new_dependency,
+    require_same_modules_run,
+)
 from surehand.refactor.locations import location_of
 from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
 from surehand.refactor.registration import is_found_by_name, is_registered
@@ -125,6 +129,7 @@ class Move:
             draft.edit(source.path, Edit(end, end, line))
             draft.flush()
         require_same_modules_run(draft, self.imports.locations)
+        require_no_new_dependency(draft)
         make_packages(draft, to)
         listed = ", ".join(f"`{each}`" for each in self.names)
         return draft.plan(

@@ -86,15 +86,20 @@ def require_movable(move: Move) -> None:
         ):
             move.draft.doubt_at(source, node, f"`{node.id}` would be that of {move.to}.")
     for statement in (s for s in move.statements if isinstance(s, ast.ClassDef) and not is_near):
-        is_model = any(last_name(each).endswith("Model") for each in statement.bases)
-        if (
-            is_model
-            and "django" in source.document.text
-            and not move.to.startswith(f"{posixpath.dirname(source.path)}/")
-        ):
+        is_inside = move.to.startswith(f"{posixpath.dirname(source.path)}/")
+        if not is_inside and _is_django_model(move, statement):
             move.draft.doubt_at(
                 source, statement, "A Django model in another app has another table."
             )
+
+
+def _is_django_model(move: Move, cls: ast.ClassDef) -> bool:
+    """The base's name tells where Django is not installed."""
+    source, ancestor = move.source, move.draft.model.inference.libraries.ancestor
+    is_named = any(last_name(each).endswith("Model") for each in cls.bases)
+    bases = (value for each in cls.bases for value in move.draft.type_of(source, each))
+    is_derived = any(ancestor(each, "django.db.models.Model") for each in bases)
+    return is_derived or (is_named and "django" in source.document.text)
 
 
 def _require_same_set_up(move: Move) -> None:

@@ -302,7 +302,8 @@ def _instances_handed(selection: Selection, owners: list[Class]) -> Iterator[Exp
                 site = Site(module, use.scope, use.node)
                 if not isinstance(site.parent, _HAND_OVER) or site.call:
                     continue
-                if library := recipient(inference, site):
+                called = _caller_of_override(inference, site) if selection.functions else None
+                if library := recipient(inference, site) or called:
                     values = inference.at(site)
                     items = (
                         i for v in values if isinstance(v, Instance) for g in v.items for i in g
@@ -310,6 +311,17 @@ def _instances_handed(selection: Selection, owners: list[Class]) -> Iterator[Exp
                     for each in (*values, *items):
                         if isinstance(each, Instance) and each.of.itself in owners:
                             yield Exposure("handed", library, Instance(each.of.itself), site)
+
+
+def _caller_of_override(inference: Inference, result: Site) -> Library | None:
+    """Return the library that gets what a method returns, since the method overrides its own."""
+    method, owner = result.scope.node, result.scope.owner
+    if not (isinstance(result.parent, ast.Return) and owner and isinstance(method, FunctionNode)):
+        return None
+    cls, libraries = Class(result.module, result.module.whole(owner)), inference.libraries
+    homes = (each.module for each in inference.hierarchy.members(cls, method.name))
+    home = next(filter(libraries.is_third_party, homes), None)
+    return Library(libraries.package_of(home), home) if home else None
 
 
 def _may_matter(selection: Selection, module: Module) -> bool:
