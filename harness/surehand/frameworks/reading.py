@@ -112,8 +112,8 @@ def classes_named(inference: Inference, name: str) -> list[Class]:
 def settings_modules(inference: Inference, name: str) -> list[Module]:
     """Return the settings modules that define a name."""
     modules = (inference.search(name) or ()) if name.isupper() else ()
-    own = (m for m in modules if any(not each.imported for each in m.globals.get(name, ())))
-    return [each for each in own if is_settings_module(each)]
+    likely = filter(is_settings_module, modules)
+    return [m for m in likely if any(not each.imported for each in m.globals.get(name, ()))]
 
 
 def settings_named(inference: Inference, name: str) -> list[Symbol]:

@@ -24,20 +24,39 @@ class Module:
         self.is_library = is_library
         self.is_stub = self.path.endswith(".pyi")
         self.inherits: Module | None = None  # a doctest sees the names of its module
-        self.blocks = split(document.code, previous)
-        self.starts: dict[Block, tuple[int, int]] = {}  # offset and line
-        self._parts: dict[Scope, list[Scope]] = {}  # of each split class, from any of its parts
         self._names: dict[Scope, Names] = {}
         self._attributes: dict[Scope, Names] = {}
-        offset, line = 0, 1
-        parts: list[Scope] = []
+        if previous:  # now, so that no chain of old versions is kept
+            self.blocks = split(document.code, previous)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Parsed when first asked for, since many a module is only found, or searched as text."""
+        return split(self.document.code, ())
+
+    @property
+    def parsed_blocks(self) -> Sequence[Block]:
+        """The blocks that the next version can reuse."""
+        return self.blocks if "blocks" in vars(self) else ()
+
+    @cached_property
+    def starts(self) -> dict[Block, tuple[int, int]]:
+        """Each block's offset and line."""
+        found, offset, line = {}, 0, 1
         for block in self.blocks:
-            self.starts[block] = offset, line
+            found[block] = offset, line
             offset, line = offset + len(block.text), line + block.line_count
-            if block.member_of:
-                parts = [] if block.is_head else parts
-                parts.append(block.class_scope)
-                self._parts[parts[-1]] = parts
+        return found
+
+    @cached_property
+    def _parts(self) -> dict[Scope, list[Scope]]:
+        """The parts of each split class, from any of them."""
+        found, parts = {}, list[Scope]()
+        for block in (each for each in self.blocks if each.member_of):
+            parts = [] if block.is_head else parts
+            parts.append(block.class_scope)
+            found[parts[-1]] = parts
+        return found
 
     def __repr__(self) -> str:
         return f"Module({self.path})"

@@ -107,7 +107,7 @@ class ModuleCache:
     def add(self, key: str, stamp: FileVersion, document: Document, *, is_library: bool) -> Module:
         versions = self._versions.pop(key, [])
         same = (module for _, module in versions if module.document == document)
-        previous = versions[0][1].blocks if versions else ()
+        previous = versions[0][1].parsed_blocks if versions else ()
         module = next(same, None) or Module(document, previous, is_library=is_library)
         self._size += len(document.text) - (len(versions[0][1].document.text) if versions else 0)
         self._versions[key] = [(stamp, module), *versions[: _KEPT_VERSIONS - 1]]

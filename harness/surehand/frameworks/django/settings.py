@@ -34,7 +34,8 @@ def members(inference: Inference, near: Class) -> Members | None:
 
 
 def _own(inference: Inference) -> list[Module]:
-    return [m for name in ("INSTALLED_APPS", "DEBUG") for m in settings_modules(inference, name)]
+    found = (m for name in ("INSTALLED_APPS", "DEBUG") for m in settings_modules(inference, name))
+    return inference.once("django settings", lambda: list(found))
 
 
 def _names(inference: Inference, near: Module) -> frozenset[str]:

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from surehand.semantic.hierarchy import is_record
 from surehand.semantic.module import Module
@@ -23,14 +24,25 @@ from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
 _SETTINGS_PATH = re.compile(r"(?:^|[/_.])(?:settings|conf|\w*config)(?:_\w+)?(?:\.py$|/)")
+_SETS_APPS = re.compile(
+    r"""INSTALLED_APPS(?<![(.'"]INSTALLED_APPS)(?:(?<=\nINSTALLED_APPS)|(?!=))"""
+)
 _READS_SETTINGS = re.compile(r"(?m)^from django\.conf import settings\b")
 _READS_SIGNATURES = re.compile(r"signature\(|argspec\(|co_varnames|__annotations__|get_type_hints")
 _WRAPS = re.compile(r"\b(?:wraps|update_wrapper)\(")
+_ARE_SETTINGS: WeakKeyDictionary[Module, bool] = WeakKeyDictionary()
 
 
 def is_settings_module(module: Module) -> bool:
     """Return whether tools may read a module's variables, as Django and Gunicorn do."""
-    if "INSTALLED_APPS" in module.globals:
+    if module not in _ARE_SETTINGS:
+        _ARE_SETTINGS[module] = _is_settings(module)
+    return _ARE_SETTINGS[module]
+
+
+def _is_settings(module: Module) -> bool:
+    # A look at the text spares a parse to those that only read or override it.
+    if _SETS_APPS.search(module.document.text) and "INSTALLED_APPS" in module.globals:
         return True
     # A reusable app's `settings.py` only reads the site's settings, and supplies defaults.
     is_reader = _READS_SETTINGS.search(module.document.text)
