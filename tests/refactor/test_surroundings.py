@@ -221,3 +221,10 @@ def test_a_model_stays_in_its_app_whatever_its_base_is_called(project):
     )
     outcome = project.run("move", targets=["shop/kinds.py::Novel"], to="extras/novels.py")
     assert "another table" in outcome.findings[0].message
+
+
+def test_a_part_of_a_method_that_gets_its_class_is_a_class_method(project):
+    text = "from django.utils.decorators import classonlymethod\nclass Page:\n    size = 1\n"
+    text += "    @classonlymethod\n    def make(cls):\n        n = cls.size\n        return n\n"
+    project.apply(project.write({"a.py": text}).run("extract", target="a.py:6-6", name="pick"))
+    assert "    @classmethod\n    def pick(cls" in project.read("a.py")

@@ -28,6 +28,19 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "a name in two computed parts": """
+        class Page:
+            STAGES = ["preview"]
+            def $preview_post(self): pass
+            def again(self): return self.$preview_post()
+            def serve(self, stage, verb): return getattr(self, f"{stage}_{verb}")()  # ?here
+        """,
+    "a node that a library's visitor dispatches on": """
+        from xml.dom import Node
+        class $aside(Node): pass
+        class Writer:
+            def ?visit_aside(self): pass
+        """,
     "a field that is picked from a configuration": OPTIONS
     + """
     def parse(config):

@@ -17,6 +17,14 @@ LEVEL = "click.option('--level')"
 FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
 
 STOPS = {
+    "a method of a shared instance that another module hands over": (
+        {
+            "made.py": "class Code:\n    def $generate(self): pass\nshared = Code()\n"
+            "shared.$generate()\n",
+            "pages.py": "import jinja2\nfrom made import shared\nclass Pages(jinja2.Environment):\n"
+            "    def get_template(self, name): return shared\n",
+        }, 4,
+    ),
     "a method of what an override returns": (
         "import jinja2\nclass Code:\n    def $generate(self): pass\nCode().$generate()\n"
         "class Pages(jinja2.Environment):\n    def get_template(self, name): return Code()\n", 6,

@@ -271,6 +271,13 @@ class Extraction:
         is_plain = all(source.home(n.id, n) is source.tree and n.id not in generic for n in names)
         return f"{name}: {source.text(annotation)}" if is_plain else name
 
+    def _is_on_class(self, method: FunctionNode) -> bool:
+        """Tell whether a method gets its class, as under `classmethod` or `classproperty`."""
+        names, decorators = [e.arg for e in method.args.args[:1]], decorator_names(method)
+        is_implicit = method.name in ("__init_subclass__", "__class_getitem__")
+        is_like = names == ["cls"] and any("class" in e or e == "declared_attr" for e in decorators)
+        return is_implicit or is_like or "classmethod" in decorators
+
     def _finish(self, inputs: list[str], outputs: list[str], body: str, *, is_void: bool) -> Plan:
         source, scope, margin = self.source, self.region.scope, self._outer_margin
         given = [self._declared(each) for each in inputs if each != self.receiver]
@@ -281,10 +288,7 @@ class Extraction:
         text = f"{margin}{'async ' * self.is_async}def {self.name}({parameters}){returns}:\n{body}"
         if self.receiver:
             assert isinstance(scope, FunctionNode)
-            if "classmethod" in decorator_names(scope) or scope.name in (
-                "__init_subclass__",
-                "__class_getitem__",
-            ):
+            if self._is_on_class(scope):
                 text = f"{margin}@classmethod\n{text}"
             self.draft.insert(source, last_line(scope) + 1, f"\n{text}")
         else:

@@ -31,6 +31,7 @@ _GETTERS = ("attrgetter", "methodcaller")  # these get their object later
 _PREFIX = re.compile(r"""['"](\w+_)(?:['"]\s*\+|%s|\{)""")
 _ENDING = re.compile(r"""(?:%s|\{[\w.]*\})(\w+)['"](?!\s*\+)""")
 _LOOKS_UP_IN_OTHER_CASE = re.compile(r"(?:attr\(|globals\(\)).*\.(?:lower|upper|casefold)\(\)")
+_NODE = re.compile("AST|Node|Element")  # a library's visitor finds a method by such a class's name
 _CHANGES_CASE = re.compile(r"\.__name__\.(?:lower|upper)\(")
 
 
@@ -58,6 +59,10 @@ class Computed:
         # `f"_{name}"` could be any private name, so the rest of ours must be spelled too.
         if word.startswith("_") and self._spells(rf"""['"]{word[1:]}['"]"""):
             prefixes.append(r"""(?<=['"])_(?=\{|%s|['"] *\+)""")
+        # So could `f"{stage}_{method}"` be any name in two parts.
+        halves = "|".join(f"{word[: cut - 1]}|{word[cut:]}" for cut in cuts)
+        if cuts and self._spells(rf"""['"](?:{halves})['"]"""):
+            prefixes.append(r"""(?<=\})_(?=\{)|(?<=%s)_(?=%s)|(?<=\+ ['"])_(?=['"] \+)""")
         if not prefixes:
             return
         pattern = re.compile("|".join(prefixes + suffixes))
@@ -172,14 +177,15 @@ class Computed:
 
     def _prefixes_of_class_names(self) -> set[str]:
         model, found = self._model, set()
-        is_node = any(model.inference.hierarchy.mro(c).has("AST") for c in self._selection.classes)
+        bases = (each for cls in self._selection.classes for each in model.ancestors(cls))
+        is_node = any(each.module.is_library and _NODE.search(each.name) for each in bases)
         for text in model.texts.sources.values():
             if ".__name__" in text.content and "getattr(" in text.content:
                 for function in text.content.split("def "):
                     if ".__name__" in function and "getattr(" in function:
                         found |= set(_PREFIX.findall(function))
                         found |= {""} if _CHANGES_CASE.search(function) else set()
-        return found | {"visit_"} if is_node else found
+        return found | {"visit_", "depart_"} if is_node else found
 
 
 def built_names(selection: Selection) -> Iterator[Site]:

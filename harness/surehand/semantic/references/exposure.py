@@ -17,6 +17,7 @@ from typing import Literal
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.bases import is_ignored_by_bases
 from surehand.semantic.references.carriers import carriers, in_decorators
@@ -33,7 +34,7 @@ from surehand.semantic.values import (
     Value,
     class_of,
 )
-from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.syntax.nodes import FunctionNode, dotted, last_name
 from surehand.workspace.layout import module_name
 
 Kind = Literal["base", "decorator", "handed", "named"]
@@ -294,6 +295,7 @@ def _instances_handed(selection: Selection, owners: list[Class]) -> Iterator[Exp
     model, inference = selection.model, selection.model.inference
     paths = [path for cls in owners for path in model.texts.sources_holding(cls.name)]
     paths += (each.path for each in selection.occurrences if each.site and owners)
+    paths += (path for cls in owners for path in _sharing_instance(model, cls))
     for module in model.modules(list(dict.fromkeys(paths))[:_MOST_FILES]):
         if not _may_matter(selection, module):
             continue
@@ -311,6 +313,14 @@ def _instances_handed(selection: Selection, owners: list[Class]) -> Iterator[Exp
                     for each in (*values, *items):
                         if isinstance(each, Instance) and each.of.itself in owners:
                             yield Exposure("handed", library, Instance(each.of.itself), site)
+
+
+def _sharing_instance(model: SemanticModel, cls: Class) -> Iterator[str]:
+    """Yield the files that name a module's variable which holds an instance of the class."""
+    made = (use.at(use.call) for use in model.uses(cls.name) if use.call)
+    for each in (each for each in made if each.scope.kind == "module"):
+        for name in filter(None, map(last_name, getattr(each.parent, "targets", ()))):
+            yield from model.texts.sources_holding(name)
 
 
 def _caller_of_override(inference: Inference, result: Site) -> Library | None:
