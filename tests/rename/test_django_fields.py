@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+from support import Project
+
 MODELS = """
     from django.db import models
     class Shelf(models.Model):
@@ -283,3 +285,57 @@ def test_a_row_from_a_data_file_may_be_what_a_template_shows(marked):
     }
     findings = marked(site("", **more)).rename().findings
     assert "shop/templates/row.html" in {each.path for each in findings}
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    text = """
+        from django.db import models
+        class Dated(models.Model):
+            made = models.DateField()
+            class Meta: abstract = True
+        class Worker:
+            def run(self): return self.model
+        """
+    folder = Project(tmp_path / "site-packages").write({"helpers.py": text}).root
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
+DATED = """
+    from django.db import models
+    from helpers import Dated
+    class Shelf(Dated):
+        $label = models.CharField(max_length=9)
+        def get_absolute_url(self): return self.$label
+    Shelf().get_absolute_url()
+    """
+
+
+def test_a_librarys_abstract_model_is_known_as_djangos(marked, library):
+    source = marked({"shop/models.py": DATED})
+    assert source.rename(target="Shelf.get_absolute_url").status == "refused"
+    assert_renamed(source)
+
+
+@pytest.mark.parametrize(("attribute", "status"), [("model", "refused"), ("table", "proposed")])
+def test_a_base_gets_a_model_only_by_an_attribute_that_it_names(marked, library, attribute, status):
+    code = f"import helpers\nclass Mine(helpers.Worker):\n    {attribute} = Shelf\n"
+    assert marked(site(code)).rename().status == status
+
+
+def test_a_query_means_no_form_or_test_case(marked):
+    assert_renamed(
+        marked("""
+            import unittest
+            from django import forms
+            from django.db import models
+            class Shelves(models.Manager):
+                def make(self): return self.model().$label
+            class Shelf(models.Model):
+                $label = models.CharField(max_length=9)
+                objects = Shelves()
+            class Case(unittest.TestCase):
+                def setUp(self): self.label = 1
+            def find(rows): return rows.order_by("$label")
+            """)
+    )

@@ -55,7 +55,6 @@ def require_same_modules_run(draft: Draft, locations: Locations) -> None:
 def require_no_new_dependency(draft: Draft) -> None:
     """Doubt a module that would import a package which is not installed, and did not before."""
     model = draft.model
-
     known = {*sys.stdlib_module_names, *model.own_packages, *model.third_party_packages}
     known |= {posixpath.basename(location_of(p)) for p in (*model.texts.sources, *draft.edited)}
 

@@ -148,7 +148,8 @@ class Heuristics:
         if not (isinstance(value, Instance) and value.of.name == "list" and _is_builtin(value)):
             return value
         is_empty = isinstance(binding.value, ast.List) and not binding.value.elts
-        items = [] if is_empty else list(value.items) or [UNKNOWN]
+        is_shared = binding.scope.kind != "function"  # so other files may add to it
+        items = [] if is_empty and not is_shared else list(value.items) or [UNKNOWN]
         for use in reads(Site(module, binding.scope, binding.node), binding.name):
             call = use.at(use.parent).call if isinstance(use.parent, ast.Attribute) else None
             if call and call.args and last_name(call) in _FILL:

@@ -56,7 +56,7 @@ _LITERALS: dict[type, str] = {
     ast.JoinedStr: "str", ast.List: "list", ast.ListComp: "list", ast.Dict: "dict",
     ast.DictComp: "dict", ast.Set: "set", ast.SetComp: "set", ast.Tuple: "tuple",
 }  # fmt: skip
-_RECEIVER = re.compile(r"self|cls|mcs|lass|meta|this")
+_RECEIVER = re.compile(r"self|cls|mcs|[ck]lass|meta|this")
 _DEEPEST = 40
 _Fact = TypeVar("_Fact")
 

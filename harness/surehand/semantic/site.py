@@ -85,6 +85,11 @@ class Site(NamedTuple):
         return parent if isinstance(parent, ast.Call) and parent.func is self.node else None
 
     @property
+    def is_splat(self) -> bool:
+        """Whether it is the `x` of a call's `**x`."""
+        return isinstance(self.parent, ast.keyword) and not self.parent.arg
+
+    @property
     def argument_of(self) -> ast.Call | None:
         parent = self.parent
         parent = self.at(parent).parent if isinstance(parent, ast.keyword) else parent

@@ -66,7 +66,7 @@ def _is_listed(string: Site) -> bool:
             case ast.Return():
                 return child is not string.node
             case ast.Assign([target]) | ast.AugAssign(target):
-                # The last plain assignment of an option is read as its list.
+                # In the class's own body, `Options` has read it.
                 return bool(function and _HOLDS_NAMES.search(last_name(target)))
             case ast.Call(ast.Attribute(target, method)) if method in _CHANGE_LIST:
                 return bool(_HOLDS_NAMES.search(last_name(target)))

@@ -95,7 +95,7 @@ def _copied(selection: Selection) -> Iterator[Doubt]:
         c for cls in owners for sub in (cls, *model.subclasses(cls)) for c in model.ancestors(sub)
     )
     for cls in dict.fromkeys(each for each in family if not each.module.is_library):
-        for name in cls.module.names(cls.scope).keys() - models.fields(cls).keys():
+        for name in sorted(cls.module.names(cls.scope).keys() - models.fields(cls).keys()):
             made = class_value(inference, cls, name)
             kinds = inference.at(made) if made and isinstance(made.node, ast.Call) else ()
             is_given = any(

@@ -176,11 +176,7 @@ def _is_taken_elsewhere(selection: Selection, call: Site) -> bool:
     if not isinstance(call.node, ast.Call) or last_name(call.node) in ("dict", "update"):
         return False
     model, reach = selection.model, selection.index.keywords.of_call(call)
-    if (
-        reach.unknown
-        or reach.escapes
-        or any(getattr(e.parent, "arg", "") is not None for e in reach.ends)
-    ):
+    if reach.unknown or reach.escapes or not all(each.is_splat for each in reach.ends):
         return False
     calls = [call, *(each.at(each.argument_of or each.node) for each in reach.ends)]
     callees = [v for each in calls for v in model.type_of(each.at(vars(each.node)["func"]))]

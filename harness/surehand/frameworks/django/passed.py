@@ -90,10 +90,8 @@ def _uploading(inference: Inference, function: Function) -> Values:
 
 def _senders(inference: Inference, receiver: Function) -> Iterator[Values]:
     """Yield the model of each signal that is connected to the function, as `post_save` is."""
-    name, top = (
-        receiver.node.name,
-        Site(receiver.module, receiver.scope.outer or receiver.scope, ast.Pass()),
-    )
+    name = receiver.node.name
+    top = Site(receiver.module, receiver.scope.outer or receiver.scope, ast.Pass())
     for call in map(top.at, receiver.node.decorator_list):
         if last_name(call.node) == "receiver":
             yield _sent(inference, argument(call, 0, "signal"), argument(call, -1, "sender"))

@@ -45,8 +45,7 @@ def _next(model: SemanticModel, value: Site) -> list[Site] | None:
     if isinstance(parent, ast.Expr) or node is getattr(parent, "test", None):
         return []
     if call := value.argument_of:
-        is_splat = isinstance(parent, ast.keyword) and not parent.arg
-        return None if is_splat else _given_to(model, value, call)
+        return None if value.is_splat else _given_to(model, value, call)
     match parent:
         case ast.Assign(targets):
             return _joined(_stored(value.at(each)) for each in targets)

@@ -84,7 +84,7 @@ class Mappings:
         inference, reach = self._model.inference, self._selection.index.keywords.of_dict(listing)
         if any(each.is_parameter and each.is_outside for each in reach.symbols):
             return True
-        splats = (each for each in reach.ends if getattr(each.parent, "arg", "") is None)
+        splats = (each for each in reach.ends if each.is_splat)
         return not reach.is_taken and any(
             (library := recipient(inference, each))
             and not library.is_standard

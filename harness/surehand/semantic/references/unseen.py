@@ -24,9 +24,7 @@ from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
 _SETTINGS_PATH = re.compile(r"(?:^|[/_.])(?:settings|conf|\w*config)(?:_\w+)?(?:\.py$|/)")
-_SETS_APPS = re.compile(
-    r"""INSTALLED_APPS(?<![(.'"]INSTALLED_APPS)(?:(?<=\nINSTALLED_APPS)|(?!=))"""
-)
+_SETS_APPS = re.compile(r"""INSTALLED_APPS(?<![(.'"]INSTALLED_APPS)""")
 _READS_SETTINGS = re.compile(r"(?m)^from django\.conf import settings\b")
 _READS_SIGNATURES = re.compile(r"signature\(|argspec\(|co_varnames|__annotations__|get_type_hints")
 _WRAPS = re.compile(r"\b(?:wraps|update_wrapper)\(")
