@@ -150,6 +150,13 @@ def test_stops_at_the_place(marked, files, line):
 
 
 FOLLOWED = {
+    "a constant that is taken from an object which makes its attributes": """
+        class Kind:
+            def __getattr__(self, name): return Kind()
+        Keyword = Kind().Keyword
+        $select = Keyword.select
+        print($select, Keyword.select)
+        """,
     "an action's own keyword": """
         import argparse
         class Env(argparse.Action):

@@ -18,7 +18,7 @@ from surehand.semantic.signatures import count_fault, signatures
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import UNSEEN_RESULT, Class, Function, Instance, is_known
-from surehand.syntax.nodes import decorator_names, dotted, last_name, strings_in
+from surehand.syntax.nodes import decorator_names, descendants, dotted, last_name, strings_in
 from surehand.syntax.templates import tags
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import module_name
@@ -195,6 +195,11 @@ class Receivers:
     def _own_rivals(self) -> list[Class | None]:
         selection = self._selection
         found = dict.fromkeys(Receivers(selection.origin)._own_rivals if selection.origin else ())
+        for _, binding in selection.bindings if selection.globals else ():
+            # `LIMIT = options.LIMIT` reads the name from something that is not this module.
+            parts = descendants(binding.value) if binding.value else ()
+            if any(isinstance(each, ast.Attribute) and each.attr == self._word for each in parts):
+                found[None] = None
         for each in selection.others:
             if each.defines:
                 found |= {symbol.owner: None for symbol in each.symbols if symbol.owner}
