@@ -135,6 +135,23 @@ DOUBTED = {
             def get(self, request, **kwargs): return get_object_or_404(Shelf, **self.kwargs)
         urlpatterns = [path("<?label>/", Page.as_view())]
         """,
+    "a route whose arguments go to a form": """
+        def page(request, **kwargs): return Edit(kwargs)
+        urlpatterns = [path("<?label>/", page)]
+        """,
+    "an admin's list that serves two models": """
+        @admin.register(Shelf)
+        class Shelves(admin.ModelAdmin):
+            list_display = ["?label"]
+            def get_fields(self, request): return ["?label"]
+        @admin.register(Book)
+        class Books(Shelves): pass
+        """,
+    "a receiver that is also connected out of sight": """
+        @receiver(post_save, sender=Shelf)
+        def tell(sender, instance, **kwargs): return instance.?label
+        for each in [tell]: post_save.connect(each, sender=Book)
+        """,
     "a function's own keywords, which a form fills": """
         def show(**kwargs): return kwargs["?label"]
         def view(form: Edit): return show(**form.cleaned_data)
@@ -206,8 +223,14 @@ def test_a_test_may_read_a_key_that_a_view_writes_out(marked):
     assert_renamed(marked(site(TEST_OF_REPLY.replace("?", ""), "test_shop.py")))
 
 
-def test_a_test_may_read_a_forms_errors_from_a_reply(marked):
-    view = "from django.http import JsonResponse\ndef view(form): return JsonResponse(form.errors)"
+@pytest.mark.parametrize(
+    "view",
+    [
+        "def problems(form): return form.errors",
+        "import json\nfrom shop.forms import Edit\njson.dumps([each.name for each in Edit()])",
+    ],
+)
+def test_a_reply_may_hold_the_names_of_a_forms_inputs(marked, view):
     assert_doubted(marked(site(TEST_OF_REPLY, "test_shop.py", **{"shop/views.py": view})))
 
 

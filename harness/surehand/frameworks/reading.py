@@ -19,7 +19,7 @@ from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import is_document
 from surehand.semantic.values import Class, Function, Instance, Value, Values, class_of
 from surehand.syntax.imports import Import, add_import
-from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import parse
 from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import WORD
@@ -205,10 +205,14 @@ def parameters_named(name: str, functions: Collection[Function]) -> tuple[Symbol
 
 def _given_rest(function: Function) -> list[str]:
     """Return the source of each callee to which a function may pass its `**kwargs`."""
-    nodes = ast.walk(function.node) if function.node.args.kwarg else ()
-    calls = (each for each in nodes if isinstance(each, ast.Call))
-    passing = (c for c in calls if any(k.arg in (None, "kwargs") for k in c.keywords))
-    return [ast.unparse(each.func) for each in passing]
+    rest = function.node.args.kwarg
+    calls = (each for each in ast.walk(function.node) if rest and isinstance(each, ast.Call))
+    return [
+        ast.unparse(call.func)
+        for call in calls
+        if any(each.arg in (None, "kwargs") for each in call.keywords)
+        or any(rest and dotted(each) == rest.arg for each in call.args)
+    ]
 
 
 def passes_keywords_on(inference: Inference, cls: Class) -> bool:

@@ -25,7 +25,7 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         admin = Class(top.module, top.module.whole(scope)) if scope.kind == "class" else None
         if not admin or not inference.libraries.ancestor(admin, ADMIN):
             continue
-        model = Options(inference).model_of(admin)
+        model = Options(inference).sole_model_of(admin)
         strings = (Site.find(top.module, top.block, each) for each in strings_in(scope.node))
         for each in (s for s in strings if model and s.scope.class_name == admin.name):
             if not _names_field(each):

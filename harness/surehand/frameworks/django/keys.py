@@ -30,10 +30,10 @@ _COPIES = re.compile(
 )
 _SIGNAL = "django.dispatch.Signal"
 _ERRORS = re.compile(r"\.(?:errors|message_dict|error_dict|initial|changed_data|fields)\b")
-# A query that takes a route's arguments as they come, or a view that is told to.
+# Code that takes a route's arguments as they come, or a view that is told to query by one.
 _QUERIES_BY_ROUTE = re.compile(
     r"(?:filter|get|exclude|create|update|404|\b[A-Z]\w*)\((?!self,|[^()]*\*args)[^()]*\*\*"
-    r"|lookup_field|kwargs\.items\("
+    r"|lookup_field|slug_field|kwargs\.items\(|(?:\w\(|, |=)(?:self\.)?kwargs[,)]"
 )
 _TAKES_NO_FIELDS = re.compile(r"/django/(?:http|forms|views|core/mail|utils)/")
 
@@ -154,10 +154,12 @@ class Keys:
     @cached_property
     def _may_be_replied(self) -> bool:
         """Whether a reply may have a key that is made from the field, and not written out."""
-        rows = re.compile(_as_rows(self._selection.word))
-        replying = [each for each in self._served if re.search("(?i)json", each)]
-        has_errors = showing(self._field, FORM) and any(map(_ERRORS.search, replying))
-        return bool(has_errors) or _is_listed(self._field) or any(map(rows.search, replying))
+        forms = [each.name for each in showing(self._field, FORM)]
+        replying = (each for each in self._served if re.search("(?i)json", each))
+        has_form = any(name in each for each in replying for name in forms)
+        has_errors = forms and any(map(_ERRORS.search, self._served))
+        has_rows = any(re.search(_as_rows(self._selection.word), each) for each in self._served)
+        return has_form or bool(has_errors) or has_rows or _is_listed(self._field)
 
     @cached_property
     def _is_queried_by_route(self) -> bool:

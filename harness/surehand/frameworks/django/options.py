@@ -94,6 +94,13 @@ class Options:
                 return self._queries.model_at(site)
         return self._registered_for(cls) if inference.libraries.ancestor(cls, ADMIN) else None
 
+    def sole_model_of(self, admin: Class) -> Class | None:
+        """Return an admin's model, unless a subclass uses its options for another one."""
+        below = self._inference.subclasses(admin) if self._inference.heuristics else ()
+        model, others = self.model_of(admin), set(map(self.model_of, below)) - {None}
+        mro = self._inference.hierarchy.mro
+        return model if all(each and model in mro(each).classes for each in others) else None
+
     def _registered_for(self, admin: Class) -> Class | None:
         assert admin.scope.outer
         top = Site(admin.module, admin.scope.outer, admin.node)
@@ -239,7 +246,7 @@ class Options:
             yield from self._queries.lookups(strings(field.option(option)), model)
 
     def _of_admin(self, admin: Class, name: str, value: Site) -> Iterator[Mention]:
-        inference, model, listed = self._inference, self.model_of(admin), [value]
+        inference, model, listed = self._inference, self.sole_model_of(admin), [value]
         if name.endswith("fieldsets") or name == "prepopulated_fields":
             pairs = (
                 p

@@ -10,17 +10,17 @@ from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.options import ADMIN, VIEW, Options
 from surehand.frameworks.reading import (
     argument,
-    calls_in,
     class_at,
     class_value,
     instance,
     strings,
     text_of,
 )
+from surehand.semantic.callers import is_passed_around
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.values import Class, Function, Values, instances, union
+from surehand.semantic.values import UNKNOWN, Class, Function, Values, instances, is_known, union
 from surehand.syntax.nodes import last_name
 
 REQUEST = "django.http.HttpRequest"
@@ -33,7 +33,8 @@ def to_parameter(inference: Inference, function: Function, name: str) -> Values 
     if cls and (found := _to_method(inference, cls, function, name)):
         return found
     if name == "instance" and not cls:
-        return _uploading(inference, function) or union(_senders(inference, function)) or None
+        senders = union(_senders(inference, function))
+        return _uploading(inference, function) or (senders if is_known(senders) else None)
     # Every view, middleware and helper calls it so, unless the project has a request of its own.
     if name == "request" and not _has_own_request(inference):
         return request(inference, function.module)
@@ -95,11 +96,17 @@ def _senders(inference: Inference, receiver: Function) -> Iterator[Values]:
     for call in map(top.at, receiver.node.decorator_list):
         if last_name(call.node) == "receiver":
             yield _sent(inference, argument(call, 0, "signal"), argument(call, -1, "sender"))
-    for module in inference.search(name, "connect(") or ():
-        for block in module.blocks_holding(name):
-            for call, node in calls_in(Site(module, block.scopes[0], ast.Pass()), ["connect"]):
-                if name in map(last_name, node.args[:1]) and isinstance(node.func, ast.Attribute):
-                    yield _sent(inference, call.at(node.func.value), argument(call, 1, "sender"))
+    for module in inference.search(name) or ():
+        uses = (
+            u for block in module.blocks_holding(name) for u in (*block.names, *block.attributes)
+        )
+        sites = (Site(module, use.scope, use.node) for use in uses if last_name(use.node) == name)
+        for site in filter(is_passed_around, sites):
+            match site.argument_of:
+                case ast.Call(ast.Attribute(signal, "connect" | "disconnect")) as node:
+                    yield _sent(inference, site.at(signal), argument(site.at(node), 1, "sender"))
+                case _:
+                    yield UNKNOWN
 
 
 def _sent(inference: Inference, signal: Site | None, sender: Site | None) -> Values:
