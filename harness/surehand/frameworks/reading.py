@@ -11,7 +11,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
 from surehand.semantic.module import Module
 from surehand.semantic.quoted import content_start
-from surehand.semantic.references.keywords import methods, parameter
+from surehand.semantic.references.keywords import ONLY_READ, methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site, classes_in, keyword_value
@@ -212,6 +212,7 @@ def _given_rest(function: Function) -> list[str]:
         for call in calls
         if any(each.arg in (None, "kwargs") for each in call.keywords)
         or any(rest and dotted(each) == rest.arg for each in call.args)
+        if last_name(call) not in ONLY_READ
     ]
 
 

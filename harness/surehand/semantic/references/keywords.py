@@ -19,7 +19,7 @@ from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_na
 
 KEY_METHODS = ("get", "pop", "setdefault")
 COPIES = ("replace", "evolve")  # these take an object, and its fields as keywords
-_ONLY_READ = ("print", "len", "str", "repr", "dump", "dumps", "assertEqual", "assertDictEqual")
+ONLY_READ = ("print", "len", "str", "repr", "dump", "dumps", "assertEqual", "assertDictEqual")
 _CONSTRUCTORS = ("__init__", "__new__")
 
 
@@ -255,7 +255,7 @@ class Keywords:
                 pass
             case ast.Subscript() | ast.If() | ast.UnaryOp():
                 pass
-            case _ if isinstance(parent, ast.Compare) or last_name(site.argument_of) in _ONLY_READ:
+            case _ if isinstance(parent, ast.Compare) or last_name(site.argument_of) in ONLY_READ:
                 reach.ends.append(site)
             case _:
                 frameworks = self._inference.libraries.installed
