@@ -211,8 +211,7 @@ def _given_rest(function: Function) -> list[str]:
         ast.unparse(call.func)
         for call in calls
         if any(each.arg in (None, "kwargs") for each in call.keywords)
-        or any(rest and dotted(each) == rest.arg for each in call.args)
-        if last_name(call) not in ONLY_READ
+        or (rest and rest.arg in map(dotted, call.args) and last_name(call) not in ONLY_READ)
     ]
 
 
