@@ -55,3 +55,12 @@ def test_indenting_leaves_the_values_of_strings_alone():
     moved = reindent(source, "\t", "\t")
     assert moved == '\tdef f():\n\t\t"""A.\n\n\t\tB.\n\t\t"""\n\t\treturn """x\n    y"""\n'
     assert reindent(dedent(moved), "    ") == source
+
+
+@pytest.mark.parametrize("form", ["{}", "```python\n{}```\nDone."])
+def test_a_fence_in_a_docstring_does_not_end_the_code(form):
+    code = (
+        'def one():\n    """Use:\n\n    ```pycon\n    >>> one()\n    ```\n    """\n    return 1\n'
+    )
+
+    assert extract_function(form.format(code), "one").source == code

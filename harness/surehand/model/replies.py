@@ -12,7 +12,8 @@ from surehand.syntax.parsing import parse_text
 
 _Def = ast.FunctionDef | ast.AsyncFunctionDef
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>\s*?(?:\n+|(?=\S))|\Z)", re.DOTALL)
-_FENCE = re.compile(r"^[ \t]*```.*$", re.MULTILINE)
+# A docstring is matched too, so that the Markdown in it is passed over.
+_FENCE = re.compile(r"(\"{3}|'{3})(?s:.*?)\1|^[ \t]*```.*$", re.MULTILINE)
 _STATEMENT = re.compile(r"[ \t]*(?:(?:async )?def |class |import |from |@|\w+(?::.+)? = )")
 _MOST_LINES = 400  # finding the code in prose takes a parse for each line
 
@@ -36,7 +37,7 @@ def extract_function(reply: str, name: str | None = None) -> WrittenFunction:
 
     Prose, fences, example calls and tests are dropped. Raises BadReply if there is none.
     """
-    statements = [each for block in _FENCE.split(_tidy(reply)) for each in _statements(block)]
+    statements = [each for block in _blocks(_tidy(reply)) for each in _statements(block)]
     functions = [(node, text) for node, text in statements if isinstance(node, _Def)]
     if name:
         classes = [text for node, text in statements if isinstance(node, ast.ClassDef)]
@@ -90,6 +91,12 @@ def _parse(text: str) -> ast.Module | None:
         return parse_text(text)
     except SyntaxError:
         return None
+
+
+def _blocks(reply: str) -> list[str]:
+    fences = [each for each in _FENCE.finditer(reply) if not each[1]]
+    starts, ends = [0, *(f.end() for f in fences)], [*(f.start() for f in fences), len(reply)]
+    return [reply[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _statements(block: str) -> Iterator[tuple[ast.stmt, str]]:
