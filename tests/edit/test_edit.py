@@ -252,20 +252,72 @@ def test_the_model_is_shown_the_sibling_that_is_most_alike(project):
     assert "[1:]" not in prompts[0]
 
 
-@pytest.mark.parametrize(
-    ("docstring", "example", "status"),
-    [
-        ("Count the items.", "size([4]) == 1", "question"),
-        ("Count the items, less `skip`.", "size([4]) == 1", "proposed"),
-        ("Count the items.", "size([4], 1) == 0", "proposed"),
-    ],
-)
-def test_a_guess_at_what_a_parameter_means_is_a_question(project, docstring, example, status):
-    stub = f'def size(items, skip=0):\n    """{docstring}"""\n    raise NotImplementedError\n'
+def write_size(project, *bodies, signature="items", docstring="Count the items.", **arguments):
+    stub = f'def size({signature}):\n    """{docstring}"""\n    raise NotImplementedError\n'
     project.write({"sizes.py": stub})
+    replies = (f"\n    {body}\n" for body in bodies)
+    return edit(project, *replies, target="size", request="write it", **arguments)[0]
 
-    reply = "\n    return len(items) - skip\n"
-    outcome, _ = edit(project, reply, target="size", request="write it", examples=[example])
+
+@pytest.mark.parametrize(
+    ("example", "status"), [("size([4]) == 1", "question"), ("size([4], 1) == 0", "proposed")]
+)
+def test_a_parameter_that_no_example_gives_is_a_question(project, example, status):
+    body, signature = "return len(items) - skip", "items, skip: int = 0"
+
+    outcome = write_size(project, body, signature=signature, examples=[example])
 
     assert outcome.status == status
-    assert ("Nothing says what `skip` is for" in outcome.summary) == (status == "question")
+    assert ("No example gives `skip`" in outcome.summary) == (status == "question")
+
+
+@pytest.mark.parametrize(
+    ("doctest", "status"), [("", "question"), ("\n\n    >>> size(None)\n    0\n    ", "proposed")]
+)
+def test_a_branch_that_no_example_takes_is_a_question(project, doctest, status):
+    body = "if items is None:\n        return 0\n    return len(items)"
+
+    outcome = write_size(project, body, docstring=f"Count.{doctest}", examples=["size([4]) == 1"])
+
+    assert outcome.status == status
+    assert ("both ways at `if items is None:`" in outcome.summary) == (status == "question")
+
+
+def test_an_error_that_the_docstring_promises_and_no_input_raises_is_a_question(project):
+    docstring = "Count the items. Raises a ValueError if there are none."
+
+    outcome = write_size(
+        project, "return len(items)", docstring=docstring, examples=["size([4]) == 1"]
+    )
+
+    assert outcome.status == "question" and "raising ValueError" in outcome.summary
+
+
+WAITING = "from sizes import size\ndef test_twins():\n    assert size([4, 4]) == 2\n"
+
+
+def test_a_new_body_that_leaves_its_own_test_failing_is_refused(project):
+    project.write({"test_sizes.py": WAITING})
+
+    outcome = write_size(project, "return len(set(items))", examples=["size([4]) == 1"])
+
+    assert outcome.status == "refused" and "test_sizes.py::test_twins fails" in outcome.summary
+
+
+def test_a_new_body_that_makes_its_own_test_pass_needs_no_votes(project):
+    project.write({"test_sizes.py": WAITING})
+
+    outcome = write_size(project, "return len(set(items))", "return len(items)")
+
+    assert "return len(items)" in project.apply(outcome).read("sizes.py")
+    assert outcome.model_calls == 2 and "nothing confirmed" not in outcome.summary
+
+
+def test_a_test_that_goes_on_to_another_stub_confirms_nothing(project):
+    other = "def weight():\n    raise NotImplementedError\n"
+    test = f"from weights import weight\n{WAITING}    weight()\n"
+    project.write({"weights.py": other, "test_sizes.py": test})
+
+    outcome = write_size(project, "return len(items)")
+
+    assert outcome.status == "proposed" and "nothing confirmed the meaning" in outcome.summary

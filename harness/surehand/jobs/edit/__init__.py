@@ -13,6 +13,7 @@ from functools import partial
 from surehand import gate
 from surehand.context import Context
 from surehand.gate.compare import calling, functions_in, shown
+from surehand.jobs.edit import new_body
 from surehand.jobs.edit.fitting import fitted
 from surehand.jobs.edit.proof import Findings, Proof, reads_its_signature
 from surehand.jobs.edit.request import Wish
@@ -22,7 +23,7 @@ from surehand.jobs.shared.examining import Candidate, Examiner
 from surehand.jobs.shared.mending import mended
 from surehand.jobs.shared.outline import outline
 from surehand.jobs.shared.patch import source_of
-from surehand.jobs.shared.reading import fault_in, is_stub, unexplained
+from surehand.jobs.shared.reading import fault_in, is_stub
 from surehand.jobs.shared.siblings import most_alike
 from surehand.model.attempts import Attempts, Prompt
 from surehand.model.client import Model, assistant, system, user
@@ -90,6 +91,8 @@ class _Edit:
         told = f"{wish.text} {ast.get_docstring(self._old) or ''}"
         self._examiner = Examiner(context, told, examples, has_old_code=not self._is_new)
         self._findings, self._proposals = Findings(), dict[Candidate, Proposal | Refusal]()
+        if self._is_new and wish.body:
+            self._findings.waiting = new_body.waiting_tests(context, function, budget / 5)
 
     def accept(self, change: FileChange) -> Outcome:
         if change.path != self._function.document.path:
@@ -114,8 +117,8 @@ class _Edit:
             return self._offer(best, "")
         if len(agreeing) + 1 < voting.QUORUM:
             raise self._question(best, "It passes every check, but too few other attempts agree.")
-        if self._is_new and (name := unexplained(self._old, self._wish.text, self._examples)):
-            raise self._question(best, f"Nothing says what `{name}` is for, so the model guessed.")
+        if self._is_new and (doubt := new_body.doubt(self._context, best)):
+            raise self._question(best, doubt)
         return self._offer(
             best, f"Passing attempts that behave this way: {len(agreeing) + 1} of {len(passed)}."
         )
@@ -123,7 +126,13 @@ class _Edit:
     def _needs_votes(self, candidate: Candidate) -> bool:
         """Attempts can only be seen to agree where they return something."""
         has_results = any(seen.kind == "returned" for seen in candidate.results.values())
-        return has_results and not self._wish.keeps_behaviour
+        return has_results and not self._wish.keeps_behaviour and not self._is_tested(candidate)
+
+    def _is_tested(self, candidate: Candidate) -> bool:
+        """Whether tests that the user wrote for the stub now pass."""
+        proposal = self._proposals[candidate]
+        assert isinstance(proposal, Proposal)
+        return any(check.name == new_body.AWAITED for check in proposal.checks)
 
     def _tries(self, attempts: Attempts) -> Iterator[tuple[Prompt, Callable[[str], Candidate]]]:
         function, source = self._function, source_of(self._function)
@@ -216,7 +225,7 @@ class _Edit:
             lines += [f"    {trial} -> {shown(seen)}" for trial, seen in samples]
         if self._wish.docstring:
             lines.append("Nothing confirmed what the docstring says. Read it.")
-        if not self._examples and not self._wish.keeps_behaviour:
+        if not (self._examples or self._wish.keeps_behaviour or self._is_tested(candidate)):
             lines.append("With no example, nothing confirmed the meaning. Read the diff.")
         found = [
             {"call": d.call, "before": shown(d.before), "after": shown(d.after)}

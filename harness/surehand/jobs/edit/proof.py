@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from surehand.context import Context
 from surehand.gate import compare
 from surehand.gate.tests import compare_tests
+from surehand.jobs.edit import new_body
 from surehand.jobs.edit.request import Wish
 from surehand.jobs.shared.doctests import doctest_faults
 from surehand.jobs.shared.examining import Exam
@@ -32,6 +33,7 @@ class Findings:
     """What the checks learnt on the way, for the next candidate and for the summary."""
 
     suite: Run | None = None  # before the edit
+    waiting: list[str] = field(default_factory=list)  # the tests that fail because of a stub
     comparisons: dict[str, compare.Comparison] = field(default_factory=dict)  # by the file's text
 
 
@@ -55,6 +57,8 @@ class Proof:
             yield _result_hint(context, after, new)
         if not is_stub(old.node):
             yield self._compared(context, after, path)
+        elif self.findings.waiting:
+            yield from new_body.passing(context, after, self.findings.waiting, self.test_seconds)
         tests = compare_tests(
             context, after, seconds=self.test_seconds, only_related=True, before=self.findings.suite
         )

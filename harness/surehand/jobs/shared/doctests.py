@@ -13,19 +13,24 @@ from surehand.testgen.input_mutation import literal
 _FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def doctest_faults(caller: Caller, function: FunctionNode) -> dict[str, str]:
-    """Return the fault of each example that can run by itself, or "" if it holds."""
-    examples, calls, steps = [], [], list[tuple[str, str]]()
+def doctest_calls(function: FunctionNode) -> dict[doctest.Example, Call]:
+    """Return a call for each example that expects something, with the steps that lead up to it."""
+    calls, steps = {}, list[tuple[str, str]]()
     for each in examples_in(function):
         source = each.source.strip()
         if not each.want:
             steps.append(("", source))
         elif expression(source) and not each.options.get(doctest.SKIP):
-            examples.append(each)
-            calls.append(Call(f"(lambda v: '' if v is None else repr(v))(\n{source}\n)", (*steps,)))
+            calls[each] = Call(f"(lambda v: '' if v is None else repr(v))(\n{source}\n)", (*steps,))
+    return calls
+
+
+def doctest_faults(caller: Caller, function: FunctionNode) -> dict[str, str]:
+    """Return the fault of each example that can run by itself, or "" if it holds."""
+    calls = doctest_calls(function)
     return {
         each.source.strip(): _fault(each, seen)
-        for each, seen in zip(examples, caller.observe(calls), strict=True)
+        for each, seen in zip(calls, caller.observe(list(calls.values())), strict=True)
         if seen.kind in ("returned", "raised") and seen.error != "NameError"
     }
 

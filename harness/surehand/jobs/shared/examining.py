@@ -69,6 +69,7 @@ class Exam:
         calls = [Call(f"bool({example})"), Call(written)]
         truth, value = caller.observe(calls, imports=self.imports, cpu_seconds=2)
         gives = "gives " * (value.kind == "returned")
+        gives += "an iterator over " * value.wrapper.startswith("list(")
         if shown(truth) == "True":
             return ""
         return f"`{example}` must hold, but `{written}` {gives}{shown(value)}."

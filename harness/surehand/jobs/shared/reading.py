@@ -6,10 +6,8 @@ import ast
 import re
 from collections.abc import Sequence
 
-from surehand.syntax.nodes import FunctionNode, is_docstring, last_name, parameters_of, strings_in
+from surehand.syntax.nodes import FunctionNode, is_docstring, parameters_of, strings_in
 from surehand.syntax.parsing import expression
-from surehand.testgen.call_examples import examples_in
-from surehand.testgen.subject import bind, parameters
 
 _ONE_MACHINE = re.compile(r"~[/\\]|/(?:home|Users)/|[A-Za-z]:\\")
 # What a request spells out: a text in quotes, or a name like `.config`.
@@ -47,24 +45,6 @@ def fault_in(
         spelt = ("".join(match) for match in _SPELT_OUT.findall(request))
         if missing := next((each for each in spelt if each not in code), None):
             return f"the request names {missing!r}, which is not in the code."
-    return None
-
-
-def unexplained(stub: FunctionNode, request: str, examples: Sequence[str]) -> str | None:
-    """Return an optional parameter with no hint, that no words describe and no example gives."""
-    told = " ".join([request, ast.get_docstring(stub) or ""])
-    written = [*examples, *(each.source.strip() for each in examples_in(stub))]
-    nodes = (node for each in written for node in ast.walk(expression(each) or ast.Pass()))
-    calls = [each for each in nodes if isinstance(each, ast.Call) and last_name(each) == stub.name]
-    is_bound = any(each.arg in ("self", "cls") for each in stub.args.args[:1])
-    signature = parameters(stub, is_bound=is_bound)
-    given = {name for call in calls for name in bind(signature, call)}
-    has_other_keyword = any(k.arg not in given for call in calls for k in call.keywords)
-    for each in signature if calls else ():
-        is_given = each.name in given or (each.kind == "double star" and has_other_keyword)
-        if not (each.is_required or each.annotation or is_given):
-            if not re.search(rf"\b{each.name}\b", told):
-                return each.name
     return None
 
 
