@@ -1,13 +1,14 @@
 """Measure `repair --test` and `edit` on real packages, beside the bare model.
 
     python benchmarks/real_code.py bugs [--set held] [--seed N] [--model NAME]
-    python benchmarks/real_code.py blanks --model NAME
+    python benchmarks/real_code.py blanks --set unseen --model NAME
 
 bugs    Plants one-line bugs that a test notices. Every other one is beyond a single small change.
         With no --model, only the search runs. A repair is right if it restores the original syntax
         tree, or is listed in real_code_equivalents.toml. Any other is printed, and counts as wrong.
 blanks  Blanks the body of tested functions, and hides the tests. `edit` gets the docstring and
-        one call from the tests as its example. The hidden tests judge the result.
+        one call from the tests as its example. The hidden tests judge the result. They also
+        judge a draft that Surehand only asks about, which counts as asked either way.
 
 The bare model gets one call with the same facts, and is told which function to rewrite.
 Each result is saved as it comes, so a run that is stopped goes on from there.
@@ -126,10 +127,15 @@ def attempt(task, options, is_bare):
             outcome = surehand(root, environment, options, *job)
             status = outcome["status"]
         seconds = round(time.monotonic() - started)
+        answers = outcome.get("answers") or [{}]
+        if task.example and (draft := answers[0].get("arguments", {}).get("accept")):
+            status = (
+                "asked " + surehand(root, environment, options, *job, "--accept", draft)["status"]
+            )
         for each in tests if task.example else ():
             shutil.move(hidden / each.name, each)
-        if status == "changed" and task.example:
-            status = "right" if passes(task, root) else "wrong"
+        if status.endswith("changed") and task.example:
+            status = status.replace("changed", "right" if passes(task, root) else "wrong")
         elif status == "changed":
             status = judged_repair(task, root)
         shown = {key: outcome.get(key) for key in ("summary", "choices", "diff", "model_calls")}
@@ -176,7 +182,7 @@ def main():
             if verdict == "wrong" and result["diff"]:
                 print(f"  key {result['verdict']}, planted: {task.planted}\n{result['diff']}")
     for (who, kind, verdict), count in sorted(totals.items()):
-        print(f"{who:<12}{kind:<8}{verdict:<10}{count:>3}")
+        print(f"{who:<12}{kind:<8}{verdict:<14}{count:>3}")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """The tasks of real_code.py, drawn with a seed. This shares no code with the repair search."""
 
 import ast
+import contextlib
 import copy
 import random
 import re
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 
 import corpus
 
@@ -14,6 +15,7 @@ def _project(name, version, package, *tests, also=()):
     return corpus.Project(name, version, package, tests, requirements=("pytest", *also))
 
 
+_PYDASH = ("-o", "addopts=", "--ignore=tests/pytest_mypy_testing")  # with no coverage or mypy
 SETS = {
     "open": [
         _project("inflection", "0.6.1", "inflection", "test_inflection.py"),
@@ -28,6 +30,26 @@ SETS = {
         _project("cssselect", "1.6.0", "cssselect", "tests", also=("lxml",)),
         _project("hyperframe", "6.2.1", "src/hyperframe", "tests"),
     ],
+    # The sets above have too few documented functions to blank.
+    "documented": [
+        _project("inflection", "0.6.1", "inflection", "test_inflection.py"),
+        _project("toolz", "1.2.0", "toolz", "toolz/tests"),
+        _project("pydash", "8.1.0", "src/pydash", "tests", *_PYDASH, also=("typing-extensions",)),
+        *(p for s in corpus.SETS.values() for p in s if p.name in ("humanize", "boltons")),
+    ],
+    "unseen": [
+        _project("funcy", "2.1", "funcy", "tests", also=("whatever",)),
+        _project(
+            "w3lib",
+            "2.6.0",
+            "w3lib",
+            "tests",
+            "--ignore=tests/benchmarks",
+            also=("frostwork", "hypothesis"),
+        ),
+        _project("webcolors", "26.12.1", "src/webcolors", "tests"),
+        _project("natsort", "8.4.0", "natsort", "tests", also=("hypothesis", "pytest-mock")),
+    ],
 }
 _SWAPS = {
     ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Eq: ast.NotEq,
@@ -38,6 +60,7 @@ _SWAPS = {
 _RECORDER = """
 def _recording(function):
     import ast, functools
+    from builtins import map, open, print, repr  # The module may have its own.
     @functools.wraps(function)
     def wrapper(*args, **keywords):
         call = ", ".join([*map(repr, args), *(f"{{k}}={{v!r}}" for k, v in keywords.items())])
@@ -94,6 +117,11 @@ def _replaced(text, node, new):
     lines[node.lineno - 1] = (
         line[: node.col_offset].decode() + new + line[node.end_col_offset :].decode()
     )
+    if new == "pass" and lines[node.lineno - 1].strip() == new:
+        without = "".join(lines[: node.lineno - 1] + lines[node.lineno :])
+        with contextlib.suppress(SyntaxError):
+            ast.parse(without)
+            return without  # A `pass` would show where the statement was.
     return "".join(lines)
 
 
@@ -181,34 +209,51 @@ def bugs(set_name, seed):
                 break
 
 
-def _example(project, path, text, name):
-    """Return the first call in the tests that is short, and whose result is not trivial."""
+def _blankable(project):
+    """Yield the short, documented functions that a test calls by name."""
+    tests = "".join(each.read_text("utf-8") for each in project.home.rglob("test_*.py"))
+    for path in project.sources():
+        text = (project.home / path).read_text("utf-8")
+        for name, node in dict(functions(text)).items():
+            if "." in name or node.decorator_list or not node.body[1:] or f"{name}(" not in tests:
+                continue
+            is_short = node.end_lineno - node.body[1].lineno < 15
+            if is_short and 0 < len(ast.get_docstring(node) or "") < 900:
+                yield path, name, node, text
+
+
+def _examples(project):
+    """Return each function's first call in the tests that is short, with no trivial result."""
     with corpus.workspace(project) as (root, _):
-        (log := root / "calls.txt").touch()
-        recording = text + _RECORDER.format(name=name, log=str(log))
-        (root / path).write_text(recording, "utf-8")
+        logs = {}
+        for number, (path, name, _, _) in enumerate(_blankable(project)):
+            logs[f"{path}::{name}"] = log = root / f"calls-{number}.txt"
+            log.touch()
+            with (root / path).open("a", encoding="utf-8") as module:
+                module.write(_RECORDER.format(name=name, log=str(log)))
         corpus.run_tests(project, root)
-        calls = list(dict.fromkeys(log.read_text("utf-8").splitlines()))
-    usable = [c for c in calls if len(c) < 120 and not re.search(r"== (None|''|\[\])$", c)]
-    return usable[0] if usable and calls[1:] else None
+        made = {
+            key: dict.fromkeys(log.read_text("utf-8").splitlines()) for key, log in logs.items()
+        }
+    trivial = re.compile(r"== (None|''|\[\])$")
+    return {
+        key: next((c for c in calls if len(c) < 120 and not trivial.search(c)), None)
+        for key, calls in made.items()
+        if len(calls) > 1
+    }
 
 
-def blanks(set_name, seed):
-    projects = [*SETS[set_name], corpus.named("humanize"), corpus.named("boltons")]
-    every = [
-        (project, path, name, node, text)
-        for project in map(corpus.fetch, projects)
-        for path in project.sources()
-        if (text := (project.home / path).read_text("utf-8"))
-        for name, node in dict(functions(text)).items()
-        if "." not in name and not node.decorator_list and node.body[1:]
-        if 0 < len(ast.get_docstring(node) or "") < 900
-        if node.end_lineno - node.body[1].lineno < 15
-        if any(f"{name}(" in t.read_text("utf-8") for t in project.home.rglob("test_*.py"))
-    ]
-    for project, path, name, node, text in random.Random(seed).sample(every, len(every)):
-        key = ("example", project, path, name)
-        if example := corpus.remembered(key, lambda: _example(project, path, text, name)):  # noqa: B023
+def _blanked(project, seed):
+    examples = corpus.remembered(("examples", project), lambda: _examples(project))
+    every = list(_blankable(project))
+    for path, name, node, text in random.Random(seed).sample(every, len(every)):
+        if example := examples.get(f"{path}::{name}"):
             lines = text.splitlines(keepends=True)
             lines[node.body[0].end_lineno : node.end_lineno] = ["    raise NotImplementedError\n"]
             yield Task(project, path, name, "".join(lines), "blank", example=example)
+
+
+def blanks(set_name, seed):
+    """The projects take turns, so that the largest does not decide the figure."""
+    streams = [_blanked(corpus.fetch(project), seed) for project in SETS[set_name]]
+    return (task for turn in zip_longest(*streams) for task in turn if task)
