@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from scripted_ollama import ScriptedOllama, absent_host
-from surehand.jobs.repair.mutations import mutations
+from surehand.jobs.repair.additions import additions
+from surehand.jobs.repair.mutations import LIKELY_ADDITION, OTHER_ADDITION, USUAL_CALL, mutations
 from surehand.jobs.repair.tracebacks import Traceback
 from surehand.syntax.targets import definitions
 from surehand.workspace.document import Document
@@ -35,13 +36,63 @@ def with_test(project, code, *claims):
         ("return divmod(b, a)", "return divmod(a, b)"),
         ("return a and b and a > b", "return a and b"),
         ("return sorted(a, reverse=True)", "return sorted(a)"),
-        ("return [n for n in a]", "return [n for n in a.values()]"),
         ("a += b\r\n\treturn a", "return a"),
     ],
 )
 def test_each_kind_of_slip_has_its_change(wrong, right):
     (function,) = definitions(Document("a.py", f"def f(a, b):\r\n\t{wrong}\r\n"))
     assert f"def f(a, b):\r\n\t{right}\r\n" in {m.change.after.text for m in mutations(function)}
+
+
+DONOR = """\
+def tidy(text, hard=False):
+    return text
+def g(a, b, other):
+    a.open()
+    b.log(a)
+    other.close()
+    return tidy(a) + b.size if a.ok and b.ready else None
+"""
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "kind"),
+    [
+        ("return [n for n in a], b", "return [n for n in a.values()], b", USUAL_CALL),
+        ("return [a, b]", "return [tidy(a), b]", LIKELY_ADDITION),
+        ("return [a, b]", "return [a, tidy(b)]", OTHER_ADDITION),
+        ("return [a, b]", "return [a, b.close()]", OTHER_ADDITION),
+        ("return tidy(a), b", "return tidy(a, hard=True), b", LIKELY_ADDITION),
+        ("return 'é' + a", "return 'é' + a + b", LIKELY_ADDITION),
+        ("return b if a.ok else 0", "return b if a.ok and b.ready else 0", LIKELY_ADDITION),
+        ("b.log(a)", "a.open()\r\n\tb.log(a)", LIKELY_ADDITION),
+        ("a.open()  # why", "a.open()  # why\r\n\tb.log(a)", LIKELY_ADDITION),
+        ("pass", "a.open()", LIKELY_ADDITION),
+    ],
+)
+def test_what_was_forgotten_is_taken_from_the_module(wrong, right, kind):
+    head = f"{DONOR}def f(a, b):\n\t".replace("\n", "\r\n")
+    *_, function = definitions(Document("a.py", f"{head}{wrong}\r\n"))
+
+    found = {each.change.after.text: each for each in additions(function, None, kind)}
+
+    assert right in found[f"{head}{right}\r\n"].variant.source
+    assert not any("other" in text.removeprefix(head) for text in found)
+
+
+def test_a_forgotten_statement_is_restored_with_no_model(project):
+    code = (
+        "class Base:\n    def __init__(self, name):\n        self.name = name\n"
+        "class Cat(Base):\n    def __init__(self, name):\n        super().__init__(name)\n"
+        "        self.legs = 4\n"
+        "class Dog(Base):\n    def __init__(self, name):\n        self.legs = 4\n"
+    )
+
+    outcome = repair(with_test(project, code, "Dog('Rex').name == 'Rex'"), test="test_0")
+
+    head, _, tail = code.rpartition("        self.legs")
+    restored = f"{head}        super().__init__(name)\n        self.legs{tail}"
+    assert project.apply(outcome).read("lib.py") == restored
 
 
 def test_a_boundary_is_moved_and_not_special_cased(project):

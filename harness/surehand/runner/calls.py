@@ -86,7 +86,8 @@ class Observation:
     @property
     def behaviour(self) -> object:
         """Equal where no test could tell two calls apart."""
-        return self.kind, self.error, self.facts, self.changes, self.printed, self.wrapper
+        facts, changes = frozenset(self.facts), frozenset(self.changes)
+        return self.kind, self.error, facts, changes, self.printed, self.wrapper
 
 
 @dataclass(frozen=True)

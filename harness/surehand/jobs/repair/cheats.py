@@ -86,7 +86,7 @@ def unread_names(old: ast.AST, new: ast.AST) -> set[str]:
     """Return the parameters and variables that `old` reads, and that `new` has but never reads."""
     kept = {each.arg for each in ast.walk(new) if isinstance(each, ast.arg)}
     kept |= {each.id for each in ast.walk(new) if isinstance(each, ast.Name)}
-    return (_read(old) - _read(new)) & kept
+    return (read_names(old) - read_names(new)) & kept
 
 
 def _literals(tree: ast.AST) -> Iterator[object]:
@@ -155,7 +155,7 @@ def _words(tree: ast.AST) -> set[str]:
     return {last_name(node) or getattr(node, "name", "") for node in ast.walk(tree)}
 
 
-def _read(function: ast.AST) -> set[str]:
+def read_names(function: ast.AST) -> set[str]:
     names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 

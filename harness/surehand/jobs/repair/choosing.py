@@ -94,6 +94,7 @@ def told(change: FileChange) -> str:
     line = change.before.position(edit.start)[0]
     if not edit.text and change.before.line_start(line) == edit.start:
         return f"dropping `{change.before.line(line).strip()}` at {change.path}:{line}"
+    line += edit.text.startswith(("\n", "\r"))  # a statement that is added below
     return f"`{change.after.line(line).strip()}` at {change.path}:{line}"
 
 

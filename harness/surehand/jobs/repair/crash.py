@@ -14,7 +14,8 @@ from surehand.context import Context
 from surehand.gate.compare import calling, compare, differ, explore, is_crash, shown, written
 from surehand.gate.tests import compare_tests, related_tests
 from surehand.jobs.repair import prompts, search
-from surehand.jobs.repair.mutations import DROPPED, Mutation, mutations
+from surehand.jobs.repair.additions import additions
+from surehand.jobs.repair.mutations import DROPPED, USUAL_CALL, Mutation, mutations
 from surehand.jobs.repair.proof import Tested
 from surehand.jobs.repair.rewriting import rewrite
 from surehand.jobs.repair.suspects import runs, without_case
@@ -94,6 +95,8 @@ class CrashRepair:
         every = [
             each for each in mutations(self._function) if each.kind != DROPPED and each.variant
         ]
+        # With no test to say what is right, too many of the other additions would pass.
+        every += additions(self._function, None, USUAL_CALL)
         passing = list(self._passing(every))
         opening = f"`{self._call}` can be made to work."
         proposal = search.settle(context, passing, self._inputs, self._propose, opening)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -12,6 +12,7 @@ from surehand.runner.calls import Variant
 from surehand.syntax.nodes import FunctionNode, defaults_of, is_docstring, last_line
 from surehand.syntax.parsing import parse_text
 from surehand.syntax.targets import Definition
+from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange
 
 # Each is a group of operators or names that get mistaken for one another.
@@ -28,13 +29,10 @@ _NAMES = (
     "bisect_left bisect_right", "removeprefix removesuffix", "match search fullmatch",
 )  # fmt: skip
 _MOST_PEERS = 12  # other names or constants that one place is tried with
-_CALLS = (
-    "abs({})", "int({})", "str({})", "bool({})", "list({})", "sorted({})", "len({})",
-    "{}.strip()", "{}.lower()", "{}.items()", "{}.values()", "{}.copy()",
-)  # fmt: skip
-OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, DROPPED, FORGOTTEN_CALL = range(8)
+OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, DROPPED = range(7)
+LIKELY_ADDITION, USUAL_CALL, OTHER_ADDITION = range(7, 10)
 
-_Change = tuple[int, tuple[int, int], str]  # its kind, the span, and the new text
+Change = tuple[int, tuple[int, int], str]  # its kind, the span, and the new text
 
 
 @dataclass(frozen=True)
@@ -48,11 +46,19 @@ class Mutation:
         """The function with this change, or None if the change is to a default or a constant."""
         function, document = self.function, self.function.document
         start, end = document.line_start(function.node.lineno), document.span(function.node)[1]
-        if not document.span(function.node.body[0])[0] <= self.edit.start < end:
+        body = document.span(function.node.body[0])[0]
+        if not body <= self.edit.start < document.line_start(last_line(function.node) + 1):
             return None
+        end = max(end, self.edit.end)
         head, tail = document.text[start : self.edit.start], document.text[self.edit.end : end]
         holder = f"class {function.owners[-1].name}:\n" if function.owners else "if 1:\n"
-        source = holder * bool(function.node.col_offset) + head + self.edit.text + tail + "\n"
+        added = self.edit.text
+        if function.owners and "super()" in added and "super" not in head + tail:
+            # New code cannot give a loaded function the hidden variable that `super()` reads.
+            receiver = next((n.arg for n in ast.walk(function.node) if type(n) is ast.arg), "")
+            spelt_out = f"__import__('builtins').super({function.owners[-1].name}, {receiver})"
+            added = added.replace("super()", spelt_out)
+        source = holder * bool(function.node.col_offset) + head + added + tail + "\n"
         return Variant(function.node.name, function.first_line, source)
 
     @property
@@ -73,28 +79,43 @@ class Mutation:
         return plain
 
 
+class Sites:
+    """The places in a function that may be changed: the code on `lines`, or all of it."""
+
+    def __init__(self, function: Definition, lines: Collection[int] | None) -> None:
+        self.function, self.nodes = function, list(_code(function.node))
+        self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        inner = [each for each in self.nodes[1:] if isinstance(each, FunctionNode)]
+        self.ran = [
+            node
+            for node in self.nodes[1:]
+            if isinstance(node, ast.stmt | ast.expr)
+            if lines is None
+            or any(n in lines for n in range(self._statement_line(node), last_line(node) + 1))
+            or any(each.lineno <= node.lineno <= last_line(each) for each in inner)
+        ]
+
+    def mutations(self, changes: Iterable[Change]) -> list[Mutation]:
+        text, edits = self.function.document.text, dict[Edit, int]()
+        for kind, (start, end), new in sorted(changes, key=lambda change: change[0]):
+            if new != text[start:end]:
+                edits.setdefault(Edit(start, end, new), kind)
+        return [Mutation(self.function, kind, edit) for edit, kind in edits.items()]
+
+    def _statement_line(self, node: ast.AST) -> int:
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node.lineno
+
+
 def mutations(function: Definition, lines: Collection[int] | None = None) -> list[Mutation]:
     """Return the changes to the statements on `lines`, and to the defaults and constants."""
-    mutator = _Mutator(function)
-    statements = (node for node in _code(function.node) if isinstance(node, ast.stmt))
-    inner = [s for s in statements if s is not function.node and isinstance(s, FunctionNode)]
-    ran = [
-        node
-        for node in _code(function.node)
-        if node is not function.node and isinstance(node, ast.stmt | ast.expr)
-        if lines is None
-        or any(n in lines for n in range(mutator.statement_line(node), last_line(node) + 1))
-        or any(each.lineno <= node.lineno <= last_line(each) for each in inner)
-    ]
     assert isinstance(function.node, FunctionNode)
+    mutator = _Mutator(sites := Sites(function, lines))
     outside = [*defaults_of(function.node.args).values(), *(n.value for n in constants(function))]
-    changes = [change for node in ran for change in mutator.changes(node)]
+    changes = [change for node in sites.ran for change in mutator.changes(node)]
     changes += [c for node in outside if isinstance(node, ast.Constant) for c in mutator.near(node)]
-    text, edits = function.document.text, dict[Edit, int]()
-    for kind, (start, end), new in sorted(changes, key=lambda change: change[0]):
-        if new != text[start:end]:
-            edits.setdefault(Edit(start, end, new), kind)
-    return [Mutation(function, kind, edit) for edit, kind in edits.items()]
+    return sites.mutations(changes)
 
 
 def constants(function: Definition) -> Iterator[ast.Assign | ast.AnnAssign]:
@@ -107,10 +128,9 @@ def constants(function: Definition) -> Iterator[ast.Assign | ast.AnnAssign]:
 
 
 class _Mutator:
-    def __init__(self, function: Definition) -> None:
-        assert isinstance(function.node, FunctionNode)
-        self._document, nodes = function.document, list(_code(function.node))
-        self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+    def __init__(self, sites: Sites) -> None:
+        function, nodes = sites.function, sites.nodes
+        self._document, self._parents = function.document, sites.parents
         stored = (n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
         taken = (each.arg for each in ast.walk(function.node) if isinstance(each, ast.arg))
         self._locals = [
@@ -127,12 +147,7 @@ class _Mutator:
         written = (repr(n.value) for n in self._literals if type(n.value) in (int, float))
         self._numbers = [*dict.fromkeys([*written, *documented])][:_MOST_PEERS]
 
-    def statement_line(self, node: ast.AST) -> int:
-        while not isinstance(node, ast.stmt):
-            node = self._parents[node]
-        return node.lineno
-
-    def changes(self, node: ast.stmt | ast.expr) -> Iterator[_Change]:
+    def changes(self, node: ast.stmt | ast.expr) -> Iterator[Change]:
         yield from self._operators(node)
         if isinstance(node, ast.expr):
             yield from self._values(node)
@@ -141,7 +156,7 @@ class _Mutator:
             if not self._document.source(node).startswith("elif"):
                 yield DROPPED, self._span(node), "pass"
 
-    def near(self, node: ast.Constant) -> Iterator[_Change]:
+    def near(self, node: ast.Constant) -> Iterator[Change]:
         value = node.value
         if isinstance(value, bool):
             yield CONSTANT, self._span(node), str(not value)
@@ -151,7 +166,7 @@ class _Mutator:
             steps += [round(value * 10, 9), round(value / 10, 9)] if type(value) is float else []
             yield from ((CONSTANT, self._span(node), f"({step!r})") for step in steps)
 
-    def _operators(self, node: ast.AST) -> Iterator[_Change]:
+    def _operators(self, node: ast.AST) -> Iterator[Change]:
         sides: list[ast.expr] = []
         match node:
             case ast.Compare(left, _, others):
@@ -174,7 +189,7 @@ class _Mutator:
                 span = start + found.start(), start + found.end()
                 yield from ((OPERATOR, span, word) for word in _peers(found[0], _OPERATORS))
 
-    def _values(self, node: ast.expr) -> Iterator[_Change]:
+    def _values(self, node: ast.expr) -> Iterator[Change]:
         span, parent = self._span(node), self._parents[node]
         is_called = isinstance(parent, ast.Call) and parent.func is node
         match node:
@@ -204,14 +219,10 @@ class _Mutator:
                 fields = self._fields.get(getattr(holder, "id", ""), ())
                 names = [*_peers(name, _NAMES), *fields][: 2 * _MOST_PEERS]
                 yield from ((NAME, (span[1] - len(name), span[1]), each) for each in names)
-        is_whole_value = isinstance(parent, ast.Return | ast.Assign) and node is parent.value
-        if is_whole_value or node is getattr(parent, "iter", None):
-            is_atom = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
-            for form in _CALLS if not isinstance(node, ast.Constant | ast.Tuple) else ():
-                if is_atom or not form.startswith("{"):
-                    yield FORGOTTEN_CALL, span, form.format(self._text(node))
         if self._is_bound(node, parent):
-            yield from ((BOUND, span, f"({self._operand(node)} {sign} 1)") for sign in "+-")
+            yield from (
+                (BOUND, span, f"({operand(self._document, node)} {sign} 1)") for sign in "+-"
+            )
 
     def _is_bound(self, node: ast.expr, parent: ast.AST) -> bool:
         """Whether it is an index or the limit of a range, where one too many is the usual slip."""
@@ -226,13 +237,13 @@ class _Mutator:
                 return isinstance(node, ast.Call)
         return isinstance(parent, ast.Slice)
 
-    def _structure(self, node: ast.expr) -> Iterator[_Change]:
+    def _structure(self, node: ast.expr) -> Iterator[Change]:
         span, parent = self._span(node), self._parents[node]
         parts: list[ast.expr] = []  # Each may stand in for the whole.
         swapped: list[tuple[ast.expr, ast.expr]] = []
         match node:
-            case ast.UnaryOp(_, operand):
-                parts = [operand]
+            case ast.UnaryOp(_, inner):
+                parts = [inner]
             case ast.BinOp(left, _, right):
                 parts, swapped = [left, right], [(left, right)]
             case ast.BoolOp(_, values):
@@ -260,7 +271,7 @@ class _Mutator:
         is_test = node is getattr(parent, "test", None) or node in getattr(parent, "ifs", ())
         if (is_test or isinstance(parent, ast.BoolOp)) and not isinstance(node, ast.UnaryOp):
             if not isinstance(node, ast.Compare):
-                yield OPERATOR, span, f"(not {self._operand(node)})"
+                yield OPERATOR, span, f"(not {operand(self._document, node)})"
 
     def _span(self, node: ast.stmt | ast.expr | ast.keyword) -> tuple[int, int]:
         return self._document.span(node)
@@ -268,9 +279,11 @@ class _Mutator:
     def _text(self, node: ast.expr) -> str:
         return self._document.text[slice(*self._span(node))]
 
-    def _operand(self, node: ast.expr) -> str:
-        is_loose = isinstance(node, ast.BoolOp | ast.IfExp | ast.Compare | ast.NamedExpr)
-        return f"({self._text(node)})" if is_loose else self._text(node)
+
+def operand(document: Document, node: ast.expr) -> str:
+    """Return the code, in brackets if an operator beside it would otherwise bind closer."""
+    is_loose = isinstance(node, ast.BoolOp | ast.IfExp | ast.Compare | ast.NamedExpr)
+    return f"({document.source(node)})" if is_loose else document.source(node)
 
 
 def _code(node: ast.AST) -> Iterator[ast.AST]:

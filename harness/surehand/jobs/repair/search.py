@@ -5,15 +5,16 @@ from __future__ import annotations
 import ast
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from surehand import gate
 from surehand.context import Context
 from surehand.jobs.repair import choosing
 from surehand.jobs.repair.beside import Arguments, tested_inputs
-from surehand.jobs.repair.cheats import unread_names
-from surehand.jobs.repair.mutations import FORGOTTEN_CALL, Mutation, mutations
+from surehand.jobs.repair.cheats import read_names, unread_names
+from surehand.jobs.repair.mutations import Mutation
+from surehand.jobs.repair.pieces import local_names
 from surehand.jobs.repair.suspects import FailingTest, runs
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
@@ -41,8 +42,15 @@ class Found:
     inputs: dict[str, list[Arguments]] = field(default_factory=dict)  # the test's, by function
 
 
+Changes = Callable[[Definition, Collection[int]], list[Mutation]]  # for the lines that ran
+
+
 def search(
-    scratch: Scratch, cases: Sequence[str], suspects: Sequence[Definition], deadline: float
+    scratch: Scratch,
+    cases: Sequence[str],
+    suspects: Sequence[Definition],
+    changes: Changes,
+    deadline: float,
 ) -> Found:
     """Find the changes, to the lines that these tests run, that make them pass."""
     found, outside = Found(), dict[object, Mutation]()
@@ -60,14 +68,10 @@ def search(
         every = []
         for function, coverage in zip(suspects, coverages, strict=True):
             found.inputs[function.target] = tested_inputs(function, coverage)
-            every += mutations(function, coverage.lines)
+            every += changes(function, coverage.lines)
         unfinished = []
-        # An added call can cover up many a slip, so it is the last resort.
-        for mutation in sorted(every, key=lambda each: each.kind == FORGOTTEN_CALL):
+        for mutation in every:
             path = mutation.function.document.path
-            if mutation.kind == FORGOTTEN_CALL and found.passing[:1]:
-                if found.passing[0].kind != FORGOTTEN_CALL:
-                    break
             if not (changed := mutation.variant):
                 outside.setdefault((path, mutation.edit), mutation)
             elif not is_late():
@@ -157,14 +161,17 @@ def settle(
     return proposals[0]
 
 
-def _preference(mutation: Mutation) -> tuple[bool, int]:
-    """Put last a change that only cancels the slip out, as in `n + 1 - 1`."""
-    change = mutation.change
+def _preference(mutation: Mutation) -> tuple[bool, int, int]:
+    """Put last a change that only cancels the slip out, as in `n + 1 - 1`, or reads fewer names."""
+    change, tree = mutation.change, _tree(mutation)
     line = change.after.line(change.before.position(mutation.edit.start)[0])
-    return bool(_POINTLESS.search(line)), mutation.kind
+    return bool(_POINTLESS.search(line)), len(local_names(tree) - read_names(tree)), mutation.kind
 
 
 def _leaves_a_name_unread(mutation: Mutation) -> bool:
+    return bool(unread_names(mutation.function.node, _tree(mutation)))
+
+
+def _tree(mutation: Mutation) -> ast.AST:
     changed = mutation.variant
-    tree: ast.AST = parse_text(changed.source) if changed else mutation.function.node
-    return bool(unread_names(mutation.function.node, tree))
+    return parse_text(changed.source) if changed else mutation.function.node
