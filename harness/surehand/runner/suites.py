@@ -12,6 +12,7 @@ from typing import Any, Literal
 from surehand.runner.launch import Launch
 from surehand.runner.process import Child, Ended
 from surehand.runner.scratch import Scratch
+from surehand.syntax.targets import Definition
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,19 @@ class Result:
     # With `trace`: each project function that ran, as its path, name and first line, in order.
     reached: tuple[tuple[str, str, int], ...] = ()
 
+    def ran(self, function: Definition) -> bool:
+        """Whether this test, which must be traced, ran the function."""
+        return trace_key(function) in self.reached
+
     @property
     def error(self) -> str:
         """The line of the message that says what went wrong."""
         marked = re.findall(r"^(?:E +|(?=[\w.]+(?:Error|Exception)\b))(.+)", self.message, re.M)
         return "".join(marked[:1] or self.message.strip().splitlines()[-1:])[:200]
+
+
+def trace_key(function: Definition) -> tuple[str, str, int]:
+    return function.document.path, function.node.name, function.first_line
 
 
 @dataclass

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from surehand.context import Context
 from surehand.gate.compare import calling
 from surehand.gate.tests import related_tests
-from surehand.jobs.repair.suspects import runs
 from surehand.jobs.shared.doctests import doctest_calls
 from surehand.jobs.shared.examining import Candidate
 from surehand.runner.calls import Call
@@ -36,7 +35,7 @@ def waiting_tests(context: Context, stub: Definition, seconds: float) -> list[st
     context.control.progress(f"Looking for tests of `{stub.name}`")
     with Scratch(context.snapshot, context.settings, context.control) as scratch:
         run = run_tests(scratch, related, seconds=seconds, trace=True)
-    return sorted(test for test in run.failed if "::" in test and runs(run.results[test], stub))
+    return sorted(test for test in run.failed if "::" in test and run.results[test].ran(stub))
 
 
 def passing(

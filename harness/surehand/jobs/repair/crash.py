@@ -18,7 +18,7 @@ from surehand.jobs.repair.additions import additions
 from surehand.jobs.repair.mutations import DROPPED, USUAL_CALL, Mutation, mutations
 from surehand.jobs.repair.proof import Tested
 from surehand.jobs.repair.rewriting import rewrite
-from surehand.jobs.repair.suspects import runs, without_case
+from surehand.jobs.repair.suspects import without_case
 from surehand.jobs.repair.tracebacks import Traceback
 from surehand.jobs.shared.accepting import accepted
 from surehand.jobs.shared.mending import mended
@@ -52,7 +52,9 @@ def find_failing_test(context: Context, traceback: Traceback, seconds: float) ->
         failed = [each for each in failed if "::" in each]
         results = run_tests(scratch, failed, seconds=seconds, trace=True).results if failed else {}
     for test, result in results.items():
-        is_same = traceback.error in result.message and runs(result, *traceback.functions[:1])
+        is_same = traceback.error in result.message and all(
+            map(result.ran, traceback.functions[:1])
+        )
         if traceback.test or is_same:
             return without_case(test)
     return None

@@ -5,26 +5,17 @@ from __future__ import annotations
 import ast
 import re
 import time
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from surehand import gate
 from surehand.context import Context
 from surehand.gate.compare import calling, changed_functions, compare
 from surehand.jobs.repair import beside, prompts, search, suspects
-from surehand.jobs.repair.additions import additions
 from surehand.jobs.repair.cheats import values_of
-from surehand.jobs.repair.mutations import (
-    LIKELY_ADDITION,
-    OTHER_ADDITION,
-    USUAL_CALL,
-    Mutation,
-    mutations,
-)
 from surehand.jobs.repair.proof import Proof, Tested
 from surehand.jobs.repair.rewriting import MOST_FUNCTION_CHARACTERS, rewrite
+from surehand.jobs.repair.stages import MOST_SUSPECTS, Stages
 from surehand.jobs.shared.accepting import accepted, answer_for
 from surehand.jobs.shared.doctests import doctest_faults
 from surehand.jobs.shared.mending import mended
@@ -38,9 +29,7 @@ from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Choice, Outcome, Proposal, Question, Refusal, counted
 from surehand.workspace.snapshot import Snapshot
 
-_MOST_SUSPECTS = 8
 _MOST_SEARCHED = 40  # if no change to the first suspects passes
-_MOST_SEARCHED_FULLY = 2
 _MOST_OTHER_FAILURES = 30
 _MOST_HUNKS_TRIED = 6
 
@@ -52,10 +41,8 @@ class TestRepair:
         self._context, self._deadline = context, deadline
         self._doubted: Question | None = None  # the first edit that passed, but not beyond doubt
         snapshot, started = context.snapshot, time.monotonic()
-        self._share = (
-            deadline - started
-        ) / 4  # The suite runs twice, and both repairers need time.
-        self._searching = self._share  # the seconds that are left for the search
+        # The suite runs twice, and both repairers need time.
+        self._share = (deadline - started) / 4
         with self._scratch() as scratch:
             context.control.progress(f"Running {written}")
             self._test = test = suspects.reproduce(scratch, written, self._share)
@@ -82,7 +69,7 @@ class TestRepair:
             self._neighbours = run_tests(scratch, selection, seconds=self._share / 2, trace=True)
         results = self._neighbours.results.values()
         self._ranked = suspects.ranked(reached, test, results)[:_MOST_SEARCHED]
-        self._suspects = self._ranked[:_MOST_SUSPECTS]
+        self._suspects = self._ranked[:MOST_SUSPECTS]
         # A test that a class inherits is defined under another name.
         defined = definitions(snapshot.read(test.path))
         defined.sort(key=lambda each: each.name == test.name)
@@ -98,24 +85,15 @@ class TestRepair:
         )
 
     def run(self, instruction: str) -> Outcome:
-        test, count, problem = self._test, 0, ""
-        # An added call can cover up many a slip, so it is the last resort.
-        stages: list[tuple[search.Changes, list[Definition]]] = [
-            (_likely_changes, self._ranked),
-            (partial(additions, kind=USUAL_CALL), self._suspects),
-            (partial(additions, kind=OTHER_ADDITION), self._ranked[:_MOST_SEARCHED_FULLY]),
-        ]
-        for changes, among in stages:
-            if count and (problem or self._searching <= 0):
-                break
-            found = self._search(changes, among)
-            count, problem = count + found.tried, problem or found.problem
-            tried = counted(count, "small change") + (f" (not all: {problem})" if problem else "")
+        test = self._test
+        stages = Stages(self._scratch, test, self._neighbours, self._share)
+        for passing in stages.passing(self._ranked):
+            tested = replace(self._proof.tested, inputs=stages.inputs)
+            self._proof = replace(self._proof, tested=tested)
             opening = f"{test.id} can be made to pass."
-            inputs = self._proof.tested.inputs
-            proposal = search.settle(self._context, found.passing, inputs, self._propose, opening)
+            proposal = search.settle(self._context, passing, stages.inputs, self._propose, opening)
             if proposal and not self._is_doubted(proposal):
-                return self._offer(proposal, f"Tried {tried}, and made one that passes")
+                return self._offer(proposal, f"Tried {stages.tried}, and made one that passes")
         code = source_of(self._definition)[:MOST_FUNCTION_CHARACTERS] if self._definition else ""
         try:
             proposal = rewrite(
@@ -123,37 +101,13 @@ class TestRepair:
                 self._suspects,
                 evidence=prompts.FAILING_TEST.format(test=code or test.id, error=test.error),
                 instruction=instruction,
-                searched=f"None of {tried} repairs {test.id}.",
+                searched=f"None of {stages.tried} repairs {test.id}.",
                 judge=self._judge,
                 deadline=self._deadline - self._proof.suite.seconds,
             )
         except Refusal as refusal:
             raise self._doubted or refusal from None
         return self._offer(proposal, "The model rewrote one function")
-
-    def _search(self, changes: search.Changes, among: list[Definition]) -> search.Found:
-        """Find the changes that pass. The less likely functions are searched only if need be."""
-        test, deadline = self._test, time.monotonic() + self._searching
-        started = time.monotonic()
-        first, rest = among[:_MOST_SUSPECTS], among[_MOST_SUSPECTS:]
-        with self._scratch() as scratch:
-            found = search.search(scratch, test.cases, first, changes, deadline)
-            # If this test cannot guide the search, another that fails in the same code may.
-            others = sorted(self._neighbours.failed - set(test.cases))
-            results = self._neighbours.results
-            for other in [each for each in others if suspects.runs(results[each], first[0])][-1:]:
-                if found.problem and not found.tried:
-                    found = search.search(scratch, [other], first, changes, deadline)
-            if not found.passing and not found.problem and rest:
-                more = search.search(scratch, test.cases, rest, changes, deadline)
-                inputs, tried_in_all = found.inputs | more.inputs, found.tried + more.tried
-                found = replace(more, inputs=inputs, tried=tried_in_all)
-            deadline += self._share / 2
-            passing = search.narrowed(scratch, found.passing, self._neighbours, test, deadline)
-        self._searching -= time.monotonic() - started
-        tested = replace(self._proof.tested, inputs={**self._proof.tested.inputs, **found.inputs})
-        self._proof = replace(self._proof, tested=tested)
-        return replace(found, passing=passing)
 
     def _scratch(self) -> Scratch:
         return Scratch(self._context.snapshot, self._context.settings, self._context.control)
@@ -217,7 +171,7 @@ class TestRepair:
     def _other_failure(self, after: Snapshot, function: Definition) -> str:
         context, results = self._context, self._neighbours.results
         failed = sorted(self._neighbours.failed - set(self._test.cases))
-        if others := [each for each in failed if suspects.runs(results[each], function)]:
+        if others := [each for each in failed if results[each].ran(function)]:
             with Scratch(after, context.settings, context.control) as scratch:
                 left = sorted(run_tests(scratch, others, seconds=self._share).failed)
             if left:
@@ -252,7 +206,3 @@ class TestRepair:
                     *(f"    {d}" for d in differences[:3]),
                 ]
         return Outcome.offering(proposal, "\n".join(lines))
-
-
-def _likely_changes(function: Definition, lines: Collection[int]) -> list[Mutation]:
-    return [*mutations(function, lines), *additions(function, lines, LIKELY_ADDITION)]

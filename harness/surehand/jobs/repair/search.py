@@ -15,7 +15,7 @@ from surehand.jobs.repair.beside import Arguments, tested_inputs
 from surehand.jobs.repair.cheats import read_names, unread_names
 from surehand.jobs.repair.mutations import Mutation
 from surehand.jobs.repair.pieces import local_names
-from surehand.jobs.repair.suspects import FailingTest, runs
+from surehand.jobs.repair.suspects import FailingTest
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
 from surehand.runner.variants import RepeatedTests
@@ -103,7 +103,7 @@ def narrowed(
 
     def best(chosen: list[Mutation], ids: Iterable[str], may_fail: bool) -> list[Mutation]:
         functions = list({each.function.target: each.function for each in chosen}.values())
-        ids = [i for i in sorted(ids) if any(runs(neighbours.results[i], f) for f in functions)]
+        ids = [i for i in sorted(ids) if any(neighbours.results[i].ran(f) for f in functions)]
         if len(chosen) < 2 or not (ids := ids[:_MOST_NEIGHBOURS]):
             return chosen
         with RepeatedTests(scratch, ids, deadline) as tests:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from surehand.runner.scratch import Scratch
-from surehand.runner.suites import Result, Run, run_tests
+from surehand.runner.suites import Result, Run, run_tests, trace_key
 from surehand.syntax.nodes import FunctionNode, last_line
 from surehand.syntax.targets import Definition, definitions
 from surehand.workspace.document import is_python
@@ -91,7 +91,7 @@ def reached(snapshot: Snapshot, test: FailingTest) -> list[Definition]:
     """The project's own functions that the test ran, in the order of their first calls."""
     paths = {path for path, _, _ in test.result.reached if not is_test_file(path)}
     known = {
-        _key(each): each
+        trace_key(each): each
         for document in snapshot.readable(sorted(paths - {test.path}))
         for each in definitions(document)
         if isinstance(each.node, FunctionNode)
@@ -114,7 +114,7 @@ def ranked(
     ]
 
     def suspicion(function: Definition) -> float:
-        outcomes = [each.outcome for each in results if runs(each, function)]
+        outcomes = [each.outcome for each in results if each.ran(function)]
         raised = any(
             path == function.document.path
             and function.first_line <= line <= last_line(function.node)
@@ -124,15 +124,6 @@ def ranked(
         return score / 2 if function.node.name == "__init__" else score  # every test runs those
 
     return sorted(functions, key=suspicion)[::-1]
-
-
-def runs(result: Result, *functions: Definition) -> bool:
-    """Whether a traced test ran these functions."""
-    return all(_key(function) in result.reached for function in functions)
-
-
-def _key(function: Definition) -> tuple[str, str, int]:
-    return function.document.path, function.node.name, function.first_line
 
 
 def without_case(test: str) -> str:

@@ -1,0 +1,87 @@
+"""The order in which a failing test's search tries its changes, and the time that they share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from surehand.jobs.repair import search, suspects
+from surehand.jobs.repair.additions import additions
+from surehand.jobs.repair.beside import Arguments
+from surehand.jobs.repair.mutations import (
+    LIKELY_ADDITION,
+    OTHER_ADDITION,
+    USUAL_CALL,
+    Mutation,
+    mutations,
+)
+from surehand.runner.scratch import Scratch
+from surehand.runner.suites import Run
+from surehand.syntax.targets import Definition
+from surehand.workspace.outcome import counted
+
+MOST_SUSPECTS = 8
+_MOST_SEARCHED_FULLY = 2
+
+
+@dataclass
+class Stages:
+    scratch: Callable[[], Scratch]
+    test: suspects.FailingTest
+    neighbours: Run
+    seconds: float
+    inputs: dict[str, list[Arguments]] = field(default_factory=dict)  # the test's, by function
+    _tried: int = 0
+    _problem: str = ""
+
+    @property
+    def tried(self) -> str:
+        reason = f" (not all: {self._problem})" if self._problem else ""
+        return counted(self._tried, "small change") + reason
+
+    def passing(self, ranked: Sequence[Definition]) -> Iterator[list[Mutation]]:
+        """Yield what passes at each stage. An added call can cover up a slip, so it comes late."""
+        stages: list[tuple[search.Changes, Sequence[Definition]]] = [
+            (_likely_changes, ranked),
+            (partial(additions, kind=USUAL_CALL), ranked[:MOST_SUSPECTS]),
+            (partial(additions, kind=OTHER_ADDITION), ranked[:_MOST_SEARCHED_FULLY]),
+        ]
+        left = self.seconds
+        for changes, among in stages:
+            started = time.monotonic()
+            with self.scratch() as scratch:
+                found = self._search(scratch, changes, among, started + left)
+                end = started + left + self.seconds / 2
+                passing = search.narrowed(scratch, found.passing, self.neighbours, self.test, end)
+            left -= time.monotonic() - started
+            self._tried, self._problem = self._tried + found.tried, found.problem
+            self.inputs |= found.inputs
+            yield passing
+            if found.problem or left <= 0:
+                return
+
+    def _search(
+        self,
+        scratch: Scratch,
+        changes: search.Changes,
+        among: Sequence[Definition],
+        deadline: float,
+    ) -> search.Found:
+        """The less likely functions are searched only if no change to the first ones passes."""
+        first, rest, cases = among[:MOST_SUSPECTS], among[MOST_SUSPECTS:], self.test.cases
+        found = search.search(scratch, cases, first, changes, deadline)
+        # If this test cannot guide the search, another that fails in the same code may.
+        others, results = sorted(self.neighbours.failed - set(cases)), self.neighbours.results
+        for other in [each for each in others if results[each].ran(first[0])][-1:]:
+            if found.problem and not found.tried:
+                found = search.search(scratch, [other], first, changes, deadline)
+        if found.passing or found.problem or not rest:
+            return found
+        more = search.search(scratch, cases, rest, changes, deadline)
+        return replace(more, inputs=found.inputs | more.inputs, tried=found.tried + more.tried)
+
+
+def _likely_changes(function: Definition, lines: Collection[int]) -> list[Mutation]:
+    return [*mutations(function, lines), *additions(function, lines, LIKELY_ADDITION)]
