@@ -908,6 +908,21 @@ def test_a_hook_stays_though_only_the_settings_of_other_projects_name_its_class(
     assert "`django` calls a method" in finding.message
 
 
+@pytest.mark.parametrize(("word", "status"), [("ssl_context", "refused"), ("spare_x", "proposed")])
+def test_an_attribute_that_is_only_set_may_be_for_a_library_to_read(marked, word, status):
+    source = marked(f"""
+        from http.server import HTTPServer
+        from werkzeug.serving import WSGIRequestHandler
+        class Server(HTTPServer):
+            def __init__(self, address):
+                super().__init__(address, WSGIRequestHandler)
+                self.${word} = None
+            def reset(self):
+                self.{word} = None
+        """)
+    assert source.rename().status == status
+
+
 INHERITING = """
     from django.db import models
     class Labelled(models.Model):

@@ -81,7 +81,8 @@ class Unseen:
                 is_here = each.kind == "named"
                 at = self._selection.definition
                 yield Doubt.at(at, reason) if is_here else Doubt.of_node(each.site, reason)
-        if not doubted and (reason := self._of_setting() or self._of_global() or self._of_hook()):
+        reasons = (self._of_setting, self._of_global, self._of_hook, self._of_unread_attribute)
+        if not doubted and (reason := next(filter(None, (each() for each in reasons)), "")):
             yield Doubt.at(self._selection.definition, reason)
 
     def _reason(self, exposure: Exposure) -> str:
@@ -247,6 +248,19 @@ class Unseen:
         for package in self._model.third_party_packages:
             if package != "pytest" and any(self._libraries.matching(package, lookup)):
                 return f"`{package}` calls a method named `{word}`, and may be this one's user."
+        return ""
+
+    def _of_unread_attribute(self) -> str:
+        """An attribute that the project only sets is there for a library to read."""
+        selection, word = self._selection, self._word
+        if self._is_used or not selection.owners or selection.functions or word.startswith("_"):
+            return ""
+        blocks = (block for cls in selection.owners for block in cls.module.blocks)
+        imports = (b.imported for block in blocks for b in block.imports if b.imported)
+        near = {each.module.partition(".")[0] for each in imports}
+        for package in (each for each in self._model.third_party_packages if each in near):
+            if any(self._libraries.matching(package, rf"(?<!\bself)\.{word}\b|{self._probe}")):
+                return f"Nothing here reads `{word}`, but `{package}` reads such an attribute."
         return ""
 
     def _packages_of(self, settings: list[Module]) -> list[str]:
