@@ -4,15 +4,18 @@ import ast
 import json
 import os
 import pickle
+import time
 
 import pytest
 
 from scripted_ollama import Hang, ScriptedOllama
 from surehand.jobs.repair.cheats import side_effect, special_case, values_of
+from surehand.jobs.repair.rewriting import rewrite
 from surehand.jobs.shared.patch import Patch
 from surehand.model.replies import extract_function
 from surehand.syntax.targets import definitions
 from surehand.workspace.document import Document
+from surehand.workspace.outcome import Refusal
 
 CODE = '''\
 def area(width, height):
@@ -130,6 +133,13 @@ def test_the_model_is_not_asked_in_vain(floor, arguments, status, told):
     outcome = repair(floor, Hang(), **arguments)
     assert (outcome.status, outcome.model_calls) == (status, 0)
     assert told in outcome.summary
+
+
+def test_a_model_that_is_too_slow_leaves_a_refusal_that_says_what_was_searched(floor):
+    words = {"evidence": "It fails.", "instruction": "", "searched": "None of 9 changes helps."}
+    with ScriptedOllama(Hang()) as ollama, pytest.raises(Refusal, match=r"9 changes.*time ran out"):
+        suspects, deadline = definitions(Document("floor.py", CODE)), time.monotonic() + 1
+        rewrite(floor.context(**ollama.settings), suspects, judge=None, deadline=deadline, **words)
 
 
 def function(body):

@@ -11,7 +11,7 @@ from surehand.jobs.repair.mutations import constants
 from surehand.jobs.shared.patch import Patch, source_of
 from surehand.model.attempts import Attempts, Prompt
 from surehand.model.client import Model, system, user
-from surehand.model.errors import BadReply
+from surehand.model.errors import BadReply, OutOfTime
 from surehand.model.replies import extract_function
 from surehand.syntax.targets import Definition
 from surehand.workspace.outcome import Failure, Proposal, Refusal
@@ -64,6 +64,8 @@ def rewrite(
         )
     try:
         proposal = next(attempts.accepted(tries()), None)
+    except OutOfTime as late:
+        raise Refusal(f"{searched} {late}") from late
     except Failure as failure:
         if context.control.model_calls:
             raise
