@@ -296,10 +296,17 @@ def test_an_error_that_the_docstring_promises_and_no_input_raises_is_a_question(
 WAITING = "from sizes import size\ndef test_twins():\n    assert size([4, 4]) == 2\n"
 
 
-def test_a_new_body_that_leaves_its_own_test_failing_is_refused(project):
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return len(set(items))",
+        "if items[1:]:\n        raise NotImplementedError\n    return len(items)",
+    ],
+)
+def test_a_new_body_that_leaves_its_own_test_failing_is_refused(project, body):
     project.write({"test_sizes.py": WAITING})
 
-    outcome = write_size(project, "return len(set(items))", examples=["size([4]) == 1"])
+    outcome = write_size(project, body, examples=["size([4]) == 1"])
 
     assert outcome.status == "refused" and "test_sizes.py::test_twins fails" in outcome.summary
 

@@ -24,6 +24,7 @@ from surehand.workspace.outcome import Check, counted
 from surehand.workspace.snapshot import Snapshot
 
 AWAITED = "passes the tests that wait for it"
+_UNWRITTEN = "NotImplementedError"
 _PROMISED_ERROR = re.compile(r"\b[Rr]aise[sd]?\b\W+(?:\w+\W+){0,3}?(\w+(?:Error|Exception))\b")
 
 
@@ -39,13 +40,14 @@ def waiting_tests(context: Context, stub: Definition, seconds: float) -> list[st
 
 
 def passing(
-    context: Context, after: Snapshot, tests: Sequence[str], seconds: float
+    context: Context, after: Snapshot, new: Subject, tests: Sequence[str], seconds: float
 ) -> Iterator[Check]:
     """A test that now gets as far as another stub says nothing about this one."""
     with Scratch(after, context.settings, context.control) as scratch:
         run = run_tests(scratch, tests, seconds=seconds)
+    is_whole = _UNWRITTEN not in map(last_name, ast.walk(new.node))
     errors = {test: run.results[test].error for test in sorted(run.failed)}
-    faults = (f"{t} fails: {error}" for t, error in errors.items() if "NotImplemented" not in error)
+    faults = (f"{t} fails: {e}" for t, e in errors.items() if not (is_whole and _UNWRITTEN in e))
     if fault := next(faults, run.problem and f"After the edit, {run.problem}."):
         yield Check(AWAITED, False, fault)
     elif run.passed:

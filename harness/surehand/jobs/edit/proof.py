@@ -57,8 +57,8 @@ class Proof:
             yield _result_hint(context, after, new)
         if not is_stub(old.node):
             yield self._compared(context, after, path)
-        elif self.findings.waiting:
-            yield from new_body.passing(context, after, self.findings.waiting, self.test_seconds)
+        elif waiting := self.findings.waiting:
+            yield from new_body.passing(context, after, new, waiting, self.test_seconds)
         tests = compare_tests(
             context, after, seconds=self.test_seconds, only_related=True, before=self.findings.suite
         )
