@@ -68,6 +68,7 @@ def g(a, b, other):
         ("b.log(a)", "a.open()\r\n\tb.log(a)", LIKELY_ADDITION),
         ("a.open()  # why", "a.open()  # why\r\n\tb.log(a)", LIKELY_ADDITION),
         ("pass", "a.open()", LIKELY_ADDITION),
+        ("return [a,\r\n\t\tb]", "return sorted([a,\r\n\t\tb])", USUAL_CALL),
     ],
 )
 def test_what_was_forgotten_is_taken_from_the_module(wrong, right, kind):
@@ -202,6 +203,20 @@ def test_a_test_that_starts_a_process_is_not_run_on_blind_changes(project):
     code += "    subprocess.run([sys.executable, '-V'])\n    return n - 1\n"
     outcome = repair(with_test(project, code, "f(3) == 4"), test="test_0")
     assert outcome.status == "refused" and "starts a process" in outcome.summary
+
+
+def test_a_blind_change_stays_under_guard_though_the_test_has_a_database(project, tmp_path_factory):
+    (kept := tmp_path_factory.mktemp("elsewhere") / "kept.txt").write_text("precious")
+    code = (
+        "import os, sqlite3\ndef discard(path):\n    os.remove(path)\n"
+        "def size(path):\n    sqlite3.connect('own.db').execute('select 1')\n"
+        "    return len(os.path.basename(path)) * 3\n"
+    )
+
+    outcome = repair(with_test(project, code, f"size({str(kept)!r}) == 1000"), test="test_0")
+
+    assert outcome.status == "refused" and "not all" not in outcome.summary
+    assert kept.read_text() == "precious"
 
 
 USERS = """\

@@ -112,7 +112,7 @@ class _Adder:
                 continue
             if not text.startswith("raise"):  # It would cut off the rest of its block.
                 kind = self._kind(text, is_repeated=bool(beside & {above, source}))
-                yield kind, (start, start), f"{text}{document.newline}{margin}"
+                yield kind, (start, start), f"{text}\n{margin}"
             if node is block[-1] and is_step(node):
                 kind = self._kind(text, is_repeated=source in beside)
-                yield kind, (line_end, line_end), f"{document.newline}{margin}{text}"
+                yield kind, (line_end, line_end), f"\n{margin}{text}"

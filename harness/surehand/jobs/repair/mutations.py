@@ -96,9 +96,9 @@ class Sites:
         ]
 
     def mutations(self, changes: Iterable[Change]) -> list[Mutation]:
-        text, edits = self.function.document.text, dict[Edit, int]()
+        document, edits = self.function.document, dict[Edit, int]()
         for kind, (start, end), new in sorted(changes, key=lambda change: change[0]):
-            if new != text[start:end]:
+            if (new := document.styled(new)) != document.text[start:end]:
                 edits.setdefault(Edit(start, end, new), kind)
         return [Mutation(self.function, kind, edit) for edit, kind in edits.items()]
 

@@ -53,6 +53,7 @@ class Guard:
         self.offence = ""  # kept, since the code may swallow the exception
         self.culprits: list[tuple[types.FrameType, int]] = []  # the stack at the offence
         self.wrote = False  # in the copy, which in a real test run is the user's project
+        self.allowed = ""  # an offence that is let through
         self._copy, self._offline = copy, offline
         self._is_on = False
         sys.addaudithook(self._audit)
@@ -76,11 +77,11 @@ class Guard:
         raise Stopped(f"Surehand stopped this code: it {offence}")
 
     def _note(self, offence: str) -> None:
-        if self._is_on and not self.offence:
+        if self._is_on and not self.offence and offence != self.allowed:
             self.offence, self.culprits = offence, [(f, f.f_lasti) for f in stack(sys._getframe())]
 
     def _forbid(self, offence: str) -> None:
-        if self._is_on and not self._is_library_loading():
+        if self._is_on and offence != self.allowed and not self._is_library_loading():
             self.stop(offence)
 
     def _is_library_loading(self) -> bool:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from .describe import Describer, Opaque
-from .guard import Guard, Stopped
+from .guard import OPENS_DATABASE, Guard, Stopped
 
 if TYPE_CHECKING:
     from .channel import Channel
@@ -71,16 +71,16 @@ class _Bench:
     def _start_guarding(self) -> str:
         """Changes that are made blindly run under guard. Return why they cannot, if so."""
         self._guard = guard = Guard(self._copy)
+        guard.allowed = OPENS_DATABASE  # It is the test's own.
         with contextlib.suppress(Stopped), guard.watching():
             self._run_once(lambda _: True)
-        if "database" in guard.offence:  # It is the test's own, inside the scratch copy.
-            self._guard = None
-        return guard.offence if self._guard else ""
+        return guard.offence
 
     def failures(
         self, path: str, variant: dict[str, Any], cpu_seconds: float, most: int
     ) -> int | None:
         """Count the tests that fail, up to `most`. Return None if the time ran out."""
+        assert self._guard, "`watch` comes first"
         late = threading.Event()
         key = self._key(path, variant["name"], variant["first_line"])
         originals = {each: each.__code__ for each in self._defined(key)}
@@ -89,9 +89,10 @@ class _Bench:
                 function.__code__ = _compiled(variant, key[0])
             for cache in self._caches:
                 cache.cache_clear()
-            guarding = self._guard.watching() if self._guard else contextlib.nullcontext()
-            with _timed(cpu_seconds, late), guarding:
+            with _timed(cpu_seconds, late), self._guard.watching():
                 count = self._run_once(lambda n: n < most and not late.is_set())
+            if self._guard.offence:  # The code has swallowed the stop.
+                count = most
         except (Stopped, Exception):
             count = most
         finally:
