@@ -96,6 +96,17 @@ def test_a_forgotten_statement_is_restored_with_no_model(project):
     assert project.apply(outcome).read("lib.py") == restored
 
 
+def test_the_line_that_raised_is_mended_and_not_steered_around(project):
+    code = (
+        "def label(number: int):\n    if number < 0:\n        return f'#{number:d}'\n"
+        "    return '#' + number\n"
+    )
+
+    outcome = repair(with_test(project, code, "label(7) == '#7'"), test="test_0")
+
+    assert project.apply(outcome).read("lib.py") == code.replace("+ number", "+ str(number)")
+
+
 def test_a_boundary_is_moved_and_not_special_cased(project):
     project.copy_of("lending")
     right = project.read("src/lending/members.py")

@@ -44,7 +44,7 @@ class Stages:
     def passing(self, ranked: Sequence[Definition]) -> Iterator[list[Mutation]]:
         """Yield what passes at each stage. An added call can cover up a slip, so it comes late."""
         stages: list[tuple[search.Changes, Sequence[Definition]]] = [
-            (_likely_changes, ranked),
+            (partial(_likely_changes, raised=self._raising_line(ranked)), ranked),
             (partial(additions, kind=USUAL_CALL), ranked[:MOST_SUSPECTS]),
             (partial(additions, kind=OTHER_ADDITION), ranked[:_MOST_SEARCHED_FULLY]),
         ]
@@ -61,6 +61,10 @@ class Stages:
             yield passing
             if found.problem or left <= 0:
                 return
+
+    def _raising_line(self, ranked: Sequence[Definition]) -> tuple[str, int] | None:
+        paths = {each.document.path for each in ranked}
+        return next((each for each in self.test.places[::-1] if each[0] in paths), None)
 
     def _search(
         self,
@@ -83,5 +87,16 @@ class Stages:
         return replace(more, inputs=found.inputs | more.inputs, tried=found.tried + more.tried)
 
 
-def _likely_changes(function: Definition, lines: Collection[int]) -> list[Mutation]:
-    return [*mutations(function, lines), *additions(function, lines, LIKELY_ADDITION)]
+def _likely_changes(
+    function: Definition, lines: Collection[int], raised: tuple[str, int] | None
+) -> list[Mutation]:
+    """On the line that raised, every addition is likely.
+
+    Without them, a change that only steers the test around that line would have no rival.
+    """
+    found = [*mutations(function, lines), *additions(function, lines, LIKELY_ADDITION)]
+    if raised and raised[0] == function.document.path and raised[1] in lines:
+        start, end = (function.document.line_start(raised[1] + step) for step in (0, 1))
+        every = (m for k in (USUAL_CALL, OTHER_ADDITION) for m in additions(function, lines, k))
+        found += (each for each in every if start <= each.edit.start < end)
+    return found

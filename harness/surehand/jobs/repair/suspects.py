@@ -35,6 +35,12 @@ class FailingTest:
         return without_case(self.id).partition("::")[2].replace("::", ".")
 
     @property
+    def places(self) -> list[tuple[str, int]]:
+        """The file and line of each frame of the failure, outermost first."""
+        found = _PLACE.finditer(self.result.message)
+        return [(match[1] or match[3], int(match[2] or match[4])) for match in found]
+
+    @property
     def error(self) -> str:
         lines = self.result.message.strip().splitlines()
         marked = [line[1:].strip() for line in lines if line.startswith("E ")]
@@ -108,17 +114,13 @@ def ranked(
     caller can be made to pass by working around a fault below it.
     """
     results = [each for each in neighbours if each.outcome != "skipped"] or [test.result]
-    places = [
-        (match[1] or match[3], int(match[2] or match[4]))
-        for match in _PLACE.finditer(test.result.message)
-    ]
 
     def suspicion(function: Definition) -> float:
         outcomes = [each.outcome for each in results if each.ran(function)]
         raised = any(
             path == function.document.path
             and function.first_line <= line <= last_line(function.node)
-            for path, line in places[-1:]
+            for path, line in test.places[-1:]
         )
         score = outcomes.count("failed") / math.sqrt(len(outcomes) or 1) * (1.5 if raised else 1)
         return score / 2 if function.node.name == "__init__" else score  # every test runs those
