@@ -60,6 +60,8 @@ def bare(task, file, options, question):
     lines = task.text.splitlines(keepends=True)
     node = real_code_tasks.find(task.text, task.name)
     old = "".join(lines[node.lineno - 1 : node.end_lineno])
+    if task.example:  # A small model that is shown the stub's body sends it back.
+        old = old.removesuffix(real_code_tasks.STUB)
     try:
         reply = Model(UserSettings(model=options.model), Control()).chat(
             [user(f"```python\n{old}```\n{question} Reply with the whole function only.")],
@@ -117,7 +119,9 @@ def attempt(task, options, is_bare):
         for each in tests if task.example else ():
             shutil.move(each, hidden)
         if is_bare:
-            asked = f"{REQUEST.capitalize()}. This must hold: {task.example}."
+            asked = (
+                f"Implement this function, as its docstring says. This must hold: {task.example}."
+            )
             failing = f"It has a bug, so this test fails:\n```python\n{task.failure}\n```\nFix it."
             is_offered = bare(task, root / task.path, options, asked if task.example else failing)
             status = "changed" if is_offered else "refused"

@@ -15,6 +15,7 @@ def _project(name, version, package, *tests, also=()):
     return corpus.Project(name, version, package, tests, requirements=("pytest", *also))
 
 
+STUB = "    raise NotImplementedError\n"
 _PYDASH = ("-o", "addopts=", "--ignore=tests/pytest_mypy_testing")  # with no coverage or mypy
 SETS = {
     "open": [
@@ -249,7 +250,7 @@ def _blanked(project, seed):
     for path, name, node, text in random.Random(seed).sample(every, len(every)):
         if example := examples.get(f"{path}::{name}"):
             lines = text.splitlines(keepends=True)
-            lines[node.body[0].end_lineno : node.end_lineno] = ["    raise NotImplementedError\n"]
+            lines[node.body[0].end_lineno : node.end_lineno] = [STUB]
             yield Task(project, path, name, "".join(lines), "blank", example=example)
 
 
