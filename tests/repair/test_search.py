@@ -96,10 +96,11 @@ def test_a_forgotten_statement_is_restored_with_no_model(project):
     assert project.apply(outcome).read("lib.py") == restored
 
 
-def test_the_line_that_raised_is_mended_and_not_steered_around(project):
+@pytest.mark.parametrize("condition", ["number < 0", "os.name == 'java'"])
+def test_the_line_that_raised_is_mended_and_not_steered_around(project, condition):
     code = (
-        "def label(number: int):\n    if number < 0:\n        return f'#{number:d}'\n"
-        "    return '#' + number\n"
+        f"import os\ndef label(number: int):\n    if {condition}:\n"
+        "        return f'#{number}'\n    return '#' + number\n"
     )
 
     outcome = repair(with_test(project, code, "label(7) == '#7'"), test="test_0")

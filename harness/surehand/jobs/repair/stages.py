@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from surehand.jobs.repair import search, suspects
 from surehand.jobs.repair.additions import additions
 from surehand.jobs.repair.beside import Arguments
 from surehand.jobs.repair.mutations import (
+    DETOUR,
     LIKELY_ADDITION,
     OTHER_ADDITION,
     USUAL_CALL,
@@ -92,11 +94,18 @@ def _likely_changes(
 ) -> list[Mutation]:
     """On the line that raised, every addition is likely.
 
-    Without them, a change that only steers the test around that line would have no rival.
+    A changed condition may only lead the test around that line. So it needs them as its rivals,
+    and comes last among changes that behave alike.
     """
     found = [*mutations(function, lines), *additions(function, lines, LIKELY_ADDITION)]
-    if raised and raised[0] == function.document.path and raised[1] in lines:
-        start, end = (function.document.line_start(raised[1] + step) for step in (0, 1))
-        every = (m for k in (USUAL_CALL, OTHER_ADDITION) for m in additions(function, lines, k))
-        found += (each for each in every if start <= each.edit.start < end)
-    return found
+    if not raised or raised[0] != function.document.path or raised[1] not in lines:
+        return found
+    start, end = (function.document.line_start(raised[1] + step) for step in (0, 1))
+    every = (m for k in (USUAL_CALL, OTHER_ADDITION) for m in additions(function, lines, k))
+    found += (each for each in every if start <= each.edit.start < end)
+    branches = (each for each in ast.walk(function.node) if isinstance(each, ast.If))
+    above = [function.document.span(each.test) for each in branches if each.lineno < raised[1]]
+    return [
+        replace(each, kind=DETOUR) if any(a <= each.edit.start < b for a, b in above) else each
+        for each in found
+    ]
