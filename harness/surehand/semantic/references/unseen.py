@@ -253,7 +253,8 @@ class Unseen:
     def _of_unread_attribute(self) -> str:
         """An attribute that the project only sets is there for a library to read."""
         selection, word = self._selection, self._word
-        if self._is_used or not selection.owners or selection.functions or word.startswith("_"):
+        is_set_on_objects = all(each.role == "attribute" for each in selection.occurrences)
+        if self._is_used or not selection.owners or not is_set_on_objects or word.startswith("_"):
             return ""
         blocks = (block for cls in selection.owners for block in cls.module.blocks)
         imports = (b.imported for block in blocks for b in block.imports if b.imported)
