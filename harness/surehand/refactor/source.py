@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from surehand.semantic.doctests import Examples
-from surehand.syntax.nodes import FunctionNode, first_line, last_line
+from surehand.syntax.nodes import FunctionNode, blocks_of, first_line, last_line
 from surehand.syntax.parsing import parse
 from surehand.syntax.words import Span
 from surehand.workspace.document import LINE_END, Document
@@ -91,7 +91,7 @@ class Source:
         return self.statement([child for child, _ in self.ancestry(node)][-1])
 
     def siblings(self, statement: ast.stmt) -> list[ast.stmt]:
-        blocks = (getattr(self.parent(statement), f, []) for f in ("body", "orelse", "finalbody"))
+        blocks = blocks_of(self.parent(statement))
         return next(block for block in blocks if statement in block)
 
     def node_at(self, offset: int) -> ast.AST | None:

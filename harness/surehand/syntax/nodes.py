@@ -31,6 +31,12 @@ def descendants(node: ast.AST) -> list[ast.AST]:
     return found
 
 
+def blocks_of(node: ast.AST | None) -> list[list[ast.stmt]]:
+    """The lists of statements that a node holds itself, such as its body and its `else`."""
+    parts = (getattr(node, name, None) for name in ("body", "orelse", "finalbody"))
+    return [each for each in parts if isinstance(each, list)]
+
+
 def last_name(node: ast.AST | None) -> str:
     """`c` for `a.b.c`, and also for `a.b.c(...)` and `a.b.c[...]`."""
     while isinstance(node, (ast.Call, ast.Subscript)):

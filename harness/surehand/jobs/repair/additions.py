@@ -19,8 +19,8 @@ from surehand.jobs.repair.mutations import (
     Sites,
     operand,
 )
-from surehand.jobs.repair.pieces import Pieces, blocks_of, is_step
-from surehand.syntax.nodes import last_line, last_name
+from surehand.jobs.repair.pieces import Pieces, is_step
+from surehand.syntax.nodes import blocks_of, last_line, last_name
 from surehand.syntax.targets import Definition
 
 _USUAL_CALLS = (

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from surehand.jobs.repair.cheats import read_names
 from surehand.jobs.repair.mutations import operand
-from surehand.syntax.nodes import FunctionNode, defaults_of, dotted, last_line, last_name
+from surehand.syntax.nodes import FunctionNode, blocks_of, defaults_of, dotted, last_line, last_name
 from surehand.syntax.targets import Definition
 
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.BitOr: "|"}
@@ -94,11 +94,6 @@ class Pieces:
     def _fits(self, node: ast.stmt | ast.expr | ast.keyword) -> bool:
         names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
         return node.lineno == last_line(node) and not names & self._foreign[node]
-
-
-def blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
-    parts = (getattr(node, name, None) for name in ("body", "orelse", "finalbody"))
-    return [each for each in parts if isinstance(each, list)]
 
 
 def is_step(node: ast.AST) -> bool:
