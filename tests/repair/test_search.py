@@ -81,6 +81,13 @@ def test_what_was_forgotten_is_taken_from_the_module(wrong, right, kind):
     assert not any("other" in text.removeprefix(head) for text in found)
 
 
+def test_a_usual_call_is_one_even_if_the_module_has_it_elsewhere():
+    code = "def g(a):\n    return a.strip()\ndef f(a):\n    return a\n"
+    *_, function = definitions(Document("a.py", code))
+
+    assert "a.strip()" in {each.edit.text for each in additions(function, None, USUAL_CALL)}
+
+
 def test_a_forgotten_statement_is_restored_with_no_model(project):
     code = (
         "class Base:\n    def __init__(self, name):\n        self.name = name\n"

@@ -30,11 +30,11 @@ _USUAL_CALLS = (
 _OTHER_CALLS = ("tuple({})", "bytes({})", "iter({})", "repr({})", "{}.upper()", "{}()")
 
 
-def additions(function: Definition, lines: Collection[int] | None, kind: int) -> list[Mutation]:
-    """Return the additions of one kind to the statements on `lines`."""
+def additions(function: Definition, lines: Collection[int] | None, *kinds: int) -> list[Mutation]:
+    """Return the additions of these kinds to the statements on `lines`."""
     adder = _Adder(sites := Sites(function, lines))
-    every = sites.mutations(change for node in sites.ran for change in adder.changes(node))
-    return [each for each in every if each.kind == kind]
+    every = (change for node in sites.ran for change in adder.changes(node))
+    return sites.mutations(change for change in every if change[0] in kinds)
 
 
 class _Adder:
@@ -71,7 +71,10 @@ class _Adder:
                 call = form.format(text)
                 kind = self._kind(form, is_repeated=call in self._document.text)
                 is_usual = is_whole and form in _USUAL_CALLS
-                yield min(kind, USUAL_CALL) if is_usual else kind, self._document.span(node), call
+                if is_usual:
+                    yield USUAL_CALL, self._document.span(node), call
+                if kind == LIKELY_ADDITION or not is_usual:
+                    yield kind, self._document.span(node), call
 
     def _terms(self, node: ast.expr) -> Iterator[Change]:
         parent, document = self._parents[node], self._document

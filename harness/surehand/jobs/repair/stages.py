@@ -47,8 +47,8 @@ class Stages:
         """Yield what passes at each stage. An added call can cover up a slip, so it comes late."""
         stages: list[tuple[search.Changes, Sequence[Definition]]] = [
             (partial(_likely_changes, raised=self._raising_line(ranked)), ranked),
-            (partial(additions, kind=USUAL_CALL), ranked[:MOST_SUSPECTS]),
-            (partial(additions, kind=OTHER_ADDITION), ranked[:_MOST_SEARCHED_FULLY]),
+            (lambda f, lines: additions(f, lines, USUAL_CALL), ranked[:MOST_SUSPECTS]),
+            (lambda f, lines: additions(f, lines, OTHER_ADDITION), ranked[:_MOST_SEARCHED_FULLY]),
         ]
         left = self.seconds
         for changes, among in stages:
@@ -101,8 +101,8 @@ def _likely_changes(
     if not raised or raised[0] != function.document.path or raised[1] not in lines:
         return found
     start, end = (function.document.line_start(raised[1] + step) for step in (0, 1))
-    every = (m for k in (USUAL_CALL, OTHER_ADDITION) for m in additions(function, lines, k))
-    found += (each for each in every if start <= each.edit.start < end)
+    known, rest = {m.edit for m in found}, additions(function, lines, USUAL_CALL, OTHER_ADDITION)
+    found += (each for each in rest if start <= each.edit.start < end and each.edit not in known)
     branches = (each for each in ast.walk(function.node) if isinstance(each, ast.If))
     above = [function.document.span(each.test) for each in branches if each.lineno < raised[1]]
     return [
