@@ -100,12 +100,12 @@ class Need:
     def _is_resolved_later(self, draft: Draft, hint: ast.AST) -> bool:
         """Tell whether a hint's owner may go to code that evaluates hints, as FastAPI does."""
         model, statement = draft.model, self.source.statement(hint)
-        if _READ_HINTS.isdisjoint(model.imports.packages):
-            if not model.texts.sources_holding("get_type_hints"):
-                return False
+        is_read_here = bool(model.texts.sources_holding("get_type_hints"))
+        if not is_read_here and _READ_HINTS.isdisjoint(model.imports.packages):
+            return False
         if isinstance(statement, FunctionNode):
             return any(map(is_passed_around, model.uses(statement.name)))
-        return "dataclass" in decorator_names(self.source.parent(statement))
+        return is_read_here or "dataclass" in decorator_names(self.source.parent(statement))
 
     def defer(
         self, draft: Draft, imports: Imports, wanted: Import, path: str, *, quotes: bool

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from surehand.refactor.availability import submodule_used
 from surehand.refactor.draft import Draft
 from surehand.refactor.locations import Locations, location_of
 from surehand.refactor.source import Source, name_bound_by
@@ -96,6 +97,12 @@ class Imports:
     def need_in(self, source: Source, function: FunctionNode, wanted: Import) -> None:
         self._inner[source, function][wanted] = None
 
+    def need_submodules(self, source: Source, code: Sequence[ast.AST], path: str) -> None:
+        """Give the file `path` the submodules that this code gets from its own file's imports."""
+        for loader in (each for statement in source.tree.body for each in imports_in(statement)):
+            if wanted := submodule_used(self._draft, source, loader, code):
+                self.need(path, wanted)
+
     def mark_unused(self, path: str, name: str) -> None:
         """Keep linters from removing an import that is there for other files' sake."""
         self._marked.append((path, name))
@@ -158,7 +165,9 @@ class Imports:
                 if source and not is_used(source, name) and not self.is_taken_from(path, name):
                     for alias in source.globals.get(name, ()):
                         if isinstance(alias, ast.alias) and self._is_droppable(source, alias):
-                            self.change(source, alias)
+                            old = import_of(source, alias)
+                            rest = submodule_used(draft, source, old, source.tree.body)
+                            self.change(source, alias, *filter(None, [rest]))
         self.write_changes()
         for path in self._suspects:
             self._drop_empty_typing_block(path)

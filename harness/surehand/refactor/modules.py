@@ -45,6 +45,12 @@ _MODULE_SETTING = re.compile(
     r"(?:-m|--cov[= ]|-A|--app[= ]|-p|import|from|_APP=|_MODULE ?=)\s*[\"']?$|"
     r"^\s*(?:py[-_]modules|packages|modules?|source\w*|include|known[-_]first[-_]party|files)\s*="
 )
+# How code takes the last part of its module's name, or its file's name without the folder.
+_OWN_STEM = re.compile(
+    r"__name__\.(?:split\(.*?\)\[-1|r(?:partition|split)\(.*?\)\[-?[12])\]"
+    r"|(?:splitext|basename)\((?:[\w.]*(?:abs|real)path\()?__file__"
+    r"|__file__(?:\.replace|\[:|\)(?:\.\w+\(\))?\.(?:stem|name|with_suffix)\b)"
+)
 _JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
 
 
@@ -166,6 +172,9 @@ def _doubt_own_place(draft: Draft, path: str, old: str, new: str, *, is_alone: b
             is_label = isinstance(parent, ast.Compare) or "logger" in last_name(parent).lower()
             if name != "__name__" or not is_label:
                 draft.doubt_at(source, node, f"`{name}` will lead to another folder.")
+    if is_alone and posixpath.basename(old) != posixpath.basename(new):
+        for match in _OWN_STEM.finditer(draft.snapshot.read(path).text):
+            draft.doubt(path, *match.span(), "This takes the module's own name, which changes.")
 
 
 def make_packages(draft: Draft, path: str) -> None:

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from surehand.refactor.calls import bind
+from surehand.refactor.availability import require_bound
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.effects import (
     Effect,
@@ -88,6 +89,7 @@ class _Inlining:
             ):
                 raise there.refusal(use.node, f"`{name}` would not mean the same in this file.")
             if ours and not theirs:
+                require_bound(self.draft, source, name)
                 if isinstance(bound[0], ast.alias):
                     wanted = self.imports.carried(
                         import_of(source, bound[0]), source.path, there.path
@@ -99,6 +101,8 @@ class _Inlining:
                         name,
                     )
                 self.imports.need(there.path, wanted)
+        if there.path != source.path:
+            self.imports.need_submodules(source, [self.statement], there.path)
 
     def finish(self, count: int, check: Check) -> Plan:
         self.draft.remove(self.source, self.statement)

@@ -11,6 +11,7 @@ from itertools import pairwise
 from surehand.jobs.move.obstacles import require_importable, require_movable, require_same_state
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
+from surehand.refactor.availability import require_bound
 from surehand.refactor.cycles import Need, leads_to
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.imports import (
@@ -235,6 +236,8 @@ class Move:
         )
         goals = {to, *users.importers}
         for name, need in needs.items():
+            if not is_stub:
+                require_bound(draft, source, name)
             is_late = is_back_late and not need.eager and name not in users.patched
             if is_late and blocks and name in self._registered:
                 if last := self._import_at_end(here, blocks):
@@ -279,12 +282,15 @@ class Move:
                 imports.drop_if_unused(source.path, [need.name])
             if not need or (is_cyclic and not need.eager) or is_live:
                 need.serve_doctests(draft, self._absolute(wanted))
+            if need and not is_typing and not is_stub:
+                require_bound(draft, source, need.name)
             if is_typing and need:
                 imports.need(to, wanted, typing_only=True)
             elif (is_cyclic or is_live) and not need.eager:
                 need.defer(draft, imports, wanted, to, quotes=not defers)
             elif need:
                 imports.need(to, wanted)
+        imports.need_submodules(source, self.statements, to)
         if stays and not is_stub:
             require_importable(self, stays[0][1])
         self._follow_exports(kept)

@@ -85,12 +85,21 @@ def require_movable(move: Move) -> None:
             or (node.id == "__package__" and not is_near)
         ):
             move.draft.doubt_at(source, node, f"`{node.id}` would be that of {move.to}.")
+    for node in filter(_reads_globals, inside):
+        move.draft.doubt_at(source, node, f"This would see the names of {move.to}.")
     for statement in (s for s in move.statements if isinstance(s, ast.ClassDef) and not is_near):
         is_inside = move.to.startswith(f"{posixpath.dirname(source.path)}/")
         if not is_inside and _is_django_model(move, statement):
             move.draft.doubt_at(
                 source, statement, "A Django model in another app has another table."
             )
+
+
+def _reads_globals(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("eval" | "exec"), [_], []) | ast.Attribute(attr="f_globals"):
+            return True
+    return False
 
 
 def _is_django_model(move: Move, cls: ast.ClassDef) -> bool:

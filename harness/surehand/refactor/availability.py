@@ -1,0 +1,66 @@
+"""What code relies on in its module without naming it, and so may lack in another module."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+
+from surehand.refactor.draft import Draft
+from surehand.refactor.effects import Effects
+from surehand.refactor.flow import Flow, Step
+from surehand.refactor.source import Source, walk
+from surehand.syntax.imports import Import
+from surehand.syntax.nodes import dotted, last_name
+
+_GIVES_UP = ("exit", "quit", "skip", "fail", "abort")
+_ALWAYS_BINDS = (ast.Import, ast.ImportFrom, ast.Assign, ast.FunctionDef, ast.ClassDef)
+
+
+def require_bound(draft: Draft, source: Source, name: str) -> None:
+    """Code may use a name only where it exists, but an import of it would run everywhere."""
+    binders = source.globals.get(name, [])
+    if binders and not _is_always_bound(draft, source, name):
+        reason = f"`{name}` does not always exist here, so an import of it may fail."
+        draft.doubt_at(source, binders[0], reason)
+
+
+def _is_always_bound(draft: Draft, source: Source, name: str) -> bool:
+    binders = source.globals[name]
+    if any(isinstance(n, ast.ExceptHandler) or _is_deleted(n) for n in binders):
+        return False
+    if any(isinstance(source.top(each), _ALWAYS_BINDS) for each in binders):
+        return True
+
+    def stops(step: Step) -> bool:
+        is_call = isinstance(step.statement, ast.Expr)
+        ends = is_call and last_name(vars(step.statement)["value"]) in _GIVES_UP
+        return ends or name in step.writes
+
+    flow = Flow(source, source.tree, Effects(draft, source).swallows)
+    return flow.exit not in flow.reach([flow.entry], stops)
+
+
+def _is_deleted(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)
+
+
+def submodule_used(
+    draft: Draft, source: Source, loader: Import, code: Iterable[ast.AST]
+) -> Import | None:
+    """Return an import of the submodule that the code reaches only because `loader` has run.
+
+    After `from xml.dom import minidom`, a plain `import xml` is enough for `xml.dom.minidom`.
+    """
+    parts = [*loader.module.split("."), *filter(None, [loader.name])]
+    if not parts[0] or loader.binds == parts[0] or parts[0] == "os":  # `os` loads `os.path`
+        return None
+    packages = source.globals.get(parts[0], ())
+    plain = [each.name for each in packages if isinstance(each, ast.alias) and not each.asname]
+    written = {dotted(each) for each in walk(code)} if plain else set()
+    resolver = draft.model.resolver
+    for name in (".".join(parts[:count]) for count in range(len(parts), 1, -1)):
+        if name in written and resolver.find(name, resolver.module(source.path)):
+            return (
+                None if any(f"{each}.".startswith(f"{name}.") for each in plain) else Import(name)
+            )
+    return None
