@@ -163,6 +163,22 @@ def test_a_change_that_leaves_a_name_unread_is_asked_about(project):
     assert outcome.status == "question" and "`return tip`" in outcome.choices[0].label
 
 
+def test_an_added_assignment_that_nothing_reads_is_asked_about(project):
+    code = (
+        "def steps(low, size):\n    row = range(0, low, size)\n    return row\n"
+        "def pair(low, size):\n    row = [low, size]\n    return row\n"
+    )
+    test = (
+        "import pytest\nfrom lib import pair\ndef test_pair():\n    assert pair(1, 2) == [1, 2]\n"
+        "    with pytest.raises(ValueError):\n        pair(1, 0)\n"
+    )
+    project.write({"lib.py": code, "test_lib.py": test})
+
+    outcome = repair(project, test="test_pair")
+
+    assert outcome.status == "question" and "`row = range(" in outcome.choices[0].label
+
+
 def test_a_constant_is_repaired_although_some_changes_never_end(project):
     code = "STEP = 2\ndef count(n):\n    k = 0\n    while n > 0:\n"
     code += "        n -= STEP\n        k += 1\n    return k\n"

@@ -16,6 +16,8 @@ from surehand.jobs.repair.cheats import read_names, unread_names
 from surehand.jobs.repair.mutations import Mutation
 from surehand.jobs.repair.pieces import local_names
 from surehand.jobs.repair.suspects import FailingTest
+from surehand.refactor.flow import Flow
+from surehand.refactor.source import Source
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
 from surehand.runner.variants import RepeatedTests
@@ -169,7 +171,24 @@ def _preference(mutation: Mutation) -> tuple[bool, int, int]:
 
 
 def _leaves_a_name_unread(mutation: Mutation) -> bool:
-    return bool(unread_names(mutation.function.node, _tree(mutation)))
+    return bool(unread_names(mutation.function.node, _tree(mutation))) or _is_dead_store(mutation)
+
+
+def _is_dead_store(mutation: Mutation) -> bool:
+    """An added assignment that nothing reads can only pass by what its value does on the side."""
+    edit = mutation.edit
+    if edit.start != edit.end or "\n" not in edit.text:
+        return False
+    source = Source(mutation.change.after)
+    node = source.node_at(edit.start + len(edit.text) - len(edit.text.lstrip()))
+    match node and source.statement(node):
+        case ast.Assign([ast.Name(name) as target]) as added:
+            scope = source.scope_of(target)
+            flow = Flow(source, scope, lambda _: True)
+            return source.home(name, target) is scope and not flow.is_live(
+                name, flow.follows[added]
+            )
+    return False
 
 
 def _tree(mutation: Mutation) -> ast.AST:
