@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import ast
+import posixpath
+import re
 from collections.abc import Iterable
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.effects import Effects
 from surehand.refactor.flow import Flow, Step
+from surehand.refactor.locations import location_of
 from surehand.refactor.source import Source, walk
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import dotted, last_name
+from surehand.workspace.layout import module_name
 
+_PATCHES = re.compile(r"(?i)patch|setattr|mock")
 _GIVES_UP = ("exit", "quit", "skip", "fail", "abort")
 _ALWAYS_BINDS = (ast.Import, ast.ImportFrom, ast.Assign, ast.FunctionDef, ast.ClassDef)
 
@@ -42,6 +47,39 @@ def _is_always_bound(draft: Draft, source: Source, name: str) -> bool:
 
 def _is_deleted(node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)
+
+
+def require_final(draft: Draft, source: Source, name: str) -> None:
+    """Settings often end in `from local import *`, which replaces what stands above it."""
+    binders, namespaces = source.globals[name], draft.model.inference.namespaces
+    module = draft.model.resolver.module(source.path)
+    is_variable = isinstance(binders[0], ast.Name)
+    last = max(source.span(each)[0] for each in binders)
+    for star in (each for each in source.globals.get("*", ()) if source.span(each)[0] > last):
+        if namespaces.starred(module, name) or (is_variable and namespaces.is_open(module)):
+            draft.doubt_at(source, star, f"This may replace `{name}`.")
+    for node in (
+        source.names("globals", source.tree) if is_variable and module.writes_globals else ()
+    ):
+        draft.doubt_at(source, node, f"This may replace `{name}`.")
+
+
+def is_rebound(draft: Draft, source: Source, name: str) -> bool:
+    """Tell whether a function, a test or another module replaces a global after its import."""
+    if re.search(rf"\bglobal [\w, ]*\b{name}\b", source.document.text):
+        return True
+    stem, texts = posixpath.basename(location_of(source.path)), draft.model.texts
+    module = re.escape(module_name(draft.snapshot, source.path))
+    by_path = re.compile(rf"(?:[\"']{module}|\}}|\+ [\"'])\.{name}[\"']")
+    for text in (texts.of(path).content for path in texts.sources_holding(stem)):
+        if name in text:
+            aliases = re.findall(rf"\b{re.escape(stem)} as (\w+)", text)
+            owner = rf"\b(?:{'|'.join([re.escape(stem), *aliases])})"
+            if re.search(rf"{owner}(?:\w*,\s*[\"']{name}[\"']|\.{name} *[-+*/|]?=(?!=))", text):
+                return True
+            if by_path.search(text) and _PATCHES.search(text):
+                return True
+    return False
 
 
 def submodule_used(

@@ -41,13 +41,17 @@ class Namespaces:
         home = module.home_of(name, scope, use)
         if bindings := module.names(home).get(name):
             return Found(module, home, name, tuple(bindings))
-        found = self._through_stars(module, name, set())
+        found = self.starred(module, name)
         if not found and module.inherits:
             return self.global_name(module.inherits, name)
         return found
 
     def global_name(self, module: Module, name: str) -> Found | None:
         return self.lookup(module, module.top, name)
+
+    def starred(self, module: Module, name: str) -> Found | None:
+        """What the module's star imports give it under a name."""
+        return self._through_stars(module, name, set())
 
     def is_open(self, module: Module) -> bool:
         """Whether the module may have names that its source does not show."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from surehand.refactor.availability import is_rebound, require_bound, require_final
 from surehand.refactor.calls import bind
-from surehand.refactor.availability import require_bound
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.effects import (
     Effect,
@@ -88,6 +88,9 @@ class _Inlining:
                 or (ours and there.examples)
             ):
                 raise there.refusal(use.node, f"`{name}` would not mean the same in this file.")
+            if ours and is_rebound(self.draft, source, name):
+                reason = f"`{name}` is rebound, and a file that imports it would not see that."
+                self.draft.doubt_at(source, node, reason)
             if ours and not theirs:
                 require_bound(self.draft, source, name)
                 if isinstance(bound[0], ast.alias):
@@ -119,8 +122,9 @@ def inline_constant(draft: Draft, selection: Selection, source: Source, value: a
     inlining, word = _Inlining(draft, selection, source, value), selection.word
     if source.parent(inlining.statement) is not source.tree:
         raise source.refusal(value, f"`{word}` is assigned on some paths only.")
-    is_rebound = any(len(source.globals.get(each.id, ())) > 1 for each in inlining.names)
-    if is_rebound or Effects(draft, source).of(value) > Effect.NONE:
+    require_final(draft, source, word)
+    is_reassigned = any(len(source.globals.get(each.id, ())) > 1 for each in inlining.names)
+    if is_reassigned or Effects(draft, source).of(value) > Effect.NONE:
         raise source.refusal(
             value, "This is computed once, on import, and may differ if it is computed later."
         )

@@ -8,10 +8,17 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from surehand.jobs.move.obstacles import require_importable, require_movable, require_same_state
+from surehand.jobs.move.obstacles import (
+    has_hints,
+    require_importable,
+    require_movable,
+    require_same_hints,
+    require_same_star,
+    require_same_state,
+)
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
-from surehand.refactor.availability import require_bound
+from surehand.refactor.availability import is_rebound, require_bound
 from surehand.refactor.cycles import Need, leads_to
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.imports import (
@@ -266,14 +273,15 @@ class Move:
                     draft, Import(module_name(draft.snapshot, to), name)
                 )
         defers = source.defers_annotations and (
-            self.is_new or self.destination.defers_annotations or self._has_hints
+            self.is_new or self.destination.defers_annotations or has_hints(self.statements)
         )
         if defers:
             imports.need(to, Import("__future__", "annotations"))
+        require_same_hints(self, defers=defers or self.destination.defers_annotations)
         for wanted, need, is_typing in wants:
             file = self._file(wanted)
             is_cyclic = bool(file) and not is_stub and leads_to(draft, imports, file or "", goals)
-            is_live = users.rebound(need.name) and not need.eager
+            is_live = is_rebound(draft, source, need.name) and not need.eager
             if is_live and not is_typing:
                 wanted = Import(
                     imports.locations.spell(location_of(source.path), to, like), need.name
@@ -290,6 +298,8 @@ class Move:
                 need.defer(draft, imports, wanted, to, quotes=not defers)
             elif need:
                 imports.need(to, wanted)
+                if need.name not in self.destination.globals:
+                    users.require_no_capture(need.name)
         imports.need_submodules(source, self.statements, to)
         if stays and not is_stub:
             require_importable(self, stays[0][1])
@@ -300,13 +310,6 @@ class Move:
                 imports.change(source, alias)
             elif (new := imports.carried(old, source.path, to)) != old:
                 imports.change(source, alias, new)
-
-    @property
-    def _has_hints(self) -> bool:
-        return any(
-            getattr(n, "annotation", None) or getattr(n, "returns", None)
-            for n in walk(self.statements)
-        )
 
     def _file(self, wanted: Import) -> str | None:
         locations = self.imports.locations
@@ -351,6 +354,7 @@ class Move:
                 and "*" in source.globals
                 and model.inference.namespaces.global_name(module, name)
             )
+            require_same_star(self, name)
             if not (bound or starred or name in there.globals):
                 continue
             need = Need(source, self.statements, name)

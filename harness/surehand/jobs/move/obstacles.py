@@ -5,15 +5,14 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from itertools import product
 from typing import TYPE_CHECKING
 
+from surehand.jobs.move.order import require_same_routing, require_same_set_up, require_same_turns
 from surehand.jobs.move.users import Users
+from surehand.refactor.availability import is_rebound, require_final
 from surehand.refactor.cycles import Need
 from surehand.refactor.fixtures import require_same_fixtures
-from surehand.refactor.loading import acts, changes_in_place
+from surehand.refactor.loading import changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import walk
@@ -22,13 +21,16 @@ from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.introspection import Introspection
 from surehand.semantic.references.name_flow import follow
 from surehand.semantic.symbols import Doubt
-from surehand.syntax.nodes import dotted, last_name
+from surehand.syntax.nodes import last_name
 from surehand.workspace.layout import is_package, is_test_file
 
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
 
-_ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
+# How code takes an annotation as it is, and would get a string if annotations were deferred.
+_TAKES_HINTS = re.compile(
+    r"\.__annotations__|\.annotation\b|\.type\b(?=.*\bfields\()|\bfields\(.*(?:\n.*){0,4}?\.type\b"
+)
 _TAKE_LABELS = ("getLogger", "get_logger")
 # How a loader tells what a module defines from what it imports.
 _TESTS_MODULE = re.compile(
@@ -43,11 +45,13 @@ def require_movable(move: Move) -> None:
         reason = f"Django would take {move.to} for a migration."
         move.draft.doubt_at(source, move.statements[0], reason)
     require_same_fixtures(move.draft, source, move.statements, move.to)
-    _require_same_routing(move)
-    _require_same_set_up(move)
+    require_same_routing(move)
+    require_same_turns(move)
+    require_same_set_up(move)
     is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
     _require_unread_module(move, is_near=is_near)
     for name in move.names:
+        require_final(move.draft, source, name)
         for node in source.globals[name]:
             if node not in inside:
                 raise source.refusal(node, f"`{name}` is also bound here, which would stay behind.")
@@ -87,6 +91,9 @@ def require_movable(move: Move) -> None:
             move.draft.doubt_at(source, node, f"`{node.id}` would be that of {move.to}.")
     for node in filter(_reads_globals, inside):
         move.draft.doubt_at(source, node, f"This would see the names of {move.to}.")
+    for node in walk(move.rest) if re.search(r"\b(?:eval|exec)\(", source.document.text) else ():
+        if isinstance(node, ast.Call) and _reads_globals(node):
+            move.draft.doubt_at(source, node, "This may look for a name that would be gone.")
     for statement in (s for s in move.statements if isinstance(s, ast.ClassDef) and not is_near):
         is_inside = move.to.startswith(f"{posixpath.dirname(source.path)}/")
         if not is_inside and _is_django_model(move, statement):
@@ -111,17 +118,6 @@ def _is_django_model(move: Move, cls: ast.ClassDef) -> bool:
     return is_derived or (is_named and "django" in source.document.text)
 
 
-def _require_same_set_up(move: Move) -> None:
-    """A call such as `load_dotenv()` may prepare for the code that runs below it on import."""
-    source = move.source
-    calls = (n for n in walk(move.statements) if isinstance(n, ast.Call | ast.Subscript))
-    eager = [n for n in calls if not source.is_deferred(n) and not source.is_annotation(n)]
-    for each in (s for s in move.rest if isinstance(s, ast.Expr) and acts(source, s)):
-        is_set_up = not _ONLY_ADDS.match(last_name(each.value))
-        if is_set_up and any(node.lineno > each.lineno for node in eager):
-            move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
-
-
 def _require_unread_module(move: Move, *, is_near: bool) -> None:
     """A moved definition has a new `__module__`, by which a registry or a loader may go."""
     draft, path, texts = move.draft, move.source.path, move.draft.model.texts
@@ -138,22 +134,32 @@ def _require_unread_module(move: Move, *, is_near: bool) -> None:
                     draft.doubt(reader, *each.span(), reason)
 
 
-def _require_same_routing(move: Move) -> None:
-    """Of `/users/me` and `/users/{id}`, the one that is registered first gets the request."""
-    for (ours, node), (theirs, _) in product(_routes(move.statements), _routes(move.rest)):
-        for pattern, path in ((ours, theirs), (theirs, ours)):
-            if "{" in pattern and fnmatchcase(path, re.sub(r"\{.*?\}", "*", pattern)):
-                if pattern.count("/") == path.count("/") or ":path}" in pattern:
-                    reason = "This route overlaps with one that stays, and their order may change."
-                    move.draft.doubt_at(move.source, node, reason)
+def require_same_star(move: Move, name: str) -> None:
+    """An `import *` in the destination may give another meaning to a name of the moved code."""
+    source, there, model = move.source, move.destination, move.draft.model
+    if move.is_new or "*" not in there.globals or name in there.globals:
+        return
+    namespaces, module = model.inference.namespaces, model.resolver.module
+    theirs = namespaces.starred(module(move.to), name)
+    if theirs and (uses := Need(source, move.statements, name).uses):
+        if namespaces.global_name(module(source.path), name) != theirs:
+            ours = move.draft.type_of(source, uses[0])
+            if None in ours or ours != model.inference.value_of(theirs):
+                reason = f"`{name}` would be what an `import *` gives {move.to}."
+                move.draft.doubt_at(source, uses[0], reason)
 
 
-def _routes(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
-    """Yield each decorator that takes a path, as in `app.get /users`."""
-    for each in (node for s in statements for node in getattr(s, "decorator_list", ())):
-        match each:
-            case ast.Call(callee, [ast.Constant(str(path)), *_]) if path.startswith("/"):
-                yield f"{dotted(callee)} {path}", each
+def require_same_hints(move: Move, *, defers: bool) -> None:
+    """`from __future__ import annotations` turns each annotation of its module into a string."""
+    parts = (move.source, move.statements), (move.destination, move.destination.tree.body)
+    if defers and any(not each.defers_annotations and has_hints(code) for each, code in parts):
+        for path, text in move.draft.model.texts.sources.items():
+            for match in _TAKES_HINTS.finditer(text.content):
+                move.draft.doubt(path, *match.span(), "This may get a string in place of a type.")
+
+
+def has_hints(code: list[ast.stmt]) -> bool:
+    return any(getattr(n, "annotation", None) or getattr(n, "returns", None) for n in walk(code))
 
 
 def require_importable(move: Move, need: Need) -> None:
@@ -194,12 +200,16 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
     for name in {each.id for each in late if each.id in source.globals} - {*move.names}:
         # Such a name is imported where it is used, but a lambda or a one-line body has no room.
         stuck = list(filter(source.is_deferred, Need(source, move.statements, name).eager))
-        for use in stuck if stuck and users.rebound(name) else ():
+        for use in stuck if stuck and is_rebound(move.draft, source, name) else ():
             move.draft.doubt_at(source, use, f"`{name}` is rebound, and this would not see that.")
     builtin = {
         n.id: n for n in walk(move.statements) if isinstance(n, ast.Name) and n.id in BUILTINS
     }
-    for name in (each for each in builtin if each not in source.globals and users.rebound(each)):
+    for name in (
+        each
+        for each in builtin
+        if each not in source.globals and is_rebound(move.draft, source, each)
+    ):
         reason = f"A patch of `{users.old_name}.{name}` would no longer reach this."
         move.draft.doubt_at(source, builtin[name], reason)
     for use in (n for n in walk(move.statements) if isinstance(n, ast.Name)):
@@ -208,7 +218,9 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
             for later in (*source.globals[use.id], *source.names(use.id, source.tree)):
                 top = source.top(later)
                 is_changed = later in source.globals[use.id] or changes_in_place(source, later)
-                is_plain = not hasattr(top, "name") and not source.is_annotation(use)
+                is_plain = (top is later or not hasattr(top, "name")) and not source.is_annotation(
+                    use
+                )
                 if is_changed and is_plain and top.lineno > use.lineno and top in move.rest:
                     reason = f"The moved code would read `{use.id}` after this, not before."
                     move.draft.doubt_at(source, later, reason)

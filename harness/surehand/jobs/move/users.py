@@ -7,6 +7,7 @@ import posixpath
 import re
 from dataclasses import replace
 
+from surehand.refactor.availability import is_rebound
 from surehand.refactor.cycles import Need
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, bound_imports, header, import_of
@@ -19,8 +20,6 @@ from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, dotted
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file, module_name
-
-_PATCHES = re.compile(r"(?i)patch|setattr|mock")
 
 
 class Users:
@@ -48,24 +47,12 @@ class Users:
         ]
         return bool(links) and self._unlinked.issuperset(links)
 
-    def rebound(self, name: str) -> bool:
-        """Tell whether a function or a test replaces a global of the old module."""
-        stem, texts = re.escape(self.stem), self.draft.model.texts
-        by_path = re.compile(rf"(?:[\"']{re.escape(self.old_name)}|\}}|\+ [\"'])\.{name}[\"']")
-        on_module = re.compile(rf"\b{stem}\w*,\s*[\"']{name}[\"']|\b{stem}\.{name} *= ")
-        is_declared = re.search(rf"\bglobal [\w, ]*\b{name}\b", self.source.document.text)
-        return bool(is_declared) or any(
-            name in text
-            and (on_module.search(text) or (by_path.search(text) and _PATCHES.search(text)))
-            for text in (texts.of(path).content for path in texts.sources_holding(self.stem))
-        )
-
     def follow(self, name: str, *, is_kept: bool, docs: bool) -> None:
         draft, source = self.draft, self.source
         uses, rest = uses_of(draft, draft.model.resolve(f"{source.path}::{name}"), aliases=False)
         uses = [each for each in uses if each.source is not source]
         # A patch of the old module must go on reaching the callers that stay there.
-        stays_patched = is_kept and self.rebound(name)
+        stays_patched = is_kept and is_rebound(draft, source, name)
         if stays_patched:
             self.patched.add(name)
             others = [s for s in self.statements if getattr(s, "name", "") != name]
@@ -84,7 +71,7 @@ class Users:
             elif not stays_patched:
                 self._through_module(use, name)
         self._star_importers(name)
-        self._require_no_capture(name)
+        self.require_no_capture(name)
         if is_kept:
             return
         require_no_pickles(draft, source.path, self.old_name, name)
@@ -215,17 +202,20 @@ class Users:
         )
         return new if is_same or not taken else replace(new, alias=f"{last}_module")
 
-    def _require_no_capture(self, name: str) -> None:
+    def require_no_capture(self, name: str) -> None:
         """A file that imports `*` from the destination gets the name too, over one of its own."""
         draft, imports, texts = self.draft, self.imports, self.draft.model.texts
         star = f"{posixpath.basename(self.new)} import *"
         for path in (p for p in texts.sources_holding(name) if star in texts.of(p).content):
             there = draft.source(path)
             stars, own = imports.meaning(there, "*"), imports.meaning(there, name)
-            is_ours = own == {(self.old, name)} if own else (self.old, "*") in stars
+            same = {(self.old, name)}, imports.meaning(self.source, name)
+            is_ours = own in same if own else (self.old, "*") in stars
             if (self.new, "*") in stars and not is_ours and path != self.source.path:
                 for use in there.names(name, there.tree)[:1]:
-                    draft.doubt_at(there, use, f"`import *` may give this the moved `{name}`.")
+                    draft.doubt_at(
+                        there, use, f"`import *` may give this the `{name}` of {self.to}."
+                    )
 
     def _star_importers(self, name: str) -> None:
         """A file that got the name by `import *` gets it by name, if it uses it or hands it on."""

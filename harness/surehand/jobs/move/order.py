@@ -1,0 +1,66 @@
+"""What runs in turn on import, and may run in another order after a move."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import product
+from typing import TYPE_CHECKING
+
+from surehand.refactor.loading import acts
+from surehand.refactor.source import walk
+from surehand.semantic.values import Function
+from surehand.syntax.nodes import dotted, last_name
+
+if TYPE_CHECKING:
+    from surehand.jobs.move.definitions import Move
+
+_ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
+_HOOK = re.compile(
+    r"^(?:before|after|teardown)_|_processor$"
+    r"|^(?:middleware|receiver|connect|listens_for|on_event)$"
+)
+
+
+def require_same_set_up(move: Move) -> None:
+    """A call such as `load_dotenv()` may prepare for the code that runs below it on import."""
+    source = move.source
+    calls = (n for n in walk(move.statements) if isinstance(n, ast.Call | ast.Subscript))
+    eager = [n for n in calls if not source.is_deferred(n) and not source.is_annotation(n)]
+    for each in (s for s in move.rest if isinstance(s, ast.Expr) and acts(source, s)):
+        is_set_up = not _ONLY_ADDS.match(last_name(each.value))
+        if is_set_up and any(node.lineno > each.lineno for node in eager):
+            move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+
+
+def require_same_routing(move: Move) -> None:
+    """Of `/users/me` and `/users/{id}`, the one that is registered first gets the request."""
+    for (ours, node), (theirs, _) in product(_routes(move.statements), _routes(move.rest)):
+        for pattern, path in ((ours, theirs), (theirs, ours)):
+            if "{" in pattern and fnmatchcase(path, re.sub(r"\{.*?\}", "*", pattern)):
+                if pattern.count("/") == path.count("/") or ":path}" in pattern:
+                    reason = "This route overlaps with one that stays, and their order may change."
+                    move.draft.doubt_at(move.source, node, reason)
+
+
+def require_same_turns(move: Move) -> None:
+    """Hooks such as `@app.before_request` run in the order in which they were registered."""
+    source = move.source
+    staying = {ast.dump(d) for each in move.rest for d in getattr(each, "decorator_list", ())}
+    for each in (node for s in move.statements for node in getattr(s, "decorator_list", ())):
+        if ast.dump(each) in staying:
+            makers = move.draft.type_of(source, getattr(each, "func", each))
+            own = (m.node for m in makers if isinstance(m, Function) and not m.module.is_library)
+            if _HOOK.search(last_name(each)) or any(".append(" in ast.unparse(n) for n in own):
+                reason = "What this registers runs in order, and the order may change."
+                move.draft.doubt_at(source, each, reason)
+
+
+def _routes(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
+    """Yield each decorator that takes a path, as in `app.get /users`."""
+    for each in (node for s in statements for node in getattr(s, "decorator_list", ())):
+        match each:
+            case ast.Call(callee, [ast.Constant(str(path)), *_]) if path.startswith("/"):
+                yield f"{dotted(callee)} {path}", each
