@@ -15,8 +15,45 @@ FLASK = "import flask\napp = flask.Flask('a')\n@app.route('/<$handle>')\ndef use
 COMMAND = "import click\n{}\n@click.command()\n{}\ndef run($level): pass\n"
 LEVEL = "click.option('--level')"
 FORM = "from django import forms\nclass Order(forms.Form):\n    $coupon = forms.CharField()\n"
+SHELF = (
+    "from django.db import models\nclass Shelf(models.Model):\n    $motto = models.TextField()\n"
+)
 
 STOPS = {
+    "an option that a file of defaults fills": (
+        COMMAND.format("def load(ctx, data): ctx.default_map = data", "@" + LEVEL), 2,
+    ),
+    "an option that a callback files under its name": (
+        COMMAND.format("def keep(ctx, param, v): ctx.obj[param.name] = v", "@" + LEVEL)
+        + "def show(seen): return seen['level']\n", 2,
+    ),
+    "a form that takes JSON": (
+        FORM + "import json\ndef post(request): return Order(json.loads(request.body))\n", 5,
+    ),
+    "a column that a query returns with all the others": (
+        {
+            "shop/models.py": SHELF,
+            "export.py": "def rows(db):\n    return db.execute('select s.* from shop_shelf s')\n",
+        }, 2,
+    ),
+    "a key of a mapping that is named like the class": (
+        {
+            "shop/models.py": SHELF,
+            "shop/views.py": "def facts(): return {'shelf': {'motto': 'Read!'}}\n",
+            "shop/templates/a.html": "<p>\n{{ shelf.motto }}\n",
+        }, 2,
+    ),
+    "a key of the mappings in a list": (
+        {
+            "shop/models.py": SHELF,
+            "shop/views.py": "def facts(texts): return dict(rows=[dict(motto=t) for t in texts])\n",
+            "shop/templates/a.html": "{% for shelf in rows %}\n{{ shelf.motto }}{% endfor %}\n",
+        }, 2,
+    ),
+    "an enum's member whose name is saved": (
+        "import enum, json\nclass Mode(enum.Enum):\n    $FAST = 1\n"
+        "def save(mode: Mode, file): json.dump({'mode': mode.name}, file)\n", 4,
+    ),
     "a method of a shared instance that another module hands over": (
         {
             "made.py": "class Code:\n    def $generate(self): pass\nshared = Code()\n"

@@ -60,6 +60,10 @@ def _passed_from_elsewhere(selection: Selection) -> Iterator[Doubt]:
     names = "|".join(each.node.name for each in selection.takers)
     pattern = rf"\.forward\((?:\w+\.)*(?:{names})\b|@(?:{names})\.result_callback"
     yield from doubts_at(selection, pattern, "click", reason)
+    yield from doubts_at(selection, r"\bdefault_map\b", "default_map", reason)
+    if any(each.site and text_of(each.site) == word for each in selection.others):
+        pattern = r"(?:\bctx|context(?:\(\))?|\.parent)\.params\b|\b(?:param|option)\.name\b"
+        yield from doubts_at(selection, pattern, "click", f"This may take `{word}` by its name.")
     reason = f"This makes an environment variable's name from `{word}`."
     yield from doubts_at(selection, "auto_envvar_prefix", "auto_envvar_prefix", reason)
 

@@ -87,6 +87,7 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
             yield Companion(name, pattern.format(new), (Symbol.member(field.owner, name),))
         yield from rename_column(selection, field, new) if field.is_stored else ()
         yield from unread_lookups(selection)
+        yield from _whole_rows(selection, field.owner) if field.is_stored else ()
         if field.is_many and not field.option("db_table"):
             yield from tables_in_sql(selection, field.owner, f"_{word}")
         if field.is_relation:
@@ -160,11 +161,25 @@ def unread_lookups(selection: Selection) -> Iterator[Doubt]:
 
 def tables_in_sql(selection: Selection, model: Class, suffix: str = "") -> Iterator[Doubt]:
     """Yield where SQL names the model's table, or with a `suffix`, that of one of its relations."""
-    folder = model.module.path.rpartition("/models")[0].rpartition("/")[2]
-    table = f"{folder}_{model.name.lower()}{suffix}"
+    table = _table(model) + suffix
     reason = f"Django makes the name of this table from `{selection.word}`."
     pattern = rf"""(?i:from|join|update|into|table)\s+[`"]?{table}(?:_\w+)?\b"""
     return doubts_at(selection, pattern, table, reason)
+
+
+def _table(model: Class) -> str:
+    folder = model.module.path.rpartition("/models")[0].rpartition("/")[2]
+    return f"{folder}_{model.name.lower()}"
+
+
+def _whole_rows(selection: Selection, model: Class) -> Iterator[Doubt]:
+    """`SELECT *` gives a column's name to code that may not spell it. `raw` gives a model back."""
+    table, texts = _table(model), selection.model.texts
+    pattern = rf"""(?is:select\s+(?:distinct\s+)?(?:\w+\.)?\*[^;]{{0,200}}?)\b{table}\b"""
+    reason = f"This returns the column `{selection.word}` under its name."
+    for each in doubts_at(selection, pattern, table, reason):
+        if not re.search(r"\.raw\(\W*\Z", texts.of(each.path).content[: each.start][-40:]):
+            yield each
 
 
 def of_error_handler(selection: Selection) -> Iterator[Doubt]:

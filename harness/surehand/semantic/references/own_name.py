@@ -16,7 +16,7 @@ from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.introspection import Introspection, modules_near
 from surehand.semantic.references.keywords import methods
-from surehand.semantic.references.listings import listings
+from surehand.semantic.references.listings import is_saved, listings
 from surehand.semantic.references.name_flow import (
     Reading,
     follow,
@@ -121,10 +121,11 @@ class OwnName:
         return any(each.itself in self._enums for each in classes)
 
     def _leaves(self, name: Site) -> bool:
-        """Return whether a name goes into a lookup, or as it is to a library that may store it."""
+        """Return whether a name goes into a lookup, a file, or a library that may store it."""
         library = recipient(self._model.inference, name)
         is_looked_up = any(last_name(parent) == "getattr" for _, parent in name.ancestry())
-        return is_looked_up or bool(library and not library.is_standard)
+        is_handed_over = bool(library and not library.is_standard)
+        return is_looked_up or is_handed_over or is_saved(self._selection, name)
 
     def _of_fields(self) -> Iterator[Reading]:
         """Yield the code that lists an object's fields, or fills them from a mapping."""

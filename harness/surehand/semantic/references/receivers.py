@@ -18,10 +18,17 @@ from surehand.semantic.signatures import count_fault, signatures
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import UNSEEN_RESULT, Class, Function, Instance, is_known
-from surehand.syntax.nodes import decorator_names, descendants, dotted, last_name, strings_in
+from surehand.syntax.nodes import (
+    decorator_names,
+    descendants,
+    dotted,
+    last_name,
+    string_value,
+    strings_in,
+)
 from surehand.syntax.templates import tags
 from surehand.syntax.words import WORD
-from surehand.workspace.layout import module_name
+from surehand.workspace.layout import is_test_file, module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
 _OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
@@ -98,11 +105,19 @@ class Receivers:
                 for classes in (selection.owners, rivals)
             )
             mine = mine and len(others) > 1
+        theirs = theirs or self._may_be_mapping(occurrence, name)
         return (
             mine
             if mine != theirs
             else f"It is unknown what `{name or 'this'}` is in this template."
         )
+
+    def _may_be_mapping(self, occurrence: Occurrence, name: str) -> bool:
+        """Tell whether code keeps a mapping with this key under the template variable's name."""
+        page = self._model.texts.of(occurrence.path).content
+        names = {name, *re.findall(rf"\bfor\s+{re.escape(name)}\s+in\s+(?:\w+\.)*(\w+)", page)}
+        keys = (e.site for e in self._selection.others if e.site and e.role in ("key", "keyword"))
+        return any(_kept_as(each) in names for each in keys if not is_test_file(each.module.path))
 
     def _read_beside(self, occurrence: Occurrence) -> set[str]:
         """Return what else a template reads from the variable, unless a mapping may have it all."""
@@ -315,6 +330,26 @@ class Receivers:
         if names <= known or "__getattr__" in known or not hierarchy.mro(cls).complete:
             return True
         return any(names <= hierarchy.member_names(each) for each in self._model.subclasses(cls))
+
+
+def _kept_as(key: Site) -> str | None:
+    """Return the variable, keyword or outer key that holds a key's dictionary, or a list of it."""
+    mapping = key.parent if isinstance(key.parent, ast.Dict) else key.node
+    if not isinstance(mapping, ast.Dict) and last_name(mapping) != "dict":
+        return None
+    for child, parent in key.at(mapping).ancestry():
+        match parent:
+            case ast.Dict(keys, values) if child in values:
+                return string_value(keys[values.index(child)])
+            case ast.keyword(name):
+                return name
+            case ast.Assign([target, *_]) | ast.AnnAssign(target):
+                return string_value(getattr(target, "slice", None)) or last_name(target)
+            case ast.Call(ast.Attribute(target, "append")):
+                return last_name(target)
+        if not isinstance(parent, ast.List | ast.ListComp | ast.Tuple):
+            break
+    return None
 
 
 def _is_data(site: Site) -> bool:
