@@ -30,7 +30,7 @@ def _loads_neighbours(source: Source) -> bool:
     for call in ast.walk(source.tree):
         if isinstance(call, ast.Call) and last_name(call) in ("import_module", "__import__"):
             nodes = list(ast.walk(source.function_of(call) or source.tree))
-            bound = (b for n in nodes for b in source.globals.get(getattr(n, "id", ""), ()))
+            bound = [b for n in nodes for b in source.globals.get(getattr(n, "id", ""), ())]
             nodes += walk(source.statement(each) for each in bound if isinstance(each, ast.Name))
             if len([*call.args, *call.keywords]) > 1 or any(
                 last_name(each) in _OWN_PLACE for each in nodes
