@@ -20,6 +20,13 @@ SHELF = (
 )
 
 STOPS = {
+    "a variable that a file outside the project may replace": (
+        "$LIMIT = 3\ntry:\n    from local_limits import *\nexcept ImportError:\n    pass\n", 3,
+    ),
+    "a variable that the environment may replace": (
+        "import os\n$LIMIT = 3\nprint($LIMIT)\nfor key in list(globals()):\n"
+        "    if key in os.environ: globals()[key] = os.environ[key]\n", 5,
+    ),
     "an option that a file of defaults fills": (
         COMMAND.format("def load(ctx, data): ctx.default_map = data", "@" + LEVEL), 2,
     ),

@@ -12,6 +12,8 @@ from surehand.refactor.effects import Effects
 from surehand.refactor.flow import Flow, Step
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import Source, walk
+from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.stars import meetings, star_doubts
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import dotted, last_name
 from surehand.workspace.layout import module_name
@@ -49,19 +51,19 @@ def _is_deleted(node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)
 
 
-def require_final(draft: Draft, source: Source, name: str) -> None:
-    """Settings often end in `from local import *`, which replaces what stands above it."""
-    binders, namespaces = source.globals[name], draft.model.inference.namespaces
-    module = draft.model.resolver.module(source.path)
-    is_variable = isinstance(binders[0], ast.Name)
-    last = max(source.span(each)[0] for each in binders)
-    for star in (each for each in source.globals.get("*", ()) if source.span(each)[0] > last):
-        if namespaces.starred(module, name) or (is_variable and namespaces.is_open(module)):
-            draft.doubt_at(source, star, f"This may replace `{name}`.")
-    for node in (
-        source.names("globals", source.tree) if is_variable and module.writes_globals else ()
-    ):
-        draft.doubt_at(source, node, f"This may replace `{name}`.")
+def require_final(draft: Draft, source: Source, selection: Selection) -> None:
+    """Doubt a global that `import *` or `globals()` may replace, or that replaces another."""
+    word, module = selection.word, draft.model.resolver.module(source.path)
+    for doubt in star_doubts(selection):
+        draft.doubt(*doubt[:4])
+    met = {symbol for symbols in meetings(selection.index) for symbol in symbols}
+    for each in selection.occurrences:
+        if each.defines and each.path != source.path and not met.isdisjoint(each.symbols):
+            reason = f"Through `import *`, this and the `{word}` of {source.path} are one name."
+            draft.doubt(each.path, each.start, each.end, reason)
+    if module.writes_globals and not (selection.functions or selection.classes):
+        for node in source.names("globals", source.tree):
+            draft.doubt_at(source, node, f"This may replace `{word}`.")
 
 
 def is_rebound(draft: Draft, source: Source, name: str) -> bool:

@@ -12,6 +12,7 @@ from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders, loads_by_name
 from surehand.refactor.fixtures import require_same_fixtures
 from surehand.refactor.importers import Importers
+from surehand.refactor.imports import Imports
 from surehand.refactor.locations import is_under, location_of
 from surehand.refactor.mentions import (
     Mention,
@@ -21,7 +22,7 @@ from surehand.refactor.mentions import (
     require_no_plugins,
     rewrite_prose,
 )
-from surehand.syntax.nodes import last_name
+from surehand.refactor.place import require_free_of_place
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_package, is_test_file, module_name
@@ -45,13 +46,6 @@ _MODULE_SETTING = re.compile(
     r"(?:-m|--cov[= ]|-A|--app[= ]|-p|import|from|_APP=|_MODULE ?=)\s*[\"']?$|"
     r"^\s*(?:py[-_]modules|packages|modules?|source\w*|include|known[-_]first[-_]party|files)\s*="
 )
-# How code takes the last part of its module's name, or its file's name without the folder.
-_OWN_STEM = re.compile(
-    r"__name__\.(?:split\(.*?\)\[-1|r(?:partition|split)\(.*?\)\[-?[12])\]"
-    r"|(?:splitext|basename)\((?:[\w.]*(?:abs|real)path\()?__file__"
-    r"|__file__(?:\.replace|\[:|\)(?:\.\w+\(\))?\.(?:stem|name|with_suffix)\b)"
-)
-_JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
 
 
 def module_target(draft: Draft, target: str) -> str | None:
@@ -103,7 +97,7 @@ def move_module(
     )
     count = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
     importers.rewrite()
-    _doubt_path_pieces(draft, path, names[0])
+    require_free_of_place(draft, path, to, files, names[0])
     if not keep_alias:  # which serves whatever still asks for the old name
         require_no_pickles(draft, first, names[0])
         require_no_plugins(draft, first, names[0])
@@ -113,8 +107,6 @@ def move_module(
             doubt_computed_names(draft, path, *names)
             doubt_loaders(draft, names[0])
     for each in files:
-        if is_python(each):
-            _doubt_own_place(draft, each, old, new, is_alone=is_python(path))
         if is_python(each) and is_test_file(each) and not merges:
             source = draft.source(each)
             require_same_fixtures(draft, source, source.tree.body, to + each[len(path) :], files)
@@ -138,43 +130,11 @@ def move_module(
     )
 
 
-def _doubt_path_pieces(draft: Draft, path: str, module: str) -> None:
-    """`BASE / "shop" / "templates"` leads through the folder, though no string holds its path."""
-    piece = posixpath.basename(path)
-    if is_python(path) and "." not in module:
-        return  # its name is its whole path, which follows
-    pattern = rf"(?<=[\"']){re.escape(piece)}(?=[\"'])"
-    for mention in mentions(draft, piece.removesuffix(".py"), pattern):
-        if mention.string:
-            parent = mention.string[0].parent(mention.string[1])
-            is_divided = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div)
-            if is_divided or (isinstance(parent, ast.Call) and last_name(parent) in _JOINS_PATH):
-                reason = f"This may be a part of the path to {path}."
-                draft.doubt(mention.document.path, mention.start, mention.end, reason)
-
-
 def _is_served(draft: Draft, path: str) -> bool:
     """Tell whether it has a name that `flask run` or a web server takes by default."""
     name = posixpath.basename(path)
     is_flask = name == "app.py" and "flask" in draft.model.texts.of(path).imports
     return is_flask or name in ("wsgi.py", "asgi.py")
-
-
-def _doubt_own_place(draft: Draft, path: str, old: str, new: str, *, is_alone: bool) -> None:
-    """Code finds its neighbours and its data files from its own path or name."""
-    leaves = is_alone and posixpath.dirname(old) != posixpath.dirname(new)
-    names = ["__file__"] * (leaves or old.count("/") != new.count("/"))
-    names += ["__package__", "__spec__", "__name__"] * leaves
-    for name in (each for each in names if each in draft.document(path).text):
-        source = draft.source(path)
-        for node in source.names(name, source.tree):
-            parent = source.parent(node)
-            is_label = isinstance(parent, ast.Compare) or "logger" in last_name(parent).lower()
-            if name != "__name__" or not is_label:
-                draft.doubt_at(source, node, f"`{name}` will lead to another folder.")
-    if is_alone and posixpath.basename(old) != posixpath.basename(new):
-        for match in _OWN_STEM.finditer(draft.snapshot.read(path).text):
-            draft.doubt(path, *match.span(), "This takes the module's own name, which changes.")
 
 
 def make_packages(draft: Draft, path: str) -> None:
@@ -212,16 +172,22 @@ def require_module_name(to: str) -> None:
         raise Refusal(f"`{name}` cannot be imported. Use letters, digits and underscores.")
 
 
-def require_unshadowed(draft: Draft, path: str, new: str) -> None:
-    """Refuse a new module whose name an import, or the package around it, already has."""
+def require_unshadowed(draft: Draft, path: str, new: str, origin: str | None) -> None:
+    """Refuse a new module whose name an import, or the package around it, already has.
+
+    The package may keep a name that it imports from `origin`, if that moves to the new module.
+    """
     folder, name = posixpath.split(new)
     if is_package(draft.snapshot, folder or "/") or _is_new_package(draft, folder):
         init = f"{folder}/__init__.py"
-        for node in draft.source(init).globals.get(name, ()) if draft.snapshot.exists(init) else ():
-            if not isinstance(node, ast.alias):
-                raise draft.source(init).refusal(
-                    node, f"The module `{name}` would clash with this."
-                )
+        if draft.snapshot.exists(init):
+            source, namespaces = draft.source(init), draft.model.inference.namespaces
+            if found := namespaces.starred(draft.model.resolver.module(init), name):
+                if location_of(found.module.path) != origin:
+                    raise Refusal(f"The module `{name}` would hide what {init} gets by `import *`.")
+            if Imports(draft).meaning(source, name) - {(origin, name)}:
+                node = source.globals[name][0]
+                raise source.refusal(node, f"The module `{name}` would clash with this.")
         return
     texts = draft.model.texts
     users = [
@@ -244,7 +210,7 @@ def _require_free_place(draft: Draft, path: str, old: str, new: str) -> None:
     if taken := [each for each in taken if each not in files_of(draft, path)]:
         raise Refusal(f"{taken[0]} exists already.")
     if new != old:
-        require_unshadowed(draft, path, new)
+        require_unshadowed(draft, path, new, old)
 
 
 def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to: str) -> None:

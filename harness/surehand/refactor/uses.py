@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
@@ -51,9 +51,12 @@ def definition_of(draft: Draft, selection: Selection) -> tuple[Source, ast.AST]:
 
 
 def uses_of(
-    draft: Draft, selection: Selection, *, aliases: bool = True
+    draft: Draft, selection: Selection, *, aliases: bool = True, through: ast.AST | None = None
 ) -> tuple[list[Use], list[Reference]]:
-    """Return the sure references in Python code, and the rest: doubts, and those in other files."""
+    """Return the sure references in Python code, and the rest: doubts, and those in other files.
+
+    `through` is the `import ... as` that gave the definition the selected name.
+    """
     if not selection.is_local:
         draft.require_whole_project(selection.word)
     uses, rest = [], []
@@ -63,11 +66,17 @@ def uses_of(
             rest.append(reference)
             continue
         source, node = located
+        is_other = isinstance(node, ast.alias) and node.asname == selection.word != node.name
+        if is_other and node is not through:
+            reason = f"`{selection.word}` may be what this imports, as well."
+            rest.append(replace(reference, certainty="possible", reason=reason))
+            continue
         uses.append(Use(reference, source, node))
         if aliases and isinstance(node, ast.alias) and node.asname not in (None, selection.word):
             at = source.file_offset(source.span(node)[1] - 1)
             line, column = draft.snapshot.read(source.path).position(at)
-            more = uses_of(draft, draft.model.resolve(f"{source.path}:{line}:{column}"))
+            alias = draft.model.resolve(f"{source.path}:{line}:{column}")
+            more = uses_of(draft, alias, through=node)
             uses += [each for each in more[0] if each.node is not node]
             rest += more[1]
     return uses, rest

@@ -53,6 +53,11 @@ class Namespaces:
         """What the module's star imports give it under a name."""
         return self._through_stars(module, name, set())
 
+    def all_starred(self, module: Module, name: str) -> list[Found]:
+        """What each of the module's star imports gives it under a name."""
+        sources = (s for s in self.stars(module) if s and _is_exported(s, name))
+        return [found for each in sources if (found := self.global_name(each, name))]
+
     def is_open(self, module: Module) -> bool:
         """Whether the module may have names that its source does not show."""
         return any(

@@ -122,7 +122,7 @@ def inline_constant(draft: Draft, selection: Selection, source: Source, value: a
     inlining, word = _Inlining(draft, selection, source, value), selection.word
     if source.parent(inlining.statement) is not source.tree:
         raise source.refusal(value, f"`{word}` is assigned on some paths only.")
-    require_final(draft, source, word)
+    require_final(draft, source, selection)
     is_reassigned = any(len(source.globals.get(each.id, ())) > 1 for each in inlining.names)
     if is_reassigned or Effects(draft, source).of(value) > Effect.NONE:
         raise source.refusal(

@@ -103,7 +103,9 @@ class Move:
     def plan(self, *, docs: bool) -> Plan:
         draft, source, to = self.draft, self.source, self.to
         if self.is_new:
-            require_unshadowed(draft, to, location_of(to))
+            is_namesake = posixpath.basename(location_of(to)) in self.names
+            origin = location_of(source.path) if is_namesake else None
+            require_unshadowed(draft, to, location_of(to), origin)
         require_movable(self)
         kept = {name for name in self.names if self._stays_exported(name)}
         self._registered = {n for n in self.names if n not in kept and self._is_registered(n)}

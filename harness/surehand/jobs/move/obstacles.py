@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from surehand.jobs.move.order import require_same_routing, require_same_set_up, require_same_turns
 from surehand.jobs.move.users import Users
-from surehand.refactor.availability import is_rebound, require_final
+from surehand.refactor.availability import is_rebound
 from surehand.refactor.cycles import Need
 from surehand.refactor.fixtures import require_same_fixtures
 from surehand.refactor.loading import changes_in_place
@@ -51,7 +51,6 @@ def require_movable(move: Move) -> None:
     is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
     _require_unread_module(move, is_near=is_near)
     for name in move.names:
-        require_final(move.draft, source, name)
         for node in source.globals[name]:
             if node not in inside:
                 raise source.refusal(node, f"`{name}` is also bound here, which would stay behind.")

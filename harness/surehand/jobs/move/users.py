@@ -7,7 +7,7 @@ import posixpath
 import re
 from dataclasses import replace
 
-from surehand.refactor.availability import is_rebound
+from surehand.refactor.availability import is_rebound, require_final
 from surehand.refactor.cycles import Need
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, bound_imports, header, import_of
@@ -49,7 +49,9 @@ class Users:
 
     def follow(self, name: str, *, is_kept: bool, docs: bool) -> None:
         draft, source = self.draft, self.source
-        uses, rest = uses_of(draft, draft.model.resolve(f"{source.path}::{name}"), aliases=False)
+        selection = draft.model.resolve(f"{source.path}::{name}")
+        require_final(draft, source, selection)
+        uses, rest = uses_of(draft, selection, aliases=False)
         uses = [each for each in uses if each.source is not source]
         # A patch of the old module must go on reaching the callers that stay there.
         stays_patched = is_kept and is_rebound(draft, source, name)
@@ -157,7 +159,10 @@ class Users:
             return
         first = dotted(receiver).partition(".")[0]
         aliases = bound_imports(there, first, receiver) if first else []
-        if not aliases or (there.path == self.to and receiver is not getattr(node, "value", None)):
+        # `import a.b` and `import a.c` bind one module, but `as` may bind either of two.
+        named = {each for a in aliases if (each := import_of(there, a)).name or each.alias}
+        is_passed = there.path == self.to and receiver is not getattr(node, "value", None)
+        if not aliases or len(named) > 1 or is_passed:
             self.draft.doubt_at(there, node, f"This takes `{name}` from the old module.")
             return
         self.imports.drop_if_unused(there.path, [first])

@@ -21,6 +21,7 @@ from surehand.semantic.references.printed import Printed
 from surehand.semantic.references.receivers import Receivers
 from surehand.semantic.references.reflection import Reflection
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.stars import star_doubts
 from surehand.semantic.references.strings import Strings
 from surehand.semantic.references.unseen import Unseen
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
@@ -101,7 +102,7 @@ def weigh(selection: Selection) -> Evidence:
         evidence.doubts += {each[:2]: each for each in stand_ins}.values()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
         evidence.doubts += Unseen(selection, exposed, uses).doubts()
-        evidence.doubts += plugin_doubts(selection)
+        evidence.doubts += [*plugin_doubts(selection), *star_doubts(selection)]
     return evidence
 
 

@@ -183,6 +183,7 @@ class OwnName:
                 case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
                     is_input = not _INPUTS.isdisjoint(map(last_name, origins(site.at(key))))
+                    is_input |= f"environ[{ast.unparse(key)}]" in site.block.text
                     # The receiver's type is slow to find, so it is asked for last.
                     if is_whole and (is_input or is_in_data) and is_on(selection, site):
                         yield Reading(site, is_key=is_input and not selection.is_unused)

@@ -9,6 +9,7 @@ from surehand.semantic.doctests import Examples
 from surehand.semantic.model import SemanticModel, defines
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import methods, taker
+from surehand.semantic.references.stars import meetings
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.symbols import Symbol
 from surehand.semantic.values import Class, Function
@@ -19,6 +20,8 @@ _CONSTRUCTORS = ("__init__", "__new__")
 
 def relate_all(index: WordIndex) -> None:
     _tie_stubs(index)
+    for symbols in meetings(index):
+        index.tie(*symbols, firm=False)
     _tie_members(index)
     _tie_protocols(index)
     for function in index.functions:

@@ -1,0 +1,80 @@
+"""Code that goes by where a module's file lies, or by what that file is called."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+from pathlib import PurePosixPath
+
+from surehand.refactor.draft import Draft
+from surehand.refactor.locations import location_of
+from surehand.refactor.mentions import mentions
+from surehand.syntax.nodes import last_name
+from surehand.workspace.document import is_python
+
+# How code takes the last part of its module's name, or its file's name without the folder.
+_OWN_STEM = re.compile(
+    r"__name__\.(?:split\(.*?\)\[-1|r(?:partition|split)\(.*?\)\[-?[12])\]"
+    r"|(?:splitext|basename)\((?:[\w.]*(?:abs|real)path\()?__file__"
+    r"|__file__(?:\.replace|\[:|\)(?:\.\w+\(\))?\.(?:stem|name|with_suffix)\b)"
+)
+_JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
+_GLOB = r"(?<![\w/.*-])[\w/.-]*\*[\w/.*-]*\.py\b"
+
+
+def require_free_of_place(draft: Draft, path: str, to: str, files: list[str], module: str) -> None:
+    """Doubt what would no longer find a module or a package, or what it would no longer find."""
+    _doubt_path_pieces(draft, path, module)
+    for each in filter(is_python, files):
+        _doubt_own_place(draft, each, path, to)
+    if is_python(path):
+        _doubt_searches(draft, path, to)
+
+
+def _doubt_path_pieces(draft: Draft, path: str, module: str) -> None:
+    """`BASE / "shop" / "templates"` leads through the folder, though no string holds its path."""
+    piece = posixpath.basename(path)
+    if is_python(path) and "." not in module:
+        return  # its name is its whole path, which follows
+    pattern = rf"(?<=[\"']){re.escape(piece)}(?=[\"'])"
+    for mention in mentions(draft, piece.removesuffix(".py"), pattern):
+        if mention.string:
+            parent = mention.string[0].parent(mention.string[1])
+            is_divided = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div)
+            if is_divided or (isinstance(parent, ast.Call) and last_name(parent) in _JOINS_PATH):
+                reason = f"This may be a part of the path to {path}."
+                draft.doubt(mention.document.path, mention.start, mention.end, reason)
+
+
+def _doubt_own_place(draft: Draft, file: str, path: str, to: str) -> None:
+    """Code finds its neighbours and its data files from its own path or name."""
+    old, new = location_of(path), location_of(to)
+    leaves = is_python(path) and posixpath.dirname(path) != posixpath.dirname(to)
+    names = ["__file__"] * (leaves or old.count("/") != new.count("/"))
+    names += ["__package__", "__spec__"] * leaves + ["__name__"] * (leaves and old != new)
+    for name in (each for each in names if each in draft.document(file).text):
+        source = draft.source(file)
+        for node in source.names(name, source.tree):
+            parent = source.parent(node)
+            is_label = isinstance(parent, ast.Compare) or "logger" in last_name(parent).lower()
+            if name != "__name__" or not is_label:
+                draft.doubt_at(source, node, f"`{name}` will lead to another folder.")
+    if is_python(path) and posixpath.basename(old) != posixpath.basename(new):
+        for match in _OWN_STEM.finditer(draft.snapshot.read(file).text):
+            draft.doubt(file, *match.span(), "This takes the module's own name, which changes.")
+
+
+def _doubt_searches(draft: Draft, path: str, to: str) -> None:
+    """Other files may find it by a pattern, or find its neighbours through its `__file__`."""
+    for each in mentions(draft, "py", _GLOB):
+        pattern = each.document.text[each.start : each.end].lstrip("./")
+        is_lost = PurePosixPath(path).match(pattern) and not PurePosixPath(to).match(pattern)
+        if is_lost and each.kind != "prose":
+            reason = f"This pattern finds {path}, and would not find {to}."
+            draft.doubt(each.document.path, each.start, each.end, reason)
+    if posixpath.dirname(path) != posixpath.dirname(to):
+        texts, stem = draft.model.texts, re.escape(posixpath.basename(location_of(path)))
+        for user in texts.sources_holding("__file__"):
+            for match in re.finditer(rf"\b{stem}\.__file__", texts.of(user).content):
+                draft.doubt(user, *match.span(), "This will lead to another folder.")
