@@ -133,6 +133,7 @@ NOT_ADDED = {
         "logger.info\n# file: a.py\nimport logging\nlogger = logging.getLogger(__name__)\n",
         "question",
     ),
+    "no slip for what only a prompt needs": ("helper()\n", "refused"),
     "undeclared package": ("sketch([])\n", "question"),
     "script": ("f()\n# file: job.py\ndef f(): ...\nprint(input())\n", "question"),
     "cycle at import time": ("f()\n# file: a.py\nimport main\ndef f(): ...\n", "refused"),

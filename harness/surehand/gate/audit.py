@@ -18,6 +18,7 @@ from surehand.gate.cycles import new_cycles
 from surehand.gate.imports import Imports
 from surehand.gate.interface import Interface, compare_interfaces
 from surehand.gate.matching import Matcher
+from surehand.gate.stars import captures
 from surehand.gate.startup import early_models
 from surehand.semantic.scopes import Block
 from surehand.syntax.words import WORD
@@ -77,9 +78,12 @@ class Audit:
         if only := len(self._reimported):
             files += f"; {only} of them for the names in changed imports only"
         yield _verdict("adds no finding", self.findings, files)
-        if self.interface.touches_imports:
-            detail = "none is lost, and no new cycle fails"
-            yield _verdict("imports still work", self.lost_imports + self.cycles, detail)
+        # A person may mean to replace a name through `import *`, but no job does.
+        added = () if self._is_foreign else self.interface.added
+        captured = list(captures(self.old_model, self.new_model, added)) if added else []
+        if self.interface.touches_imports or captured:
+            faults = self.lost_imports + self.cycles + captured
+            yield _verdict("imports still work", faults, "none is lost, and no new cycle fails")
         yield from self.unchecked()
 
     def all_findings(self) -> list[Finding]:

@@ -15,8 +15,10 @@ from surehand.refactor.modules import delete_module, module_target
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export, uses_of
+from surehand.semantic.references.listings import listings
 from surehand.semantic.references.selection import Selection
-from surehand.syntax.nodes import FunctionNode
+from surehand.semantic.symbols import Doubt
+from surehand.syntax.nodes import FunctionNode, decorator_names
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Check, Outcome, Refusal, counted
 
@@ -73,6 +75,11 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
         )
     for reference in rest:
         draft.doubt_about(reference, f"This names `{word}`.")
+    for site in listings(selection):
+        draft.doubt(*Doubt.of_node(site, f"This lists the fields, `{word}` among them.")[:4])
+    for use in (each for each in uses if each.node not in inside):
+        if isinstance(use.node, FunctionNode) and "abstractmethod" in decorator_names(use.node):
+            draft.doubt_at(use.source, use.node, f"A class without `{word}` could not be made.")
     for statement, source in doomed.items():
         _require_inert(draft, source, statement, selection)
         draft.remove(source, statement)
@@ -102,6 +109,8 @@ def _require_inert(draft: Draft, source: Source, statement: ast.stmt, selection:
             raise source.refusal(statement, f"This statement binds more than `{word}`.")
         if statement.value and Effects(draft, source).of(statement.value) is Effect.ACTS:
             draft.doubt_at(source, statement, "Computing this value may have an effect.")
+        if isinstance(targets[0], ast.Attribute) and _is_made_here(source, statement.value):
+            draft.doubt_at(source, statement, "This may be what keeps the object alive.")
     else:
         raise source.refusal(statement, f"`{word}` is not a function, a class or a plain variable.")
     owner = source.parent(statement)
@@ -114,3 +123,11 @@ def _require_inert(draft: Draft, source: Source, statement: ast.stmt, selection:
         for base in (each for each in model.ancestors(cls) if not each.module.is_library):
             if any(None in model.type_of(each) for each in model.bases(base)):
                 draft.doubt_at(source, statement, f"A base class of `{cls.name}` may use `{word}`.")
+
+
+def _is_made_here(source: Source, value: ast.expr | None) -> bool:
+    """An image or a temporary file that a function makes is gone once nothing holds it."""
+    if not isinstance(value, ast.Name) or source.home(value.id, value) is source.tree:
+        return False
+    binders = source.bindings(source.home(value.id, value))[value.id]
+    return any(isinstance(getattr(source.parent(each), "value", 0), ast.Call) for each in binders)

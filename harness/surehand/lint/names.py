@@ -16,7 +16,7 @@ from surehand.semantic.spans import name_span
 from surehand.semantic.values import Class, Form, Value
 
 CODE = "undefined-name"
-_BUILTINS = sorted(BUILTINS)
+_BUILTINS = sorted(BUILTINS - {"help", "copyright", "credits", "license"})  # for a prompt only
 
 
 def check_name(inference: Inference, module: Module, use: Use) -> Suspect | None:

@@ -59,7 +59,7 @@ _PURE_LIBRARY = re.compile(
     r"base64\.\w*b\d\d\w+|(datetime\.)?timedelta|json\.(loads|dumps)"
 )
 _TRANSLATES = re.compile(r"_|_?n?p?gettext(?:_lazy)?")
-_SWALLOWS = re.compile(r"suppress|ignore|raises", re.IGNORECASE)
+_SWALLOWS = re.compile(r"suppress|ignore|raises|ExitStack", re.IGNORECASE)
 _MAKERS = _words("list set dict sorted split rsplit splitlines copy")
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "lru_cache", "cache"}
 _INERT_DECORATORS = _PLAIN_DECORATORS | _words(
@@ -245,6 +245,8 @@ class Effects:
             return True
         for value in self._draft.type_of(self._source, getattr(manager, "func", manager)):
             maker = value.of if isinstance(value, Instance) else value
+            if isinstance(maker, Class) and _SWALLOWS.search(maker.name):
+                return True
             if isinstance(maker, Class | Function) and not maker.module.is_library:
                 for node in ast.walk(maker.node):
                     if isinstance(maker, Function) and isinstance(node, ast.ExceptHandler):

@@ -22,7 +22,7 @@ from surehand.refactor.mentions import (
     require_no_plugins,
     rewrite_prose,
 )
-from surehand.refactor.place import require_free_of_place
+from surehand.refactor.place import doubt_listings, require_free_of_place
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_package, is_test_file, module_name
@@ -233,12 +233,7 @@ def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to
     ):
         draft.doubt(first, 0, 0, "Tools find this file by its name.")
     folder = posixpath.dirname(path)
-    package = re.escape(posixpath.basename(folder))
-    lists = re.compile(rf"(?:iter_modules|walk_packages)\(([^)]*\b{package}\b)?")
-    for each in texts.sources_holding("pkgutil") if folder else ():
-        for match in lists.finditer(draft.snapshot.read(each).text):
-            if match[1] or posixpath.dirname(each) == folder:
-                draft.doubt(each, *match.span(), f"This lists the modules of {folder}.")
+    doubt_listings(draft, folder)
     is_app = any(re.search(r"/(?:migrations/.*|apps\.py|models\.py)$", each) for each in files)
     if (is_app and not is_python(path)) or _DJANGO.search(location_of(path)):
         near = [each for each in texts.sources if is_under(each, posixpath.dirname(first))]

@@ -20,6 +20,7 @@ _OWN_STEM = re.compile(
     r"|__file__(?:\.replace|\[:|\)(?:\.\w+\(\))?\.(?:stem|name|with_suffix)\b)"
 )
 _JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
+_LOADS = ("import_module", "__import__", "spec_from_file_location")
 _GLOB = r"(?<![\w/.*-])[\w/.-]*\*[\w/.*-]*\.py\b"
 
 
@@ -30,6 +31,20 @@ def require_free_of_place(draft: Draft, path: str, to: str, files: list[str], mo
         _doubt_own_place(draft, each, path, to)
     if is_python(path):
         _doubt_searches(draft, path, to)
+
+
+def doubt_listings(draft: Draft, folder: str) -> None:
+    """A plug-in loader takes each module of its own folder, or of one that it names."""
+    texts, package = draft.model.texts, re.escape(posixpath.basename(folder))
+    for path in {p for word in ("pkgutil", *_LOADS) for p in texts.sources_holding(word) if folder}:
+        text = texts.of(path).content
+        calls = "iter_modules|walk_packages" + "|listdir|iterdir|glob" * any(
+            e in text for e in _LOADS
+        )
+        for match in re.finditer(rf"(?:{calls})\(([^)]*\b{package}\b)?", text):
+            line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+            if match[1] or posixpath.dirname(path) == folder or re.search(rf"\b{package}\b", line):
+                draft.doubt(path, *match.span(), f"This lists the modules of {folder}.")
 
 
 def _doubt_path_pieces(draft: Draft, path: str, module: str) -> None:

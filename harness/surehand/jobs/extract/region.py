@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from surehand.refactor.source import DefinitionNode, Source, name_bound_by, walk
 from surehand.syntax.nodes import last_name
 
 Jump = ast.Return | ast.Break | ast.Continue
+_COMPILES = re.compile(r"n?jit|(?:gu)?vectorize|cfunc|stencil|kernel")  # Numba, Triton, Taichi
 _FRAME_READERS = ("locals", "vars", "eval", "exec", "dir", "_getframe", "currentframe")
 
 
@@ -92,6 +94,9 @@ class Region:
         source = self.source
         if isinstance(self.scope, ast.ClassDef):
             raise source.refusal(self.roots[0], "Code in a class's own body cannot be extracted.")
+        for each in getattr(self.scope, "decorator_list", ()):
+            if _COMPILES.fullmatch(last_name(each)):
+                raise source.refusal(each, "What this compiles cannot call a plain function.")
         for node in ast.walk(self.scope):
             if isinstance(node, ast.Call) and last_name(node.func) in _FRAME_READERS:
                 is_bare = isinstance(node.func, ast.Name) and len(node.args) <= (

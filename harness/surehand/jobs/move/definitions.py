@@ -300,8 +300,6 @@ class Move:
                 need.defer(draft, imports, wanted, to, quotes=not defers)
             elif need:
                 imports.need(to, wanted)
-                if need.name not in self.destination.globals:
-                    users.require_no_capture(need.name)
         imports.need_submodules(source, self.statements, to)
         if stays and not is_stub:
             require_importable(self, stays[0][1])

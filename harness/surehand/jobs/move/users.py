@@ -73,7 +73,6 @@ class Users:
             elif not stays_patched:
                 self._through_module(use, name)
         self._star_importers(name)
-        self.require_no_capture(name)
         if is_kept:
             return
         require_no_pickles(draft, source.path, self.old_name, name)
@@ -206,21 +205,6 @@ class Users:
             for n in binders
         )
         return new if is_same or not taken else replace(new, alias=f"{last}_module")
-
-    def require_no_capture(self, name: str) -> None:
-        """A file that imports `*` from the destination gets the name too, over one of its own."""
-        draft, imports, texts = self.draft, self.imports, self.draft.model.texts
-        star = f"{posixpath.basename(self.new)} import *"
-        for path in (p for p in texts.sources_holding(name) if star in texts.of(p).content):
-            there = draft.source(path)
-            stars, own = imports.meaning(there, "*"), imports.meaning(there, name)
-            same = {(self.old, name)}, imports.meaning(self.source, name)
-            is_ours = own in same if own else (self.old, "*") in stars
-            if (self.new, "*") in stars and not is_ours and path != self.source.path:
-                for use in there.names(name, there.tree)[:1]:
-                    draft.doubt_at(
-                        there, use, f"`import *` may give this the `{name}` of {self.to}."
-                    )
 
     def _star_importers(self, name: str) -> None:
         """A file that got the name by `import *` gets it by name, if it uses it or hands it on."""
