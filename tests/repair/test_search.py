@@ -179,6 +179,33 @@ def test_an_added_assignment_that_nothing_reads_is_asked_about(project):
     assert outcome.status == "question" and "`row = range(" in outcome.choices[0].label
 
 
+def test_a_change_that_only_ends_a_crash_gives_way(project):
+    code = (
+        "def cut(text):\n    if text > 128:\n        text = text[:128]\n    return text.lower()\n"
+    )
+
+    outcome = repair(with_test(project, code, "cut('Ab') == 'ab'"), test="test_0")
+
+    assert "if len(text) > 128:" in project.apply(outcome).read("lib.py")
+
+
+def test_changes_that_no_call_shows_are_not_taken_for_alike(project):
+    code = (
+        "import contextlib\n@contextlib.contextmanager\ndef recast(into):\n"
+        "    try:\n        yield\n    except KeyError as error:\n"
+        "        if callable(into) and isinstance(into, type):\n            into = into(error)\n"
+        "        raise into\n"
+    )
+    test = (
+        "import pytest\nfrom lib import recast\ndef test_it():\n"
+        "    for into in (ValueError, lambda error: ValueError()):\n"
+        "        with pytest.raises(ValueError), recast(into):\n            {}[0]\n"
+    )
+    project.write({"lib.py": code, "test_lib.py": test})
+
+    assert repair(project, test="test_it").status == "question"
+
+
 def test_a_constant_is_repaired_although_some_changes_never_end(project):
     code = "STEP = 2\ndef count(n):\n    k = 0\n    while n > 0:\n"
     code += "        n -= STEP\n        k += 1\n    return k\n"

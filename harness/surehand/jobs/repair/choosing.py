@@ -30,6 +30,7 @@ class Finalist:
     mutation: Mutation
     results: dict[str, Observation] = field(default_factory=dict)  # by the call, as it is written
     doctests: int = 0  # how many of the docstrings' examples it meets
+    is_shown: bool = False  # whether some call gives other than it did before the change
 
     def disputes(self, other: Finalist) -> list[str]:
         """Return the calls that both handle, and on which they disagree. Short ones come first."""
@@ -119,25 +120,33 @@ def _observe(
     # Few programs mean to handle these, so a difference on them is not worth a question.
     usual = [each for each in inputs if not re.search(r"float\('-?(?:nan|inf)", str(each))]
     calls = {written(subject, each): subject.call(each) for each in usual[:_MOST_INPUTS]}
+
+    def run() -> tuple[int, list[Observation]]:
+        with Caller(scratch, path) as caller:
+            caller.load()
+            faults = doctest_faults(caller, subject.node)
+            deadline = time.monotonic() + 3 * _SECONDS
+            seen = caller.observe(
+                list(calls.values()), imports=search.imports, deadline=deadline, cpu_seconds=0.02
+            )
+        return list(faults.values()).count(""), seen
+
+    try:
+        before = run()[1]
+    except Refusal:
+        return
     for finalist in finalists:
         change = finalist.mutation.change
         scratch.write([change.after])
         try:
-            with Caller(scratch, path) as caller:
-                caller.load()
-                faults = doctest_faults(caller, subject.node)
-                seen = caller.observe(
-                    list(calls.values()),
-                    imports=search.imports,
-                    deadline=time.monotonic() + 3 * _SECONDS,
-                    cpu_seconds=0.02,
-                )
+            met, seen = run()
         except Refusal:
             continue
         finally:
             scratch.write([change.before])
-        finalist.doctests += list(faults.values()).count("")
+        finalist.doctests += met
         finalist.results |= zip(calls, seen, strict=False)
+        finalist.is_shown |= any(map(differ, before, seen))
 
 
 def _works(seen: Observation) -> bool:
@@ -145,6 +154,6 @@ def _works(seen: Observation) -> bool:
 
 
 def _are_alike(one: Finalist, other: Finalist) -> bool:
-    """Two changes that could not be run are not known to be alike."""
+    """Two changes are not known to be alike if no call shows what they do."""
     shared = (c for c, seen in one.results.items() if _works(seen) and c in other.results)
-    return any(shared) and not one.disputes(other)
+    return one.is_shown and other.is_shown and any(shared) and not one.disputes(other)

@@ -30,7 +30,7 @@ _NAMES = (
 )  # fmt: skip
 _MOST_PEERS = 12  # other names or constants that one place is tried with
 OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, DROPPED = range(7)
-LIKELY_ADDITION, USUAL_CALL, OTHER_ADDITION, DETOUR = range(7, 11)
+LIKELY_ADDITION, USUAL_CALL, OTHER_ADDITION, DETOUR, SILENCER = range(7, 12)
 
 Change = tuple[int, tuple[int, int], str]  # its kind, the span, and the new text
 

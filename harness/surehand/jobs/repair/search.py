@@ -13,7 +13,7 @@ from surehand.context import Context
 from surehand.jobs.repair import choosing
 from surehand.jobs.repair.beside import Arguments, tested_inputs
 from surehand.jobs.repair.cheats import read_names, unread_names
-from surehand.jobs.repair.mutations import Mutation
+from surehand.jobs.repair.mutations import SILENCER, Mutation
 from surehand.jobs.repair.pieces import local_names
 from surehand.jobs.repair.suspects import FailingTest
 from surehand.refactor.flow import Flow
@@ -138,7 +138,7 @@ def settle(
     opening: str,
 ) -> Proposal | None:
     """Return the one behaviour that passes every check. Raises Question if there are several."""
-    tidy = [each for each in passing if not _leaves_a_name_unread(each)]
+    tidy = [each for each in passing if each.kind != SILENCER and not _leaves_a_name_unread(each)]
     passing = sorted(tidy or passing, key=_preference)
     rivals: list[choosing.Finalist] = []
     proposals: list[Proposal] = []
@@ -157,7 +157,7 @@ def settle(
             break
     if not proposals:
         return None
-    # A change that leaves a name unread may well have lost what it was for.
+    # A change that leaves a name unread, or only ends a crash, may well have lost what it was for.
     if rivals[1:] or passing[_MOST_FINALISTS:] or not tidy:
         raise choosing.question(rivals, opening)
     return proposals[0]

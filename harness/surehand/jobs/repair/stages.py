@@ -13,8 +13,10 @@ from surehand.jobs.repair.additions import additions
 from surehand.jobs.repair.beside import Arguments
 from surehand.jobs.repair.mutations import (
     DETOUR,
+    DROPPED,
     LIKELY_ADDITION,
     OTHER_ADDITION,
+    SILENCER,
     USUAL_CALL,
     Mutation,
     mutations,
@@ -95,7 +97,8 @@ def _likely_changes(
     """On the line that raised, every addition is likely.
 
     A changed condition may only lead the test around that line. So it needs them as its rivals,
-    and comes last among changes that behave alike.
+    and comes last among changes that behave alike. `bool` and `==` take any value at all, so they
+    end a crash whatever its cause, as does dropping the statement.
     """
     found = [*mutations(function, lines), *additions(function, lines, LIKELY_ADDITION)]
     if not raised or raised[0] != function.document.path or raised[1] not in lines:
@@ -105,7 +108,12 @@ def _likely_changes(
     found += (each for each in rest if start <= each.edit.start < end and each.edit not in known)
     branches = (each for each in ast.walk(function.node) if isinstance(each, ast.If))
     above = [function.document.span(each.test) for each in branches if each.lineno < raised[1]]
-    return [
-        replace(each, kind=DETOUR) if any(a <= each.edit.start < b for a, b in above) else each
-        for each in found
-    ]
+
+    def kind(change: Mutation) -> int:
+        at, is_wrapped = change.edit.start, change.edit.text.startswith("bool(")
+        was_ordered = function.document.text[at] in "<>" and change.edit.text in ("==", "!=")
+        if start <= at < end and (is_wrapped or was_ordered or change.kind == DROPPED):
+            return SILENCER
+        return DETOUR if any(a <= at < b for a, b in above) else change.kind
+
+    return [replace(each, kind=kind(each)) for each in found]
