@@ -70,18 +70,25 @@ def is_rebound(draft: Draft, source: Source, name: str) -> bool:
     """Tell whether a function, a test or another module replaces a global after its import."""
     if re.search(rf"\bglobal [\w, ]*\b{name}\b", source.document.text):
         return True
-    stem, texts = posixpath.basename(location_of(source.path)), draft.model.texts
-    module = re.escape(module_name(draft.snapshot, source.path))
-    by_path = re.compile(rf"(?:[\"']{module}|\}}|\+ [\"'])\.{name}[\"']")
-    for text in (texts.of(path).content for path in texts.sources_holding(stem)):
-        if name in text:
-            aliases = re.findall(rf"\b{re.escape(stem)} as (\w+)", text)
-            owner = rf"\b(?:{'|'.join([re.escape(stem), *aliases])})"
-            if re.search(rf"{owner}(?:\w*,\s*[\"']{name}[\"']|\.{name} *[-+*/|]?=(?!=))", text):
-                return True
-            if by_path.search(text) and _PATCHES.search(text):
-                return True
-    return False
+    model, module = draft.model, draft.model.resolver.module(source.path)
+    is_variable = any(isinstance(each, ast.Name) for each in source.globals.get(name, ()))
+    if is_variable and module.writes_globals:
+        return True
+    stem = posixpath.basename(location_of(source.path))
+    path = rf"(?:[\"']{re.escape(module_name(draft.snapshot, source.path))}|\}}|\+ [\"'])"
+    for text in (model.texts.of(each).content for each in model.texts.sources_holding(stem)):
+        owner = "|".join([re.escape(stem), *re.findall(rf"\b{re.escape(stem)} as (\w+)", text)])
+        is_set = is_variable and re.search(rf"setattr\((?:{owner}),\s*\w", text)
+        if is_set or (name in text and re.search(rf"\b(?:{owner})\w*,\s*[\"']{name}[\"']", text)):
+            return True
+        if name in text and re.search(rf"{path}\.{name}[\"']", text) and _PATCHES.search(text):
+            return True
+    return any(
+        isinstance(use.node, ast.Attribute)
+        and isinstance(use.node.ctx, ast.Store)
+        and (last_name(use.node.value) == stem or module in model.type_of(use.at(use.node.value)))
+        for use in model.uses(name)
+    )
 
 
 def submodule_used(
@@ -100,7 +107,6 @@ def submodule_used(
     resolver = draft.model.resolver
     for name in (".".join(parts[:count]) for count in range(len(parts), 1, -1)):
         if name in written and resolver.find(name, resolver.module(source.path)):
-            return (
-                None if any(f"{each}.".startswith(f"{name}.") for each in plain) else Import(name)
-            )
+            is_imported = any(f"{each}.".startswith(f"{name}.") for each in plain)
+            return None if is_imported else Import(name)
     return None

@@ -25,6 +25,10 @@ class _Given(NamedTuple):
     is_automatic: bool  # no test has to ask for it
 
 
+def is_collected(path: str) -> bool:
+    return bool(re.search(r"(?:^|/)(?:test\w*|\w+_test)\.py$", path))
+
+
 def require_same_fixtures(
     draft: Draft, source: Source, moved: Sequence[ast.stmt], to: str, along: Collection[str] = ()
 ) -> None:

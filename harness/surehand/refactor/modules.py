@@ -10,7 +10,7 @@ import sys
 
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders, loads_by_name
-from surehand.refactor.fixtures import require_same_fixtures
+from surehand.refactor.fixtures import is_collected, require_same_fixtures
 from surehand.refactor.importers import Importers
 from surehand.refactor.imports import Imports
 from surehand.refactor.locations import is_under, location_of
@@ -219,9 +219,6 @@ def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to
         raise Refusal("Name the package's folder, not its `__init__.py`.")
     draft.require_whole_project(stem)
     texts, first = draft.model.texts, next(filter(is_python, files))
-
-    def is_collected(file: str) -> bool:
-        return bool(re.search(r"(?:^|/)(?:test\w*|\w+_test)\.py$", file))
 
     # Alembic takes every file in its folder, so a revision may get another name, but must stay.
     is_revision = is_python(path) and "\ndown_revision" in texts.of(path).content

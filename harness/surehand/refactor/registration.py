@@ -17,6 +17,7 @@ from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
 from surehand.workspace.layout import is_test_file, module_name
 
+_READ_CONSTANTS = ("from_object", "from_pyfile", "config_from_object")
 _LOADERS = ("import_module", "__import__", "spec_from_file_location", "iter_modules")
 
 
@@ -86,6 +87,13 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
     return False
 
 
+def _is_configuration(draft: Draft, path: str, stem: str) -> bool:
+    """Tell whether a framework takes all of a module's constants, as Flask's `from_object` does."""
+    texts = draft.model.texts
+    readers = {each for word in _READ_CONSTANTS for each in texts.sources_holding(word)}
+    return any(each == path or texts.holds(each, stem) for each in readers)
+
+
 def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     """Tell whether a framework or a plug-in loader may ask this very module for the name."""
     if is_conventional(path, name):
@@ -93,6 +101,8 @@ def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     texts, stem = draft.model.texts, posixpath.basename(location_of(path))
     if name.startswith("_") or is_test_file(path):
         return False
+    if name.isupper() and _is_configuration(draft, path, stem):
+        return True
     calls = loader_calls(draft, module_name(draft.snapshot, path))
     if is_listed(texts, path) or any(name in source.text(call) for source, call in calls):
         return True

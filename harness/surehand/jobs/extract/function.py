@@ -14,7 +14,14 @@ from surehand.refactor.source import Source, name_bound_by
 from surehand.semantic.model import defines
 from surehand.semantic.references.hooks import base_that_finds
 from surehand.semantic.site import classes_in
-from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, last_line, last_name
+from surehand.syntax.nodes import (
+    FunctionNode,
+    decorator_names,
+    first_line,
+    last_line,
+    last_name,
+    parameters_of,
+)
 from surehand.syntax.parsing import expression
 from surehand.workspace.edits import Edit, FileChange
 from surehand.workspace.outcome import Check
@@ -217,10 +224,21 @@ class Extraction:
             first = [each.arg for each in (*scope.args.posonlyargs, *scope.args.args)][:1]
             is_static = "staticmethod" in decorator_names(scope) or scope.name == "__new__"
             if first and not is_static and len(source.bindings(scope)[first[0]]) == 1:
-                return first[0] if bound or first[0] in region.free else None
+                is_used = first[0] in region.free and self._gets_receiver(scope)
+                return first[0] if bound or is_used else None
         if bound and any(isinstance(each, ast.ClassDef) for each in source.around(region.roots[0])):
             raise source.refusal(bound[0], "This works only inside its class.")
         return None
+
+    def _gets_receiver(self, method: FunctionNode) -> bool:
+        """Tell whether its first argument is surely an object that has the class's methods.
+
+        A hybrid of SQLAlchemy also gets the class, and a GraphQL resolver gets its parent's value.
+        """
+        names = [each.arg for each in parameters_of(method.args)]
+        is_hybrid = any(each.startswith("hybrid") for each in decorator_names(method))
+        is_odd = is_hybrid or names[1:2] == ["info"] or method.name == "__getattribute__"
+        return self._is_on_class(method) or (names[0] == "self" and not is_odd)
 
     def _require_free_name(self) -> None:
         source, name, model = self.source, self.name, self.draft.model

@@ -22,9 +22,9 @@ from surehand.refactor.flow import is_conditional
 from surehand.refactor.imports import Imports, import_of
 from surehand.refactor.loading import require_same_modules_run
 from surehand.refactor.locations import location_of
+from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.uses import Use, drop_export, uses_of
-from surehand.semantic.references.conventions import is_conventional
 from surehand.semantic.references.selection import Selection
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import decorator_names, defaults_of, dotted, is_docstring, parameters_of
@@ -47,7 +47,9 @@ class _Inlining:
         uses, rest = uses_of(draft, self.selection)
         for reference in rest:
             draft.doubt_about(reference, f"This names `{word}`.")
-        if self.statement in self.source.tree.body and is_conventional(self.source.path, word):
+        if self.statement in self.source.tree.body and is_found_by_name(
+            draft, self.source.path, word
+        ):
             draft.doubt_at(self.source, self.statement, f"A tool may ask for `{word}` by name.")
         for use in uses:
             if isinstance(use.node, ast.alias):

@@ -16,6 +16,7 @@ from surehand.jobs.move.obstacles import (
     require_same_star,
     require_same_state,
 )
+from surehand.jobs.move.order import require_no_set_up_there
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
 from surehand.refactor.availability import is_rebound, require_bound
@@ -300,9 +301,11 @@ class Move:
                 need.defer(draft, imports, wanted, to, quotes=not defers)
             elif need:
                 imports.need(to, wanted)
+                if file and need.name not in self.destination.globals:
+                    require_no_set_up_there(self, file)
         imports.need_submodules(source, self.statements, to)
-        if stays and not is_stub:
-            require_importable(self, stays[0][1])
+        for _, need in () if is_stub else stays:
+            require_importable(self, need)
         self._follow_exports(kept)
         for alias in (each for each in walk(self.statements) if isinstance(each, ast.alias)):
             old = import_of(source, alias)

@@ -11,7 +11,7 @@ from surehand.jobs.move.order import require_same_routing, require_same_set_up, 
 from surehand.jobs.move.users import Users
 from surehand.refactor.availability import is_rebound
 from surehand.refactor.cycles import Need
-from surehand.refactor.fixtures import require_same_fixtures
+from surehand.refactor.fixtures import is_collected, require_same_fixtures
 from surehand.refactor.loading import changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
@@ -45,6 +45,12 @@ def require_movable(move: Move) -> None:
         reason = f"Django would take {move.to} for a migration."
         move.draft.doubt_at(source, move.statements[0], reason)
     require_same_fixtures(move.draft, source, move.statements, move.to)
+    for each in move.statements if is_collected(source.path) and not is_collected(move.to) else ():
+        has_tests = re.search(r"(?m)^\s*(?:async )?def test", source.text(each))
+        if has_tests and not Need(source, move.rest, getattr(each, "name", "")):
+            move.draft.doubt_at(
+                source, each, f"A test runner does not look for tests in {move.to}."
+            )
     require_same_routing(move)
     require_same_turns(move)
     require_same_set_up(move)
@@ -164,13 +170,18 @@ def has_hints(code: list[ast.stmt]) -> bool:
 def require_importable(move: Move, need: Need) -> None:
     """A script that is imported by the module it calls runs twice, with two of each global."""
     source, folder = move.source, posixpath.dirname(move.source.path)
-    if is_package(move.draft.snapshot, folder or "/") and not source.path.endswith("__main__.py"):
-        return
-    is_state = any(
-        isinstance(n, ast.ClassDef)
-        or not isinstance(getattr(source.parent(n), "value", ast.Constant(0)), ast.Constant)
-        for n in source.globals.get(need.name, ())
+    is_script = source.path.endswith("__main__.py") or not is_package(
+        move.draft.snapshot, folder or "/"
     )
+    if is_script:
+        is_state = any(
+            isinstance(n, ast.ClassDef)
+            or not isinstance(getattr(source.parent(n), "value", ast.Constant(0)), ast.Constant)
+            for n in source.globals.get(need.name, ())
+        )
+    else:  # It may be run with `-m`, but most such modules only show a demo.
+        is_state = any(changes_in_place(source, n) for n in source.names(need.name, source.tree))
+        is_state &= not re.fullmatch(r"_*log(?:ger)?", need.name, re.I)
     for statement in move.rest:
         runs = isinstance(statement, ast.For | ast.While | ast.With) or (
             isinstance(getattr(statement, "value", None), ast.Call)
@@ -179,7 +190,7 @@ def require_importable(move: Move, need: Need) -> None:
         is_guard = isinstance(statement, ast.If) and "__main__" in source.text(statement.test)
         stem = posixpath.basename(location_of(source.path))
         is_imported = any(stem in text.imports for text in move.draft.model.texts.sources.values())
-        if (runs and not is_imported) or (is_guard and is_state):
+        if (runs and is_script and not is_imported) or (is_guard and is_state):
             move.draft.doubt_at(
                 source,
                 statement,

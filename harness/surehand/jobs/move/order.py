@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import TYPE_CHECKING
 
+from surehand.refactor.imports import ImportNode
 from surehand.refactor.loading import acts
-from surehand.refactor.source import walk
+from surehand.refactor.locations import location_of
+from surehand.refactor.source import Source, walk
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import dotted, last_name
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
 
 _ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
+_PREPARES = re.compile(r"environ|dotenv|sys\.path|setup\(|configure\(|monkey|patch_all")
 _HOOK = re.compile(
     r"^(?:before|after|teardown)_|_processor$"
     r"|^(?:middleware|receiver|connect|listens_for|on_event)$"
@@ -29,10 +33,32 @@ def require_same_set_up(move: Move) -> None:
     source = move.source
     calls = (n for n in walk(move.statements) if isinstance(n, ast.Call | ast.Subscript))
     eager = [n for n in calls if not source.is_deferred(n) and not source.is_annotation(n)]
-    for each in (s for s in move.rest if isinstance(s, ast.Expr) and acts(source, s)):
-        is_set_up = not _ONLY_ADDS.match(last_name(each.value))
-        if is_set_up and any(node.lineno > each.lineno for node in eager):
+    for each in _set_ups(source, move.rest):
+        if any(node.lineno > each.lineno for node in eager):
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+    texts, stem = move.draft.model.texts, posixpath.basename(location_of(source.path))
+    for path in texts.sources_holding("reload") if eager else ():
+        for match in re.finditer(rf"reload\((?:\w+\.)*{stem}\)", texts.of(path).content):
+            move.draft.doubt(path, *match.span(), "This would no longer run the moved code again.")
+
+
+def require_no_set_up_there(move: Move, file: str) -> None:
+    """A new import joins the destination's last ones, and so may come before its set-up."""
+    there = move.destination
+    last = max((s.lineno for s in there.tree.body if isinstance(s, ImportNode)), default=0)
+    for each in _set_ups(there, [s for s in there.tree.body if s.lineno > last]):
+        if _PREPARES.search(there.text(each)):
+            move.draft.doubt_at(there, each, f"{file} would be imported before this has run.")
+
+
+def _set_ups(source: Source, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for each in statements:
+        if isinstance(each, ast.Expr):
+            is_set_up = not _ONLY_ADDS.match(last_name(each.value))
+        else:
+            is_set_up = isinstance(each, ast.Assign) and "environ[" in source.text(each.targets[0])
+        if is_set_up and acts(source, each):
+            yield each
 
 
 def require_same_routing(move: Move) -> None:
