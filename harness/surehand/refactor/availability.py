@@ -66,6 +66,19 @@ def require_final(draft: Draft, source: Source, selection: Selection) -> None:
             draft.doubt_at(source, node, f"This may replace `{word}`.")
 
 
+def require_same_star(draft: Draft, source: Source, use: ast.Name, there: Source) -> None:
+    """An `import *` may give a name another meaning in the file to which its use goes."""
+    if "*" not in there.globals or use.id in there.globals:
+        return
+    inference, module = draft.model.inference, draft.model.resolver.module
+    theirs = inference.namespaces.starred(module(there.path), use.id)
+    if theirs and inference.namespaces.global_name(module(source.path), use.id) != theirs:
+        ours = draft.type_of(source, use)
+        if None in ours or ours != inference.value_of(theirs):
+            reason = f"`{use.id}` would be what an `import *` gives {there.path}."
+            draft.doubt_at(source, use, reason)
+
+
 def is_rebound(draft: Draft, source: Source, name: str) -> bool:
     """Tell whether a function, a test or another module replaces a global after its import."""
     if re.search(rf"\bglobal [\w, ]*\b{name}\b", source.document.text):

@@ -5,7 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from surehand.refactor.availability import is_rebound, require_bound, require_final
+from surehand.refactor.availability import (
+    is_rebound,
+    require_bound,
+    require_final,
+    require_same_star,
+)
 from surehand.refactor.calls import bind
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.effects import (
@@ -19,7 +24,7 @@ from surehand.refactor.effects import (
 )
 from surehand.refactor.expressions import substitution
 from surehand.refactor.flow import is_conditional
-from surehand.refactor.imports import Imports, import_of
+from surehand.refactor.imports import Imports, bound_imports, import_of
 from surehand.refactor.loading import require_same_modules_run
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
@@ -27,7 +32,14 @@ from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.uses import Use, drop_export, uses_of
 from surehand.semantic.references.selection import Selection
 from surehand.syntax.imports import Import
-from surehand.syntax.nodes import decorator_names, defaults_of, dotted, is_docstring, parameters_of
+from surehand.syntax.nodes import (
+    FunctionNode,
+    decorator_names,
+    defaults_of,
+    dotted,
+    is_docstring,
+    parameters_of,
+)
 from surehand.workspace.edits import Edit, FileChange
 from surehand.workspace.outcome import Check, counted
 
@@ -90,24 +102,30 @@ class _Inlining:
                 or (ours and there.examples)
             ):
                 raise there.refusal(use.node, f"`{name}` would not mean the same in this file.")
+            if not there.examples:
+                require_same_star(self.draft, source, node, there)
             if ours and is_rebound(self.draft, source, name):
                 reason = f"`{name}` is rebound, and a file that imports it would not see that."
                 self.draft.doubt_at(source, node, reason)
             if ours and not theirs:
                 require_bound(self.draft, source, name)
-                if isinstance(bound[0], ast.alias):
-                    wanted = self.imports.carried(
-                        import_of(source, bound[0]), source.path, there.path
-                    )
-                else:
-                    like = self.imports.style(there)
-                    wanted = Import(
-                        self.imports.locations.spell(location_of(source.path), there.path, like),
-                        name,
-                    )
-                self.imports.need(there.path, wanted)
+                self._import(use, name, bound[0])
         if there.path != source.path:
             self.imports.need_submodules(source, [self.statement], there.path)
+
+    def _import(self, use: Use, name: str, binder: ast.AST) -> None:
+        source, there, imports = self.source, use.source, self.imports
+        if isinstance(binder, ast.alias):
+            wanted = imports.carried(import_of(source, binder), source.path, there.path)
+        else:
+            home = location_of(source.path)
+            wanted = Import(imports.locations.spell(home, there.path, imports.style(there)), name)
+        # An import in a function may be there to break a cycle, or to keep a package optional.
+        for alias in bound_imports(there, dotted(use.node).partition(".")[0], use.node):
+            scope = there.scope_of(alias)
+            if isinstance(scope, FunctionNode) and there.stands_alone(scope.body[0]):
+                return imports.need_in(there, scope, wanted)
+        return imports.need(there.path, wanted)
 
     def finish(self, count: int, check: Check) -> Plan:
         self.draft.remove(self.source, self.statement)
@@ -136,6 +154,16 @@ def inline_constant(draft: Draft, selection: Selection, source: Source, value: a
             raise use.source.refusal(
                 use.node, "This would get an object of its own, not the shared one."
             )
+        is_identity = any(
+            isinstance(op, ast.Is | ast.IsNot)
+            for op in getattr(use.source.parent(use.node), "ops", ())
+        )
+        if (
+            is_identity
+            and not dotted(value)
+            and source.text(value) not in ("None", "True", "False", "...")
+        ):
+            raise use.source.refusal(use.node, "`is` tells one object from an equal one.")
         if any(isinstance(each, ast.pattern) for each in use.source.around(use.node)):
             if not isinstance(value, ast.Constant):
                 raise use.source.refusal(use.node, "A pattern cannot hold this value.")

@@ -13,13 +13,12 @@ from surehand.jobs.move.obstacles import (
     require_importable,
     require_movable,
     require_same_hints,
-    require_same_star,
     require_same_state,
 )
 from surehand.jobs.move.order import require_no_set_up_there
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
-from surehand.refactor.availability import is_rebound, require_bound
+from surehand.refactor.availability import is_rebound, require_bound, require_same_star
 from surehand.refactor.cycles import Need, leads_to
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.imports import (
@@ -357,7 +356,8 @@ class Move:
                 and "*" in source.globals
                 and model.inference.namespaces.global_name(module, name)
             )
-            require_same_star(self, name)
+            for use in Need(source, self.statements, name).uses[:1] if "*" in there.globals else ():
+                require_same_star(self.draft, source, use, there)
             if not (bound or starred or name in there.globals):
                 continue
             need = Need(source, self.statements, name)

@@ -139,21 +139,6 @@ def _require_unread_module(move: Move, *, is_near: bool) -> None:
                     draft.doubt(reader, *each.span(), reason)
 
 
-def require_same_star(move: Move, name: str) -> None:
-    """An `import *` in the destination may give another meaning to a name of the moved code."""
-    source, there, model = move.source, move.destination, move.draft.model
-    if move.is_new or "*" not in there.globals or name in there.globals:
-        return
-    namespaces, module = model.inference.namespaces, model.resolver.module
-    theirs = namespaces.starred(module(move.to), name)
-    if theirs and (uses := Need(source, move.statements, name).uses):
-        if namespaces.global_name(module(source.path), name) != theirs:
-            ours = move.draft.type_of(source, uses[0])
-            if None in ours or ours != model.inference.value_of(theirs):
-                reason = f"`{name}` would be what an `import *` gives {move.to}."
-                move.draft.doubt_at(source, uses[0], reason)
-
-
 def require_same_hints(move: Move, *, defers: bool) -> None:
     """`from __future__ import annotations` turns each annotation of its module into a string."""
     parts = (move.source, move.statements), (move.destination, move.destination.tree.body)

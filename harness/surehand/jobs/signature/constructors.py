@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from surehand.refactor.draft import Draft
+from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.model import defines
@@ -46,8 +47,10 @@ def constructor_uses(
                 uses.append(use)
                 forwards |= any(isinstance(a, ast.Starred) for a in getattr(use.call, "args", ()))
         if cls in heirs or forwards:
-            if defines(cls, "__new__"):
+            if defines(cls, "__new__") or (breaks and _inherits_new(draft, cls)):
                 draft.doubt_at(there, tree, "This class's `__new__` takes the same arguments.")
+            elif breaks and is_registered(draft, there, tree):
+                draft.doubt_at(there, tree, "A decorator or a base class may call this class.")
             found = uses_of(draft, model.resolve(place_of(there, tree)))
             uses, rest = uses + found[0] * (cls in heirs), rest + found[1]
     for path in dict.fromkeys(p for cls in heirs for p in model.texts.sources_holding(cls.name)):
@@ -87,6 +90,15 @@ def _doubt_shared_code(draft: Draft, owner: Class, family: list[Class], heirs: l
                     if reaches and use.call:
                         reason = f"This may make a `{cls.name}`, and other classes too."
                         draft.doubt_at(use.source, use.node, reason)
+
+
+def _inherits_new(draft: Draft, cls: Class) -> bool:
+    """Of the standard classes, those with no `__init__` are made by `__new__`, as `int` is."""
+    return any(
+        not (draft.model.resolver.is_standard(each.module) and defines(each, "__init__"))
+        for each in draft.model.ancestors(cls)
+        if defines(each, "__new__")
+    )
 
 
 def _maker(classes: tuple[Class, ...]) -> Class | None:

@@ -235,6 +235,8 @@ class Reshaped:
             if self._is_injected(parts):
                 reason = "Asking for this runs code, which may be needed for its effect."
                 draft.doubt_at(source, parameter, reason)
+            elif any("cache" in each for each in decorator_names(node)):
+                draft.doubt_at(source, parameter, "The cache tells calls apart by this.")
             imports.drop_if_unused(
                 source.path, (n.id for p in parts for n in ast.walk(p) if isinstance(n, ast.Name))
             )
