@@ -12,7 +12,7 @@ from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.model import defines
 from surehand.semantic.site import classes_in
-from surehand.semantic.symbols import Doubt, Reference
+from surehand.semantic.symbols import Reference
 from surehand.semantic.values import Class, Function, Instance
 from surehand.syntax.nodes import FunctionNode, last_name
 
@@ -78,11 +78,6 @@ def _doubt_shared_code(draft: Draft, owner: Class, family: list[Class], heirs: l
     for cls in family:
         line = draft.model.ancestors(cls)
         for index, kin in enumerate(line):
-            if index and cls in heirs and not kin.module.is_library:
-                for each in draft.model.uses("__subclasses__"):
-                    bases = draft.model.type_of(each.at(getattr(each.node, "value", each.node)))
-                    if any(isinstance(base, Class) and base.itself == kin for base in bases):
-                        draft.doubt(*Doubt.of_node(each, f"This may lead to `{cls.name}`.")[:4])
             if kin not in family and not kin.module.is_library:
                 for use in _unnamed(*_definition(draft, kin)):
                     is_upward = last_name(use.node) == "__init__"
