@@ -247,6 +247,7 @@ class Django(Framework):
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from in_migrations(selection, renaming.of_field(selection, new))
         yield from expected.doubts(selection)
+        yield from renaming.of_private_name(selection, new)
         yield from Inputs(selection).consequences(new)
         yield from in_migrations(selection, renaming.of_relation(selection, new))
         yield from in_migrations(selection, model_names.of_model(selection, new))

@@ -182,6 +182,13 @@ def _whole_rows(selection: Selection, model: Class) -> Iterator[Doubt]:
             yield each
 
 
+def of_private_name(selection: Selection, new: str) -> Iterator[Doubt]:
+    is_hidden = new.startswith("_") and "django" in selection.model.imports.packages
+    for each in selection.occurrences if is_hidden else ():
+        if each.tag and not each.tag.is_quoted:
+            yield Doubt.at(each, "A Django template cannot read a name that starts with `_`.")
+
+
 def of_error_handler(selection: Selection) -> Iterator[Doubt]:
     """Django finds `handler404` by a computed name, and calls it with `exception=`."""
     if selection.globals and re.fullmatch(_HANDLER, selection.word):

@@ -109,6 +109,11 @@ class Pytest(Framework):
         """Test runners find tests and hooks by name, and say nothing of those that they miss."""
         for hook in (each for each in selection.takers if each.node.name.startswith("pytest_")):
             raise Refusal(f"pytest passes `{selection.word}` to `{hook.node.name}` by its name.")
+        is_test = new.startswith("test") and not selection.word.startswith("test")
+        for each in selection.occurrences if is_test and selection.functions else ():
+            alias = each.site.node if each.site and each.site.scope.kind == "module" else None
+            if isinstance(alias, ast.alias) and not alias.asname and is_test_file(each.path):
+                raise Refusal(f"{each.path} imports it, so pytest would take `{new}` for a test.")
         for symbol, binding in selection.bindings:
             if (
                 not symbol.module

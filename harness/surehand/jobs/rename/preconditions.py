@@ -7,6 +7,7 @@ import keyword
 
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Occurrence, Symbol
+from surehand.syntax.nodes import last_name
 from surehand.syntax.words import normal
 from surehand.workspace.document import is_python
 from surehand.workspace.neighbours import require_no_outside_users
@@ -38,6 +39,7 @@ def require_free(selection: Selection, new: str) -> None:
     for framework in selection.model.frameworks:
         framework.require_renamable(selection, new)
     _require_one_mangling(selection, new)
+    _require_same_kind(selection, new)
     for symbol in selection.globals:
         if symbol.module and (found := selection.model.resolver.submodule(symbol.module, new)):
             raise Refusal(f"`{new}` in {symbol.module.path} would clash with {found.path}.")
@@ -79,6 +81,15 @@ def _require_in_scope(selection: Selection) -> None:
                 f"The scope hides {counted(len(hidden), 'Python file')} that may use "
                 f"`{selection.word}`, such as {hidden[0]}. Rename with no scope."
             )
+
+
+def _require_same_kind(selection: Selection, new: str) -> None:
+    """Some classes take a name with leading underscores for no field or member."""
+    for cls in selection.owners if selection.has_fields and new.startswith("_") else ():
+        is_enum = selection.model.inference.hierarchy.mro(cls).has("Enum")
+        is_reserved = is_enum and (new.startswith("__") or new.endswith("_"))
+        if is_reserved or "NamedTuple" in map(last_name, cls.node.bases):
+            raise Refusal(f"`{cls.name}` cannot have a field named `{new}`. Choose another name.")
 
 
 def _require_one_mangling(selection: Selection, new: str) -> None:

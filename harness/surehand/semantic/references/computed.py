@@ -48,6 +48,7 @@ class Computed:
             yield from affixed or list(unspelt) or self._of_forwarders()
             yield from self._of_handlers()
             yield from self._of_paths()
+            yield from self._of_mangling()
             yield from self._of_other_case()
 
     def _of_affixes(self) -> Iterator[Doubt]:
@@ -107,6 +108,14 @@ class Computed:
                 for each in re.finditer(rf"""['"]{re.escape(start)}{field}""", text):
                     if word.endswith(each[1]):
                         yield Doubt(path, *each.span(), f"This may be the path of `{word}`.")
+
+    def _of_mangling(self) -> Iterator[Doubt]:
+        """`cart._Cart__total`, which reaches a private name from outside its class."""
+        texts, prefix = self._model.texts, f"_{self._word.lstrip('_')}__"
+        reason = f"Python makes this private name from `{self._word}`."
+        for path in filter(is_python, texts.containing(prefix) if self._selection.classes else ()):
+            for each in re.finditer(rf"\b{prefix}\w*", texts.files[path].content):
+                yield Doubt(path, *each.span(), reason)
 
     def _may_end(self, prefix: re.Match[str]) -> bool:
         """Return False for `"get_%s_size"`, unless our name ends in `_size`."""

@@ -12,7 +12,11 @@ from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
 
 _LISTS = ("dir", "vars", "getmembers")
-_FILTER = re.compile(r"""(?:\.(lower|upper)\(\))?\.(starts|ends)with\(\(?(['"]\w+['"][^()]*)\)""")
+_FILTER = re.compile(
+    r"""(?:\.(?P<case>lower|upper)\(\))?\.(?P<side>starts|ends)with\(\(?(?P<parts>['"]\w+['"][^()]*)\)"""
+    r"""|\[(?:0|:1)\] *[=!]= *(?P<first>['"]_['"])|\.isupper\(\)"""
+)
+_FILTER_WORDS = ("swith(", "isupper(", '= "_"', "= '_'")
 
 
 def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
@@ -27,18 +31,27 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     kin = [c for each in (*selection.owners, *selection.classes) for c in model.ancestors(each)]
     kin = [each for each in kin if not each.module.is_library]
     names = [module_name(model.snapshot, each.path).rpartition(".")[2] for each in homes]
-    subjects = [*names, *(each.name for each in kin), *["self", "cls"] * bool(selection.owners)]
-    lists = rf"(?:{'|'.join(_LISTS)})\((?:\w+\.)*(?:{'|'.join(map(re.escape, subjects))})[,)]"
-    lists += r"|\b(?:self|cls)\.__dict__" * bool(selection.owners)
+    # Code that serves any object takes the names that are not private.
+    is_hidden = bool(selection.owners) and word.startswith("_") != new.startswith("_")
+    receiver = r"\w+" if is_hidden else "(?:self|cls)"
+    subjects = [*map(re.escape, names), *(each.name for each in kin)]
+    subjects += [receiver] * bool(selection.owners)
+    lists = rf"(?:{'|'.join(_LISTS)})\((?:\w+\.)*(?:{'|'.join(subjects)})(?:\(\))?[,)]"
+    lists += rf"|\b{receiver}\.__dict__" * bool(selection.owners)
     lists += r"|\.__subclasses__\(" * bool(selection.classes)
-    paths = {each.module.path for each in kin} | {each.path for each in homes}
-    filtering = set(filter(is_python, model.texts.containing("swith(")))
-    if homes:
-        afar = filtering & {path for part in _LISTS for path in model.texts.containing(f"{part}(")}
-        paths |= {path for path in afar if re.search(lists, model.texts.files[path].content)}
-    for module in model.modules(sorted(p for p in paths & filtering if not is_test_file(p))):
-        own = r"|\bglobals\(\)" * (module in homes)
-        for block in module.blocks_holding("swith("):
+    near = {each.module.path for each in kin} | {each.path for each in homes}
+    texts = model.texts
+    filtering = {
+        path for part in _FILTER_WORDS for path in texts.containing(part) if is_python(path)
+    }
+    paths = near & filtering
+    if homes or is_hidden:
+        afar = {path for part in (*_LISTS, "__dict__") for path in texts.sources_holding(part)}
+        paths |= {path for path in afar & filtering if re.search(lists, texts.files[path].content)}
+    for module in model.modules(sorted(each for each in paths if not is_test_file(each))):
+        own = r"|\b(?:globals|dir)\(\)" * (module in homes)
+        own += r"|def __(?:get|set|del)attr" * (bool(selection.owners) and module.path in near)
+        for block in (b for b in module.blocks if any(part in b.text for part in _FILTER_WORDS)):
             for function in re.finditer(r"(?s)(?:\A|def ).*?(?=\bdef |\Z)", block.text):
                 found = _FILTER.finditer(function[0]) if re.search(lists + own, function[0]) else ()
                 for each in (e for e in found if _takes(e, word) != _takes(e, new)):
@@ -48,6 +61,8 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
 
 
 def _takes(test: re.Match[str], name: str) -> bool:
-    name = {"lower": name.lower(), "upper": name.upper()}.get(test[1], name)
-    parts = tuple(re.findall(r"""['"](\w+)['"]""", test[3]))
-    return name.startswith(parts) if test[2] == "starts" else name.endswith(parts)
+    if not (written := test["parts"] or test["first"]):
+        return name.isupper()
+    name = {"lower": name.lower(), "upper": name.upper()}.get(test["case"], name)
+    parts = tuple(re.findall(r"""['"](\w+)['"]""", written))
+    return name.endswith(parts) if test["side"] == "ends" else name.startswith(parts)

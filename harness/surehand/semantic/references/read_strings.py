@@ -27,6 +27,7 @@ _BY_NAME = (*REFLECTION, "getattr_static", "__setattr__", "__getattribute__")
 _BY_PATH = ("resolve_name", "import_string")
 _SELF_NAMING = (
     "TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "NamedTuple", "TypedDict", "namedtuple",
+    "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag",
 )  # fmt: skip
 _CLASS_LISTS = ("__slots__", "__match_args__")
 _PATH_BEFORE = re.compile(r"""(?:['"]|=\s*)((?:\w+[.:])+)\Z""")

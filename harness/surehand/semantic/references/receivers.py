@@ -192,10 +192,13 @@ class Receivers:
         return [*self._own_rivals, *theirs, *[None] * (not is_private and self._may_be_data(path))]
 
     def _may_be_data(self, path: str) -> bool:
-        """Return whether a column, a key or an option may be an attribute of this name."""
+        """Return whether a column, a key, an option or a log record may have this name."""
         source = self._model.texts.sources.get(path)
         is_tabular = source and not _HAVE_COLUMNS.isdisjoint(source.imports)
-        return not self._selection.functions and bool(is_tabular or self._is_in_bag)
+        is_logged = (
+            source and "logging" in source.imports and f"record.{self._word}" in source.content
+        )
+        return not self._selection.functions and bool(is_tabular or is_logged or self._is_in_bag)
 
     @cached_property
     def _is_in_bag(self) -> bool:
