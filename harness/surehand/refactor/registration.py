@@ -56,8 +56,11 @@ def _only_wraps(decorator: object) -> bool:
     return wraps
 
 
-def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
-    """Tell whether a decorator, a base class or a metaclass may take note of a definition."""
+def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool = False) -> bool:
+    """Tell whether a decorator, a base class or a metaclass may take note of a definition.
+
+    With `to_call`, a library's base counts only if it is a model's, whose rows the library makes.
+    """
     for each in opaque_decorators(draft, source, node) if isinstance(node, DefinitionNode) else ():
         if not all(map(_only_wraps, draft.type_of(source, getattr(each, "func", each)) or [None])):
             return True
@@ -72,6 +75,8 @@ def is_registered(draft: Draft, source: Source, node: ast.AST) -> bool:
         unseen = (last_name(b.node) for b in model.bases(base) if None in model.type_of(b))
         if any(each.endswith("Base") or each in ("Model", "SQLModel") for each in unseen):
             return True
+        if to_call and base.module.is_library and base.name != "Model":
+            continue
         if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
             metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}
             is_walked = "cls.__subclasses__" in base.module.document.text or any(

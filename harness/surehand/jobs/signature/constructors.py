@@ -49,7 +49,7 @@ def constructor_uses(
         if cls in heirs or forwards:
             if defines(cls, "__new__") or (breaks and _inherits_new(draft, cls)):
                 draft.doubt_at(there, tree, "This class's `__new__` takes the same arguments.")
-            elif breaks and is_registered(draft, there, tree):
+            elif breaks and is_registered(draft, there, tree, to_call=True):
                 draft.doubt_at(there, tree, "A decorator or a base class may call this class.")
             found = uses_of(draft, model.resolve(place_of(there, tree)))
             uses, rest = uses + found[0] * (cls in heirs), rest + found[1]
