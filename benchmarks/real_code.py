@@ -1,7 +1,7 @@
 """Measure `repair --test` and `edit` on real packages, beside the bare model.
 
     python benchmarks/real_code.py bugs [--set held] [--seed N] [--model NAME]
-    python benchmarks/real_code.py blanks --set unseen --model NAME
+    python benchmarks/real_code.py blanks --set later --model NAME
 
 bugs    Plants one-line bugs that a test notices. Every other one is beyond a single small change.
         With no --model, only the search runs. A repair is right if it restores the original syntax

@@ -38,7 +38,7 @@ SETS = {
         _project("pydash", "8.1.0", "src/pydash", "tests", *_PYDASH, also=("typing-extensions",)),
         *(p for s in corpus.SETS.values() for p in s if p.name in ("humanize", "boltons")),
     ],
-    "unseen": [
+    "later": [
         _project("funcy", "2.1", "funcy", "tests", also=("whatever",)),
         _project(
             "w3lib",
@@ -50,6 +50,12 @@ SETS = {
         ),
         _project("webcolors", "26.12.1", "src/webcolors", "tests"),
         _project("natsort", "8.4.0", "natsort", "tests", also=("hypothesis", "pytest-mock")),
+    ],
+    "unseen": [
+        _project("isodate", "0.7.2", "src/isodate", "tests"),
+        _project("itsdangerous", "2.2.0", "src/itsdangerous", "tests", also=("freezegun",)),
+        _project("pathspec", "1.1.1", "pathspec", "tests"),
+        _project("rfc3986", "2.0.0", "src/rfc3986", "tests", "-o", "addopts=", also=("idna",)),
     ],
 }
 _SWAPS = {
