@@ -18,8 +18,8 @@ _STAR = re.compile(r"(?m)^[ \t]*from +(\S+) +import +\*")
 def meetings(index: WordIndex) -> Iterator[list[Symbol]]:
     """Yield the globals that meet in one module. Any of them may win, so they share their name."""
     model, word = index.model, index.word
-    homes = {each.module for each in index.symbols if each.is_global and not each.is_outside}
-    for module in model.modules(model.texts.containing("import *")) if len(homes) > 1 else ():
+    rivals = {index.firm.root(e) for e in index.symbols if e.is_global and not e.is_outside}
+    for module in model.modules(model.texts.containing("import *")) if len(rivals) > 1 else ():
         namespaces = model.inference.namespaces
         own = [namespaces.global_name(module, word)] if word in module.globals else []
         found = filter(None, (*own, *namespaces.all_starred(module, word)))
