@@ -58,9 +58,7 @@ def _differ(model: SemanticModel, one: Found, other: Found) -> bool:
     imported = {each.imported for each in (*one.bindings, *other.bindings)}
     if len(imported) == 1 and None not in imported:
         return False
-    if any(
-        each and model.resolver.find(each.module, one.module) is other.module for each in imported
-    ):
+    if other.module in (model.resolver.find(each.module, one.module) for each in imported if each):
         return False
     ours, theirs = map(model.inference.value_of, (one, other))
     return imported == {None} or ours != theirs or not is_known(ours)

@@ -38,9 +38,8 @@ def doubt_listings(draft: Draft, folder: str) -> None:
     texts, package = draft.model.texts, re.escape(posixpath.basename(folder))
     for path in {p for word in ("pkgutil", *_LOADS) for p in texts.sources_holding(word) if folder}:
         text = texts.of(path).content
-        calls = "iter_modules|walk_packages" + "|listdir|iterdir|glob" * any(
-            e in text for e in _LOADS
-        )
+        is_loader = any(each in text for each in _LOADS)
+        calls = "iter_modules|walk_packages" + "|listdir|iterdir|glob" * is_loader
         for match in re.finditer(rf"(?:{calls})\(([^)]*\b{package}\b)?", text):
             line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
             if match[1] or posixpath.dirname(path) == folder or re.search(rf"\b{package}\b", line):

@@ -59,9 +59,8 @@ class _Inlining:
         uses, rest = uses_of(draft, self.selection)
         for reference in rest:
             draft.doubt_about(reference, f"This names `{word}`.")
-        if self.statement in self.source.tree.body and is_found_by_name(
-            draft, self.source.path, word
-        ):
+        is_global = self.statement in self.source.tree.body
+        if is_global and is_found_by_name(draft, self.source.path, word):
             draft.doubt_at(self.source, self.statement, f"A tool may ask for `{word}` by name.")
         for use in uses:
             if isinstance(use.node, ast.alias):
@@ -148,21 +147,14 @@ def inline_constant(draft: Draft, selection: Selection, source: Source, value: a
         raise source.refusal(
             value, "This is computed once, on import, and may differ if it is computed later."
         )
+    is_one_object = dotted(value) or source.text(value) in ("None", "True", "False", "...")
     uses = list(inlining.uses())
     for use in uses:
         if is_fresh(value) and not is_only_read(use.source, use.node, value):
             raise use.source.refusal(
                 use.node, "This would get an object of its own, not the shared one."
             )
-        is_identity = any(
-            isinstance(op, ast.Is | ast.IsNot)
-            for op in getattr(use.source.parent(use.node), "ops", ())
-        )
-        if (
-            is_identity
-            and not dotted(value)
-            and source.text(value) not in ("None", "True", "False", "...")
-        ):
+        if _is_compared_by_identity(use) and not is_one_object:
             raise use.source.refusal(use.node, "`is` tells one object from an equal one.")
         if any(isinstance(each, ast.pattern) for each in use.source.around(use.node)):
             if not isinstance(value, ast.Constant):
@@ -173,6 +165,11 @@ def inline_constant(draft: Draft, selection: Selection, source: Source, value: a
     return inlining.finish(
         len(uses), Check("has the same value at each use", True, "it is constant")
     )
+
+
+def _is_compared_by_identity(use: Use) -> bool:
+    operators = getattr(use.source.parent(use.node), "ops", ())
+    return any(isinstance(each, ast.Is | ast.IsNot) for each in operators)
 
 
 def inline_function(

@@ -45,12 +45,7 @@ def require_movable(move: Move) -> None:
         reason = f"Django would take {move.to} for a migration."
         move.draft.doubt_at(source, move.statements[0], reason)
     require_same_fixtures(move.draft, source, move.statements, move.to)
-    for each in move.statements if is_collected(source.path) and not is_collected(move.to) else ():
-        has_tests = re.search(r"(?m)^\s*(?:async )?def test", source.text(each))
-        if has_tests and not Need(source, move.rest, getattr(each, "name", "")):
-            move.draft.doubt_at(
-                source, each, f"A test runner does not look for tests in {move.to}."
-            )
+    _require_tests_found(move)
     require_same_routing(move)
     require_same_turns(move)
     require_same_set_up(move)
@@ -94,17 +89,30 @@ def require_movable(move: Move) -> None:
             or (node.id == "__package__" and not is_near)
         ):
             move.draft.doubt_at(source, node, f"`{node.id}` would be that of {move.to}.")
-    for node in filter(_reads_globals, inside):
-        move.draft.doubt_at(source, node, f"This would see the names of {move.to}.")
-    for node in walk(move.rest) if re.search(r"\b(?:eval|exec)\(", source.document.text) else ():
-        if isinstance(node, ast.Call) and _reads_globals(node):
-            move.draft.doubt_at(source, node, "This may look for a name that would be gone.")
+    _require_no_eval(move)
     for statement in (s for s in move.statements if isinstance(s, ast.ClassDef) and not is_near):
         is_inside = move.to.startswith(f"{posixpath.dirname(source.path)}/")
         if not is_inside and _is_django_model(move, statement):
             move.draft.doubt_at(
                 source, statement, "A Django model in another app has another table."
             )
+
+
+def _require_tests_found(move: Move) -> None:
+    source, reason = move.source, f"A test runner does not look for tests in {move.to}."
+    for each in move.statements if is_collected(source.path) and not is_collected(move.to) else ():
+        has_tests = re.search(r"(?m)^\s*(?:async )?def test", source.text(each))
+        if has_tests and not Need(source, move.rest, getattr(each, "name", "")):
+            move.draft.doubt_at(source, each, reason)
+
+
+def _require_no_eval(move: Move) -> None:
+    source = move.source
+    for node in filter(_reads_globals, walk(move.statements)):
+        move.draft.doubt_at(source, node, f"This would see the names of {move.to}.")
+    for node in walk(move.rest) if re.search(r"\b(?:eval|exec)\(", source.document.text) else ():
+        if isinstance(node, ast.Call) and _reads_globals(node):
+            move.draft.doubt_at(source, node, "This may look for a name that would be gone.")
 
 
 def _reads_globals(node: ast.AST) -> bool:
@@ -155,9 +163,8 @@ def has_hints(code: list[ast.stmt]) -> bool:
 def require_importable(move: Move, need: Need) -> None:
     """A script that is imported by the module it calls runs twice, with two of each global."""
     source, folder = move.source, posixpath.dirname(move.source.path)
-    is_script = source.path.endswith("__main__.py") or not is_package(
-        move.draft.snapshot, folder or "/"
-    )
+    is_in_package = is_package(move.draft.snapshot, folder or "/")
+    is_script = source.path.endswith("__main__.py") or not is_in_package
     if is_script:
         is_state = any(
             isinstance(n, ast.ClassDef)
@@ -200,11 +207,7 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
     builtin = {
         n.id: n for n in walk(move.statements) if isinstance(n, ast.Name) and n.id in BUILTINS
     }
-    for name in (
-        each
-        for each in builtin
-        if each not in source.globals and is_rebound(move.draft, source, each)
-    ):
+    for name in (e for e in builtin.keys() - source.globals if is_rebound(move.draft, source, e)):
         reason = f"A patch of `{users.old_name}.{name}` would no longer reach this."
         move.draft.doubt_at(source, builtin[name], reason)
     for use in (n for n in walk(move.statements) if isinstance(n, ast.Name)):
@@ -213,9 +216,8 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
             for later in (*source.globals[use.id], *source.names(use.id, source.tree)):
                 top = source.top(later)
                 is_changed = later in source.globals[use.id] or changes_in_place(source, later)
-                is_plain = (top is later or not hasattr(top, "name")) and not source.is_annotation(
-                    use
-                )
+                runs_on_import = top is later or not hasattr(top, "name")
+                is_plain = runs_on_import and not source.is_annotation(use)
                 if is_changed and is_plain and top.lineno > use.lineno and top in move.rest:
                     reason = f"The moved code would read `{use.id}` after this, not before."
                     move.draft.doubt_at(source, later, reason)

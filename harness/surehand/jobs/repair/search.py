@@ -185,9 +185,8 @@ def _is_dead_store(mutation: Mutation) -> bool:
         case ast.Assign([ast.Name(name) as target]) as added:
             scope = source.scope_of(target)
             flow = Flow(source, scope, lambda _: True)
-            return source.home(name, target) is scope and not flow.is_live(
-                name, flow.follows[added]
-            )
+            is_local = source.home(name, target) is scope
+            return is_local and not flow.is_live(name, flow.follows[added])
     return False
 
 

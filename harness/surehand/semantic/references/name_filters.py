@@ -1,4 +1,4 @@
-"""Doubts about code that picks names by their start or their end, and may pick the new one."""
+"""Doubts about code that picks names by their start, end or case, and may pick the new one."""
 
 from __future__ import annotations
 
@@ -41,9 +41,7 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     lists += r"|\.__subclasses__\(" * bool(selection.classes)
     near = {each.module.path for each in kin} | {each.path for each in homes}
     texts = model.texts
-    filtering = {
-        path for part in _FILTER_WORDS for path in texts.containing(part) if is_python(path)
-    }
+    filtering = {p for part in _FILTER_WORDS for p in texts.containing(part) if is_python(p)}
     paths = near & filtering
     if homes or is_hidden:
         afar = {path for part in (*_LISTS, "__dict__") for path in texts.sources_holding(part)}

@@ -195,9 +195,8 @@ class Receivers:
         """Return whether a column, a key, an option or a log record may have this name."""
         source = self._model.texts.sources.get(path)
         is_tabular = source and not _HAVE_COLUMNS.isdisjoint(source.imports)
-        is_logged = (
-            source and "logging" in source.imports and f"record.{self._word}" in source.content
-        )
+        logs = source and "logging" in source.imports
+        is_logged = logs and source and f"record.{self._word}" in source.content
         return not self._selection.functions and bool(is_tabular or is_logged or self._is_in_bag)
 
     @cached_property

@@ -23,9 +23,9 @@ def meetings(index: WordIndex) -> Iterator[list[Symbol]]:
         namespaces = model.inference.namespaces
         own = [namespaces.global_name(module, word)] if word in module.globals else []
         found = filter(None, (*own, *namespaces.all_starred(module, word)))
-        symbols = dict.fromkeys(Symbol.of(each) for each in found if not each.module.is_library)
-        if len(symbols) > 1:
-            yield list(symbols)
+        symbols = [Symbol.of(each) for each in found if not each.module.is_library]
+        if len(set(map(index.firm.root, symbols))) > 1:
+            yield symbols
 
 
 def star_doubts(selection: Selection) -> Iterator[Doubt]:
