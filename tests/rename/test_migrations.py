@@ -239,6 +239,18 @@ def test_an_old_migration_that_uses_todays_model_asks(marked, target, line, file
     assert any("with today's `Book`" in each.message for each in outcome.findings)
 
 
+def test_a_migration_that_only_reads_the_models_constant_is_no_obstacle(marked):
+    line = "from shop.models import Book\nfill = lambda *_: print(Book.LIMIT)"
+    project = marked({
+        "shop/models.py": f"{BOOK}    LIMIT = 3\n",
+        "shop/migrations/0001_initial.py": FIRST,
+        "shop/migrations/0002_data.py": DATA.format(line),
+    }).project  # fmt: skip
+
+    assert project.run("rename", target="Book.shelf", newName="row").status == "proposed"
+    assert project.run("rename", target="Book", newName="Tome").status != "proposed"
+
+
 def test_a_migration_that_loads_other_models_is_no_obstacle(marked):
     project = marked({
         "shop/models.py": BOOK,

@@ -64,6 +64,27 @@ INPUTS = {
             class Strict(Stripping, ShelfForm): pass
             """,
     },
+    "an action of the admin": {
+        "shop/models.py": SITE["shop/models.py"]
+        + "\n        class Crate(models.Model):\n            motto = models.TextField()\n",
+        "shop/actions.py": "def clear(admin, request, queryset): queryset.update($motto='')\n",
+        "shop/admin.py": """
+            from django.contrib import admin
+            from shop.actions import clear
+            from shop.models import Shelf
+            @admin.register(Shelf)
+            class ShelfAdmin(admin.ModelAdmin):
+                actions = [clear]
+            """,
+    },
+    "a property that is named like a query's method": {
+        "shop/models.py": SITE["shop/models.py"] + "    values = property(lambda self: [])\n",
+        "count.py": """
+            from shop.models import Shelf
+            def count(shelf: Shelf, request):
+                return [request.GET[each] for each in shelf.values], shelf.$motto
+            """,
+    },
     "the admin": ADMIN | {TEST: POST.replace("/", "/admin/") % "'$motto': 1"},
     "another form with the same input": SITE | {
         "badge.py": BADGE,

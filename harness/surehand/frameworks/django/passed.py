@@ -35,6 +35,9 @@ def to_parameter(inference: Inference, function: Function, name: str) -> Values 
     if name == "instance" and not cls:
         senders = union(_senders(inference, function))
         return _uploading(inference, function) or (senders if is_known(senders) else None)
+    if name == "queryset" and not cls:
+        rows = union(_acted_on(inference, site) for site in _passing(inference, function))
+        return rows if rows and is_known(rows) else None
     # Every view, middleware and helper calls it so, unless the project has a request of its own.
     if name == "request" and not _has_own_request(inference):
         return request(inference, function.module)
@@ -91,22 +94,35 @@ def _uploading(inference: Inference, function: Function) -> Values:
 
 def _senders(inference: Inference, receiver: Function) -> Iterator[Values]:
     """Yield the model of each signal that is connected to the function, as `post_save` is."""
-    name = receiver.node.name
     top = Site(receiver.module, receiver.scope.outer or receiver.scope, ast.Pass())
     for call in map(top.at, receiver.node.decorator_list):
         if last_name(call.node) == "receiver":
             yield _sent(inference, argument(call, 0, "signal"), argument(call, -1, "sender"))
+    for site in _passing(inference, receiver):
+        match site.argument_of:
+            case ast.Call(ast.Attribute(signal, "connect" | "disconnect")) as node:
+                yield _sent(inference, site.at(signal), argument(site.at(node), 1, "sender"))
+            case _:
+                yield UNKNOWN
+
+
+def _passing(inference: Inference, function: Function) -> Iterator[Site]:
+    """Yield the places at which the function's name is used, but not called."""
+    name = function.node.name
     for module in inference.search(name) or ():
-        uses = (
-            u for block in module.blocks_holding(name) for u in (*block.names, *block.attributes)
-        )
-        sites = (Site(module, use.scope, use.node) for use in uses if last_name(use.node) == name)
-        for site in filter(is_passed_around, sites):
-            match site.argument_of:
-                case ast.Call(ast.Attribute(signal, "connect" | "disconnect")) as node:
-                    yield _sent(inference, site.at(signal), argument(site.at(node), 1, "sender"))
-                case _:
-                    yield UNKNOWN
+        for block in module.blocks_holding(name):
+            uses = (use for use in (*block.names, *block.attributes) if last_name(use.node) == name)
+            yield from filter(is_passed_around, (Site(module, e.scope, e.node) for e in uses))
+
+
+def _acted_on(inference: Inference, action: Site) -> Values:
+    """Return the rows of the admin among whose `actions` the function is listed."""
+    targets = (t for _, parent in action.ancestry() for t in getattr(parent, "targets", ()))
+    if action.scope.kind == "class" and "actions" in map(last_name, targets):
+        admin = Class(action.module, action.module.whole(action.scope))
+        if model := Options(inference).model_of(admin):
+            return Models(inference).default_manager(model)
+    return UNKNOWN
 
 
 def _sent(inference: Inference, signal: Site | None, sender: Site | None) -> Values:

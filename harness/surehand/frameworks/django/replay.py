@@ -21,15 +21,24 @@ _EARLY = "A new database runs this before the new migration"
 def doubts(selection: Selection, model: Class) -> Iterator[Doubt]:
     """Yield where an old migration uses the model itself, and not the copy that `apps` gives."""
     texts, name = selection.model.texts, model.name
-    pattern = rf"import (?:\([^)]*|.*)\b{name}\b|models\.{name}(?:\.objects|\()"
+    called = rf"models\.{name}(?:\.objects|\()"
+    pattern = rf"import (?:\([^)]*|.*)\b{name}\b|{called}"
     label = re.compile(rf"""(?i)\bmodel\W+\w+\.{name}\b""")
     data = (p for each in (name, name.lower()) for p in texts.containing(f".{each}"))
     fixtures = [p for p in data if not is_python(p) and label.search(texts.files[p].content)]
     for path, each in texts.sources.items():
         if is_migration(path, each.content) and "RunPython" in each.content:
             loading = f"|{_LOADS_FIXTURES}" * _may_load(each.content, fixtures)
-            if match := re.search(pattern + loading, each.content):
+            is_harmless = selection.word != name and _reads_only_constants(each.content, name)
+            if match := re.search((called if is_harmless else pattern) + loading, each.content):
                 yield Doubt(path, *match.span(), f"{_EARLY}, but with today's `{name}`.")
+
+
+def _reads_only_constants(migration: str, name: str) -> bool:
+    """`Order.PAID` and `Order.Status.PAID` touch no table."""
+    code = re.sub(r"(?m)^\s*from \S+ import (?:\([^)]*\)|[^;\n]*)", "", migration)
+    is_aliased = re.search(rf"\b{name} as\b", migration)
+    return not is_aliased and not re.search(rf"""(?<!['"])\b{name}\b(?!['"]|\.[A-Z])""", code)
 
 
 def _may_load(migration: str, fixtures: list[str]) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from surehand.semantic.hierarchy import is_record
+from surehand.semantic.model import defines
 from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.exposure import outermost, recipient
 from surehand.semantic.references.name_flow import is_for_debugging
@@ -48,6 +49,8 @@ def _listings(selection: Selection) -> Iterator[Site]:
     family = [each for each in dict.fromkeys(family) if not each.module.is_library]
     frameworks = [each for cls in family for each in model.inference.libraries.of_class(cls)]
     theirs = [name for each in frameworks for name in each.lists_fields]
+    # A model's own field or property named `values` is not the method of its query.
+    own = {name for name in theirs if any(defines(cls, name) for cls in family)}
     names = {*_OF_ANY_OBJECT, *_OF_RECORDS, *theirs}
     paths = {path for name in names if family for path in model.texts.sources_holding(name)}
     if not theirs and not any(map(is_record, family)):  # Too many classes are plain to look afar.
@@ -56,7 +59,8 @@ def _listings(selection: Selection) -> Iterator[Site]:
         for block in module.blocks_holding(*names):
             for use in (*block.names, *block.attributes):
                 site = Site(module, use.scope, use.node)
-                if last_name(use.node) in names and not is_for_debugging(site):
+                is_own = last_name(use.node) in own and not site.call
+                if last_name(use.node) in names and not is_own and not is_for_debugging(site):
                     is_hook = getattr(site.parent, "arg", "") == "default"  # of `json.dumps`
                     listing = site.at((site.argument_of if is_hook else site.call) or site.node)
                     yield from [listing] * _is_of(selection, listing, family)

@@ -204,9 +204,10 @@ class Unseen:
         selection, word = self._selection, self._word
         is_constant = word.isupper() and word[0] != "_" and not selection.functions
         homes = _settings_holding(selection) if is_constant and not selection.classes else []
+        in_code = rf"(?m)^(?!\s*#).*\b{word}\b"
         for package in self._packages_of(homes) if homes else ():
             prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
-            if word.startswith(prefix) or any(self._libraries.matching(package, rf"\b{word}\b")):
+            if word.startswith(prefix) or any(self._libraries.matching(package, in_code)):
                 return f"`{word}` is a setting that `{package}` reads by its name."
         return ""
 
