@@ -13,6 +13,8 @@ from surehand.refactor.locations import Locations, location_of
 from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source
 from surehand.semantic.summary import FileSummary
+from surehand.semantic.symbols import Doubt
+from surehand.syntax.nodes import last_name
 from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 
@@ -36,10 +38,12 @@ def require_same_modules_run(draft: Draft, locations: Locations) -> None:
 
     Tests do not count as importers, since the program does not run them.
     """
-    graph = _Graph(draft, locations)
+    graph = Graph(draft, locations)
     lost, gained = list[str](), set[str]()
     for path in filter(draft.snapshot.exists, graph.edited):
-        lost += sorted(graph.before(path) - graph.after(path))
+        for each in sorted(graph.before(path) - graph.after(path)):
+            lost.append(each)
+            _doubt_attribute_uses(draft, graph, path, each)
         gained |= graph.after(path) - graph.before(path)
     for path in lost:
         if not graph.is_loaded(path, set()):
@@ -50,6 +54,18 @@ def require_same_modules_run(draft: Draft, locations: Locations) -> None:
         if graph.is_entry(path):
             reason = f"Nothing imports {path} now. It would be imported, and this would run."
             _doubt_effect(draft, path, reason, registers=False)
+
+
+def _doubt_attribute_uses(draft: Draft, graph: Graph, importer: str, path: str) -> None:
+    """`shop.rates` is there only once something has imported it."""
+    folder, stem = posixpath.split(location_of(path))
+    package, is_for_all = posixpath.basename(folder), importer == f"{folder}/__init__.py"
+    for use in draft.model.uses(stem) if package else ():
+        user, owner = use.module.path, last_name(getattr(use.node, "value", None))
+        if owner == package and (is_for_all or user == importer) and path not in graph.after(user):
+            if f"{package}.{stem}" in draft.document(user).text:
+                reason = f"{importer} would no longer import {path}, which this relies on."
+                draft.doubt(*Doubt.of_node(use, reason)[:4])
 
 
 def require_no_new_dependency(draft: Draft) -> None:
@@ -93,7 +109,7 @@ def acts(source: Source, statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
 
 
-class _Graph:
+class Graph:
     """The imports among the project's own modules, read only as far as they are asked for."""
 
     def __init__(self, draft: Draft, locations: Locations) -> None:

@@ -23,6 +23,7 @@ from surehand.refactor.mentions import (
     rewrite_prose,
 )
 from surehand.refactor.place import doubt_listings, require_free_of_place
+from surehand.refactor.roots import require_reachable
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_package, is_test_file, module_name
@@ -115,6 +116,7 @@ def move_module(
         else:
             draft.moves[each] = to + each[len(path) :] if is_python(to) == is_python(path) else to
     importers.imports.finish()
+    require_reachable(draft)
     make_packages(draft, to)
     if keep_alias:
         _leave_alias(draft, path, to, names[1])

@@ -15,7 +15,7 @@ from surehand.jobs.move.obstacles import (
     require_same_hints,
     require_same_state,
 )
-from surehand.jobs.move.order import require_no_set_up_there
+from surehand.jobs.move.order import require_no_set_up_there, require_still_run
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
 from surehand.refactor.availability import is_rebound, require_bound, require_same_star
@@ -38,6 +38,7 @@ from surehand.refactor.loading import (
 from surehand.refactor.locations import location_of
 from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
 from surehand.refactor.registration import is_found_by_name, is_registered
+from surehand.refactor.roots import require_reachable
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export
 from surehand.syntax.imports import Import
@@ -140,6 +141,8 @@ class Move:
             draft.flush()
         require_same_modules_run(draft, self.imports.locations)
         require_no_new_dependency(draft)
+        require_reachable(draft)
+        require_still_run(self, users.importers)
         make_packages(draft, to)
         listed = ", ".join(f"`{each}`" for each in self.names)
         return draft.plan(

@@ -5,17 +5,19 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import TYPE_CHECKING
 
 from surehand.refactor.imports import ImportNode
-from surehand.refactor.loading import acts
+from surehand.refactor.loading import Graph, acts
 from surehand.refactor.locations import location_of
+from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source, walk
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import dotted, last_name
+from surehand.workspace.layout import is_test_file
 
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
@@ -36,10 +38,44 @@ def require_same_set_up(move: Move) -> None:
     for each in _set_ups(source, move.rest):
         if any(node.lineno > each.lineno for node in eager):
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+    used = {each.id for each in walk(move.statements) if isinstance(each, ast.Name)}
+    aliases = [n for name in used for n in source.globals.get(name, ()) if isinstance(n, ast.alias)]
+    for each in _set_ups(source, source.tree.body):
+        if _PREPARES.search(source.text(each)) and any(n.lineno > each.lineno for n in aliases):
+            move.draft.doubt_at(source, each, "The moved code's imports would run before this.")
     texts, stem = move.draft.model.texts, posixpath.basename(location_of(source.path))
     for path in texts.sources_holding("reload") if eager else ():
         for match in re.finditer(rf"reload\((?:\w+\.)*{stem}\)", texts.of(path).content):
             move.draft.doubt(path, *match.span(), "This would no longer run the moved code again.")
+
+
+def require_still_run(move: Move, importers: Iterable[str]) -> None:
+    """Those who took only a moved name from the old module no longer run the rest of it."""
+    draft, source = move.draft, move.source
+    graph = Graph(draft, move.imports.locations)
+    lose = (p for p in sorted(importers) if source.path in graph.before(p) - graph.after(p))
+    user = next((each for each in lose if not is_test_file(each)), None)
+    if not user or source.path in graph.after(move.to):
+        return
+    set_ups = [each for each in _set_ups(source, move.rest) if _PREPARES.search(source.text(each))]
+    for each in (*set_ups, *(s for s in move.rest if _adds_to_moved(move, s))):
+        draft.doubt_at(source, each, f"{user} would no longer import this module, and so run this.")
+
+
+def _adds_to_moved(move: Move, statement: ast.stmt) -> bool:
+    """Tell whether it registers a moved name, or with one, as a model does with its `Base`."""
+    source = move.source
+    match statement:
+        case ast.Expr(ast.Call(args=parts)):
+            pass
+        case ast.ClassDef(bases=parts) if "django" not in source.document.text:  # it loads models
+            is_made = any(
+                isinstance(n, ast.Name) for name in move.names for n in source.globals[name]
+            )
+            parts = parts if is_made or is_registered(move.draft, source, statement) else []
+        case _:
+            return False
+    return any(dotted(each).partition(".")[0] in move.names for each in parts)
 
 
 def require_no_set_up_there(move: Move, file: str) -> None:
