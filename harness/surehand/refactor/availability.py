@@ -96,7 +96,9 @@ def is_rebound(draft: Draft, source: Source, name: str) -> bool:
             return True
         if name in text and re.search(rf"{path}\.{name}[\"']", text) and _PATCHES.search(text):
             return True
-    return any(
+    # The text is asked first, since a common name's uses take long to parse.
+    holders = (model.texts.of(each).content for each in model.texts.containing(f".{name}"))
+    return any(re.search(rf"\.{name}\b[^\n(]*=", text) for text in holders) and any(
         isinstance(use.node, ast.Attribute)
         and isinstance(use.node.ctx, ast.Store)
         and (last_name(use.node.value) == stem or module in model.type_of(use.at(use.node.value)))

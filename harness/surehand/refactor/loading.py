@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import posixpath
+import re
 import sys
 from collections.abc import Iterator
 
@@ -15,7 +16,7 @@ from surehand.refactor.source import Source
 from surehand.semantic.summary import FileSummary
 from surehand.semantic.symbols import Doubt
 from surehand.syntax.nodes import last_name
-from surehand.workspace.document import Document
+from surehand.workspace.document import Document, is_python
 from surehand.workspace.layout import is_test_file
 
 
@@ -60,12 +61,15 @@ def _doubt_attribute_uses(draft: Draft, graph: Graph, importer: str, path: str) 
     """`shop.rates` is there only once something has imported it."""
     folder, stem = posixpath.split(location_of(path))
     package, is_for_all = posixpath.basename(folder), importer == f"{folder}/__init__.py"
-    for use in draft.model.uses(stem) if package else ():
+    texts, dotted = draft.model.texts, f"{package}.{stem}"
+    in_code = re.compile(rf"(?m)^(?!\s*(?:from|import) ).*{re.escape(dotted)}\b")
+    holders = filter(is_python, texts.containing(dotted)) if is_for_all else [importer]
+    users = [p for p in holders if package and in_code.search(draft.document(p).text)]
+    for use in draft.model.uses(stem) if users else ():
         user, owner = use.module.path, last_name(getattr(use.node, "value", None))
-        if owner == package and (is_for_all or user == importer) and path not in graph.after(user):
-            if f"{package}.{stem}" in draft.document(user).text:
-                reason = f"{importer} would no longer import {path}, which this relies on."
-                draft.doubt(*Doubt.of_node(use, reason)[:4])
+        if owner == package and user in users and path not in graph.after(user):
+            reason = f"{importer} would no longer import {path}, which this relies on."
+            draft.doubt(*Doubt.of_node(use, reason)[:4])
 
 
 def require_no_new_dependency(draft: Draft) -> None:
