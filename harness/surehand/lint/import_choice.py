@@ -174,6 +174,8 @@ class _Finder:
                 other = self.resolver.module(path)
             except Unreadable:
                 continue
+            if re.search(rf"(?m)^del (?:\w+, *)*{self.word}(?![\w.\[])", other.document.text):
+                continue
             if other is not self.module and is_test_file(path) <= is_test_file(self.module.path):
                 for binding in other.globals.get(self.word, [])[:1]:
                     read = self._habit if binding.imported else self._definition

@@ -238,7 +238,15 @@ class Extraction:
         names = [each.arg for each in parameters_of(method.args)]
         is_hybrid = any(each.startswith("hybrid") for each in decorator_names(method))
         is_odd = is_hybrid or names[1:2] == ["info"] or method.name == "__getattribute__"
-        return self._is_on_class(method) or (names[0] == "self" and not is_odd)
+        if self._is_on_class(method):
+            return True
+        return names[0] == "self" and not is_odd and not self._is_borrowed(method)
+
+    def _is_borrowed(self, method: FunctionNode) -> bool:
+        """After `show = Page.show` in another class, `self` is not a `Page`."""
+        owner, model = vars(self.source.parent(method))["name"], self.draft.model
+        uses = model.uses(method.name) if model.texts.containing(f"{owner}.{method.name}") else ()
+        return any(last_name(getattr(e.node, "value", None)) == owner and not e.call for e in uses)
 
     def _require_free_name(self) -> None:
         source, name, model = self.source, self.name, self.draft.model

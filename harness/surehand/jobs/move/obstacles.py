@@ -46,6 +46,7 @@ def require_movable(move: Move) -> None:
         move.draft.doubt_at(source, move.statements[0], reason)
     require_same_fixtures(move.draft, source, move.statements, move.to)
     _require_tests_found(move)
+    _require_same_stars(move)
     require_same_routing(move)
     require_same_turns(move)
     require_same_set_up(move)
@@ -104,6 +105,19 @@ def _require_tests_found(move: Move) -> None:
         has_tests = re.search(r"(?m)^\s*(?:async )?def test", source.text(each))
         if has_tests and not Need(source, move.rest, getattr(each, "name", "")):
             move.draft.doubt_at(source, each, reason)
+
+
+def _require_same_stars(move: Move) -> None:
+    """After a merge, an `import *` from the old module also brings the destination's names."""
+    texts, stem = move.draft.model.texts, posixpath.basename(location_of(move.source.path))
+    names = {each for each in move.destination.globals if each.isidentifier() and each[0] != "_"}
+    for path in texts.containing(f"{stem} import *") if move.is_merge else ():
+        if path in texts.sources and path != move.to:
+            user, meaning = move.draft.source(path), move.imports.meaning
+            for name in names & user.globals.keys():
+                if meaning(user, name) != meaning(move.destination, name):
+                    reason = f"`import *` may replace this with the `{name}` of {move.to}."
+                    move.draft.doubt_at(user, user.globals[name][0], reason)
 
 
 def _require_no_eval(move: Move) -> None:

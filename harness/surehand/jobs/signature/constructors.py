@@ -10,11 +10,12 @@ from surehand.refactor.draft import Draft
 from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, uses_of
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.model import defines
 from surehand.semantic.site import classes_in
-from surehand.semantic.symbols import Reference
+from surehand.semantic.symbols import Doubt, Reference
 from surehand.semantic.values import Class, Function, Instance
-from surehand.syntax.nodes import FunctionNode, last_name
+from surehand.syntax.nodes import FunctionNode, decorator_names, last_name
 
 _UNNAMED = re.compile(r"\btype\(|\.__class__|\.__init__\(")
 
@@ -67,6 +68,10 @@ def constructor_uses(
                     draft.doubt_at(use.source, use.node, f"This may make a `{name}`.")
     if breaks:
         _doubt_shared_code(draft, owner, family, heirs)
+        is_dataclass = "dataclass" in decorator_names(source.parent(node))
+        for each in model.uses("replace") if is_dataclass else ():
+            if each.call and imported_name(each.at(each.call)) == "dataclasses.replace":
+                draft.doubt(*Doubt.of_node(each, f"This may make a `{name}` from its fields.")[:4])
         is_error = any(each.name == "BaseException" for each in model.ancestors(owner))
         if is_error and not re.search(r"\.__init__\(|self\.args\b", source.text(node)):
             draft.doubt_at(source, node, "An exception keeps its arguments, in order, as `args`.")
