@@ -134,7 +134,7 @@ NOT_ADDED = {
         "question",
     ),
     "no slip for what only a prompt needs": ("helper()\n", "refused"),
-    "name that its module deletes": ("table\n# file: a.py\ntable = 1\ndel table\n", "refused"),
+    "name that its module deletes": ("wombat\n# file: a.py\nwombat = 1\ndel wombat\n", "refused"),
     "undeclared package": ("sketch([])\n", "question"),
     "script": ("f()\n# file: job.py\ndef f(): ...\nprint(input())\n", "question"),
     "cycle at import time": ("f()\n# file: a.py\nimport main\ndef f(): ...\n", "refused"),
