@@ -10,7 +10,7 @@ from surehand.context import Context
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.effects import Effect, Effects
 from surehand.refactor.imports import Imports
-from surehand.refactor.loading import require_same_modules_run
+from surehand.refactor.loading import Graph, require_same_modules_run
 from surehand.refactor.modules import delete_module, module_target
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
@@ -76,7 +76,7 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
     for reference in rest:
         draft.doubt_about(reference, f"This names `{word}`.")
     for site in listings(selection):
-        draft.doubt(*Doubt.of_node(site, f"This lists the fields, `{word}` among them.")[:4])
+        draft.add_doubt(Doubt.of_node(site, f"This lists the fields, `{word}` among them."))
     for use in (each for each in uses if each.node not in inside):
         if isinstance(use.node, FunctionNode) and "abstractmethod" in decorator_names(use.node):
             draft.doubt_at(use.source, use.node, f"A class without `{word}` could not be made.")
@@ -87,7 +87,7 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
             source.path, (n.id for n in ast.walk(statement) if isinstance(n, ast.Name))
         )
     imports.finish()
-    require_same_modules_run(draft, imports.locations)
+    require_same_modules_run(draft, Graph(draft, imports.locations))
     return draft.plan(
         f"Delete `{word}` from {home.path}.",
         Check("nothing uses it", True, "in this project"),

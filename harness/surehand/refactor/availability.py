@@ -55,7 +55,7 @@ def require_final(draft: Draft, source: Source, selection: Selection) -> None:
     """Doubt a global that `import *` or `globals()` may replace, or that replaces another."""
     word, module = selection.word, draft.model.resolver.module(source.path)
     for doubt in star_doubts(selection):
-        draft.doubt(*doubt[:4])
+        draft.add_doubt(doubt)
     met = {symbol for symbols in meetings(selection.index) for symbol in symbols}
     for each in selection.occurrences:
         if each.defines and each.path != source.path and not met.isdisjoint(each.symbols):
@@ -81,6 +81,11 @@ def require_same_star(draft: Draft, source: Source, use: ast.Name, there: Source
 
 def is_rebound(draft: Draft, source: Source, name: str) -> bool:
     """Tell whether a function, a test or another module replaces a global after its import."""
+    key = "is rebound", source.path, name
+    return draft.model.inference.once(key, lambda: _find_rebinding(draft, source, name))
+
+
+def _find_rebinding(draft: Draft, source: Source, name: str) -> bool:
     if re.search(rf"\bglobal [\w, ]*\b{name}\b", source.document.text):
         return True
     model, module = draft.model, draft.model.resolver.module(source.path)

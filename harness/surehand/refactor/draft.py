@@ -18,7 +18,7 @@ from surehand.semantic.doctests import Examples
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Reference
+from surehand.semantic.symbols import Doubt, Reference
 from surehand.semantic.values import UNKNOWN, Values
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit, FileChange
@@ -171,6 +171,9 @@ class Draft:
         document = self.snapshot.read(path)
         if document.place(start) not in self.skip:
             self._doubts.append(document.finding(start, end, "refactor-doubt", reason, "warning"))
+
+    def add_doubt(self, doubt: Doubt) -> None:
+        self.doubt(doubt.path, doubt.start, doubt.end, doubt.reason)
 
     def doubt_at(self, source: Source, node: ast.AST, reason: str) -> None:
         start, end = map(source.file_offset, source.span(node))

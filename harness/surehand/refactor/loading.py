@@ -34,12 +34,11 @@ def changes_in_place(source: Source, use: ast.AST) -> bool:
     return False
 
 
-def require_same_modules_run(draft: Draft, locations: Locations) -> None:
+def require_same_modules_run(draft: Draft, graph: Graph) -> None:
     """Doubt a module with effects that nothing imports any more, or that nothing did before.
 
     Tests do not count as importers, since the program does not run them.
     """
-    graph = Graph(draft, locations)
     lost, gained = list[str](), set[str]()
     for path in filter(draft.snapshot.exists, graph.edited):
         for each in sorted(graph.before(path) - graph.after(path)):
@@ -69,7 +68,7 @@ def _doubt_attribute_uses(draft: Draft, graph: Graph, importer: str, path: str) 
         user, owner = use.module.path, last_name(getattr(use.node, "value", None))
         if owner == package and user in users and path not in graph.after(user):
             reason = f"{importer} would no longer import {path}, which this relies on."
-            draft.doubt(*Doubt.of_node(use, reason)[:4])
+            draft.add_doubt(Doubt.of_node(use, reason))
 
 
 def require_no_new_dependency(draft: Draft) -> None:

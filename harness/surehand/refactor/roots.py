@@ -6,6 +6,7 @@ import posixpath
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.locations import location_of
@@ -22,13 +23,18 @@ def require_reachable(draft: Draft) -> None:
     edited = dict.fromkeys(p for p in (*draft.edited, *draft.moves) if p not in draft.deleted)
     old = _starts(texts.sources)
     new = _starts(draft.moves.get(p, p) for p in {*texts.sources, *edited} - draft.deleted)
+
+    @cache
+    def imported_in(folder: str) -> set[str]:
+        peers = (p for p in texts.sources if p.startswith(f"{folder}/") and not is_test_file(p))
+        return {top for each in peers for top in _tops(texts.of(each))}
+
     for path in (each for each in edited if each in texts.sources and not is_test_file(each)):
         text, final = draft.document(path).text, draft.moves.get(path, path)
         home, old_home = _home(draft, path, final), _home(draft, path, path)
         if not home or "sys.path" in text:
             continue
-        peers = [p for p in texts.sources if p.startswith(f"{old_home}/") and not is_test_file(p)]
-        used = [old[top] for p in (path, *peers) for top in _tops(texts.of(p))]
+        used = [old[top] for top in _tops(texts.of(path)) | imported_in(old_home)]
         known = {home}.union(*(folders for folders in used if old_home not in folders))
         for top in sorted(_tops(FileSummary(text))):
             is_ours = old[top] or top not in _tops(texts.of(path))

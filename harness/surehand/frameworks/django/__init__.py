@@ -279,8 +279,7 @@ def _html_attributes(attrs: Site) -> Iterator[Mention]:
 
 def _is_admin_action(site: Site) -> bool:
     """The admin's form sends an action by the function's name."""
-    targets = (t for _, parent in site.ancestry() for t in getattr(parent, "targets", ()))
-    return last_name(site.node) == "action" or "actions" in map(last_name, targets)
+    return last_name(site.node) == "action" or admin.is_among_actions(site)
 
 
 def _is_spelt(selection: Selection) -> bool:

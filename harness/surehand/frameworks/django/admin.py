@@ -36,6 +36,12 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
                 yield from Queries(inference).lookups([each], model, is_open=True, is_checked=False)
 
 
+def is_among_actions(site: Site) -> bool:
+    """Tell whether it stands in an admin's list of `actions`."""
+    targets = (t for _, parent in site.ancestry() for t in getattr(parent, "targets", ()))
+    return "actions" in map(last_name, targets)
+
+
 def _names_field(string: Site) -> bool:
     match string.parent:
         case ast.Compare(left):

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from surehand.frameworks.django import views
+from surehand.frameworks.django.admin import is_among_actions
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.options import ADMIN, VIEW, Options
 from surehand.frameworks.reading import (
@@ -117,8 +118,7 @@ def _passing(inference: Inference, function: Function) -> Iterator[Site]:
 
 def _acted_on(inference: Inference, action: Site) -> Values:
     """Return the rows of the admin among whose `actions` the function is listed."""
-    targets = (t for _, parent in action.ancestry() for t in getattr(parent, "targets", ()))
-    if action.scope.kind == "class" and "actions" in map(last_name, targets):
+    if action.scope.kind == "class" and is_among_actions(action):
         admin = Class(action.module, action.module.whole(action.scope))
         if model := Options(inference).model_of(admin):
             return Models(inference).default_manager(model)

@@ -25,7 +25,7 @@ from surehand.refactor.effects import (
 from surehand.refactor.expressions import substitution
 from surehand.refactor.flow import is_conditional
 from surehand.refactor.imports import Imports, bound_imports, import_of
-from surehand.refactor.loading import require_same_modules_run
+from surehand.refactor.loading import Graph, require_same_modules_run
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import Source, name_bound_by
@@ -131,7 +131,7 @@ class _Inlining:
         names = (each.id for each in ast.walk(self.statement) if isinstance(each, ast.Name))
         self.imports.drop_if_unused(self.source.path, names)
         self.imports.finish()
-        require_same_modules_run(self.draft, self.imports.locations)
+        require_same_modules_run(self.draft, Graph(self.draft, self.imports.locations))
         return self.draft.plan(
             f"Inline `{self.selection.word}` in {counted(count, 'place')}.", check
         )

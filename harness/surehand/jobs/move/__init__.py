@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from surehand.context import Context
-from surehand.jobs.move.definitions import Deadlock, Move
+from surehand.jobs.move.definitions import Move
 from surehand.jobs.move.methods import hoist
+from surehand.jobs.move.wiring import Deadlock
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.modules import module_target, move_module
 from surehand.refactor.source import Source, name_bound_by

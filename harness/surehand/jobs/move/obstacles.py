@@ -7,7 +7,7 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from surehand.jobs.move.order import require_same_routing, require_same_set_up, require_same_turns
+from surehand.jobs.move.order import require_same_order
 from surehand.jobs.move.users import Users
 from surehand.refactor.availability import is_rebound
 from surehand.refactor.cycles import Need
@@ -47,9 +47,7 @@ def require_movable(move: Move) -> None:
     require_same_fixtures(move.draft, source, move.statements, move.to)
     _require_tests_found(move)
     _require_same_stars(move)
-    require_same_routing(move)
-    require_same_turns(move)
-    require_same_set_up(move)
+    require_same_order(move)
     is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
     _require_unread_module(move, is_near=is_near)
     for name in move.names:
@@ -153,7 +151,7 @@ def _require_unread_module(move: Move, *, is_near: bool) -> None:
         for site in Introspection(draft.model.resolve(f"{path}::{name}")).of("__module__"):
             if last_name(site.argument_of) not in _TAKE_LABELS and any(follow(site, site)):
                 doubt = Doubt.of_node(site, f"This reads the module of `{name}`, which changes.")
-                draft.doubt(*doubt[:4])
+                draft.add_doubt(doubt)
         if is_listed(texts, path) or (not is_near and is_found_by_name(draft, path, name)):
             for reader in readers:
                 for each in _TESTS_MODULE.finditer(texts.of(reader).content):

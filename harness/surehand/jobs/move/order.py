@@ -30,29 +30,48 @@ _HOOK = re.compile(
 )
 
 
-def require_same_set_up(move: Move) -> None:
+def require_same_order(move: Move) -> None:
+    """Doubt what runs in turn with the moved code, in its old module."""
+    _require_same_routing(move)
+    _require_same_turns(move)
+    _require_set_up_before_code(move)
+    _require_set_up_before_imports(move)
+    _require_no_reload(move)
+
+
+def _require_set_up_before_code(move: Move) -> None:
     """A call such as `load_dotenv()` may prepare for the code that runs below it on import."""
-    source = move.source
-    calls = (n for n in walk(move.statements) if isinstance(n, ast.Call | ast.Subscript))
-    eager = [n for n in calls if not source.is_deferred(n) and not source.is_annotation(n)]
+    source, eager = move.source, _run_on_import(move)
     for each in _set_ups(source, move.rest):
         if any(node.lineno > each.lineno for node in eager):
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+
+
+def _require_set_up_before_imports(move: Move) -> None:
+    source = move.source
     used = {each.id for each in walk(move.statements) if isinstance(each, ast.Name)}
     aliases = [n for name in used for n in source.globals.get(name, ()) if isinstance(n, ast.alias)]
     for each in _set_ups(source, source.tree.body):
         if _PREPARES.search(source.text(each)) and any(n.lineno > each.lineno for n in aliases):
             move.draft.doubt_at(source, each, "The moved code's imports would run before this.")
-    texts, stem = move.draft.model.texts, posixpath.basename(location_of(source.path))
-    for path in texts.sources_holding("reload") if eager else ():
+
+
+def _require_no_reload(move: Move) -> None:
+    texts, stem = move.draft.model.texts, posixpath.basename(location_of(move.source.path))
+    for path in texts.sources_holding("reload") if _run_on_import(move) else ():
         for match in re.finditer(rf"reload\((?:\w+\.)*{stem}\)", texts.of(path).content):
             move.draft.doubt(path, *match.span(), "This would no longer run the moved code again.")
 
 
-def require_still_run(move: Move, importers: Iterable[str]) -> None:
+def _run_on_import(move: Move) -> list[ast.Call | ast.Subscript]:
+    source = move.source
+    calls = (n for n in walk(move.statements) if isinstance(n, ast.Call | ast.Subscript))
+    return [n for n in calls if not source.is_deferred(n) and not source.is_annotation(n)]
+
+
+def require_still_run(move: Move, graph: Graph, importers: Iterable[str]) -> None:
     """Those who took only a moved name from the old module no longer run the rest of it."""
     draft, source = move.draft, move.source
-    graph = Graph(draft, move.imports.locations)
     lose = (p for p in sorted(importers) if source.path in graph.before(p) - graph.after(p))
     user = next((each for each in lose if not is_test_file(each)), None)
     if not user or source.path in graph.after(move.to):
@@ -97,7 +116,7 @@ def _set_ups(source: Source, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield each
 
 
-def require_same_routing(move: Move) -> None:
+def _require_same_routing(move: Move) -> None:
     """Of `/users/me` and `/users/{id}`, the one that is registered first gets the request."""
     for (ours, node), (theirs, _) in product(_routes(move.statements), _routes(move.rest)):
         for pattern, path in ((ours, theirs), (theirs, ours)):
@@ -107,7 +126,7 @@ def require_same_routing(move: Move) -> None:
                     move.draft.doubt_at(move.source, node, reason)
 
 
-def require_same_turns(move: Move) -> None:
+def _require_same_turns(move: Move) -> None:
     """Hooks such as `@app.before_request` run in the order in which they were registered."""
     source = move.source
     staying = {ast.dump(d) for each in move.rest for d in getattr(each, "decorator_list", ())}

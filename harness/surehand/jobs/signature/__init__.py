@@ -12,7 +12,7 @@ from surehand.jobs.signature.callers import Callers
 from surehand.jobs.signature.parameters import Change, Reshaped
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.imports import Imports
-from surehand.refactor.loading import require_same_modules_run
+from surehand.refactor.loading import Graph, require_same_modules_run
 from surehand.workspace.outcome import Check, Outcome, counted
 
 
@@ -45,7 +45,7 @@ def _plan(target: str, change: Change, skip: tuple[str, ...], context: Context) 
     calls, unseen = callers.find(change, breaks=breaks) if looks else ([], [])
     edited = rewrite_calls(draft, imports, calls, shapes, change)
     imports.finish()
-    require_same_modules_run(draft, imports.locations)
+    require_same_modules_run(draft, Graph(draft, imports.locations))
     overrides = f", in {counted(len(shapes) - 1, 'other definition')}" if shapes[1:] else ""
     summary = f"Change the signature to `{main.node.name}({ast.unparse(main.new)})`{overrides}"
     summary += f", and {counted(edited, 'call')}." if edited else ". No call needs a change."

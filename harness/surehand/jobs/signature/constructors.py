@@ -71,7 +71,7 @@ def constructor_uses(
         is_dataclass = "dataclass" in decorator_names(source.parent(node))
         for each in model.uses("replace") if is_dataclass else ():
             if each.call and imported_name(each.at(each.call)) == "dataclasses.replace":
-                draft.doubt(*Doubt.of_node(each, f"This may make a `{name}` from its fields.")[:4])
+                draft.add_doubt(Doubt.of_node(each, f"This may make a `{name}` from its fields."))
         is_error = any(each.name == "BaseException" for each in model.ancestors(owner))
         if is_error and not re.search(r"\.__init__\(|self\.args\b", source.text(node)):
             draft.doubt_at(source, node, "An exception keeps its arguments, in order, as `args`.")
