@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from surehand.frameworks.inspection import Inspection
 from surehand.frameworks.pydantic.alias import alias_for
 from surehand.frameworks.reading import (
     argument,
@@ -17,12 +18,14 @@ from surehand.frameworks.reading import (
     own_functions,
     parameters,
     parameters_named,
+    strings,
     text_of,
     with_argument,
     words,
 )
 from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.exposure import Exposure, exposures, library_behind
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
@@ -30,6 +33,8 @@ from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, Function, class_of
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import defaults_of, last_name, parameters_of, strings_in
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Finding
 
 _ROUTES = (
     "get",
@@ -93,6 +98,23 @@ def _of_route(inference: Inference, mention: Mention, route: str | None) -> Iter
         yield from [mention.meaning(symbols=symbols)] if all(found) else ()
 
 
+def _misfits(inspection: Inspection) -> Iterator[Finding]:
+    """Yield a placeholder that no function takes, where a parameter seems meant to take it.
+
+    FastAPI starts all the same, and then asks each client for that parameter in the query.
+    """
+    inference = inspection.inference
+    for top in inspection.blocks(inspection.changed, ["/{"]):
+        for site, path, (handler, *_) in _routes(inference, top):
+            named = [m for each in strings(path) for m in words(each, _PLACEHOLDER)]
+            given = {*defaults_of(handler.node.args), *(each.name for each in named)}
+            spare = (each for each in parameters_of(handler.node.args) if each.arg not in given)
+            if any(last_name(each.annotation) in _PLAIN_TYPES for each in spare):
+                takers = _with_dependencies(inference, site, [handler])
+                left = (each for each in named if not parameters_named(each.name, takers))
+                yield from inspection.untaken(left, handler)
+
+
 class FastAPI(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         if not inference.heuristics:
@@ -110,6 +132,9 @@ class FastAPI(Framework):
                 case ast.Subscript(ast.Subscript(_, ast.Constant("paths")), ast.Constant(str(key))):
                     for each in words(Site.find(top.module, top.block, node.slice), _PLACEHOLDER):
                         yield from _of_route(inference, each, key)
+
+    def rejections(self, model: SemanticModel, changes: Sequence[FileChange]) -> Iterator[Finding]:
+        return _misfits(Inspection(model, changes))
 
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         """`consequences` deals with a parameter. A class that a route serves stays in doubt."""

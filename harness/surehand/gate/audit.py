@@ -20,6 +20,7 @@ from surehand.gate.interface import Interface, compare_interfaces
 from surehand.gate.matching import Matcher
 from surehand.gate.stars import captures
 from surehand.gate.startup import early_models
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.scopes import Block
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
@@ -63,8 +64,12 @@ class Audit:
 
     def checks(self) -> Iterator[Check | Unchecked]:
         """Yield each verdict as it is reached, so that a caller can stop at the first failure."""
-        if not self._written and not any(is_python(each.before.path) for each in self.changes):
-            return
+        if self._written or any(is_python(each.before.path) for each in self.changes):
+            yield from self._checks_of_python()
+        if self.rejections:
+            yield _verdict("its framework accepts it", self.rejections, "")
+
+    def _checks_of_python(self) -> Iterator[Check | Unchecked]:
         parsed = [path for path in self.changed if not self._faults(self.after, path)]
         if parsed or self.syntax_errors:
             yield _verdict("parses", self.syntax_errors, counted(len(parsed), "file"))
@@ -88,7 +93,7 @@ class Audit:
 
     def all_findings(self) -> list[Finding]:
         syntax = self.syntax_errors + self.compile_errors
-        return syntax + self.findings + self.lost_imports + self.cycles
+        return syntax + self.findings + self.lost_imports + self.cycles + self.rejections
 
     @cached_property
     def interface(self) -> Interface:
@@ -185,6 +190,27 @@ class Audit:
         paths = self.changed if self.interface.touches_imports else []
         faults = new_cycles(self._imports, paths), early_models(self._imports, self.changes)
         return list(islice(chain(*faults), 1))
+
+    @cached_property
+    def rejections(self) -> list[Finding]:
+        """What a framework would reject now, such as a route's name, and did not before."""
+
+        @cache
+        def found_in(model: SemanticModel) -> list[Finding]:
+            frameworks = model.inference.libraries.of_applications
+            return sorted({f for each in frameworks for f in each.rejections(model, self.changes)})
+
+        def old_in(path: str) -> list[Finding]:
+            return [each for each in found_in(self.old_model) if each.path == path]
+
+        new = [] if self._words or self.syntax_errors else found_in(self.new_model)
+        added = self.matcher.added([e for e in new if not self.before.is_excluded(e.path)], old_in)
+        # A line that the change left alone worked before, so the change took away what it names.
+        return [replace(e, severity="error") if self._is_old(e) else e for e in added]
+
+    def _is_old(self, finding: Finding) -> bool:
+        old = self.before.readable([finding.path])
+        return any(finding.source_line in each.text for each in old)
 
     def unchecked(self) -> Iterator[Unchecked]:
         """Yield what the checks could not examine."""

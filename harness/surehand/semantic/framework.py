@@ -7,7 +7,7 @@ that claims nothing, so knowing a library only ever turns a doubt into an answer
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,9 +19,11 @@ from surehand.semantic.values import Class, Function, Instance, Values
 from surehand.syntax.templates import Tag
 from surehand.syntax.words import Span
 from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Finding
 
 if TYPE_CHECKING:
     from surehand.semantic.inference import Inference
+    from surehand.semantic.model import SemanticModel
     from surehand.semantic.references.exposure import Exposure
     from surehand.semantic.references.selection import Selection
     from surehand.semantic.references.word_index import WordIndex
@@ -156,6 +158,15 @@ class Framework:
 
     def receivers(self, value: Site) -> Iterable[Found]:
         """Yield the parameters to which the library passes this expression."""
+        return ()
+
+    # Changes
+
+    def rejections(self, model: SemanticModel, changes: Sequence[FileChange]) -> Iterable[Finding]:
+        """Yield what the library would reject at run time, as far as the changes may reach.
+
+        It is asked of the project before and after them, and only what is new counts.
+        """
         return ()
 
     # Rename

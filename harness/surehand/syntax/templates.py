@@ -21,6 +21,7 @@ _SUFFIXES = (
 _TAG = r"\{#.*?#\}|(?<!\$)\{\{.*?\}\}|\{%.*?%\}"
 _TAGS = re.compile(_TAG, re.DOTALL)
 _WITH_DOLLARS = re.compile(rf"{_TAG}|\$\{{.*?\}}|(?m:^[ \t]*%[^\n]*)", re.DOTALL)  # as in Mako
+_INERT = re.compile(r"\{%-?\s*(comment|verbatim|raw)\b.*?\{%-?\s*end\1\b.*?%\}", re.DOTALL)
 _STRING = re.compile(r""""[^"]*"|'[^']*'""")
 _CHAIN = re.compile(r"(?:\w+(?:\([^()]*\)|\[[^\[\]]*\])?\.)+\Z")
 
@@ -67,6 +68,16 @@ def tags(text: str, path: str = "") -> Iterator[re.Match[str]]:
     """Yield each tag that is not a comment."""
     pattern = _WITH_DOLLARS if path.endswith((".mako", ".pt")) else _TAGS
     return (match for match in pattern.finditer(text) if not match[0].startswith("{#"))
+
+
+def live_tags(text: str) -> Iterator[re.Match[str]]:
+    """Yield each tag that is run: not those in a block of comment, or of text to show as it is."""
+    return tags(_INERT.sub(lambda match: " " * len(match[0]), text))
+
+
+def without_strings(tag: str) -> str:
+    """Return a tag with blanks in the place of its strings."""
+    return _STRING.sub(lambda match: " " * len(match[0]), tag)
 
 
 def tag_around(text: str, start: int, end: int, path: str = "") -> Tag | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from surehand.frameworks.django import (
     admin,
@@ -22,6 +22,7 @@ from surehand.frameworks.django.migrations import in_migrations, is_migration
 from surehand.frameworks.django.models import MANAGERS, MODEL, USER, Models
 from surehand.frameworks.django.options import FORM, VIEW, Options
 from surehand.frameworks.django.queries import Queries, only_narrows
+from surehand.frameworks.inspection import Inspection
 from surehand.frameworks.reading import (
     argument,
     beside_route_name,
@@ -37,6 +38,7 @@ from surehand.frameworks.reading import (
 from surehand.semantic.framework import Consequence, Framework, Members, Mention, TemplateView
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
@@ -47,7 +49,8 @@ from surehand.semantic.symbols import Decision, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import Tag
-from surehand.workspace.outcome import Refusal
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Finding, Refusal
 
 _FROM_MIDDLEWARE = frozenset(
     {"session", "user", "auser", "site", "urlconf", "LANGUAGE_CODE", "current_app", "_messages"}
@@ -179,6 +182,11 @@ class Django(Framework):
     def relate(self, index: WordIndex) -> None:
         settings.relate(index)
         relate_fields(index, FORM)
+
+    def rejections(self, model: SemanticModel, changes: Sequence[FileChange]) -> Iterator[Finding]:
+        from surehand.frameworks.django.rejections import rejections  # late: no keystroke needs it
+
+        return rejections(Inspection(model, changes))
 
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         inference, subject = selection.model.inference, exposure.subject

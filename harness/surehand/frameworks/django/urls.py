@@ -138,7 +138,7 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         named = [*strings(given), *keywords(given)] if given else []
         if is_route:
             views = views_of(inference, argument(site, 1, "view"))
-            yield from parameters(_placeholders(first) if first else (), views)
+            yield from parameters(placeholders(first) if first else (), views)
             yield from (m for s in strings(first) for m in words(s, r"(?<![\w:])\w+(?![\w>])"))
             yield from unrelated([argument(site, 3, "name")])
         else:
@@ -148,7 +148,7 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         yield from parameters((m for each in named for m in words(each)), views)
 
 
-def _placeholders(route: Site) -> Iterator[Mention]:
+def placeholders(route: Site) -> Iterator[Mention]:
     """These are read from the route's source, since it may be an f-string or a sum."""
     start = route.block.span(route.node)[0]
     for each in re.finditer(_PLACEHOLDER, route.source):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from surehand.frameworks.inspection import Inspection
 from surehand.frameworks.reading import (
     argument,
     attributes,
@@ -25,6 +26,7 @@ from surehand.frameworks.reading import (
 )
 from surehand.frameworks.sqlalchemy.models import (
     BASE,
+    COLUMNS,
     FLASK_MODEL,
     KEEP_QUERY,
     QUERY,
@@ -37,9 +39,11 @@ from surehand.frameworks.sqlalchemy.models import (
     related,
     target_of,
 )
+from surehand.frameworks.sqlalchemy.revisions import unmigrated
 from surehand.semantic.framework import Consequence, Framework, Members, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
@@ -48,8 +52,9 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import dotted, last_name, strings_in
+from surehand.workspace.edits import FileChange
+from surehand.workspace.outcome import Finding
 
-_COLUMNS = ("Column", "mapped_column")
 _NAME_COLUMNS = (
     "ForeignKey",
     "ForeignKeyConstraint",
@@ -100,7 +105,7 @@ class SQLAlchemy(Framework):
         is_added = inference.heuristics and isinstance(owner, Instance) and mapped(inference, cls)
         if is_added and not inference.hierarchy.member(cls, name):
             return backref(inference, cls, name)
-        if not value or last_name(value.node) not in (*_COLUMNS, "relationship"):
+        if not value or last_name(value.node) not in (*COLUMNS, "relationship"):
             return None
         if isinstance(owner, Class) or last_name(value.node) != "relationship":
             return UNKNOWN  # on the class it is an expression, whatever its annotation says
@@ -223,6 +228,9 @@ class SQLAlchemy(Framework):
     def is_history(self, index: WordIndex, path: str) -> bool:
         return "versions/" in path and "down_revision" in index.model.texts.of(path).content
 
+    def rejections(self, model: SemanticModel, changes: Sequence[FileChange]) -> Iterator[Finding]:
+        return unmigrated(Inspection(model, changes))
+
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         inference, subject = selection.model.inference, exposure.subject
         if isinstance(subject, Function):
@@ -255,7 +263,7 @@ class SQLAlchemy(Framework):
                 value = Site(owner.module, binding.scope, binding.value or binding.node)
                 is_bare = not binding.value and last_name(binding.annotation) == "Mapped"
                 has_name = text_of(argument(value, 0, "name"))
-                if is_bare or (last_name(binding.value) in _COLUMNS and not has_name):
+                if is_bare or (last_name(binding.value) in COLUMNS and not has_name):
                     yield from self._of_column(selection, value)
 
     def _of_enum_type(self, selection: Selection) -> Iterator[Doubt]:

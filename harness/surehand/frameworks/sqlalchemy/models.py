@@ -21,6 +21,7 @@ from surehand.syntax.nodes import last_name, string_value
 
 BASE, FLASK_MODEL = "sqlalchemy.orm.DeclarativeBase", "flask_sqlalchemy.model.Model"
 QUERY = "sqlalchemy.orm.Query"
+COLUMNS = ("Column", "mapped_column")
 KEEP_QUERY = (
     "filter", "filter_by", "order_by", "join", "outerjoin", "options", "limit", "offset",
     "distinct", "where",
@@ -91,10 +92,14 @@ def _one_or_many(
     return (*one, *many, None)
 
 
+def table_of(inference: Inference, cls: Class) -> str:
+    by_default = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", cls.name).lower()
+    return text_of(class_value(inference, cls, "__tablename__")) or by_default
+
+
 def _refers(inference: Inference, cls: Class, other: Class) -> bool:
     """Return whether a class has a foreign key to the other's table."""
-    by_default = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", other.name).lower()
-    table = text_of(class_value(inference, other, "__tablename__")) or by_default
+    table = table_of(inference, other)
     key = rf"""ForeignKey\(\s*(?:['"]{re.escape(table)}|{other.name})\."""
     columns = (each[-1].value for each in cls.module.names(cls.scope).values())
     return any(re.search(key, ast.unparse(each)) for each in columns if each)

@@ -63,7 +63,7 @@ def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Findin
     if unread := [reason for path, reason in change.unread.items() if is_python(path)]:
         yield Unchecked("files that cannot be read", " ".join(unread[:3]))
     if templates := [c.path for c in change.files if not c.deletes and may_be_template(c.path)]:
-        reason = f"The names that they use were not looked up: {', '.join(templates[:3])}."
+        reason = f"Their variables and attributes were not looked up: {', '.join(templates[:3])}."
         yield Unchecked("changed templates", reason)
     leftovers = Leftovers(audit)
     found = {(f.path, f.line, f.column): f for f in reversed(audit.all_findings())}
@@ -74,7 +74,7 @@ def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Findin
     ]
     found |= {(f.path, f.line, f.column): f for f in stale}
     findings = [
-        replace(each, severity="warning" if _has_precedent(audit, each) else "error")
+        replace(each, severity="error" if _is_sure(audit, each) else "warning")
         for each in with_fixes(audit, sorted(found.values()))
     ]
     is_broken = any(each.severity == "error" for each in findings)
@@ -88,6 +88,12 @@ def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Findin
     if stale or (audit.interface.affected and not found):
         yield Check("leaves no known use behind", not stale)
     yield from leftovers.unchecked()
+
+
+def _is_sure(audit: Audit, finding: Finding) -> bool:
+    if finding in audit.rejections:
+        return finding.severity == "error"
+    return not _has_precedent(audit, finding)
 
 
 def _has_precedent(audit: Audit, finding: Finding) -> bool:

@@ -10,19 +10,22 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 from surehand.gate.audit import Audit
 from surehand.gate.interface import Definition, FileInterface
 from surehand.jobs.check.arguments import method_signature, misfit, parameter_names
+from surehand.jobs.check.hooks import lost_to_library
 from surehand.jobs.check.open_modules import unbound_names
 from surehand.jobs.check.successors import replacements, successor
 from surehand.semantic.model import SemanticModel, defines
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.target import everywhere
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Reference
 from surehand.semantic.texts import whole_words
-from surehand.semantic.values import Class, class_of
+from surehand.semantic.values import Class
 from surehand.syntax.nodes import FunctionNode
 from surehand.workspace.outcome import Finding, Stop, Unchecked
 
@@ -34,12 +37,14 @@ class Leftovers:
         self._audit, self._old, self._new = audit, audit.old_model, audit.new_model
         self._changes = {each.before.path: each for each in audit.changes}
         self._unsure: dict[str, None] = {}
+        self._index_of = cache(partial(everywhere, self._new))
 
     def findings(self) -> Iterator[Finding]:
         for file in self._audit.interface.files:
             for name in file.removed:
                 if self._is_lost(file, name):
                     yield from self._uses_of(file, name)
+                yield from lost_to_library(self._audit, file, name)
             for name in file.reshaped:
                 if file.new[name].owner and not name.endswith("__"):
                     yield from self._calls_of(file, name)
@@ -79,7 +84,7 @@ class Leftovers:
         is_sure = is_replaced or not (owner and self._may_have(owner, word))
         for reference in _references(self._old, gone.module.path, name)[1]:
             place = self._survivor(reference, word)
-            if not place or (reference.role == "name" and not reference.defines):
+            if not place or _is_followed(reference, word):
                 continue
             finding = self._finding(*place, word, "")
             if reference.defines and not _is_update(reference.site):
@@ -92,7 +97,7 @@ class Leftovers:
             ):
                 problem = f"This uses `{name}`, which {file.change.path} no longer has."
                 yield replace(finding, message=problem)
-            elif not is_elsewhere or reference.site is None:
+            elif not (is_elsewhere and self._is_defined_at(*place, word)):
                 self._unsure[finding.place] = None
 
     def _is_broken(
@@ -104,7 +109,7 @@ class Leftovers:
         is_renamed: bool,
     ) -> bool:
         if is_elsewhere:
-            return reference.certainty != "possible" and self._lacks(*place, word)
+            return reference.certainty != "possible" and self._lacks(*place, word, is_renamed)
         if reference.certainty != "possible":
             return True
         # Whatever the object is, nothing in the project or in its libraries has the attribute now.
@@ -193,23 +198,22 @@ class Leftovers:
         is_open = hierarchy.may_have_anything(cls, self._new.ancestors(cls))
         return is_open or bool(hierarchy.member(cls, word))
 
-    def _lacks(self, path: str, offset: int, word: str) -> bool:
-        """Whether the attribute at this place is read from classes known to lack it."""
-        for module in self._new.modules([path] if path.endswith(".py") else []):
-            for block in module.blocks_holding(word):
-                for use in block.attributes:
-                    end = module.starts[block][0] + block.span(use.node)[1]
-                    if end == offset + len(word) and isinstance(use.node, ast.Attribute):
-                        values = self._new.type_of(Site(module, use.scope, use.node.value))
-                        classes = [class_of(each) for each in values]
-                        return bool(classes) and all(
-                            cls
-                            and not any(
-                                self._may_have(c, word) for c in (cls, *self._new.subclasses(cls))
-                            )
-                            for cls in classes
-                        )
-        return False
+    def _is_defined_at(self, path: str, offset: int, word: str) -> bool:
+        index = self._index_of(word)
+        use = index.places.get((path, offset))
+        return use is not None and index.is_defined(use)
+
+    def _lacks(self, path: str, offset: int, word: str, is_renamed: bool) -> bool:
+        """Whether the attribute at this place is asked of classes known to lack it.
+
+        A base that cannot be read does not make up for a member that was plainly renamed.
+        """
+        use = self._index_of(word).places.get((path, offset))
+        classes = [each.owner for each in use.symbols if each.owner] if use else []
+        has = self._new.inference.hierarchy.member if is_renamed else self._may_have
+        family = (each for cls in classes for each in (cls, *self._new.subclasses(cls)))
+        is_lost = bool(classes) and not self._is_defined_at(path, offset, word)
+        return is_lost and not any(has(each, word) for each in family)
 
     def _is_orphan(self, reference: Reference, gone: Definition, new: str) -> bool:
         """Whether this is an override that kept the old name when its base's method was renamed."""
@@ -237,6 +241,13 @@ def _references(
         return selection, model.references(selection)
     except Stop:
         return None, []
+
+
+def _is_followed(reference: Reference, word: str) -> bool:
+    """Other checks follow a global's name, unless it is a setting in a string or a template."""
+    site = reference.site
+    is_setting = word.isupper() and (not site or isinstance(site.node, ast.Constant))
+    return reference.role == "name" and not reference.defines and not is_setting
 
 
 def _is_accessed(model: SemanticModel, word: str, how: type[ast.expr_context]) -> bool:

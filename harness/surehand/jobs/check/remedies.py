@@ -25,7 +25,7 @@ def with_fixes(audit: Audit, findings: Iterable[Finding]) -> Iterator[Finding]:
         dict[str, dict[Finding, str]](),
     )
     for finding in findings:
-        fix = next(_from_the_change(audit, finding), "")
+        fix = next(_from_the_change(audit, finding), finding.fix)
         if not fix and finding.code.startswith("undefined-") and is_python(finding.path):
             if finding.path not in searched and len(searched) < _MOST_SEARCHED:
                 faults = faults_in(context, finding.path)

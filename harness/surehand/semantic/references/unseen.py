@@ -10,6 +10,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from surehand.semantic.hierarchy import is_record
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.bases import LISTS_MEMBERS, MAKES_CLASSES, base_matches
 from surehand.semantic.references.conventions import is_conventional, is_served
@@ -59,6 +60,20 @@ def _settings_holding(selection: Selection) -> list[Module]:
     homes += (each.module for each in owners)
     named = (each.module for each in owners if re.search("Config|Settings", each.name))
     return [*filter(is_settings_module, homes), *named]
+
+
+def setting_reader(model: SemanticModel, homes: list[Module], word: str, pattern: str) -> str:
+    """Return a library that has the setting in this form. A string may be all that names one."""
+    if not word.isupper() or not homes:
+        return ""
+    quoted = (re.findall(r"""['"](\w+)[.'"]""", each.document.text) for each in homes)
+    names = {name for found in quoted for name in found} - model.own_packages
+    installed = (name for name in names if model.resolver.library_files(name))
+    for package in sorted({*model.third_party_packages, *installed} - sys.stdlib_module_names):
+        prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
+        if word.startswith(prefix) or any(LibraryText(model, word).matching(package, pattern)):
+            return package
+    return ""
 
 
 class Unseen:
@@ -204,12 +219,8 @@ class Unseen:
         selection, word = self._selection, self._word
         is_constant = word.isupper() and word[0] != "_" and not selection.functions
         homes = _settings_holding(selection) if is_constant and not selection.classes else []
-        in_code = rf"(?m)^(?!\s*#).*\b{word}\b"
-        for package in self._packages_of(homes) if homes else ():
-            prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
-            if word.startswith(prefix) or any(self._libraries.matching(package, in_code)):
-                return f"`{word}` is a setting that `{package}` reads by its name."
-        return ""
+        package = setting_reader(self._model, homes, word, rf"(?m)^(?!\s*#).*\b{word}\b")
+        return package and f"`{word}` is a setting that `{package}` reads by its name."
 
     def _of_global(self) -> str:
         """Libraries load a module and look in it for names such as `urlpatterns`."""
@@ -264,13 +275,6 @@ class Unseen:
             if any(self._libraries.matching(package, rf"(?<!\bself)\.{word}\b|{self._probe}")):
                 return f"Nothing here reads `{word}`, but `{package}` reads such an attribute."
         return ""
-
-    def _packages_of(self, settings: list[Module]) -> list[str]:
-        """Return the project's libraries, and those that the settings name in strings."""
-        quoted = (re.findall(r"""['"](\w+)[.'"]""", each.document.text) for each in settings)
-        names = {name for found in quoted for name in found} - self._model.own_packages
-        installed = (name for name in names if self._model.resolver.library_files(name))
-        return sorted({*self._model.third_party_packages, *installed} - sys.stdlib_module_names)
 
     @cached_property
     def _is_field(self) -> bool:

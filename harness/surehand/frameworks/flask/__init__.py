@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
+from surehand.frameworks.flask.rejections import rejections
+from surehand.frameworks.flask.routes import (
+    PLACEHOLDER,
+    ROUTES,
+    VERBS,
+    Route,
+    blueprint_of,
+    routes_in,
+    routes_named,
+)
+from surehand.frameworks.inspection import Inspection
 from surehand.frameworks.reading import (
     argument,
     beside_route_name,
     calls_in,
     class_at,
-    decorated_by,
     doubts_at,
     keywords,
     own_functions,
@@ -28,7 +37,8 @@ from surehand.frameworks.reading import (
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
-from surehand.semantic.references.exposure import Exposure, exposures, library_behind
+from surehand.semantic.model import SemanticModel
+from surehand.semantic.references.exposure import Exposure, exposures
 from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
@@ -38,13 +48,12 @@ from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import dotted, last_name, strings_in
 from surehand.syntax.templates import Tag, may_be_template
 from surehand.workspace.document import is_python
+from surehand.workspace.edits import FileChange
 from surehand.workspace.layout import is_test_file
+from surehand.workspace.outcome import Finding
 
-_VERBS = ("get", "post", "put", "patch", "delete")
-_ROUTES = ("route", *_VERBS, "add_url_rule")
 _FACTORIES = ("create_app", "make_app")
 _RENDERS = ("render_template", "render_template_string", "stream_template")
-_PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
 # These call a function, and have no use for its name.
 _HOOKS = re.compile(
     r"(?:before|after|teardown)_\w+|\w*errorhandler|\w*_processor|record\w*"
@@ -59,77 +68,7 @@ _SPLICES_ENDPOINT = re.compile(
 )
 
 
-class _Route(NamedTuple):
-    call: Site
-    views: list[Function]
-
-    @property
-    def endpoint(self) -> Site | None:
-        """The string that names the endpoint, if the view's own name does not."""
-        return argument(
-            self.call, 1 if last_name(self.call.node) == "add_url_rule" else -1, "endpoint"
-        )
-
-
-def _routes(inference: Inference, top: Site) -> Iterator[_Route]:
-    for site, call in calls_in(top, _ROUTES):
-        outer = site.at(site.call) if site.call else None  # as in `app.route("/")(view)`
-        view = (
-            argument(site, 2, "view_func")
-            if last_name(call) == "add_url_rule"
-            else outer and argument(outer, 0, "")
-        )
-        function = decorated_by(site)
-        views = [function] if function else own_functions(inference.at(view)) if view else []
-        if (
-            views
-            and not isinstance(call.func, ast.Call)
-            and (library := library_behind(inference, site))
-        ):
-            if library.package == "flask":
-                yield _Route(site, views)
-
-
-def _routes_named(inference: Inference, endpoint: str) -> list[_Route]:
-    """Return the routes that `url_for("blueprint.name")` may mean."""
-    prefix, _, name = endpoint.rpartition(".")
-    routes = [
-        route
-        for module in inference.search(name) or ()
-        for block in module.blocks_holding(name)
-        for route in _routes(inference, Site(module, block.scopes[0], ast.Pass()))
-        if (text_of(route.endpoint) if route.endpoint else route.views[0].node.name) == name
-    ]
-    named = [each for each in routes if _blueprint(inference, each) == prefix.rpartition(".")[2]]
-    return named if named and (prefix or "." not in endpoint) else routes
-
-
-def _blueprint(inference: Inference, route: _Route) -> str | None:
-    """Return the name of a route's blueprint, nothing for the application, or None if unknown."""
-    owner = getattr(getattr(route.call.node, "func", None), "value", None)
-    found = inference.namespaces.lookup(route.call.module, route.call.scope, last_name(owner))
-    while found and (imported := found.bindings[-1].imported) and imported.name:
-        source = inference.resolver.find(imported.module, found.module)
-        found = (
-            inference.namespaces.global_name(source, imported.name)
-            if source and source is not found.module
-            else None
-        )
-    made = (
-        Site(found.module, found.scope, found.bindings[-1].value)
-        if found and found.bindings[-1].value
-        else None
-    )
-    return (
-        ""
-        if made and last_name(made.node) == "Flask"
-        else text_of(argument(made, 0, "name"))
-        if made
-        else None
-    )
-
-
-def _endpoint_symbols(routes: list[_Route]) -> tuple[Symbol, ...] | None:
+def _endpoint_symbols(routes: list[Route]) -> tuple[Symbol, ...] | None:
     """Return None if the name may mean several views, so that it stays in doubt."""
     views = {view for each in routes if not each.endpoint for view in each.views}
     is_one = len({view for each in routes for view in each.views}) == 1
@@ -153,11 +92,11 @@ class Flask(Framework):
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         if not inference.heuristics:
             return
-        for route in _routes(inference, top):
+        for route in routes_in(inference, top):
             rule = argument(route.call, 0, "rule")
             pieces = (route.call.at(each) for each in strings_in(rule.node if rule else None))
             for piece in pieces:
-                yield from parameters(words(piece, _PLACEHOLDER), route.views)
+                yield from parameters(words(piece, PLACEHOLDER), route.views)
                 yield from words(piece, r"(?<=/)\w+(?![^<]*>)")  # the fixed parts name nothing
             defaults = strings(argument(route.call, -1, "defaults"))
             yield from parameters((m for each in defaults for m in words(each)), route.views)
@@ -165,14 +104,14 @@ class Flask(Framework):
         for site, call in calls_in(top, ["add_resource"]):  # of Flask-RESTful and its forks
             resource = class_at(inference, argument(site, 0, "resource"))
             family = inference.hierarchy.mro(resource).classes if resource else ()
-            handlers = own_functions(m for c in family for n in _VERBS for m in methods(c, n))
+            handlers = own_functions(m for c in family for n in VERBS for m in methods(c, n))
             paths = (s for each in call.args[1:] for s in strings(site.at(each)))
-            yield from parameters((m for s in paths for m in words(s, _PLACEHOLDER)), handlers)
+            yield from parameters((m for s in paths for m in words(s, PLACEHOLDER)), handlers)
         for site, call in calls_in(top):
             if last_name(call) != "url_for" and not wraps_call_of(inference, site, "url_for"):
                 continue
             if (first := argument(site, 0, "endpoint")) and (name := text_of(first)):
-                routes = _routes_named(inference, name)
+                routes = routes_named(inference, name)
                 if (symbols := _endpoint_symbols(routes)) is not None:
                     yield from (each.meaning(symbols=symbols) for each in words(first, r"\w+\Z"))
                     yield from words(first, r"\w+(?=\.)")
@@ -188,15 +127,17 @@ class Flask(Framework):
                 sides = (Site(top.module, use.scope, e) for e in (test.left, *test.comparators))
                 for each in (string for side in sides for string in strings(side)):
                     name = text_of(each) or ""
-                    routes = _routes_named(inference, name)
-                    is_whole = any(name.startswith(f"{_blueprint(inference, r)}.") for r in routes)
+                    routes = routes_named(inference, name)
+                    is_whole = any(
+                        name.startswith(f"{blueprint_of(inference, r)}.") for r in routes
+                    )
                     if (is_current or is_whole) and (symbols := _endpoint_symbols(routes)):
                         yield from (m.meaning(symbols=symbols) for m in words(each, r"\w+\Z"))
 
     def decisions(self, selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
         inference = selection.model.inference
         rules = (each.site for each in selection.occurrences if each.site and each.is_mention)
-        routes = [r for s in rules for r in _routes(inference, s) if r.call.node is s.argument_of]
+        routes = [r for s in rules for r in routes_in(inference, s) if r.call.node is s.argument_of]
         endpoints = {text_of(each.endpoint) or each.views[0].node.name for each in routes}
         yield from beside_route_name(selection, endpoints)
         yield from self._of_view(selection)
@@ -209,8 +150,8 @@ class Flask(Framework):
             return
         if any(map(is_passed_around, model.uses(word))):
             return
-        routes = _routes_named(model.inference, word)
-        is_prefixed = all(_blueprint(model.inference, each) for each in routes) and not any(
+        routes = routes_named(model.inference, word)
+        is_prefixed = all(blueprint_of(model.inference, each) for each in routes) and not any(
             _SPLICES_ENDPOINT.search(text.content)
             for path, text in model.texts.files.items()
             if is_python(path) or may_be_template(path)
@@ -247,14 +188,17 @@ class Flask(Framework):
         inference, word = index.model.inference, index.word
         match = re.search(r"""(?:url_for\w*\(|\.endpoint\s*[=!]=)\s*['"]([\w.]*)\Z""", tag.before)
         if match and tag.after[:1] in "'\"":
-            return _endpoint_symbols(_routes_named(inference, match[1] + word))
+            return _endpoint_symbols(routes_named(inference, match[1] + word))
         call = re.search(r"""url_for\w*\(\s*['"]([\w.]+)['"](?:[^()]|\([^()]*\))*\Z""", tag.before)
-        routes = _routes_named(inference, call[1]) if call and tag.is_keyword else []
+        routes = routes_named(inference, call[1]) if call and tag.is_keyword else []
         if _endpoint_symbols(routes) is None:
             return None
         return tuple(
             filter(None, (parameter(view, word) for each in routes for view in each.views))
         )
+
+    def rejections(self, model: SemanticModel, changes: Sequence[FileChange]) -> Iterator[Finding]:
+        return rejections(Inspection(model, changes))
 
     def explains(self, selection: Selection, exposure: Exposure) -> Exposure | None:
         value, subject = exposure.library.value, exposure.subject
@@ -265,11 +209,11 @@ class Flask(Framework):
             return None  # `as_view` is told the endpoint, and does not take the class's name
         if not isinstance(subject, Function):
             return None if name in _RENDERS else exposure
-        if name in _ROUTES:
+        if name in ROUTES:
             around = {exposure.site.node, *(parent for _, parent in exposure.site.ancestry())}
             routes = (
                 r
-                for r in _routes(selection.model.inference, exposure.site)
+                for r in routes_in(selection.model.inference, exposure.site)
                 if {r.call.node, r.call.parent} & around and subject in r.views
             )
             is_named_apart = (
