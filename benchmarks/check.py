@@ -220,7 +220,8 @@ def compare(args):
 
 
 def main() -> None:
-    parser = common.parser(__doc__, 0, "at most so many", servers=False, sets=("open", "held"))
+    sets = ("open", "held", "applications")  # the last is for `releases` alone
+    parser = common.parser(__doc__, 0, "at most so many", servers=False, sets=sets)
     parser.add_argument("part", choices=("halves", "releases", "compare"))
     parser.add_argument("--program", type=common.program, default="surehand")
     parser.add_argument("--seed", type=int, default=1)
