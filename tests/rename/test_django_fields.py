@@ -38,6 +38,37 @@ HEAD = """
     """
 
 FOLLOWED = {
+    "an unknown object that is called as its model is": """
+        def show(shelf, book): return shelf.$label, book.label
+        """,
+    "a call, which no column takes": """
+        class Printer:
+            def label(self, text): return text
+        def show(item): return item.label("a")
+        """,
+    "a key that only fills another model": """
+        def make(**values): return Shelf.objects.filter(**values)
+        def values(): return {"label": "a"}
+        def book(): return Book(**values())
+        """,
+    "a lookup that passes a relation of an unknown model": """
+        from django.db.models import Q
+        wanted = Q(shelf__$label="a") | Q(book__label="b")
+        """,
+    "a keyword of a method that only the project has": """
+        class Mailer:
+            def announce(self, label): pass
+        def send(thing): thing.announce(label="a")
+        """,
+    "a folder's name, and an error's code": """
+        import os
+        from django.core.exceptions import ValidationError
+        def fail(root): raise ValidationError(os.path.join(root, "label"), code="label")
+        """,
+    "what Django's own signal sends": """
+        @receiver(post_save)
+        def saved(sender, **kwargs): return kwargs["label"]
+        """,
     "a key in a list that is replied": """
         def rows():
             found = []
@@ -114,6 +145,17 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "an unknown object that is called as two classes are": """
+        class ShelfRow:
+            label = 1
+        def show(shelf): return shelf.?label
+        """,
+    "a key that fills another model, and goes elsewhere too": """
+        def make(client):
+            values = {"?label": "a"}
+            Book(**values)
+            client.send(values)
+        """,
     "a replied key that also goes to a form": """
         def rows(): return [{"?label": 1}]
         def view(request): return JsonResponse(rows())
@@ -362,3 +404,32 @@ def test_a_query_means_no_form_or_test_case(marked):
             def find(rows): return rows.order_by("$label")
             """)
     )
+
+
+def test_a_use_that_may_be_a_librarys_member_too_is_named(marked):
+    code = "def show(flag):\n    thing = Shelf() if flag else 'a'\n    return thing.title\n"
+    files = {path: text.replace("$label", "$title") for path, text in site(code).items()}
+
+    assert "shop/views.py:14 may also be `str.title`" in marked(files).rename().summary
+
+
+def test_a_string_in_code_does_not_mean_a_tag(marked):
+    tags = """
+        from django import template
+        register = template.Library()
+        @register.simple_tag
+        def $followers(): return {"followers": 1}
+        """
+    page = "{% load people %}{% $followers %}\n"
+    assert_renamed(marked({"shop/templatetags/people.py": tags, "shop/templates/a.html": page}))
+
+
+def test_credentials_do_not_mean_a_routes_parameter(marked):
+    code = """
+        from django.test import Client
+        from django.urls import path
+        def profile(request, $username): pass
+        urlpatterns = [path("<$username>/", profile, name="profile")]
+        Client().login(username="a")
+        """
+    assert_renamed(marked(code))

@@ -107,10 +107,14 @@ def _misfits(inspection: Inspection) -> Iterator[Finding]:
     for top in inspection.blocks(inspection.changed, ["/{"]):
         for site, path, (handler, *_) in _routes(inference, top):
             named = [m for each in strings(path) for m in words(each, _PLACEHOLDER)]
-            given = {*defaults_of(handler.node.args), *(each.name for each in named)}
-            spare = (each for each in parameters_of(handler.node.args) if each.arg not in given)
-            if any(last_name(each.annotation) in _PLAIN_TYPES for each in spare):
-                takers = _with_dependencies(inference, site, [handler])
+            takers = _with_dependencies(inference, site, [handler])
+            required = (
+                each
+                for arguments in (function.node.args for function in takers)
+                for each in parameters_of(arguments)
+                if each.arg not in defaults_of(arguments) and f"{{{each.arg}" not in path.source
+            )
+            if any(last_name(each.annotation) in _PLAIN_TYPES for each in required):
                 left = (each for each in named if not parameters_named(each.name, takers))
                 yield from inspection.untaken(left, handler)
 

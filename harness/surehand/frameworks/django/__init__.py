@@ -247,7 +247,8 @@ class Django(Framework):
         yield from ((each, False) for each in Keys(selection).unrelated())
         if selection.origin:
             return
-        yield from ((each, False) for each in tags.variables(selection))
+        yield from ((each, False) for each in tags.namesakes(selection))
+        yield from ((each, False) for each in urls.other_keywords(selection))
         yield from beside_route_name(selection, urls.route_names(selection))
         yield from Inputs(selection).decisions()
         yield from fixtures.decisions(selection)

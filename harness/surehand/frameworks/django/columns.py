@@ -58,8 +58,8 @@ def _differences(
         if is_own and field.kinds and field.is_stored and name not in columns:
             message = f"No migration gives `{cls.name}` its `{name}`. {_RUN}"
             yield inspection.finding(assigned_to(field.call), "missing-migration", message)
-    for name, made in columns.items():
-        if _must_be_filled(made) and not inference.hierarchy.member(cls, name):
+    for name, made in columns.items() if inference.hierarchy.mro(cls).complete else ():
+        if name and _must_be_filled(made) and not inference.hierarchy.member(cls, name):
             message = f"The table of `{cls.name}` still needs a `{name}` in each row. {_RUN}"
             yield inspection.finding(head, "missing-migration", message)
 
@@ -87,8 +87,9 @@ def _apply(operation: Site, tables: Tables) -> None:
     table = tables.get(text(0, "model_name").lower(), {})
     match last_name(operation.node):
         case "CreateModel" if fields := argument(operation, 1, "fields"):
-            pairs = (getattr(each, "elts", ()) for each in getattr(fields.node, "elts", ()))
-            tables[text(0, "name").lower()] = {string_value(e[0]) or "": e[1] for e in pairs if e}
+            pairs = (e.elts for e in ast.walk(fields.node) if isinstance(e, ast.Tuple) and e.elts)
+            made = (each for each in pairs if isinstance(each[-1], ast.Call))
+            tables[text(0, "name").lower()] = {string_value(e[0]) or "": e[-1] for e in made}
         case "DeleteModel":
             tables.pop(text(0, "name").lower(), None)
         case "RenameModel":

@@ -11,12 +11,16 @@ from surehand.frameworks.django.options import FORM, VIEW
 from surehand.frameworks.django.renaming import SERIALIZER, model_fields, showing
 from surehand.frameworks.django.urls import REVERSERS, ROUTES
 from surehand.frameworks.reading import argument
+from surehand.semantic.libraries import imported_name
+from surehand.semantic.model import defines
 from surehand.semantic.references.destinations import destinations_of_key
 from surehand.semantic.references.key_flow import container_of
+from surehand.semantic.references.keywords import methods, parameter
+from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.listings import listings
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.strings import container_name
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
@@ -86,10 +90,12 @@ class Keys:
                 continue
             if each.role == "keyword":
                 is_apart = self._is_signalled(site) or _is_taken_elsewhere(self._selection, site)
+                is_apart = is_apart or self._is_for_own_method(site)
             elif each.role == "key":
-                is_apart = self._is_djangos(site) or self._is_of_reply(site)
+                is_apart = self._is_djangos(site) or self._is_of_reply(site) or _is_sent(site)
             else:
-                is_apart = False
+                is_code = getattr(site.parent, "arg", "") == "code"
+                is_apart = is_code and last_name(site.argument_of) == "ValidationError"
             if is_apart or (each.role in ("key", "text") and self._is_of_route(site)):
                 yield each
 
@@ -125,6 +131,17 @@ class Keys:
         else:
             is_routes = dotted(container_of(string).node) == "self.kwargs"
         return is_routes and self._selection.word != "slug" and not self._is_queried_by_route
+
+    def _is_for_own_method(self, call: Site) -> bool:
+        """Return whether only the project has a method so named, and each has the parameter."""
+        model, name = self._model, last_name(call.node)
+        if not isinstance(getattr(call.node, "func", None), ast.Attribute):
+            return False
+        modules = model.modules(model.texts.sources_holding(name))
+        classes = [cls for each in modules for cls in classes_in(each, name) if defines(cls, name)]
+        own = [methods(cls, name) for cls in classes]
+        is_taken = all(e and all(parameter(m, self._selection.word) for m in e) for e in own)
+        return bool(own) and is_taken and not LibraryText(model, name).is_member_anywhere()
 
     def _is_signalled(self, call: Site) -> bool:
         """Its keywords are its receivers' parameters. One with `**kwargs` may hand them on."""
@@ -188,6 +205,17 @@ def _is_taken_elsewhere(selection: Selection, call: Site) -> bool:
         and (not each.module.is_library or _TAKES_NO_FIELDS.search(each.module.path))
         for each in reached
     )
+
+
+def _is_sent(key: Site) -> bool:
+    """Return whether a receiver reads what Django's own signal sends, as in `kwargs["created"]`."""
+    function = key.scope.node
+    rest = function.args.kwarg if isinstance(function, FunctionNode) else None
+    if not rest or container_name(key) != rest.arg or isinstance(key.parent, ast.Dict):
+        return False
+    receivers = (e for e in getattr(function, "decorator_list", ()) if last_name(e) == "receiver")
+    signals = [argument(key.at(each), 0, "signal") for each in receivers]
+    return bool(signals) and all(e and imported_name(e).startswith("django.") for e in signals)
 
 
 def _has_splat(function: ast.AST) -> bool:

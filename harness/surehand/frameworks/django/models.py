@@ -240,6 +240,14 @@ class Models:
 
         return self._inference.once("django relations by name", find).get(name, [])
 
+    def asked_as(self, name: str) -> list[Class]:
+        """Return the models that a lookup reaches backwards by this name."""
+        fields = self._inference.once(
+            "django relations", lambda: [*self._relations(self._inference.search("models") or ())]
+        )
+        owned = (replace(each, owner=cls) for each in fields for cls in self.tables(each.owner))
+        return [each.owner for each in owned if each.query_name == name]
+
     def _relations(self, modules: Iterable[Module]) -> Iterator[Field]:
         classes = (
             cls

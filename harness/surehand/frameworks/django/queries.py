@@ -27,7 +27,7 @@ from surehand.frameworks.reading import (
 )
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending, Values, union
 from surehand.syntax.nodes import last_name, strings_in
 
@@ -260,6 +260,7 @@ class Queries:
                     is_guessed = is_exact and not model and not self._inference.heuristics
                     accepted = self._of_any_model() if is_guessed else None
                     yield part.meaning(owners=UNKNOWN, accepted=accepted, is_doubtful=True)
+                    here, is_first = self._led_to_by(part.name), False
                     continue
                 fields, extra = self._models.fields(here), also if is_first else _AFTER_RELATION
                 if field := fields.get(part.name):
@@ -281,6 +282,17 @@ class Queries:
                     )
                     here = None
                 is_first = False
+
+    def _led_to_by(self, name: str) -> Class | None:
+        """Return the model to which a part of a lookup leads, if it is the same from each model."""
+        inference, models = self._inference, self._models
+        if not inference.heuristics or inference.search(name, f"{name}=", "annotate("):
+            return None
+        modules = inference.search(name, f"{name} = ") or ()
+        classes = filter(models.of, (c for each in modules for c in classes_in(each, name)))
+        fields = filter(None, (models.fields(each).get(name) for each in classes))
+        ends = {*map(models.target, fields), *models.asked_as(name)}
+        return ends.pop() if len(ends) == 1 else None
 
     def _of_any_model(self) -> set[str] | None:
         """Return what a lookup on an unknown model may hold. Only a slip from these is flagged."""

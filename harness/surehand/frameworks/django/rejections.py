@@ -29,7 +29,8 @@ _INSTALLED_APPS = re.compile(r"(?m)^\s*\w*APPS\b[^])]*")
 def rejections(inspection: Inspection) -> Iterator[Finding]:
     if not inspection.texts.containing("django"):
         return
-    routes, is_sure = Routes(inspection), _has_every_app(inspection)
+    is_sure = _is_whole_site(inspection)
+    routes = Routes(inspection, is_sure=is_sure)
     yield from routes.unknown()
     yield from routes.misfits()
     yield from missing_templates(inspection, _templates_named(inspection), is_sure=is_sure)
@@ -51,11 +52,11 @@ def _templates_named(inspection: Inspection) -> Iterator[Site | None]:
                 yield value
 
 
-def _has_every_app(inspection: Inspection) -> bool:
-    """Tell whether each app that the settings list can be read, with its templates and tags."""
+def _is_whole_site(inspection: Inspection) -> bool:
+    """Tell whether the settings list the apps, and each can be read. Any may bring a name."""
     model = inspection.model
     texts = (model.texts.sources[p].content for p in model.texts.sources_holding("INSTALLED_APPS"))
     listed = " ".join(found for each in texts for found in _INSTALLED_APPS.findall(each))
     folders = {part for path in model.texts.sources for part in path.split("/")}
     tops = set(re.findall(r"""['"](\w+)[\w.]*['"]""", listed)) - folders
-    return all(map(model.resolver.library_files, tops))
+    return bool(listed) and all(map(model.resolver.library_files, tops))

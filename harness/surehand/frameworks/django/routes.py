@@ -27,16 +27,18 @@ _INCLUDES = re.compile(r"""include\(\s*\(?\s*['"]([\w.]+)['"]""")
 
 
 class Routes:
-    def __init__(self, inspection: Inspection) -> None:
+    def __init__(self, inspection: Inspection, *, is_sure: bool) -> None:
+        """`is_sure` says that every app of the site is there to be read."""
         self._inspection, self._model = inspection, inspection.model
-        self._texts = inspection.texts
+        self._texts, self._is_sure = inspection.texts, is_sure
 
     def unknown(self) -> Iterator[Finding]:
         """Yield each `reverse` and `{% url %}` with a name that no route has."""
         for name, where in self._asked():
             if self._declared and (problem := self._problem(name)):
                 known = (":".join(filter(None, e)) for e in self._by_namespace)
-                is_sure = not self._included_libraries or name in self._namespaces_of
+                is_own = name.rpartition(":")[2] in self._namespaces_of  # in another namespace
+                is_sure = is_own or (self._is_sure and not self._included_libraries)
                 yield self._inspection.finding(
                     where, "undefined-route", problem, known, is_sure=is_sure
                 )
@@ -93,7 +95,7 @@ class Routes:
         *outer, last = name.split(":")
         namespace, homes = "".join(outer[-1:]), self._namespaces_of.get(last, set())
         if namespace and namespace not in self._own_namespaces:
-            is_known = namespace == "admin" or self._is_spelt(namespace, "namespace|app_name|name")
+            is_known = namespace == "admin" or self._is_spelt(namespace, r"\w*name(?:space)?")
             return "" if is_known else f"There is no namespace `{namespace}`."
         if namespace in homes or None in homes or self._may_be_made(last):
             return ""

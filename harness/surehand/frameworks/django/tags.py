@@ -15,10 +15,11 @@ from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Occurrence, Symbol
 from surehand.semantic.values import Function
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import Tag
 
 REGISTERS = ("filter", "simple_tag", "simple_block_tag", "inclusion_tag", "tag")
+_READS_REGISTER = re.compile(r"\.(?:tags|filters)\b|find_filter|[tT]emplate|\{[%{]")
 
 
 def read(index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
@@ -42,13 +43,20 @@ def is_passed_by_name(parameter: str, registration: Site) -> bool:
     return parameter in signs and signs[parameter] in registration.surroundings.source
 
 
-def variables(selection: Selection) -> Iterator[Occurrence]:
-    """Yield the template variables that share a name with a function that only Django gets."""
-    is_function = selection.functions and not selection.owners
-    if is_function and {each.library.package for each in exposures(selection)} == {"django"}:
-        for each in selection.others:
-            if each.tag and not each.tag.is_quoted and not _names_function(each.tag):
-                yield each
+def namesakes(selection: Selection) -> Iterator[Occurrence]:
+    """Yield what shares a name with a function that only Django gets, and cannot mean it.
+
+    A template's variable never does. Nor does a string in code, if the function is only a tag.
+    """
+    met = exposures(selection) if selection.functions and not selection.owners else []
+    if {each.library.package for each in met} != {"django"}:
+        return
+    is_tag = all(last_name(each.site.node) in REGISTERS for each in met)
+    for each in selection.others:
+        if each.tag:
+            yield from [each] * (not each.tag.is_quoted and not _names_function(each.tag))
+        elif is_tag and each.site and string_value(each.site.node) == selection.word:
+            yield from [each] * (not _READS_REGISTER.search(each.site.surroundings.source))
 
 
 def _names_function(tag: Tag) -> bool:

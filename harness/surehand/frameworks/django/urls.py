@@ -28,12 +28,13 @@ from surehand.semantic.references.keywords import methods
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Doubt
+from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import dotted, last_name, string_value
 
 ROUTES = ("path", "re_path", "url")
 REVERSERS = ("reverse", "reverse_lazy", "redirect", "resolve_url")
+_LOG_IN = ("login", "alogin", "authenticate")
 _PLACEHOLDER = r"<(?:\w+:)?(\w+)>"  # which also matches `(?P<name>`
 _HANDLERS = ("setup", "dispatch", "get", "post", "put", "patch", "delete", "head", "options")
 # By their base class, the further methods that get a route's arguments.
@@ -91,6 +92,13 @@ def route_names(selection: Selection) -> set[str]:
     routes = (s.at(s.argument_of) for s in sites if s.argument_of)
     names = (text_of(argument(e, 3, "name")) for e in routes if last_name(e.node) in ROUTES)
     return set(filter(None, names))
+
+
+def other_keywords(selection: Selection) -> Iterator[Occurrence]:
+    """Yield the credentials of a user who logs in, which no route gets."""
+    for each in selection.others if selection.takers and route_names(selection) else ():
+        if each.site and each.role == "keyword" and last_name(each.site.node) in _LOG_IN:
+            yield each
 
 
 def doubts(selection: Selection) -> Iterator[Doubt]:

@@ -148,7 +148,9 @@ class Flask(Framework):
         is_view = selection.functions and not selection.owners and not selection.takers
         if not is_view or {(e.library.package, e.reach) for e in met} != {("flask", "strings")}:
             return
-        if any(map(is_passed_around, model.uses(word))):
+        uses = (e.site for e in selection.occurrences if e.site and not e.is_mention)
+        others = (e.site for e in selection.others if e.site and e.is_open)
+        if any(map(is_passed_around, (*uses, *others))):
             return
         routes = routes_named(model.inference, word)
         is_prefixed = all(blueprint_of(model.inference, each) for each in routes) and not any(

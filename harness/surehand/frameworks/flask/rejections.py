@@ -81,9 +81,8 @@ def _problem(inspection: Inspection, endpoint: str) -> str:
 
 def _may_be_made(inspection: Inspection, name: str) -> bool:
     """A class, a string or a decorator that is not followed may make an endpoint of this name."""
-    made = (
-        rf"""(?i:class {name}\b)|(?:as_view\(|endpoint\(|endpoint=|, )\s*['"][\w.]*\b{name}['"]"""
-    )
+    before = r"""as_view\(|endpoint[(=]|['"]/[^'"]*['"],|add_url_rule\([^,]*,"""
+    made = rf"""(?i:class {name}\b)|(?:{before})\s*['"][\w.]*\b{name}['"]"""
     if inspection.is_written("", made):
         return True
     functions = [

@@ -32,7 +32,7 @@ def require_free(selection: Selection, new: str) -> None:
         raise Refusal(f"`{word}` at {here} is a special name: Python looks for it as it is.")
     for symbol in selection.symbols:
         if selection.index.is_theirs(symbol):
-            raise Refusal(f"`{word}` at {here} {_outside(selection, symbol)}, so it must stay.")
+            raise Refusal(f"`{word}` at {_outside(selection, symbol)}, so it must stay.")
     if not any(each.defines for each in selection.occurrences):
         raise Refusal(f"No definition of `{word}` at {here} is found in the project.")
     _require_in_scope(selection)
@@ -58,17 +58,24 @@ def _is_version(selection: Selection) -> bool:
 
 
 def _outside(selection: Selection, symbol: Symbol) -> str:
+    """Return the place that ties the name to a library's, and how."""
+    here = _place(selection, selection.definition)
     if symbol.module:
         source = f"`{symbol.label}` of {selection.model.resolver.name_of(symbol.module)}"
         is_override = any(each.defines for each in selection.occurrences) and not symbol.is_global
-        return f"{'overrides' if is_override else 'is'} {source}, which is outside the project"
+        how = "overrides" if is_override else "is"
+        kin = (c for each in selection.owners for c in selection.model.relatives(each)[1:])
+        shared = [e for e in selection.occurrences if symbol in e.symbols and e.symbols[1:]]
+        if shared and symbol.owner and symbol.owner not in kin:
+            here, how = _place(selection, shared[0]), "may also be"
+        return f"{here} {how} {source}, which is outside the project"
     kinds = {
         "module": "is the name of a module, and files are not renamed",
         "unseen": "comes from a package that is outside the project",
         "fixture": "asks for a fixture that is defined outside the project",
     }
     kind, is_marked, _ = symbol.name.partition(" ")
-    return kinds[kind] if is_marked else "is a builtin, defined outside the project"
+    return f"{here} {kinds[kind] if is_marked else 'is a builtin, defined outside the project'}"
 
 
 def _require_in_scope(selection: Selection) -> None:

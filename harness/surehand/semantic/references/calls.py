@@ -16,6 +16,7 @@ from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
+from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
@@ -147,8 +148,11 @@ class Calls:
             return any(all(taker(each, name) for name in given) for each in selection.takers)
         family = [c for each in selection.owners for c in (each, *self._model.subclasses(each))]
         own = (c for each in family for c in self._model.ancestors(each) if not c.module.is_library)
-        fields = {name.removesuffix("_id") for name in given} - {"id", "pk"}
-        return any(methods(c, "__init__") for c in own) or any(fields <= names(c) for c in family)
+        makers = [each.node for cls in own for each in methods(cls, "__init__")]
+        is_model = all(self._model.inference.libraries.of_class(each) for each in family)
+        spelt = set(WORD.findall(" ".join(map(ast.unparse, makers))))
+        fields = {name.removesuffix("_id") for name in given - spelt} - {"id", "pk"}
+        return bool(makers and not is_model) or any(fields <= names(c) for c in family)
 
     def _callees(self, name: str) -> list[Site]:
         """Return the uses of a name that may have a `**`. `cls` means us only in our classes."""

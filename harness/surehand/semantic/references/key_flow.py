@@ -14,8 +14,10 @@ from surehand.semantic.references.exposure import (
     outermost,
     recipient,
 )
+from surehand.semantic.references.keywords import Reach
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
+from surehand.semantic.symbols import Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
 
@@ -33,10 +35,27 @@ def meets(selection: Selection, key: Site, packages: Collection[str]) -> bool:
     return any(each is None or each.package in packages for each in met)
 
 
+def is_taken_elsewhere(selection: Selection, key: Occurrence) -> bool:
+    """Return whether the key becomes another class's field, in each call that gets its mapping."""
+    if not key.site or key.is_open or not any(each.owner for each in key.symbols):
+        return False
+    calls = selection.index.keywords.of_call
+    return all(
+        calls(each.at(each.argument_of)).is_taken
+        if each.is_splat and each.argument_of
+        else isinstance(each.parent, ast.Return)
+        for each in _reach(selection, key.site).ends
+    )
+
+
 def _ends(selection: Selection, key: Site) -> list[Site]:
+    return [outermost(each) for each in _reach(selection, key).ends]
+
+
+def _reach(selection: Selection, key: Site) -> Reach:
     keywords = selection.index.keywords
     follow = keywords.of_dict if isinstance(key.parent, ast.Dict) else keywords.of_container
-    return [outermost(each) for each in follow(container_of(key)).ends]
+    return follow(container_of(key))
 
 
 def container_of(key: Site) -> Site:

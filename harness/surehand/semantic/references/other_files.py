@@ -102,6 +102,8 @@ class OtherFiles:
                 bool(selection.owners and is_argument)
                 or (bool(selection.globals) and (bool(self._exposures) or self._is_setting))
             )
+        elif re.search(r"\bmacro\s+\Z", tag.before):
+            is_named = False
         elif selection.globals:
             is_met = self._exposures or self._is_listed_with_module
             is_named = bool(selection.functions and is_met) or self._is_setting

@@ -73,7 +73,28 @@ class Receivers:
         else:
             found = self._weigh(site, receiver, rivals)
         is_ours = self._jedi.is_ours(occurrence) if isinstance(found, str) and receiver else None
+        if is_ours is None and isinstance(found, str) and receiver and not is_unseen:
+            is_ours = self._by_noun(receiver, rivals)
         return found if is_ours is None else is_ours
+
+    def _by_noun(self, receiver: Site, rivals: list[Class | None]) -> bool | None:
+        """Take `book` for the model `Book`, unless the other side has a `BookForm` or its like."""
+        noun = last_name(receiver.node).replace("_", "")
+        if not noun.islower() or None in rivals:
+            return None
+        mine, theirs = (
+            [each for each in self._with_subclasses(side) if noun in each.name.lower()]
+            for side in (self._selection.owners, rivals)
+        )
+        is_named = any(e.name.lower() == noun and self._is_model(e) for e in (*mine, *theirs))
+        return bool(mine) if is_named and bool(mine) != bool(theirs) else None
+
+    def _with_subclasses(self, classes: Iterable[Class | None]) -> list[Class]:
+        return [k for cls in filter(None, classes) for k in (cls, *self._model.subclasses(cls))]
+
+    def _is_model(self, cls: Class) -> bool:
+        added, _ = self._model.inference.libraries.added_to(self._model.inference, cls)
+        return bool(added and added.is_record)
 
     @staticmethod
     def _is_global(occurrence: Occurrence) -> bool:
@@ -90,9 +111,7 @@ class Receivers:
             return True
 
         def fits(classes: Iterable[Class | None]) -> bool:
-            family = (
-                k for cls in filter(None, classes) for k in (cls, *self._model.subclasses(cls))
-            )
+            family = self._with_subclasses(classes)
             endings = {name[each.end() :].replace("_", "") for each in re.finditer("^|_", name)}
             return any(
                 each.name.lower() in endings for each in family if not each.module.is_library
@@ -233,12 +252,9 @@ class Receivers:
     @cached_property
     def _rival_models(self) -> list[Class | None]:
         """A query names the members of a model, and not those of a form or a test."""
-        inference = self._model.inference
 
         def is_model(cls: Class | None) -> bool:
-            family = (cls, *self._model.subclasses(cls)) if cls else ()
-            added = (inference.libraries.added_to(inference, each)[0] for each in family)
-            return any(each and each.is_record for each in added)
+            return any(map(self._is_model, self._with_subclasses([cls])))
 
         is_ours = any(map(is_model, self._selection.owners))
         return [each for each in self._own_rivals if not is_ours or is_model(each)]
@@ -278,6 +294,8 @@ class Receivers:
             return (
                 any(self._accepts(each, call) for each in methods) if call else not _is_data(site)
             )
+        if call and self._is_model(cls) and all(_makes_column(b.value) for b in found.bindings):
+            return False
         is_property = any(makes_property(decorator_names(b.node)) for b in found.bindings)
         if call and (is_property or any(each.annotation for each in found.bindings)):
             values = inference.attribute(Instance(cls), found.name)
@@ -332,6 +350,12 @@ class Receivers:
         if names <= known or "__getattr__" in known or not hierarchy.mro(cls).complete:
             return True
         return any(names <= hierarchy.member_names(each) for each in self._model.subclasses(cls))
+
+
+def _makes_column(value: ast.expr | None) -> bool:
+    """A column's value cannot be called. A relation's manager can."""
+    name = last_name(value) if isinstance(value, ast.Call) else ""
+    return name.endswith(("Field", "Column", "_column")) and "Many" not in name
 
 
 def _kept_as(key: Site) -> str | None:

@@ -11,8 +11,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
-from surehand.semantic.references.key_flow import is_only_shown, library_callers, meets
+from surehand.semantic.references.key_flow import (
+    is_only_shown,
+    is_taken_elsewhere,
+    library_callers,
+    meets,
+)
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import MAKE_BAGS
 from surehand.semantic.references.read_strings import call_around
@@ -101,7 +107,7 @@ class Strings:
         text, word = _text_of(site.node), self._word
         if not text or is_translated(site) or last_name(site.argument_of) in _SHOW_TEXT:
             return False
-        if _FILE.fullmatch(text) or self._is_module_path(site):
+        if _FILE.fullmatch(text) or self._is_module_path(site) or _is_in_file_path(site):
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
             return True
@@ -132,6 +138,8 @@ class Strings:
             return True
         if occurrence.role == "key":
             if _is_own_rest(occurrence) and self._gets_only_keywords(site):
+                return False
+            if selection.owners and is_taken_elsewhere(selection, occurrence):
                 return False
             is_data = selection.owners and (selection.has_fields or not selection.functions)
             if self._is_open:
@@ -256,6 +264,13 @@ class Strings:
 
 def is_translated(string: Site) -> bool:
     return re.fullmatch(r"_l?|\w*gettext\w*", last_name(string.argument_of)) is not None
+
+
+def _is_in_file_path(string: Site) -> bool:
+    """As in `os.path.join(root, "photos")` and `root / "photos"`."""
+    call, parent = string.argument_of, string.parent
+    is_joined = call and imported_name(string.at(call)) in ("os.path.join", "pathlib.Path")
+    return bool(is_joined) or (isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div))
 
 
 def _text_of(string: ast.AST) -> str:
