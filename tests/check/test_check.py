@@ -37,6 +37,10 @@ BROKEN = {
     "a renamed function": (
         {"temps.py": TEMPS, "main.py": MAIN}, RENAMED,
         "main.py:1", "Change `to_f` to `fahrenheit`."),
+    "a function that a plug-in has too, and is probed for": (
+        {"temps.py": TEMPS, "plugin.py": TEMPS,
+         "main.py": "import plugin, temps\nhasattr(plugin, 'to_f')\ntemps.to_f(1)\n"}, RENAMED,
+        "main.py:3", "Change `to_f` to `fahrenheit`."),
     "a user in a notebook": (
         {"temps.py": TEMPS, "a.ipynb": notebook(MAIN)}, RENAMED,
         "a.ipynb:2", "Change `to_f` to `fahrenheit`."),

@@ -68,7 +68,8 @@ class Loading:
 
     def _has(self, path: str, name: str) -> bool:
         defined = rf"(?:def|class) {name}\b|import .*\b{name}\b|\b{name} ="
-        pattern = rf"""{defined}|['"]{name}['"]|register.*\({name}\)|{_COMPUTES_NAMES}"""
+        quoted = rf"""(?<!\w\[)['"]{name}['"](?!\s*:)"""  # but not as a key of a context
+        pattern = rf"""{defined}|{quoted}|register.*\({name}\)|{_COMPUTES_NAMES}"""
         return re.search(pattern, self._texts.of(path).content) is not None
 
     def _is_configured(self, name: str) -> bool:

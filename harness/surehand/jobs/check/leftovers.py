@@ -17,6 +17,7 @@ from surehand.gate.interface import Definition, FileInterface
 from surehand.jobs.check.arguments import method_signature, misfit, parameter_names
 from surehand.jobs.check.hooks import lost_to_library
 from surehand.jobs.check.open_modules import unbound_names
+from surehand.jobs.check.strings import may_have_global
 from surehand.jobs.check.successors import replacements, successor
 from surehand.semantic.model import SemanticModel, defines
 from surehand.semantic.references.library_text import LibraryText
@@ -70,15 +71,17 @@ class Leftovers:
             return False
         if not self._new.texts.holding(gone.name):
             return False
-        if not gone.owner:  # the analyzer follows a global through Python code
-            return not self._is_defined(gone.name, member=False)
+        if not gone.owner:
+            # The analyzer follows a global, but lets `module.name` pass if any code probes for it.
+            is_asked_for = _is_accessed(self._new, gone.name, ast.Load)
+            return is_asked_for or not self._is_defined(gone.name, member=False)
         owner = _class_in(file.new.get(outer))
         return owner is not None and not self._new.inference.hierarchy.member(owner, gone.name)
 
     def _uses_of(self, file: FileInterface, name: str) -> Iterator[Finding]:
         gone, new = file.old[name], successor(file, name)
         word, owner = gone.name, _class_in(file.new.get(name.rpartition(".")[0]))
-        is_elsewhere = owner and self._is_defined(word, member=True)
+        is_elsewhere = self._is_defined(word, member=bool(owner))
         # A base that cannot be read may supply the member, unless that was plainly renamed.
         is_replaced = bool(replacements(file, name))
         is_sure = is_replaced or not (owner and self._may_have(owner, word))
@@ -92,9 +95,7 @@ class Leftovers:
                     yield replace(finding, message=f"This overrode `{name}`, now `{new}`.")
             elif _ASKS_FIRST.search(finding.source_line):
                 continue
-            elif is_sure and self._is_broken(
-                reference, place, word, bool(is_elsewhere), is_replaced
-            ):
+            elif is_sure and self._is_broken(reference, place, word, is_elsewhere, is_replaced):
                 problem = f"This uses `{name}`, which {file.change.path} no longer has."
                 yield replace(finding, message=problem)
             elif not (is_elsewhere and self._is_defined_at(*place, word)):
@@ -204,12 +205,15 @@ class Leftovers:
         return use is not None and index.is_defined(use)
 
     def _lacks(self, path: str, offset: int, word: str, is_renamed: bool) -> bool:
-        """Whether the attribute at this place is asked of classes known to lack it.
+        """Whether the attribute at this place is asked of classes or modules known to lack it.
 
         A base that cannot be read does not make up for a member that was plainly renamed.
         """
         use = self._index_of(word).places.get((path, offset))
-        classes = [each.owner for each in use.symbols if each.owner] if use else []
+        symbols = use.symbols if use else ()
+        if modules := [each.module for each in symbols if each.module and each.is_global]:
+            return not any(may_have_global(self._new, each.path, word) for each in modules)
+        classes = [each.owner for each in symbols if each.owner]
         has = self._new.inference.hierarchy.member if is_renamed else self._may_have
         family = (each for cls in classes for each in (cls, *self._new.subclasses(cls)))
         is_lost = bool(classes) and not self._is_defined_at(path, offset, word)

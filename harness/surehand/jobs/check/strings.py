@@ -32,7 +32,7 @@ def stale_strings(audit: Audit) -> Iterator[Finding]:
                     )
                 continue
             for name in file.removed:
-                if "." not in name and not _is_global(after, file.change.path, name):
+                if "." not in name and not may_have_global(after, file.change.path, name):
                     pattern = rf"{re.escape(module)}[.:]{re.escape(name)}(?:\.\w+)*"
                     yield from _naming(audit, name, pattern, f"`{module}` no longer has `{name}`.")
         elif file.change.removed_path and "/templates/" in f"/{old_path}":
@@ -73,7 +73,7 @@ def _is_module(model: SemanticModel, name: str) -> bool:
     return any(stem.endswith(ending) or f"{ending}/" in stem for stem in stems)
 
 
-def _is_global(model: SemanticModel, path: str, name: str) -> bool:
+def may_have_global(model: SemanticModel, path: str, name: str) -> bool:
     namespaces = model.inference.namespaces
     return any(
         namespaces.global_name(module, name)
