@@ -19,7 +19,7 @@ from surehand.gate.imports import Imports
 from surehand.gate.interface import Interface, compare_interfaces
 from surehand.gate.matching import Matcher
 from surehand.gate.stars import captures
-from surehand.gate.startup import early_models
+from surehand.gate.startup import early_imports
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.scopes import Block
 from surehand.syntax.words import WORD
@@ -188,7 +188,7 @@ class Audit:
     @cached_property
     def cycles(self) -> list[Finding]:
         paths = self.changed if self.interface.touches_imports else []
-        faults = new_cycles(self._imports, paths), early_models(self._imports, self.changes)
+        faults = new_cycles(self._imports, paths), early_imports(self._imports, self.changes)
         return list(islice(chain(*faults), 1))
 
     @cached_property

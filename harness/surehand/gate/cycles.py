@@ -29,6 +29,8 @@ _STATEMENT = re.compile(
     r"(?P<names>\((?:#[^\r\n]*|[^)#])*|(?:\\\r?\n|[^\r\n#;])*)"
 )
 _ALIAS = re.compile(r"#[^\r\n]*|([\w.*]+)(?:\s+as\s+(\w+))?")
+_DEFINITIONS = re.compile(r"(?m)^(?:async def|def|class) .*(?:\n(?:[\s)].*)?)*|#.*")
+_INCLUDE = re.compile(r"""\binclude\(\s*\(?\s*['"]([\w.]+)['"]""")
 
 
 class Import(NamedTuple):
@@ -51,6 +53,12 @@ def top_level_imports(text: str) -> tuple[Import, ...]:
                 name = each[1] if source else None
                 found.append(Import(source or each[1], name, each[2], at + each.start()))
     return tuple(found)
+
+
+def _included(text: str) -> Iterator[Import]:
+    """Django's `include("shop.urls")` imports the module there and then, but needs no name yet."""
+    top = _DEFINITIONS.sub(lambda m: " " * len(m[0]), text) if "urlpatterns" in text else ""
+    return (Import(each[1], "*", None, each.start()) for each in _INCLUDE.finditer(top))
 
 
 def new_cycles(imports: Imports, changed: Iterable[str]) -> Iterator[Finding]:
@@ -136,7 +144,7 @@ class Importer:
         module = self._inference.resolver.module(path)
         stem = target.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
         needs: Iterable[tuple[str, int]]
-        if step.name is None or (step.name == stem and self._locate(path, step.source) != target):
+        if step.name is None or (step.name == stem and self.locate(path, step.source) != target):
             needs = _attributes_read(module, step.alias or step.name or step.source)
         else:
             needs = [(step.name, step.offset)]
@@ -154,7 +162,7 @@ class Importer:
         module, namespaces = self._inference.resolver.module(path), self._inference.namespaces
         if name == "*" or module.writes_globals or not namespaces.global_name(module, name):
             return False
-        if module.is_package and self._locate(path, f".{name}"):  # Python imports the submodule
+        if module.is_package and self.locate(path, f".{name}"):  # Python imports the submodule
             return False
         line = module.document.position(self._running[path])[0]
         earlier = {
@@ -180,23 +188,25 @@ class Importer:
         """Each of its imports, with the project's modules that the import runs, in order."""
         if path not in self._steps:
             try:
-                imports = top_level_imports(self._snapshot.read(path).text)
+                text = self._snapshot.read(path).text
             except Unreadable:
-                imports = ()
+                text = ""
+            imports = sorted((*top_level_imports(text), *_included(text)), key=lambda e: e.offset)
             self._steps[path] = [(each, self._targets(path, each)) for each in imports]
         return self._steps[path]
 
     def _targets(self, path: str, step: Import) -> list[str]:
         dot = "" if step.source.endswith(".") else "."
-        target = self._locate(path, step.source)
+        target = self.locate(path, step.source)
         if step.name and (target is None or target.endswith("__init__.py")):
-            target = self._locate(path, f"{step.source}{dot}{step.name}") or target
+            target = self.locate(path, f"{step.source}{dot}{step.name}") or target
         if target is None:
             return []
         own = self._packages_of(path)
         return [*(each for each in self._packages_of(target) if each not in own), target]
 
-    def _locate(self, importer: str, name: str) -> str | None:
+    def locate(self, importer: str, name: str) -> str | None:
+        """Return the project's file for a module's name."""
         rest = name.lstrip(".")
         folder = posixpath.dirname(importer)
         if dots := len(name) - len(rest):

@@ -17,12 +17,12 @@ from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import walk
 from surehand.semantic.namespaces import BUILTINS
-from surehand.semantic.references.conventions import is_listed
+from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.references.introspection import Introspection
 from surehand.semantic.references.name_flow import follow
 from surehand.semantic.symbols import Doubt
 from surehand.syntax.nodes import last_name
-from surehand.workspace.layout import is_package, is_test_file
+from surehand.workspace.layout import configures_app, is_package, is_test_file
 
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
@@ -46,6 +46,7 @@ def require_movable(move: Move) -> None:
         move.draft.doubt_at(source, move.statements[0], reason)
     require_same_fixtures(move.draft, source, move.statements, move.to)
     _require_tests_found(move)
+    _require_unread_there(move)
     _require_same_stars(move)
     require_same_order(move)
     is_near = posixpath.dirname(source.path) == posixpath.dirname(move.to)
@@ -103,6 +104,21 @@ def _require_tests_found(move: Move) -> None:
         has_tests = re.search(r"(?m)^\s*(?:async )?def test", source.text(each))
         if has_tests and not Need(source, move.rest, getattr(each, "name", "")):
             move.draft.doubt_at(source, each, reason)
+
+
+def _require_unread_there(move: Move) -> None:
+    """A framework may read a name in the destination, and so act on one that arrives there."""
+    source, there = move.source, move.destination
+    for name in (each for each in move.names if not each.isupper() and each not in there.globals):
+        is_config = isinstance(source.globals[name][0], ast.ClassDef)
+        if is_config and configures_app(source.text(source.globals[name][0])):
+            is_read = move.to.endswith("/apps.py") and configures_app(there.document.text)
+        else:
+            is_own = any(is_conventional(move.to, e) and e[:2] != "__" for e in there.globals)
+            is_read = is_own and not is_config and is_conventional(move.to, name)
+        if is_read and not move.to.endswith(("conftest.py", "conf.py")):
+            reason = f"A framework reads {move.to} by its names, and would find `{name}` there."
+            move.draft.doubt_at(source, source.globals[name][0], reason)
 
 
 def _require_same_stars(move: Move) -> None:

@@ -16,7 +16,8 @@ from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source, walk
 from surehand.semantic.values import Function
-from surehand.syntax.nodes import dotted, last_name
+from surehand.syntax.nodes import dotted, last_name, string_value, strings_in
+from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
 if TYPE_CHECKING:
@@ -42,9 +43,18 @@ def require_same_order(move: Move) -> None:
 def _require_set_up_before_code(move: Move) -> None:
     """A call such as `load_dotenv()` may prepare for the code that runs below it on import."""
     source, eager = move.source, _run_on_import(move)
-    for each in _set_ups(source, move.rest):
+    for each in (*_set_ups(source, move.rest), *_named_by_moved(move)):
         if any(node.lineno > each.lineno for node in eager):
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
+
+
+def _named_by_moved(move: Move) -> Iterator[ast.stmt]:
+    """Yield each `register_converter(Year, "year")` whose name a string of the moved code has."""
+    spelt = {w for s in move.statements for e in strings_in(s) for w in WORD.findall(str(e.value))}
+    for each in move.rest:
+        match each:
+            case ast.Expr(ast.Call(ast.Name(name), given)) if name.startswith("register"):
+                yield from [each] * (not spelt.isdisjoint(map(string_value, given)))
 
 
 def _require_set_up_before_imports(move: Move) -> None:
