@@ -16,7 +16,7 @@ RUNS = [(name, "\n") for name in CASES] + [(n, "\r\n") for n in CASES if "has" i
 def test_case(project, name, newline):
     case = CASES[name]
     project.write({p: text.replace("\n", newline).encode() for p, text in case["files"].items()})
-    before = printed(project)
+    before = None if "stops" in case else printed(project)
 
     outcome = run(project, case["run"])
 

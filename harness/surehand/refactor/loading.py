@@ -15,6 +15,7 @@ from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source
 from surehand.semantic.summary import FileSummary
 from surehand.semantic.symbols import Doubt
+from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.layout import is_test_file
@@ -92,9 +93,19 @@ def _doubt_effect(draft: Draft, path: str, reason: str, *, registers: bool) -> N
     source, now = Source(draft.snapshot.read(path)), draft.document(path).text
     for statement in source.tree.body:
         if source.document.line(statement.lineno) in now and path not in draft.deleted:
-            if acts(source, statement) or (registers and is_registered(draft, source, statement)):
+            parts = (statement, *getattr(statement, "targets", ()))
+            is_noted = registers and any(is_registered(draft, source, each) for each in parts)
+            if acts(source, statement) or is_noted or _imports_more(draft, source, statement):
                 draft.doubt_at(source, statement, reason)
                 return
+
+
+def _imports_more(draft: Draft, source: Source, statement: ast.stmt) -> bool:
+    """As `application = create_app()` does, if that function imports the rest of the program."""
+    call = statement.value if isinstance(statement, ast.Assign) else None
+    callees = draft.type_of(source, call.func) if isinstance(call, ast.Call) else ()
+    own = (each for each in callees if isinstance(each, Function) and not each.module.is_library)
+    return any(isinstance(n, ast.Import | ast.ImportFrom) for e in own for n in ast.walk(e.node))
 
 
 def acts(source: Source, statement: ast.stmt) -> bool:

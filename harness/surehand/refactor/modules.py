@@ -24,6 +24,7 @@ from surehand.refactor.mentions import (
 )
 from surehand.refactor.place import doubt_listings, require_free_of_place
 from surehand.refactor.roots import require_reachable
+from surehand.semantic.references.conventions import is_served
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_package, is_test_file, module_name
@@ -163,6 +164,8 @@ def delete_module(draft: Draft, path: str) -> Plan:
         if mention.kind != "prose" and mention.document.path not in files:
             draft.doubt(mention.document.path, mention.start, mention.end, f"This names {path}.")
     doubt_loaders(draft, name)
+    for each in (each for each in files if is_served(each, "application")):
+        draft.doubt(each, 0, 0, "A web server may start the application from this module.")
     draft.deleted.update(files)
     check = Check("nothing uses it", True, "no import, string or setting in this project")
     return draft.plan(f"Delete {path}.", check, moves_tests=any(map(is_test_file, files)))

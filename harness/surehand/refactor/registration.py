@@ -64,6 +64,9 @@ def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool 
     for each in opaque_decorators(draft, source, node) if isinstance(node, DefinitionNode) else ():
         if not all(map(_only_wraps, draft.type_of(source, getattr(each, "func", each)) or [None])):
             return True
+    if isinstance(node, ast.Name):  # A table joins its metadata, where strings find it.
+        made = getattr(source.parent(node), "value", None)
+        return last_name(made) in ("Table", "Index") and "Column" in source.document.text
     if not isinstance(node, ast.ClassDef) or not (node.bases or node.keywords):
         return False
     model = draft.model
@@ -75,7 +78,9 @@ def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool 
         unseen = (last_name(b.node) for b in model.bases(base) if None in model.type_of(b))
         if any(each.endswith("Base") or each in ("Model", "SQLModel") for each in unseen):
             return True
-        if to_call and base.module.is_library and base.name != "Model":
+        if base.module.is_library and base.name == "Model":
+            return True
+        if to_call and base.module.is_library:
             continue
         if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
             metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}

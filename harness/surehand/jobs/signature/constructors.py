@@ -67,6 +67,8 @@ def constructor_uses(
                 elif breaks and not any(values) and last_name(use.node) != "__init__":
                     draft.doubt_at(use.source, use.node, f"This may make a `{name}`.")
     if breaks:
+        for use in filter(_is_injected, uses):
+            draft.doubt_at(use.source, use.node, f"`Depends()` makes a `{name}` from the request.")
         _doubt_shared_code(draft, owner, family, heirs)
         is_dataclass = "dataclass" in decorator_names(source.parent(node))
         for each in model.uses("replace") if is_dataclass else ():
@@ -76,6 +78,13 @@ def constructor_uses(
         if is_error and not re.search(r"\.__init__\(|self\.args\b", source.text(node)):
             draft.doubt_at(source, node, "An exception keeps its arguments, in order, as `args`.")
     return uses, rest
+
+
+def _is_injected(use: Use) -> bool:
+    """With no argument, FastAPI's `Depends()` calls the class that the parameter is hinted as."""
+    around = (parent for _, parent in use.source.ancestry(use.node))
+    holder = next((e for e in around if isinstance(e, ast.arguments | ast.stmt)), None)
+    return not use.call and holder is not None and "Depends()" in ast.unparse(holder)
 
 
 def _doubt_shared_code(draft: Draft, owner: Class, family: list[Class], heirs: list[Class]) -> None:
