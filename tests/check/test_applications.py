@@ -162,6 +162,22 @@ BROKEN = {
         SITE, (VIEWS, "get_queryset", "get_rows"), f"{VIEWS}:9 left-behind"),
     "the list of routes": (
         SITE, ("website/urls.py", "urlpatterns", "patterns"), "website/urls.py:2 left-behind"),
+    "a middleware that is not there": (
+        SITE, (SETTINGS, "PAGE = 10", "MIDDLEWARE = ['shop.views.Timer']"),
+        f"{SETTINGS}:4 undefined-import"),
+    "routes that are not there": (
+        SITE, ("website/urls.py", "shop.urls", "shop.routes"), "website/urls.py:2 undefined-import"),
+    "a relation to no model": (
+        SITE, (MODELS, "class Box:", "class Box:\n    to = models.ForeignKey('shop.Crate', None)"),
+        f"{MODELS}:7 undefined-name"),
+    "an invented method": (SITE, (VIEWS, "objects.all", "objects.everything_ever"),
+                           f"{VIEWS}:9 undefined-attribute"),
+    "an invented keyword": (SITE, (VIEWS, "args=", "arguments="), f"{VIEWS}:7 undefined-keyword"),
+    "a keyword that a base's constructor would get": (
+        SITE, (MODELS, "null=True", "required=False"), f"{MODELS}:4 undefined-keyword"),
+    "an invented module": (SITE, (VIEWS, "django.urls", "django.core.urlresolvers"),
+                           f"{VIEWS}:2 undefined-import"),
+    "a renamed blueprint": (FLASK, ("app.py", '("shop"', '("store"'), "app.py:7 undefined-route"),
     "a renamed view": (FLASK, ("app.py", "def home", "def start"),
                        "templates/page.html:1 undefined-route"),
     "a forgotten blueprint": (FLASK, ("app.py", "shop.detail", "detail"),
@@ -212,6 +228,15 @@ SOUND = {
     "a proxy": (
         SITE, (MODELS, "class Box:", "class Old(Book):\n    class Meta: proxy = True\nclass Box:")),
     "a setting of the project's that nothing reads": (SITE, (SETTINGS, "PAGE", "SIZE")),
+    "a host that looks like a module": (
+        SITE, (SETTINGS, "PAGE = 10", "ALLOWED_HOSTS = ['shop.example.org']")),
+    "keywords that a library takes as they come": (
+        SITE, (VIEWS, "def link", "from django.db.models import Q\nQ(title__in=[])\ndef link")),
+    "an attribute that other code sets": (
+        SITE, (VIEWS, "def link", "def a(request): request.basket = 1\n"
+                                  "def b(request): return request.basket\ndef link")),
+    "a module of another version": (
+        SITE, (VIEWS, "def link", "try: import django.six\nexcept ImportError: 0\ndef link")),
     "an endpoint that keeps its name": (
         FLASK, ("app.py", '"/")\ndef home', '"/", endpoint="home")\ndef start')),
     "an endpoint of a library's": (FLASK, ("app.py", "shop.detail", "security.login")),

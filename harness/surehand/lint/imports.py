@@ -66,14 +66,7 @@ def _check_module(
     inference: Inference, module: Module, binding: Binding, path: str
 ) -> Suspect | None:
     """Find the first part of a dotted name that is missing, unless it may just not be installed."""
-    resolver, known = inference.resolver, "." * (len(path) - len(path.lstrip(".")))
-    parent = resolver.find(known, module) if known else None
-    word = ""
-    for word in path.lstrip(".").split("."):
-        known += word
-        if not (found := resolver.find(known, module)):
-            break
-        parent, known = found, f"{known}."
+    resolver, (parent, word, known) = inference.resolver, missing_part(inference, module, path)
     if parent:
         suggestions = suggest(word, sorted(resolver.submodule_names(parent)))
         is_tricky = parent.writes_globals or re.search(
@@ -99,6 +92,18 @@ def _check_module(
     spans = in_code(block, word, max(start, 0), end)
     problem = f"There is no module `{known}`."
     return Suspect(CODE, word, spans[0], problem, suggestions) if spans else None
+
+
+def missing_part(inference: Inference, module: Module, path: str) -> tuple[Module | None, str, str]:
+    """Return the last package of a dotted name that exists, the next part, and the name so far."""
+    resolver, known = inference.resolver, "." * (len(path) - len(path.lstrip(".")))
+    parent = resolver.find(known, module) if known else None
+    for word in path.lstrip(".").split("."):
+        known += word
+        if not (found := resolver.find(known, module)):
+            return parent, word, known
+        parent, known = found, f"{known}."
+    return None, "", path
 
 
 def _is_ignored_by_git(inference: Inference, name: str) -> bool:

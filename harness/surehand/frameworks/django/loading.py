@@ -64,7 +64,8 @@ class Loading:
         ]
         message = f"No library that this template loads has `{name}`."
         message += f" It is in `{homes[0]}`." if homes else ""
-        return self._inspection.finding(where, "undefined-tag", message, is_sure=bool(homes))
+        is_sure = self._is_sure or bool(homes)
+        return self._inspection.finding(where, "undefined-tag", message, is_sure=is_sure)
 
     def _has(self, path: str, name: str) -> bool:
         defined = rf"(?:def|class) {name}\b|import .*\b{name}\b|\b{name} ="

@@ -95,7 +95,9 @@ class Routes:
         *outer, last = name.split(":")
         namespace, homes = "".join(outer[-1:]), self._namespaces_of.get(last, set())
         if namespace and namespace not in self._own_namespaces:
-            is_known = namespace == "admin" or self._is_spelt(namespace, r"\w*name(?:space)?")
+            is_known = namespace == "admin" or self._is_spelt(
+                namespace, r"\w*namespace|app_name|\w*Site\(name"
+            )
             return "" if is_known else f"There is no namespace `{namespace}`."
         if namespace in homes or None in homes or self._may_be_made(last):
             return ""

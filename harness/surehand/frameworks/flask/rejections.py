@@ -16,6 +16,7 @@ from surehand.frameworks.inspection import Inspection, Place
 from surehand.frameworks.pages import missing_templates, pages, unpaired_tags
 from surehand.frameworks.reading import argument, strings, text_of, words
 from surehand.semantic.libraries import imported_name
+from surehand.semantic.references.library_text import LibraryText
 from surehand.syntax.nodes import last_name
 from surehand.syntax.templates import live_tags
 from surehand.workspace.outcome import Finding
@@ -64,19 +65,31 @@ def _asked(inspection: Inspection) -> Iterator[tuple[str, Place]]:
 
 
 def _problem(inspection: Inspection, endpoint: str) -> str:
-    """Judge only an endpoint of the application itself, or of one of its own blueprints."""
+    """An endpoint with an unknown blueprint counts only if the project has a view of its name."""
     inference, (prefix, dot, name) = inspection.inference, endpoint.rpartition(".")
     blueprint = prefix.rpartition(".")[2]
     maker = rf"""Blueprint\(\s*['"]{blueprint}['"]""" if blueprint else r"\bFlask\("
-    if name == "static" or not inspection.is_written(blueprint or "Flask(", maker):
-        return ""
     homes = {blueprint_of(inference, each) for each in routes_called(inference, name)}
+    is_own = inspection.is_written(blueprint or "Flask(", maker)
+    is_lost = homes and blueprint and not inspection.is_written(blueprint, f"['\"]{blueprint}['\"]")
+    if name == "static" or not (is_own or (is_lost and not _has_extensions(inspection))):
+        return ""
     if (homes and dot and not prefix) or blueprint in homes or None in homes:
         return ""
     if _may_be_made(inspection, name):
         return ""
     spelt = " or ".join(f"`{each}.{name}`".replace("`.", "`") for each in sorted(map(str, homes)))
     return f"There is no endpoint `{endpoint}`" + (f", only {spelt}." if spelt else ".")
+
+
+def _has_extensions(inspection: Inspection) -> bool:
+    """Tell whether a library may bring blueprints of its own."""
+    libraries = LibraryText(inspection.model, "Blueprint")
+    packages = (each for each in inspection.model.imports.packages if each.startswith("flask_"))
+    return any(
+        not inspection.model.resolver.library_files(each) or any(libraries.matching(each, "Blue"))
+        for each in packages
+    )
 
 
 def _may_be_made(inspection: Inspection, name: str) -> bool:

@@ -10,6 +10,7 @@ from surehand.gate.audit import Audit
 from surehand.gate.matching import word_of
 from surehand.jobs.check.change import Change, change_of
 from surehand.jobs.check.git import versions_since
+from surehand.jobs.check.invented import invented_names
 from surehand.jobs.check.leftovers import Leftovers
 from surehand.jobs.check.patch import versions_in
 from surehand.jobs.check.remedies import with_fixes
@@ -67,6 +68,8 @@ def _static(audit: Audit, change: Change) -> Iterator[Check | Unchecked | Findin
         yield Unchecked("changed templates", reason)
     leftovers = Leftovers(audit)
     found = {(f.path, f.line, f.column): f for f in reversed(audit.all_findings())}
+    for each in () if audit.syntax_errors else invented_names(audit):
+        found.setdefault((each.path, each.line, each.column), each)
     lines = {place[:2] for place in found}
     stale = [*leftovers.findings(), *stale_strings(audit)]
     stale = [

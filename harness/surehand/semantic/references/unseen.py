@@ -62,14 +62,17 @@ def _settings_holding(selection: Selection) -> list[Module]:
     return [*filter(is_settings_module, homes), *named]
 
 
-def setting_reader(model: SemanticModel, homes: list[Module], word: str, pattern: str) -> str:
-    """Return a library that has the setting in this form. A string may be all that names one."""
-    if not word.isupper() or not homes:
-        return ""
-    quoted = (re.findall(r"""['"](\w+)[.'"]""", each.document.text) for each in homes)
+def libraries_of(model: SemanticModel, settings: list[Module]) -> list[str]:
+    """Return the project's libraries, and those that the settings name in strings."""
+    quoted = (re.findall(r"""['"](\w+)[.'"]""", each.document.text) for each in settings)
     names = {name for found in quoted for name in found} - model.own_packages
     installed = (name for name in names if model.resolver.library_files(name))
-    for package in sorted({*model.third_party_packages, *installed} - sys.stdlib_module_names):
+    return sorted({*model.third_party_packages, *installed} - sys.stdlib_module_names)
+
+
+def setting_reader(model: SemanticModel, homes: list[Module], word: str, pattern: str) -> str:
+    """Return a library that has the setting in the form of the pattern, or nothing."""
+    for package in libraries_of(model, homes) if word.isupper() and homes else ():
         prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
         if word.startswith(prefix) or any(LibraryText(model, word).matching(package, pattern)):
             return package
