@@ -166,7 +166,7 @@ BROKEN = {
         SITE, (SETTINGS, "PAGE = 10", "MIDDLEWARE = ['shop.views.Timer']"),
         f"{SETTINGS}:4 undefined-import"),
     "routes that are not there": (
-        SITE, ("website/urls.py", "shop.urls", "shop.routes"), "website/urls.py:2 undefined-import"),
+        SITE, ("website/urls.py", "shop.urls", "shop.api"), "website/urls.py:2 undefined-import"),
     "a relation to no model": (
         SITE, (MODELS, "class Box:", "class Box:\n    to = models.ForeignKey('shop.Crate', None)"),
         f"{MODELS}:7 undefined-name"),
@@ -268,3 +268,15 @@ def test_a_slip_has_its_fix(project):
     outcome = checked(project, SITE, (VIEWS, "shop:detail", "shop:detial"))
 
     assert [each.fix for each in outcome.findings] == ["Change `shop:detial` to `shop:detail`."]
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\r\n"), ("utf-8-sig", "\n")])
+def test_a_template_as_it_is_saved_gives_the_same_place(project, encoding, newline):
+    page = f"Café{newline}é {{% url 'shop:detail' 1 %}}{newline}".encode(encoding)
+    project.write({"shop/templates/menu.html": page})
+
+    outcome = checked(project, SITE, (URLS, '"detail"', '"book"'), (VIEWS, ":detail", ":book"))
+
+    assert [(each.place, each.column) for each in outcome.findings] == [
+        ("shop/templates/menu.html:2", 11)
+    ]

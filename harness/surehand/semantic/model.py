@@ -27,6 +27,7 @@ from surehand.workspace.snapshot import Unreadable
 
 if TYPE_CHECKING:
     from surehand.semantic.references.selection import Selection
+    from surehand.semantic.references.word_index import WordIndex
 
 
 class SemanticModel:
@@ -55,6 +56,12 @@ class SemanticModel:
         from surehand.semantic.references.target import select
 
         return select(self, target)
+
+    def word_index(self, word: str) -> WordIndex:
+        """Return every occurrence of a word in the project, whatever it means."""
+        from surehand.semantic.references.target import everywhere
+
+        return self.inference.once(("word index", word), lambda: everywhere(self, word))
 
     def references(self, selection: Selection) -> list[Reference]:
         """Return every use of the symbol, and every place that may be one."""

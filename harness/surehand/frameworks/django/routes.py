@@ -22,6 +22,7 @@ from surehand.syntax.templates import live_tags
 from surehand.workspace.outcome import Finding
 
 _MAKE_ROUTES = ("urlpatterns", "get_urls")
+_GIVE_NAMESPACE = r"\w*namespace|app_name|\w*Site\(name"
 _URL_TAG = re.compile(r"""\{%\s*url\s+(['"])([\w:.-]+)\1\s(?!.*\bas\s)""")  # with `as` none fails
 _INCLUDES = re.compile(r"""include\(\s*\(?\s*['"]([\w.]+)['"]""")
 
@@ -95,9 +96,7 @@ class Routes:
         *outer, last = name.split(":")
         namespace, homes = "".join(outer[-1:]), self._namespaces_of.get(last, set())
         if namespace and namespace not in self._own_namespaces:
-            is_known = namespace == "admin" or self._is_spelt(
-                namespace, r"\w*namespace|app_name|\w*Site\(name"
-            )
+            is_known = namespace == "admin" or self._is_spelt(namespace, _GIVE_NAMESPACE)
             return "" if is_known else f"There is no namespace `{namespace}`."
         if namespace in homes or None in homes or self._may_be_made(last):
             return ""

@@ -10,7 +10,6 @@ from surehand.gate.interface import Definition, FileInterface
 from surehand.jobs.check.successors import successor
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.conventions import is_conventional
-from surehand.semantic.references.unseen import is_settings_module, setting_reader
 from surehand.workspace.outcome import Finding
 
 
@@ -29,13 +28,15 @@ def lost_to_library(audit: Audit, file: FileInterface, name: str) -> Iterator[Fi
 
 def _reader(model: SemanticModel, definition: Definition) -> str | None:
     """Return what asks for the definition by its name, as the subject of a sentence."""
+    from surehand.semantic.references import unseen  # late: most checks need none of it
+
     module, word = definition.module, definition.name
     if owner := definition.owner:
         homes = (each.module for each in model.inference.hierarchy.members(owner, word))
         package = next((model.inference.libraries.package_of(e) for e in homes if e.is_library), "")
-    elif is_settings_module(module):
+    elif unseen.is_settings_module(module):
         as_read = rf"""(?m)settings\.{word}\b|^{word} = |['"]{word}['"]"""
-        package = setting_reader(model, [module], word, as_read)
+        package = unseen.setting_reader(model, [module], word, as_read)
     else:
         return "A framework or a tool" if is_conventional(module.path, word) else None
     return f"`{package}`" if package else None

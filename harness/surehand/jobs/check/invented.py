@@ -16,10 +16,8 @@ from surehand.lint.imports import missing_part
 from surehand.lint.members import absence_of, is_partial
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
-from surehand.semantic.references.keywords import methods
 from surehand.semantic.references.library_text import LibraryText
-from surehand.semantic.references.target import everywhere
-from surehand.semantic.references.unseen import libraries_of
+from surehand.semantic.scopes import Block
 from surehand.semantic.site import Site
 from surehand.semantic.spans import in_code, name_span
 from surehand.semantic.values import Class, Function, Value, class_of, is_known
@@ -36,9 +34,8 @@ def invented_names(audit: Audit) -> Iterator[Finding]:
     old_words = {word for each in audit.changes for word in WORD.findall(each.before.text)}
     for module in model.modules(audit.changed):
         words = set(WORD.findall(module.document.text)) - old_words
-        for block in (
-            b.expand() for b in module.blocks if not words.isdisjoint(WORD.findall(b.text))
-        ):
+        blocks = (each for each in module.blocks if words.intersection(WORD.findall(each.text)))
+        for block in map(Block.expand, blocks):
             uses = (Site(module, e.scope, e.node) for e in (*block.attributes, *block.calls))
             for site in (*uses, *(Site(module, e.scope, e.node) for e in block.imports)):
                 for span, code, problem in _faults(model, site, words):
@@ -52,9 +49,8 @@ def _faults(model: SemanticModel, site: Site, words: set[str]) -> Iterator[tuple
         case ast.Attribute(receiver, word, ast.Load()) if word in words:
             values = model.type_of(site.at(receiver))
             is_absent = is_known(values) and all(_lacks(model, each, word) for each in values)
-            if is_absent and model.inference.once(
-                ("nowhere", word), partial(_is_nowhere, model, word)
-            ):
+            is_nowhere = partial(_is_nowhere, model, word)
+            if is_absent and model.inference.once(("nowhere", word), is_nowhere):
                 owner = getattr(class_of(values[0]), "name", None) or dotted(receiver)
                 problem = f"`{owner}` has no attribute `{word}`."
                 yield name_span(site.block, site.node, word), "undefined-attribute", problem
@@ -74,22 +70,21 @@ def _lacks(model: SemanticModel, owner: Value, word: str) -> bool:
     """A mixin's user, `__getattr__` or a model that cannot be read may bring any attribute."""
     if cls := class_of(owner):
         is_mixin = is_partial(cls) and not cls.module.is_library
-        if (
-            is_mixin
-            or word.endswith("_set")
-            or model.inference.hierarchy.member(cls, "__getattr__")
-        ):
+        is_open = model.inference.hierarchy.member(cls, "__getattr__")
+        if is_mixin or is_open or word.endswith("_set"):
             return False
     return not word.startswith("_") and bool(absence_of(model.inference, owner, word))
 
 
 def _is_nowhere(model: SemanticModel, word: str) -> bool:
     """Tell whether the word is only ever read. Any other mention of it may be what sets it."""
+    from surehand.semantic.references.unseen import libraries_of  # late: most checks need none
+
     settings = list(model.modules(model.texts.sources_holding("INSTALLED_APPS")))
     libraries, pattern = LibraryText(model, word), rf"\b{word}\b"
     if any(any(libraries.matching(each, pattern)) for each in libraries_of(model, settings)):
         return False
-    uses = everywhere(model, word).occurrences
+    uses = model.word_index(word).occurrences
     return all(each.role in ("attribute", "prose") and not _is_stored(each.site) for each in uses)
 
 
@@ -99,6 +94,8 @@ def _is_stored(site: Site | None) -> bool:
 
 def _refuses(model: SemanticModel, callee: Value, word: str) -> bool:
     """Tell whether the keyword reaches a library's function that has no place for it."""
+    from surehand.semantic.references.keywords import methods  # late: most checks need none
+
     if isinstance(callee, Function):
         is_closed = _is_closed(callee, word) and not callee.node.args.kwarg
         return is_closed and (callee.receiver is None or _is_unspelt(model, callee, word))
@@ -136,7 +133,7 @@ def _is_closed(function: Function, word: str) -> bool:
 def _is_unspelt(model: SemanticModel, method: Function, word: str) -> bool:
     """Tell whether no override of a method can take the keyword, since no code has it."""
     package = model.inference.libraries.package_of(method.module)
-    is_own = any(each.defines for each in everywhere(model, word).occurrences)
+    is_own = any(each.defines for each in model.word_index(word).occurrences)
     return not is_own and not any(LibraryText(model, word).matching(package, rf"\b{word}\b"))
 
 

@@ -10,7 +10,6 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
 
 from surehand.gate.audit import Audit
 from surehand.gate.interface import Definition, FileInterface
@@ -22,7 +21,6 @@ from surehand.jobs.check.successors import replacements, successor
 from surehand.semantic.model import SemanticModel, defines
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.references.target import everywhere
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Reference
 from surehand.semantic.texts import whole_words
@@ -38,7 +36,6 @@ class Leftovers:
         self._audit, self._old, self._new = audit, audit.old_model, audit.new_model
         self._changes = {each.before.path: each for each in audit.changes}
         self._unsure: dict[str, None] = {}
-        self._index_of = cache(partial(everywhere, self._new))
 
     def findings(self) -> Iterator[Finding]:
         for file in self._audit.interface.files:
@@ -200,7 +197,7 @@ class Leftovers:
         return is_open or bool(hierarchy.member(cls, word))
 
     def _is_defined_at(self, path: str, offset: int, word: str) -> bool:
-        index = self._index_of(word)
+        index = self._new.word_index(word)
         use = index.places.get((path, offset))
         return use is not None and index.is_defined(use)
 
@@ -209,7 +206,7 @@ class Leftovers:
 
         A base that cannot be read does not make up for a member that was plainly renamed.
         """
-        use = self._index_of(word).places.get((path, offset))
+        use = self._new.word_index(word).places.get((path, offset))
         symbols = use.symbols if use else ()
         if modules := [each.module for each in symbols if each.module and each.is_global]:
             return not any(may_have_global(self._new, each.path, word) for each in modules)
