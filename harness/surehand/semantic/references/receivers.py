@@ -40,7 +40,13 @@ _MAKES_BAG = re.compile(
     r"SimpleNamespace\(\*\*(?!kw)|namedtuple\([^,()]+,\s*[\w.]+\(|__getattr__ = dict\."
     r"|def __getattr__\(self, (\w+).*\s+(?:try:\s+)?return self\[\1\]"
 )
-_MAKE_ATTRIBUTES = ("add_argument", "add_option", "set_defaults", "Namespace", *MAKE_BAGS)
+# The calls, and the keywords, that make an attribute of a name which they are given.
+_MAKE_ATTRIBUTES = (
+    *MAKE_BAGS, "add_argument", "add_option", "set_defaults", "Namespace", "type", "new_class",
+    "make_dataclass", "annotate", "extra", "add_to_class", "contribute_to_class", "label",
+    "related_name", "to_attr", "backref",
+)  # fmt: skip
+_SELECTS = re.compile(r"(?is)\bselect\b.*\b(?:as|from)\b")  # a row has its columns as attributes
 
 
 class Receivers:
@@ -65,9 +71,10 @@ class Receivers:
             if occurrence.is_mention or (rivals and not self._may_be_module(receiver)):
                 return False
             is_alone = not any(each.defines and self._is_global(each) for each in selection.others)
-            found: Decision = (is_alone and not rivals and not is_unseen) or self._doubt(
-                receiver, rivals
-            )
+            # A library may give its objects any name, so there must be a sign of the module.
+            is_likely = self._word.isupper() or self._may_be_module(receiver)
+            is_sure = is_alone and is_likely and not rivals and not is_unseen
+            found: Decision = is_sure or self._doubt(receiver, rivals)
         elif not rivals and not is_unseen:
             return True  # nothing else in the project or its dependencies has this attribute
         else:
@@ -239,11 +246,8 @@ class Receivers:
         for each in selection.others:
             if each.defines:
                 found |= {symbol.owner: None for symbol in each.symbols if symbol.owner}
-            if each.role in ("text", "keyword") and each.site:
-                calls = (p for _, p in each.site.ancestry() if isinstance(p, ast.Call))
-                call = each.site.node if each.role == "keyword" else next(calls, None)
-                if last_name(call) in _MAKE_ATTRIBUTES:
-                    found[None] = None
+            if each.role in ("text", "key", "keyword", "other") and _makes_attribute(each.site):
+                found[None] = None
             if each.defines and any(s.module and s.is_global for s in each.symbols):
                 if self._model.callers.is_module_passed(each.path):
                     found[None] = None
@@ -350,6 +354,17 @@ class Receivers:
         if names <= known or "__getattr__" in known or not hierarchy.mro(cls).complete:
             return True
         return any(names <= hierarchy.member_names(each) for each in self._model.subclasses(cls))
+
+
+def _makes_attribute(name: Site | None) -> bool:
+    """Tell whether a string or a keyword may become an attribute, as in `annotate(total=1)`."""
+    if name is None:
+        return False
+    around = (name.node, *(parent for _, parent in name.ancestry()))
+    call = next((each for each in around if isinstance(each, ast.Call)), None)
+    makers = last_name(call), getattr(name.parent, "arg", "")
+    is_column = _SELECTS.search(string_value(name.node) or "")
+    return bool(is_column) or any(each in _MAKE_ATTRIBUTES for each in makers)
 
 
 def _makes_column(value: ast.expr | None) -> bool:
