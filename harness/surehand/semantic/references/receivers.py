@@ -11,7 +11,7 @@ from surehand.semantic.doctests import Examples
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import makes_property
 from surehand.semantic.references.library_text import LibraryText
-from surehand.semantic.references.members import MAKE_BAGS
+from surehand.semantic.references.made import makes_names_up, may_be_in_bag, may_make_attribute
 from surehand.semantic.references.second_opinion import SecondOpinion
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.signatures import count_fault, signatures
@@ -34,19 +34,6 @@ _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "
 _OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
 _DATA = (".json", ".yaml", ".yml")
 _HAVE_COLUMNS = frozenset({"pandas", "geopandas", "pyspark"})
-# Code that makes an object's attributes from keys that it is given.
-_BAG_WORDS = ("SimpleNamespace", "namedtuple", "__getattr__")
-_MAKES_BAG = re.compile(
-    r"SimpleNamespace\(\*\*(?!kw)|namedtuple\([^,()]+,\s*[\w.]+\(|__getattr__ = dict\."
-    r"|def __getattr__\(self, (\w+).*\s+(?:try:\s+)?return self\[\1\]"
-)
-# The calls, and the keywords, that make an attribute of a name which they are given.
-_MAKE_ATTRIBUTES = (
-    *MAKE_BAGS, "add_argument", "add_option", "set_defaults", "Namespace", "type", "new_class",
-    "make_dataclass", "annotate", "extra", "add_to_class", "contribute_to_class", "label",
-    "related_name", "to_attr", "backref",
-)  # fmt: skip
-_SELECTS = re.compile(r"(?is)\bselect\b.*\b(?:as|from)\b")  # a row has its columns as attributes
 
 
 class Receivers:
@@ -66,7 +53,8 @@ class Receivers:
             return self._in_template(occurrence)
         receiver = site.at(occurrence.receiver) if occurrence.receiver else None
         rivals = self._rival_models if occurrence.is_mention else self._rivals(occurrence.path)
-        is_unseen = receiver and UNSEEN_RESULT in self._model.inference.at(receiver)
+        values = self._model.inference.at(receiver) if receiver else ()
+        is_unseen = UNSEEN_RESULT in values or any(makes_names_up(self._model, v) for v in values)
         if not selection.owners:
             if occurrence.is_mention or (rivals and not self._may_be_module(receiver)):
                 return False
@@ -227,12 +215,7 @@ class Receivers:
 
     @cached_property
     def _is_in_bag(self) -> bool:
-        texts, option = self._model.texts, f"--{self._word.replace('_', '-')}"
-        quoted = re.compile(rf"""add_(?:argument|option)\([^)]*['"]{option}['"]""")
-        if any(quoted.search(texts.files[path].content) for path in texts.containing(option)):
-            return True
-        paths = {path for part in _BAG_WORDS for path in texts.sources_holding(part)}
-        return any(_MAKES_BAG.search(texts.sources[path].content) for path in paths)
+        return may_be_in_bag(self._model, self._word)
 
     @cached_property
     def _own_rivals(self) -> list[Class | None]:
@@ -246,7 +229,8 @@ class Receivers:
         for each in selection.others:
             if each.defines:
                 found |= {symbol.owner: None for symbol in each.symbols if symbol.owner}
-            if each.role in ("text", "key", "keyword", "other") and _makes_attribute(each.site):
+            is_current = not selection.index.is_history(each.path)
+            if is_current and may_make_attribute(self._model, each, self._word):
                 found[None] = None
             if each.defines and any(s.module and s.is_global for s in each.symbols):
                 if self._model.callers.is_module_passed(each.path):
@@ -354,17 +338,6 @@ class Receivers:
         if names <= known or "__getattr__" in known or not hierarchy.mro(cls).complete:
             return True
         return any(names <= hierarchy.member_names(each) for each in self._model.subclasses(cls))
-
-
-def _makes_attribute(name: Site | None) -> bool:
-    """Tell whether a string or a keyword may become an attribute, as in `annotate(total=1)`."""
-    if name is None:
-        return False
-    around = (name.node, *(parent for _, parent in name.ancestry()))
-    call = next((each for each in around if isinstance(each, ast.Call)), None)
-    makers = last_name(call), getattr(name.parent, "arg", "")
-    is_column = _SELECTS.search(string_value(name.node) or "")
-    return bool(is_column) or any(each in _MAKE_ATTRIBUTES for each in makers)
 
 
 def _makes_column(value: ast.expr | None) -> bool:
