@@ -225,6 +225,10 @@ SOUND = {
         SITE, (MODELS, "    note =", FIELD), ("shop/migrations/0002_isbn.py", None, MIGRATION)),
     "a column that may stay empty": (
         SITE, (MODELS, "    note = models.CharField(max_length=9, null=True)\n", "")),
+    "a model that only a test has": (
+        SITE, ("shop/test_models.py", None, "from shop.models import Book\nclass Odd(Book): 0\n")),
+    "a template in a project with no Python": (
+        {"templates/a.html": "django\n"}, ("templates/a.html", "django", "django {% now 'Y' %}")),
     "a proxy": (
         SITE, (MODELS, "class Box:", "class Old(Book):\n    class Meta: proxy = True\nclass Box:")),
     "a setting of the project's that nothing reads": (SITE, (SETTINGS, "PAGE", "SIZE")),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cache, partial
 
@@ -17,6 +18,7 @@ from surehand.syntax.nodes import last_name, string_value
 from surehand.workspace.outcome import Finding
 
 Tables = dict[str, dict[str, ast.AST]]  # each model's fields, by its name in lower case
+_OF_APP = re.compile(r"\bmodels(?:\.py$|/)")  # a model elsewhere may be only a test's
 _RUN = "Run `makemigrations`."
 
 
@@ -38,7 +40,7 @@ def _touched(inspection: Inspection, models: Models) -> Iterator[Class]:
     for module in inspection.model.modules(p for p in paths if "models" in p):
         classes = (c for c in classes_in(module, "class") if c.name in module.globals)
         for cls in filter(models.of, classes):
-            yield from (each for each in models.tables(cls) if "models" in each.module.path)
+            yield from (each for each in models.tables(cls) if _OF_APP.search(each.module.path))
 
 
 def _differences(

@@ -97,8 +97,9 @@ class Loading:
         for path in self._texts.sources_holding("builtins"):
             listed = " ".join(_MORE_BUILTINS.findall(self._texts.sources[path].content))
             names += re.findall(r"\w+(?:\.\w+)+", listed)
-        near = next(model.modules(self._texts.sources))
+        near = next(model.modules(self._texts.sources_holding("django")))
         modules = filter(None, (model.resolver.find(name, near) for name in names))
+        # Only the source has the tags' names, and it stands beside django-stubs.
         return [each.path.removesuffix("i").replace("-stubs", "") for each in modules]
 
 

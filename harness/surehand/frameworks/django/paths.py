@@ -81,7 +81,6 @@ def unknown_models(inspection: Inspection) -> Iterator[Finding]:
         app, _, name = (text_of(to) or "self").rpartition(".")
         is_own = not app or any(re.search(rf"(?:^|/){app}/models\b", p) for p in texts.sources)
         if to and is_own and name != "self" and imported_name(call).startswith("django."):
-            if not inspection.is_written(
-                "", rf"(?i:class {re.escape(name)}\b)|\b{re.escape(name)} = "
-            ):
+            made = rf"(?i:class {re.escape(name)}\b)|\b{re.escape(name)} = "
+            if not inspection.is_written("", made):
                 yield inspection.finding(to, "undefined-name", f"There is no model `{name}`.")

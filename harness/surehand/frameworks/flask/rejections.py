@@ -29,7 +29,7 @@ _CHANGES_ARGUMENTS = ("url_value_preprocessor", "view_args")
 
 def rejections(inspection: Inspection) -> Iterator[Finding]:
     model = inspection.model
-    if not inspection.texts.containing("flask"):
+    if not inspection.texts.sources_holding("flask"):
         return
     yield from _unknown_endpoints(inspection)
     yield from _misfits(inspection)
@@ -84,10 +84,10 @@ def _problem(inspection: Inspection, endpoint: str) -> str:
 
 def _has_extensions(inspection: Inspection) -> bool:
     """Tell whether a library may bring blueprints of its own."""
-    libraries = LibraryText(inspection.model, "Blueprint")
-    packages = (each for each in inspection.model.imports.packages if each.startswith("flask_"))
+    model, libraries = inspection.model, LibraryText(inspection.model, "Blueprint")
+    packages = (each for each in model.imports.packages if each.startswith("flask_"))
     return any(
-        not inspection.model.resolver.library_files(each) or any(libraries.matching(each, "Blue"))
+        not model.resolver.library_files(each) or any(libraries.matching(each, "Blueprint"))
         for each in packages
     )
 
