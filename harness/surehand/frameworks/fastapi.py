@@ -103,6 +103,8 @@ def _misfits(inspection: Inspection) -> Iterator[Finding]:
 
     FastAPI starts all the same, and then asks each client for that parameter in the query.
     """
+    if not inspection.uses("fastapi"):
+        return
     inference = inspection.inference
     for top in inspection.blocks(inspection.changed, ["/{"]):
         for site, path, (handler, *_) in _routes(inference, top):

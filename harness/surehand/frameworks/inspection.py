@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from rapidfuzz.distance import OSA
 
@@ -31,7 +32,19 @@ class Inspection:
         self.model, self.inference, self.texts = model, model.inference, model.texts
         self._changes = changes
         self.named = {path for each in changes for path in (each.before.path, each.path)}
-        self.changed = sorted(self.named & model.texts.files.keys())  # those in this version
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """The named files that are in this version."""
+        return sorted(self.named & self.texts.files.keys())
+
+    def uses(self, word: str) -> bool:
+        """Tell whether any Python file has the word.
+
+        Ask this first. It reads no other file, and an edit is checked again when a file that was
+        read for it changes.
+        """
+        return any(self.texts.holds(path, word) for path in self.model.snapshot.python_files())
 
     def paths(self, *words: str) -> list[str]:
         """Return the changed files, or all if a file is gone or a changed one has such a word."""

@@ -28,7 +28,7 @@ _INSTALLED_APPS = re.compile(r"(?m)^\s*\w*APPS\b[^])]*")
 
 
 def rejections(inspection: Inspection) -> Iterator[Finding]:
-    if not inspection.texts.sources_holding("django"):
+    if not inspection.uses("django"):
         return
     is_sure = _is_whole_site(inspection)
     routes = Routes(inspection, is_sure=is_sure)

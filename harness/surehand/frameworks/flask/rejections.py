@@ -29,7 +29,7 @@ _CHANGES_ARGUMENTS = ("url_value_preprocessor", "view_args")
 
 def rejections(inspection: Inspection) -> Iterator[Finding]:
     model = inspection.model
-    if not inspection.texts.sources_holding("flask"):
+    if not inspection.uses("flask"):
         return
     yield from _unknown_endpoints(inspection)
     yield from _misfits(inspection)

@@ -14,6 +14,8 @@ from surehand.workspace.outcome import Finding
 
 def unmigrated(inspection: Inspection) -> Iterator[Finding]:
     """Yield each column of a migrated table that no revision of that table spells."""
+    if not inspection.uses("down_revision"):
+        return
     inference, texts = inspection.inference, inspection.texts
     for top in inspection.blocks(inspection.changed, COLUMNS):
         for cls, name, value in assignments_in(top):
