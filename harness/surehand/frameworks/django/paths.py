@@ -12,6 +12,7 @@ from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.site import Site
 from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.workspace.document import is_python
 from surehand.workspace.outcome import Finding
 
 # The settings, and the keys within any setting, whose strings Django imports.
@@ -32,7 +33,7 @@ def _loaded(inspection: Inspection) -> Iterator[Site]:
     for call in inspection.calls(inspection.changed, ["include"]):
         if imported_name(call).startswith("django.") and (first := argument(call, 0, "arg")):
             yield first
-    for module in inspection.model.modules(set(inspection.changed) & {*inspection.texts.sources}):
+    for module in inspection.model.modules(filter(is_python, inspection.changed)):
         is_read = is_settings_module(module) or "urlpatterns" in module.globals
         for block in module.blocks if is_read else ():
             strings = (each for node in block.expand().nodes for each in strings_in(node))

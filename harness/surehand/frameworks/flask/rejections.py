@@ -35,8 +35,7 @@ def rejections(inspection: Inspection) -> Iterator[Finding]:
     yield from _misfits(inspection)
     calls = inspection.calls(inspection.paths(), ("render_template", "stream_template"))
     named = (argument(e, 0, "template_name_or_list") for e in calls if _is_flasks(imported_name(e)))
-    extensions = {each for each in model.imports.packages if each.startswith("flask_")}
-    is_sure = extensions <= {*model.third_party_packages, *model.own_packages}
+    is_sure = _extensions(inspection) <= {*model.third_party_packages, *model.own_packages}
     yield from missing_templates(inspection, named, is_sure=is_sure)
     yield from unpaired_tags(inspection)
 
@@ -72,7 +71,7 @@ def _problem(inspection: Inspection, endpoint: str) -> str:
     homes = {blueprint_of(inference, each) for each in routes_called(inference, name)}
     is_own = inspection.is_written(blueprint or "Flask(", maker)
     is_lost = homes and blueprint and not inspection.is_written(blueprint, f"['\"]{blueprint}['\"]")
-    if name == "static" or not (is_own or (is_lost and not _has_extensions(inspection))):
+    if name == "static" or not (is_own or (is_lost and not _may_bring_blueprints(inspection))):
         return ""
     if (homes and dot and not prefix) or blueprint in homes or None in homes:
         return ""
@@ -82,13 +81,16 @@ def _problem(inspection: Inspection, endpoint: str) -> str:
     return f"There is no endpoint `{endpoint}`" + (f", only {spelt}." if spelt else ".")
 
 
-def _has_extensions(inspection: Inspection) -> bool:
-    """Tell whether a library may bring blueprints of its own."""
+def _extensions(inspection: Inspection) -> set[str]:
+    return {each for each in inspection.model.imports.packages if each.startswith("flask_")}
+
+
+def _may_bring_blueprints(inspection: Inspection) -> bool:
+    """Tell whether an extension has blueprints, or is not installed and so may have some."""
     model, libraries = inspection.model, LibraryText(inspection.model, "Blueprint")
-    packages = (each for each in model.imports.packages if each.startswith("flask_"))
     return any(
         not model.resolver.library_files(each) or any(libraries.matching(each, "Blueprint"))
-        for each in packages
+        for each in _extensions(inspection)
     )
 
 

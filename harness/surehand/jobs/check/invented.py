@@ -141,15 +141,14 @@ def _of_module(
     model: SemanticModel, statement: Site, path: str, words: set[str]
 ) -> Iterator[tuple[Span, str, str]]:
     parent, word, name = missing_part(model.inference, statement.module, path)
-    if parent and word in words and _lists_its_modules(model, parent, word):
+    if parent and word in words and _lists_its_modules(parent, word):
         span = in_code(statement.block, word, *statement.block.span(statement.node))[0]
         yield span, "undefined-import", f"There is no module `{name}`."
 
 
-def _lists_its_modules(model: SemanticModel, package: Module, word: str) -> bool:
+def _lists_its_modules(package: Module, word: str) -> bool:
     """Another distribution may add to a namespace package, and some packages make modules up."""
-    text = model.resolver.twin_text(package) if package.is_stub else package.document.text
-    is_tricky = re.search(rf"sys\.(?:modules|meta_path)|__path__|\b{word}\b", text)
+    is_tricky = re.search(rf"sys\.(?:modules|meta_path)|__path__|\b{word}\b", package.document.text)
     is_regular = package.is_library and package.path.endswith("__init__.py")
     return is_regular and not is_tricky and not word.startswith("_")
 
