@@ -148,6 +148,23 @@ def test_results_before_a_crash_are_kept(project):
     assert run.problem == "a test ended the process"
 
 
+@pytest.mark.parametrize(("second", "outcome"), [("pass", "passed"), ("self.fail()", "failed")])
+def test_a_skipped_subtest_hides_nothing(project, second, outcome):
+    test = f"""
+        import unittest
+        class Both(unittest.TestCase):
+            def test_it(self):
+                with self.subTest("fast"):
+                    self.skipTest("not installed")
+                with self.subTest("plain"):
+                    {second}
+    """
+    with scratch_of(project.write({"test_both.py": textwrap.dedent(test)})) as scratch:
+        run = run_tests(scratch, seconds=60)
+
+    assert [each.outcome for each in run.results.values()] == [outcome]
+
+
 def test_unittest_runs_where_there_is_no_pytest(project, bare_python):
     project.write({"tests/test_a.py": """
         import unittest

@@ -29,13 +29,15 @@ class Coverage:
 class RepeatedTests:
     """Use it in a `with`, and call `watch` first, which also times the tests.
 
-    One run can leave state behind for the next, so confirm a pass in a process of its own.
+    The project's globals are put back after each variant. Other state can stay behind, so confirm
+    a pass in a process of its own.
     """
 
     def __init__(self, scratch: Scratch, tests: Sequence[str], deadline: float) -> None:
         self._scratch, self._tests, self._deadline = scratch, tests, deadline
         self._child: Child | None = None
         self._cpu_seconds = self._seconds = 0.0
+        self.failing = 0  # how many fail when they are repeated on the code as it is
 
     def __enter__(self) -> Self:
         return self
@@ -56,9 +58,17 @@ class RepeatedTests:
             raise Refusal(f"the test cannot be repeated in one process: it {ended}") from ended
         if reply["offence"]:
             raise Refusal(f"the test {reply['offence']}, so changes are not run blindly")
-        self._seconds = time.monotonic() - started
+        self._seconds, self.failing = time.monotonic() - started, reply["failing"]
         self._cpu_seconds = max(2 * reply["cpu_seconds"], _LEAST_CPU_SECONDS)
         return [Coverage(frozenset(each["lines"]), tuple(each["calls"])) for each in reply["seen"]]
+
+    def can_run(self) -> bool:
+        """Call this in place of `watch`, where no function is to be watched."""
+        try:
+            self.watch([])
+        except Refusal:
+            return False
+        return True
 
     def failures_with(
         self, path: str, variant: Variant, most: int = 1, patience: float = 1

@@ -83,22 +83,26 @@ class Session:
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        self.reached = {}
-        note = self._note if self.request.get("trace") else None
+        with self.tracing(), self.guard.watching() if self.guard else contextlib.nullcontext():
+            yield
+
+    @contextlib.contextmanager
+    def tracing(self) -> Iterator[None]:
+        """Note the project's functions that run, if that is asked for."""
+        note, outer = self._note if self.request.get("trace") else None, sys.getprofile()
         threading.setprofile(note)  # a test client often runs the application in a thread
         sys.setprofile(note)
         try:
-            with self.guard.watching() if self.guard else contextlib.nullcontext():
-                yield
+            yield
         finally:
-            sys.setprofile(None)
-            threading.setprofile(None)
+            sys.setprofile(outer)
+            threading.setprofile(outer)
 
     def report(self, test: str, outcome: str, message: str = "") -> None:
         if self.guard and self.guard.offence:
             outcome, message = "failed", f"It {self.guard.offence}."
         message = message.replace(os.path.join(self.copy, ""), "")[-_MESSAGE_CHARACTERS:]
-        reached = list(self.reached)
+        reached, self.reached = list(self.reached), {}
         self.send({"id": test, "outcome": outcome, "message": message, "reached": reached})
 
     def give_up(self, problem: str) -> None:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from .describe import Describer, Opaque
 from .guard import OPENS_DATABASE, Guard, Stopped
+from .state import State
 
 if TYPE_CHECKING:
     from .channel import Channel
@@ -47,6 +48,7 @@ class _Bench:
         self._functions: dict[tuple[str, str, int], list[types.FunctionType]] = {}
         self._caches: list[Any] = []
         self._guard: Guard | None = None
+        self._state = State(copy)
 
     def watch(self, functions: list[list[Any]]) -> dict[str, Any]:
         """Run the tests as they are. Report each function's lines that ran, and its arguments."""
@@ -66,15 +68,17 @@ class _Bench:
             threading.settrace(None)
         seconds = time.process_time() - started
         seen = [each.report() for each in watchers.values()]
-        return {"seen": seen, "cpu_seconds": seconds, "offence": self._start_guarding()}
+        return {"seen": seen, "cpu_seconds": seconds, **self._start_guarding()}
 
-    def _start_guarding(self) -> str:
-        """Changes that are made blindly run under guard. Return why they cannot, if so."""
+    def _start_guarding(self) -> dict[str, Any]:
+        """Changes that are made blindly run under guard. Try that on the code as it is."""
         self._guard = guard = Guard(self._copy)
         guard.allowed = OPENS_DATABASE  # It is the test's own.
+        failing = 0
         with contextlib.suppress(Stopped), guard.watching():
-            self._run_once(lambda _: True)
-        return guard.offence
+            failing = self._run_once(lambda _: True)
+        self._state.remember()
+        return {"offence": guard.offence, "failing": failing}
 
     def failures(
         self, path: str, variant: dict[str, Any], cpu_seconds: float, most: int
@@ -98,6 +102,7 @@ class _Bench:
         finally:
             for function, code in originals.items():
                 function.__code__ = code
+            self._state.restore()  # or a cache that one variant fills would decide for the next
         return None if late.is_set() else count if originals else most
 
     def _key(self, path: str, name: str, first_line: int) -> tuple[str, str, int]:

@@ -8,6 +8,8 @@ import os
 import posixpath
 import sys
 from collections.abc import Callable, Generator, Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .confine import is_inside
@@ -25,6 +27,7 @@ _OPTIONS = {
 def run(session: Session) -> None:
     pytest: Any = importlib.import_module("pytest")
     pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_load_initial_conftests)
+    pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_fixture_setup)
     pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_runtest_call)
     options = ["-q", "--tb=short", "--continue-on-collection-errors", f"--rootdir={session.folder}"]
     options += [
@@ -88,7 +91,7 @@ class _Plugin:
                 ours.on_stage(self)
         elif ours.request.get("variants"):
             session.config.option.tbstyle = "no"  # Writing a traceback takes longer than a test.
-            ours.serve_variants(lambda goes_on: _failures(session.items, goes_on))
+            ours.serve_variants(partial(self._failures, session.items))
         elif ours.request.get("around"):
             waiting = ours.schedule(session.items, self._id)
             following = next(waiting, None)
@@ -99,12 +102,20 @@ class _Plugin:
             return None
         return True
 
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
+        """A test's own fixtures are part of what it runs. A wider one serves many tests."""
+        with self._session.tracing() if fixturedef.scope == "function" else nullcontext():
+            yield
+
     def pytest_runtest_call(self) -> Generator[None, None, None]:
         with self._session.running():
             yield
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if self._outcomes.get(report.nodeid, ("passed",))[0] == "passed":
+        """The first failure decides, also of a subtest. A skipped subtest decides nothing."""
+        so_far = self._outcomes.get(report.nodeid, ("passed",))[0]
+        is_subtest = hasattr(report, "context")
+        if (so_far != "failed" and report.failed) or (so_far == "passed" and not is_subtest):
             self._outcomes[report.nodeid] = report.outcome, report.longreprtext
         if report.when == "teardown":
             outcome, self._failure = self._outcomes.pop(report.nodeid)
@@ -144,17 +155,18 @@ class _Plugin:
         module.ihook.pytest_runtest_protocol(item=items[0], nextitem=module)
         return self._failure
 
+    def _failures(self, items: list[Any], goes_on: Callable[[int], bool]) -> int:
+        """Run tests and report nothing. The fixtures of their modules and session stay set up."""
+        protocol, count = importlib.import_module("_pytest.runner").runtestprotocol, 0
+        for item in items:
+            if goes_on(count):
+                reports = protocol(item, log=False, nextitem=item.parent)
+                has_failed_subtest = self._outcomes.pop(item.nodeid, None)  # which is logged anyway
+                count += bool(has_failed_subtest) or not all(each.passed for each in reports)
+        return count if items else 1
+
     def _id(self, node: Any) -> str:
         return posixpath.join(self._session.launch["folder"], node.nodeid)
-
-
-def _failures(items: list[Any], goes_on: Callable[[int], bool]) -> int:
-    """Run tests and report nothing. The fixtures of their modules and session stay set up."""
-    protocol, count = importlib.import_module("_pytest.runner").runtestprotocol, 0
-    for item in items:
-        if goes_on(count):
-            count += not all(r.passed for r in protocol(item, log=False, nextitem=item.parent))
-    return count if items else 1
 
 
 def _forget_namesakes(session: Session) -> None:

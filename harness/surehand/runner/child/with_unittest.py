@@ -118,7 +118,8 @@ class _Suite(unittest.TestSuite):
         result = unittest.TestResult()
 
         def count() -> int:
-            return len(result.errors + result.failures) + len(result.skipped)
+            skipped = [each for each, _ in result.skipped if each in self._chosen]  # no subtests
+            return len(result.errors + result.failures) + len(skipped)
 
         _Scheduled(itertools.takewhile(lambda _: goes_on(count()), self._chosen)).run(result)
         return count() if result.testsRun else 1
