@@ -67,6 +67,11 @@ def g(a, b, other):
         ("return b if a.ok else 0", "return b if a.ok and b.ready else 0", LIKELY_ADDITION),
         ("b.log(a)", "a.open()\r\n\tb.log(a)", LIKELY_ADDITION),
         ("a.open()  # why", "a.open()  # why\r\n\tb.log(a)", LIKELY_ADDITION),
+        ("return a, g(low=a.low)", "return a, g(low=a.low, b=b)", LIKELY_ADDITION),
+        ("return tidy(b=a.b), b", "return tidy(b=a.b, hard=a.hard), b", LIKELY_ADDITION),
+        ("return (n for n in a), b", "return all(n for n in a), b", USUAL_CALL),
+        ("return a, b", "b = tidy(b)\r\n\treturn a, b", OTHER_ADDITION),
+        ("a\r\n\treturn b", "a.close()\r\n\treturn b", LIKELY_ADDITION),
         ("pass", "a.open()", LIKELY_ADDITION),
         ("return [a,\r\n\t\tb]", "return sorted([a,\r\n\t\tb])", USUAL_CALL),
     ],
@@ -153,6 +158,94 @@ def test_code_that_the_test_runs_in_a_thread_is_repaired(project):
     outcome = repair(project, test="test_area")
 
     assert "return w * h" in project.apply(outcome).read("lib.py")
+
+
+def test_code_that_a_fixture_runs_is_repaired(project):
+    test = (
+        "import pytest\nfrom lib import area\n@pytest.fixture\ndef areas():\n"
+        "    return area(3, 5), area(7, 4)\ndef test_area(areas):\n    assert areas == (15, 28)\n"
+    )
+    project.write({"lib.py": "def area(w, h):\n    return w + h\n", "test_lib.py": test})
+
+    assert "return w * h" in project.apply(repair(project, test="test_area")).read("lib.py")
+
+
+def test_subtests_guide_the_search(project):
+    test = (
+        "import unittest\nfrom lib import area\nclass Area(unittest.TestCase):\n"
+        "    def test_area(self):\n        for w, h, size in (0, 0, 0), (3, 5, 15), (7, 4, 28):\n"
+        "            with self.subTest(w):\n                if not w: self.skipTest('empty')\n"
+        "                self.assertEqual(area(w, h), size)\n"
+    )
+    project.write({"lib.py": "def area(w, h):\n    return w + h\n", "test_lib.py": test})
+
+    assert "return w * h" in project.apply(repair(project, test="test_area")).read("lib.py")
+
+
+def test_what_one_change_leaves_in_a_cache_does_not_decide_for_the_next(project):
+    code = (
+        "SEEN = []\ndef areas(w, h):\n    if w < 0 and not SEEN:\n        SEEN.append(h)\n"
+        "    return [*SEEN, w + h]\n"
+    )
+    with_test(project, code, "areas(3, 5) + areas(7, 4) == [15, 28]")
+
+    assert "w * h" in project.apply(repair(project, test="test_0")).read("lib.py")
+
+
+SIZE = """\
+class Size:
+    def __init__(self, cm):
+        self.cm = cm
+
+    def __eq__(self, other):
+        if self.cm == other.cm:
+            return True
+        return False
+
+
+def parse(text):
+    return Size({})
+"""
+
+
+def test_a_laxer_equality_is_not_taken_for_a_repair(project):
+    asked = repair(with_test(project, SIZE.format(0), "parse('58') == Size(58)"), test="test_0")
+
+    assert asked.status == "question" and "changes how values compare" in asked.summary
+
+
+def test_the_search_goes_on_past_a_change_that_has_a_flaw(project):
+    with_test(project, SIZE.format("text"), "parse('58') == Size(58)", "Size(58).cm == 58")
+
+    repaired = project.apply(repair(project, test="test_0")).read("lib.py")
+
+    assert repaired == SIZE.format("int(text)")
+
+
+def test_a_fault_that_other_tests_meet_is_not_worked_around(project):
+    code = (
+        "def rate():\n    return 40\ndef gross(net):\n    return net - rate()\n"
+        "def tax():\n    return rate() + rate()\n"
+    )
+    with_test(project, code, "(gross(100), gross(7)) == (140, 47)", "tax() == -80")
+
+    assert "return -40" in project.apply(repair(project, test="test_0")).read("lib.py")
+
+
+def test_of_changes_that_behave_alike_the_plainest_is_made(project):
+    code = "def is_last(at: int, text: str):\n    return at == len(text) - 1 - 4\n"
+    with_test(
+        project, code, "is_last(2, 'abcdef') and not is_last(3, 'abcdef')", "is_last(5, 'a' * 9)"
+    )
+
+    assert "len(text) - 4\n" in project.apply(repair(project, test="test_0")).read("lib.py")
+
+
+def test_a_slip_that_left_a_parameter_unread_is_undone(project):
+    code = "def span(low, high):\n    return low - low + 2\n"
+    with_test(project, code, "span(3, 9) == 8")
+
+    assert "high - low + 2" in project.apply(repair(project, test="test_0")).read("lib.py")
 
 
 def test_a_change_that_leaves_a_name_unread_is_asked_about(project):

@@ -20,14 +20,18 @@ from surehand.jobs.repair.mutations import (
     operand,
 )
 from surehand.jobs.repair.pieces import Pieces, is_step
-from surehand.syntax.nodes import blocks_of, last_line, last_name
+from surehand.syntax.nodes import blocks_of, last_line
 from surehand.syntax.targets import Definition
 
 _USUAL_CALLS = (
     "abs({})", "int({})", "str({})", "bool({})", "list({})", "sorted({})", "len({})",
     "{}.strip()", "{}.lower()", "{}.items()", "{}.values()", "{}.copy()",
 )  # fmt: skip
-_OTHER_CALLS = ("tuple({})", "bytes({})", "iter({})", "repr({})", "{}.upper()", "{}()")
+_OTHER_CALLS = (
+    "tuple({})", "set({})", "dict({})", "bytes({})", "float({})", "iter({})", "next({})",
+    "repr({})", "{}.pop()", "{}.upper()", "{}.split()", "{}.encode()", "{}.decode()", "{}()",
+)  # fmt: skip
+_OF_GENERATORS = ("all", "any", "sum", "min", "max", "list", "tuple", "set", "dict", "next")
 
 
 def additions(function: Definition, lines: Collection[int] | None, *kinds: int) -> list[Mutation]:
@@ -60,16 +64,20 @@ class _Adder:
         if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
             return False
         is_part = isinstance(node, ast.Starred | ast.Slice | ast.FormattedValue | ast.Tuple)
-        return not (is_part or type(parent) is ast.Expr or node is getattr(parent, "func", None))
+        is_unused = type(parent) is ast.Expr and isinstance(node, ast.Call | ast.Await | ast.Yield)
+        return not (is_part or is_unused or node is getattr(parent, "func", None))
 
     def _calls(self, node: ast.expr) -> Iterator[Change]:
         parent, text = self._parents[node], self._document.source(node)
         is_whole = isinstance(parent, ast.Return | ast.Assign) or node is getattr(parent, "iter", 0)
         is_atom = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+        if isinstance(node, ast.GeneratorExp) and not isinstance(parent, ast.Call):
+            yield from ((USUAL_CALL, self._document.span(node), f + text) for f in _OF_GENERATORS)
         for form in (*_USUAL_CALLS, *_OTHER_CALLS, *self._pieces.calls):
             if not isinstance(node, ast.Constant) and (is_atom or not form.startswith("{")):
                 call = form.format(text)
-                kind = self._kind(form, is_repeated=call in self._document.text)
+                is_idle = type(parent) is ast.Expr  # a statement that does nothing
+                kind = self._kind(form, is_repeated=is_idle or call in self._document.text)
                 is_usual = is_whole and form in _USUAL_CALLS
                 if is_usual:
                     yield USUAL_CALL, self._document.span(node), call
@@ -94,9 +102,7 @@ class _Adder:
             return
         ends = (self._document.span(each)[1] for each in given)
         at = max(ends, default=self._document.span(call)[1] - 1)
-        forms = ("{0}={0}", "**{0}", *("{0}", "*{0}") * (not call.keywords))
-        unread = (form.format(name) for name in sorted(self._pieces.unread_own) for form in forms)
-        for argument in (*unread, *self._pieces.keywords(last_name(call))):
+        for argument in self._pieces.arguments(call):
             yield LIKELY_ADDITION, (at, at), ", " * bool(given) + argument
 
     def _statements(self, node: ast.stmt) -> Iterator[Change]:
@@ -109,7 +115,7 @@ class _Adder:
         block = next(each for each in blocks_of(self._parents[node]) if node in each)
         above = document.source(block[block.index(node) - 1]) if node is not block[0] else ""
         line_end = document.line_start(last_line(node)) + len(document.line(last_line(node)))
-        for text, beside in pieces.statements.items():
+        for text, beside in (pieces.rebindings(self._readers(node)) | pieces.statements).items():
             if isinstance(node, ast.Pass):
                 yield LIKELY_ADDITION, (start, end), text
                 continue
@@ -119,3 +125,7 @@ class _Adder:
             if node is block[-1] and is_step(node):
                 kind = self._kind(text, is_repeated=source in beside)
                 yield kind, (line_end, line_end), f"\n{margin}{text}"
+
+    def _readers(self, node: ast.stmt) -> ast.AST:
+        """Return the code whose variables a statement in this place would be about."""
+        return getattr(self._parents[node], "test", node) if type(node) is ast.Pass else node

@@ -1,16 +1,20 @@
-"""Several changes pass. Run them on the same inputs, and ask if they behave differently."""
+"""Choose among the changes that pass. Run them on the same inputs, and ask if they differ."""
 
 from __future__ import annotations
 
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from surehand import gate
 from surehand.context import Context
 from surehand.gate.compare import differ, explore, is_crash, shown, written
 from surehand.jobs.repair.beside import Arguments, with_neighbours
-from surehand.jobs.repair.mutations import Mutation
+from surehand.jobs.repair.cheats import read_names
+from surehand.jobs.repair.flaws import flaw, reads_forgotten_name
+from surehand.jobs.repair.mutations import DROPPED, Mutation
+from surehand.jobs.repair.pieces import local_names
 from surehand.jobs.shared.accepting import answer_for
 from surehand.jobs.shared.doctests import doctest_faults
 from surehand.runner.calls import Caller, Observation
@@ -18,11 +22,14 @@ from surehand.runner.scratch import Scratch
 from surehand.syntax.targets import Definition
 from surehand.testgen.subject import Subject
 from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Choice, Question, Refusal, counted
+from surehand.workspace.outcome import Choice, Proposal, Question, Refusal, counted
 
 _SECONDS = 6  # for each function's inputs
 _MOST_INPUTS = 300
 _MOST_CHOICES = 6
+_MOST_FINALISTS = 14
+_MOST_VERIFIED = 4  # Each costs a run of the suite.
+_POINTLESS = re.compile(r"[-+] 0\b(?!\.)|[*/] 1\b(?!\.)|[-+] \d+ [-+*/] \d+\b(?! \*)|not not")
 
 
 @dataclass(eq=False)
@@ -49,7 +56,46 @@ class Finalist:
         return ours > theirs and not self.disputes(other)
 
 
-def camps(
+def settle(
+    context: Context,
+    passing: Sequence[Mutation],
+    inputs: Mapping[str, Sequence[Arguments]],
+    propose: Callable[[FileChange], Proposal],
+    opening: str,
+) -> Proposal | None:
+    """Return the one behaviour that passes every check. Raises Question if there are several."""
+    sound = [each for each in passing if not flaw(each)]
+    passing = sorted([*filter(reads_forgotten_name, sound)] or sound or passing, key=_preference)
+    rivals: list[Finalist] = []
+    proposals: list[Proposal] = []
+    checked = 0
+    for camp in _camps(context, passing[:_MOST_FINALISTS], inputs):
+        for finalist in camp:
+            if checked >= _MOST_VERIFIED + 2 * (len(proposals) < 2):
+                rivals.append(finalist)  # It is checked if the user picks it.
+                break
+            checked += 1
+            try:
+                proposals.append(propose(finalist.mutation.change))
+            except gate.Rejected:
+                continue
+            rivals.append(finalist)
+            break
+    if not proposals:
+        return None
+    if rivals[1:] or passing[_MOST_FINALISTS:] or not sound:
+        raise _question(rivals, opening)
+    return proposals[0]
+
+
+def _preference(mutation: Mutation) -> tuple[bool, int, int]:
+    """Put last a change that only cancels the slip out, as in `n + 1 - 1`, or reads fewer names."""
+    change, tree = mutation.change, mutation.tree
+    line = change.after.line(change.before.position(mutation.edit.start)[0])
+    return bool(_POINTLESS.search(line)), len(local_names(tree) - read_names(tree)), mutation.kind
+
+
+def _camps(
     context: Context, mutations: Sequence[Mutation], tested: Mapping[str, Sequence[Arguments]]
 ) -> list[list[Finalist]]:
     """Group the changes that behave alike. `tested` has the test's own inputs, by function."""
@@ -66,10 +112,11 @@ def camps(
             if (camp := next(alike, None)) is None:
                 found.append(camp := [])
             camp.append(one)
-    return found
+    # Weak tests pass without many a statement, so dropping one is no rival to a real change.
+    return [camp for camp in found if any(e.mutation.kind != DROPPED for e in camp)] or found
 
 
-def question(rivals: Sequence[Finalist], opening: str) -> Question:
+def _question(rivals: Sequence[Finalist], opening: str) -> Question:
     """Ask which change is meant, by the input that tells the most of them apart."""
     rivals = rivals[:_MOST_CHOICES]
     calls = [call for one in rivals for other in rivals for call in one.disputes(other)[:20]]
@@ -84,9 +131,12 @@ def question(rivals: Sequence[Finalist], opening: str) -> Question:
         label = f"{gives(finalist, call)}, by {told(change)}" if call else told(change)
         choices.append(Choice(label, "make this change", {"accept": answer_for(change)}))
     asked = f"What should `{call}` give?" if call else "No input told them apart. Which is right?"
+    reason = flaw(rivals[0].mutation)
+    doubt = f" But {'the first' if rivals[1:] else 'the change'} {reason}." if reason else ""
     if not rivals[1:]:
-        return Question(f"{opening} Is it right?", choices=choices, draft=[change])
-    return Question(f"{opening} {counted(len(rivals), 'change')} do so. {asked}", choices=choices)
+        return Question(f"{opening}{doubt} Is it right?", choices=choices, draft=[change])
+    number = counted(len(rivals), "change")
+    return Question(f"{opening} {number} do so.{doubt} {asked}", choices=choices)
 
 
 def told(change: FileChange) -> str:

@@ -13,8 +13,9 @@ from surehand import gate
 from surehand.context import Context
 from surehand.gate.compare import calling, compare, differ, explore, is_crash, shown, written
 from surehand.gate.tests import compare_tests, related_tests
-from surehand.jobs.repair import prompts, search
+from surehand.jobs.repair import prompts
 from surehand.jobs.repair.additions import additions
+from surehand.jobs.repair.choosing import settle
 from surehand.jobs.repair.mutations import DROPPED, USUAL_CALL, Mutation, mutations
 from surehand.jobs.repair.proof import Tested
 from surehand.jobs.repair.rewriting import rewrite
@@ -101,7 +102,7 @@ class CrashRepair:
         every += additions(self._function, None, USUAL_CALL)
         passing = list(self._passing(every))
         opening = f"`{self._call}` can be made to work."
-        proposal = search.settle(context, passing, self._inputs, self._propose, opening)
+        proposal = settle(context, passing, self._inputs, self._propose, opening)
         if proposal is None:
             crash = found.crashes[0].seen
             evidence = prompts.CRASH.format(call=self._call, error=f"{crash.error}: {crash.detail}")

@@ -11,8 +11,9 @@ from dataclasses import replace
 from surehand import gate
 from surehand.context import Context
 from surehand.gate.compare import calling, changed_functions, compare
-from surehand.jobs.repair import beside, prompts, search, suspects
+from surehand.jobs.repair import beside, prompts, suspects
 from surehand.jobs.repair.cheats import values_of
+from surehand.jobs.repair.choosing import settle
 from surehand.jobs.repair.proof import Proof, Tested
 from surehand.jobs.repair.rewriting import MOST_FUNCTION_CHARACTERS, rewrite
 from surehand.jobs.repair.stages import MOST_SUSPECTS, Stages
@@ -65,8 +66,8 @@ class TestRepair:
                     f"{test.id} passes in the whole suite: it is flaky, or needs an order."
                 )
             failing = [t for t in sorted(suite.failed) if "::" in t and not t.startswith(test.path)]
-            selection = [test.path, *failing[:_MOST_OTHER_FAILURES]]
-            self._neighbours = run_tests(scratch, selection, seconds=self._share / 2, trace=True)
+            self._nearby = [test.path, *failing[:_MOST_OTHER_FAILURES]]
+            self._neighbours = run_tests(scratch, self._nearby, seconds=self._share / 2, trace=True)
         results = self._neighbours.results.values()
         self._ranked = suspects.ranked(reached, test, results)[:_MOST_SEARCHED]
         self._suspects = self._ranked[:MOST_SUSPECTS]
@@ -91,7 +92,7 @@ class TestRepair:
             tested = replace(self._proof.tested, inputs=stages.inputs)
             self._proof = replace(self._proof, tested=tested)
             opening = f"{test.id} can be made to pass."
-            proposal = search.settle(self._context, passing, stages.inputs, self._propose, opening)
+            proposal = settle(self._context, passing, stages.inputs, self._propose, opening)
             if proposal and not self._is_doubted(proposal):
                 return self._offer(proposal, f"Tried {stages.tried}, and made one that passes")
         code = source_of(self._definition)[:MOST_FUNCTION_CHARACTERS] if self._definition else ""
@@ -169,11 +170,13 @@ class TestRepair:
         return False
 
     def _other_failure(self, after: Snapshot, function: Definition) -> str:
-        context, results = self._context, self._neighbours.results
-        failed = sorted(self._neighbours.failed - set(self._test.cases))
-        if others := [each for each in failed if results[each].ran(function)]:
+        """A change may also work around a fault in a likelier function, which others meet."""
+        context, likelier = self._context, self._ranked[: self._ranked.index(function) + 1]
+        if others := suspects.failing_in(likelier, self._neighbours, self._test):
             with Scratch(after, context.settings, context.control) as scratch:
-                left = sorted(run_tests(scratch, others, seconds=self._share).failed)
+                # All of them run, since a test may need the ones before it.
+                failed = run_tests(scratch, self._nearby, seconds=self._share).failed
+            left = [each for each in others if each in failed]
             if left:
                 still = counted(len(left), "other test")
                 return f"the same code still fails {still}, such as {left[0]}."

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from surehand.runner.calls import Variant
-from surehand.syntax.nodes import FunctionNode, defaults_of, is_docstring, last_line
+from surehand.syntax.nodes import FunctionNode, defaults_of, is_docstring, last_line, string_value
 from surehand.syntax.parsing import parse_text
 from surehand.syntax.targets import Definition
 from surehand.workspace.document import Document
@@ -29,8 +29,8 @@ _NAMES = (
     "bisect_left bisect_right", "removeprefix removesuffix", "match search fullmatch",
 )  # fmt: skip
 _MOST_PEERS = 12  # other names or constants that one place is tried with
-OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, DROPPED = range(7)
-LIKELY_ADDITION, USUAL_CALL, OTHER_ADDITION, DETOUR, SILENCER = range(7, 12)
+OPERATOR, CONSTANT, BOUND, NAME, ORDER, SIMPLER, LOOSER, DROPPED = range(8)
+LIKELY_ADDITION, USUAL_CALL, OTHER_ADDITION, DETOUR, SILENCER = range(8, 13)
 
 Change = tuple[int, tuple[int, int], str]  # its kind, the span, and the new text
 
@@ -60,6 +60,11 @@ class Mutation:
             added = added.replace("super()", spelt_out)
         source = holder * bool(function.node.col_offset) + head + added + tail + "\n"
         return Variant(function.node.name, function.first_line, source)
+
+    @property
+    def tree(self) -> ast.AST:
+        changed = self.variant
+        return parse_text(changed.source) if changed else self.function.node
 
     @property
     def change(self) -> FileChange:
@@ -187,7 +192,11 @@ class _Mutator:
             between = self._document.text[start:end]
             if found := re.search(r"[^\s()\\#]+(?: +(?:in|not)\b)?", between):
                 span = start + found.start(), start + found.end()
-                yield from ((OPERATOR, span, word) for word in _peers(found[0], _OPERATORS))
+                for word in _peers(found[0], _OPERATORS):
+                    if found[0] not in ("==", "!=") or word in ("==", "!="):
+                        yield OPERATOR, span, word
+                    elif not any(map(string_value, (left, right))):  # Nobody orders mere words.
+                        yield LOOSER, span, word
 
     def _values(self, node: ast.expr) -> Iterator[Change]:
         span, parent = self._span(node), self._parents[node]

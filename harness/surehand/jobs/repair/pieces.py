@@ -11,7 +11,15 @@ from collections.abc import Iterable, Iterator
 
 from surehand.jobs.repair.cheats import read_names
 from surehand.jobs.repair.mutations import operand
-from surehand.syntax.nodes import FunctionNode, blocks_of, defaults_of, dotted, last_line, last_name
+from surehand.syntax.nodes import (
+    FunctionNode,
+    blocks_of,
+    defaults_of,
+    dotted,
+    last_line,
+    last_name,
+    parameters_of,
+)
 from surehand.syntax.targets import Definition
 
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.BitOr: "|"}
@@ -38,18 +46,43 @@ class Pieces:
         unread = (f"{sign} {n}" for n in sorted(self.unread_own) for sign in ("+", "or", "and"))
         self.terms = [*unread, *_commonest(self._terms())]
         self.statements = self._statements()
+        of_class = (node for owner in function.owners[-1:] for node in ast.walk(owner))
+        self._words_of_class = sorted(set(map(last_name, of_class)))
 
-    def keywords(self, called: str) -> Iterator[str]:
-        """Yield the keywords that other calls of this name give, and those that it takes."""
-        for node in self._foreign:
-            if isinstance(node, ast.Call) and last_name(node) == called:
-                yield from (self._document.source(k) for k in node.keywords if self._fits(k))
-        for function in (each for each in self._donors if each.name == called):
-            for name, default in defaults_of(function.args).items():
-                if name in self._own:
-                    yield f"{name}={name}"
-                if isinstance(default, ast.Constant) and isinstance(default.value, bool):
-                    yield f"{name}={not default.value}"
+    def arguments(self, call: ast.Call) -> Iterator[str]:
+        """Yield the arguments that a call may lack."""
+        for name in sorted(self.unread_own):
+            yield from (f"{key}={name}" for key in dict.fromkeys([name, *name.split("_")]) if key)
+            yield from (f"**{name}", *(name, f"*{name}") * (not call.keywords))
+        called = last_name(call)
+        others = (n for n in self._foreign if isinstance(n, ast.Call) and last_name(n) == called)
+        keywords = [each for other in others for each in other.keywords]
+        yield from (self._document.source(each) for each in keywords if self._fits(each))
+        defaults = {
+            name: default
+            for function in self._donors
+            if function.name == called
+            for name, default in defaults_of(function.args).items()
+        }
+        for name, default in defaults.items():
+            if isinstance(default, ast.Constant) and isinstance(default.value, bool):
+                yield f"{name}={not default.value}"
+        for name in dict.fromkeys([*defaults, *(each.arg for each in keywords if each.arg)]):
+            yield from [f"{name}={name}"] * (name in self._own)
+            # Keywords come in families, as in `years=self.years * 2, months=self.months * 2`.
+            siblings = ((each.arg, self._document.source(each)) for each in call.keywords)
+            yield from (text.replace(key, name) for key, text in siblings if key)
+
+    def rebindings(self, reader: ast.AST) -> dict[str, set[str]]:
+        """Return, as statements, ways to convert or fill in a parameter that the code reads."""
+        parameters = {each.arg for each in parameters_of(vars(self._function.node)["args"])}
+        found: list[str] = []
+        for name in sorted(parameters.intersection(read_names(reader)) - {"self", "cls"}):
+            usual = [f"self.{each}" for each in self._words_of_class if each.endswith(name)]
+            values = [*usual, *(f"{name} or {each}" for each in usual)]
+            values += (each.format(name) for each in self.calls)
+            found += (f"{name} = {value}" for value in values)
+        return {each: set() for each in found}
 
     def _calls(self) -> Iterator[str]:
         """Yield each way to call something with one value, which `{}` stands for."""

@@ -2,38 +2,21 @@
 
 from __future__ import annotations
 
-import ast
-import re
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from surehand import gate
-from surehand.context import Context
-from surehand.jobs.repair import choosing
 from surehand.jobs.repair.beside import Arguments, tested_inputs
-from surehand.jobs.repair.cheats import read_names, unread_names
-from surehand.jobs.repair.mutations import SILENCER, Mutation
-from surehand.jobs.repair.pieces import local_names
-from surehand.jobs.repair.suspects import FailingTest
-from surehand.refactor.flow import Flow
-from surehand.refactor.source import Source
+from surehand.jobs.repair.mutations import Mutation
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
 from surehand.runner.variants import RepeatedTests
-from surehand.syntax.parsing import parse_text
 from surehand.syntax.targets import Definition
-from surehand.testgen.probes import variant
-from surehand.testgen.subject import Subject
-from surehand.workspace.edits import FileChange
-from surehand.workspace.outcome import Proposal, Refusal
+from surehand.workspace.outcome import Refusal
 
 _MOST_IN_OWN_PROCESS = 8  # changes to a constant or a default, which are read on import
 _MOST_NEIGHBOURS = 300
 _PATIENCE = 8  # how much longer than a failing run a passing one may take
-_MOST_FINALISTS = 14
-_MOST_VERIFIED = 4  # Each costs a run of the suite.
-_POINTLESS = re.compile(r"[-+] 0\b(?!\.)|[*/] 1\b(?!\.)|\+ 1 - 1|- 1 \+ 1|not not")
 
 
 @dataclass
@@ -98,98 +81,39 @@ def search(
     return found
 
 
-def narrowed(
-    scratch: Scratch, passing: list[Mutation], neighbours: Run, test: FailingTest, deadline: float
+def harmless(
+    scratch: Scratch, passing: list[Mutation], neighbours: Run, deadline: float
 ) -> list[Mutation]:
-    """Keep those that break no neighbouring test, and of these, those that mend the most."""
-
-    def best(chosen: list[Mutation], ids: Iterable[str], may_fail: bool) -> list[Mutation]:
-        functions = list({each.function.target: each.function for each in chosen}.values())
-        ids = [i for i in sorted(ids) if any(neighbours.results[i].ran(f) for f in functions)]
-        if len(chosen) < 2 or not (ids := ids[:_MOST_NEIGHBOURS]):
-            return chosen
-        with RepeatedTests(scratch, ids, deadline) as tests:
-            try:
-                tests.watch([])
-            except Refusal:
-                return chosen
-            subject = Subject(first := functions[0])
-            same = variant(subject, subject.node)
-            if not may_fail and tests.failures_with(first.document.path, same) != 0:
-                return chosen  # These tests do not pass a second time in one process.
-            fewest, counts = len(ids) * may_fail, dict[int, int]()
-            for number, each in enumerate(chosen):
-                if (changed := each.variant) and time.monotonic() < deadline:
-                    path = each.function.document.path
-                    count = tests.failures_with(path, changed, fewest + 1, _PATIENCE)
-                    counts[number] = len(ids) if count is None else count
-                    fewest = min(fewest, counts[number])
-        return [each for n, each in enumerate(chosen) if counts.get(n, 0) <= fewest]
-
-    passing = best(passing, neighbours.passed, may_fail=False)
-    return best(passing, neighbours.failed - set(test.cases), may_fail=True)
+    """Keep those that break no neighbouring test. This only spares runs of the whole suite."""
+    functions = {each.function.target: each.function for each in passing}.values()
+    ids = [i for i in sorted(neighbours.passed) if any(map(neighbours.results[i].ran, functions))]
+    if not passing[1:] or not ids:
+        return passing
+    with RepeatedTests(scratch, ids[:_MOST_NEIGHBOURS], deadline) as tests:
+        if not tests.can_run() or tests.failing:  # Some do not pass a second time in one process.
+            return passing
+        return [each for each in passing if not _failures(tests, each, 1, deadline)]
 
 
-def settle(
-    context: Context,
-    passing: Sequence[Mutation],
-    inputs: Mapping[str, Sequence[Arguments]],
-    propose: Callable[[FileChange], Proposal],
-    opening: str,
-) -> Proposal | None:
-    """Return the one behaviour that passes every check. Raises Question if there are several."""
-    tidy = [each for each in passing if each.kind != SILENCER and not _leaves_a_name_unread(each)]
-    passing = sorted(tidy or passing, key=_preference)
-    rivals: list[choosing.Finalist] = []
-    proposals: list[Proposal] = []
-    checked = 0
-    for camp in choosing.camps(context, passing[:_MOST_FINALISTS], inputs):
-        for finalist in camp:
-            if checked >= _MOST_VERIFIED + 2 * (len(proposals) < 2):
-                rivals.append(finalist)  # It is checked if the user picks it.
-                break
-            checked += 1
-            try:
-                proposals.append(propose(finalist.mutation.change))
-            except gate.Rejected:
-                continue
-            rivals.append(finalist)
-            break
-    if not proposals:
+def mending_most(
+    scratch: Scratch, passing: list[Mutation], failing: Sequence[str], deadline: float
+) -> tuple[int, list[Mutation]]:
+    """Return the fewest of these tests that a change leaves failing, and the changes that do."""
+    if not passing or not failing:
+        return 0, passing
+    with RepeatedTests(scratch, failing[:_MOST_NEIGHBOURS], deadline) as tests:
+        if not tests.can_run():
+            return 0, passing
+        fewest, counts = len(failing), []
+        for each in passing:
+            counts.append(count := _failures(tests, each, fewest + 1, deadline))
+            fewest = fewest if count is None else min(fewest, count)
+    return fewest, [each for each, n in zip(passing, counts, strict=True) if (n or 0) <= fewest]
+
+
+def _failures(tests: RepeatedTests, change: Mutation, most: int, deadline: float) -> int | None:
+    """Count up to `most`. Return None for a change that cannot be tried in this way."""
+    if not (changed := change.variant) or time.monotonic() > deadline:
         return None
-    # A change that leaves a name unread, or only ends a crash, may well have lost what it was for.
-    if rivals[1:] or passing[_MOST_FINALISTS:] or not tidy:
-        raise choosing.question(rivals, opening)
-    return proposals[0]
-
-
-def _preference(mutation: Mutation) -> tuple[bool, int, int]:
-    """Put last a change that only cancels the slip out, as in `n + 1 - 1`, or reads fewer names."""
-    change, tree = mutation.change, _tree(mutation)
-    line = change.after.line(change.before.position(mutation.edit.start)[0])
-    return bool(_POINTLESS.search(line)), len(local_names(tree) - read_names(tree)), mutation.kind
-
-
-def _leaves_a_name_unread(mutation: Mutation) -> bool:
-    return bool(unread_names(mutation.function.node, _tree(mutation))) or _is_dead_store(mutation)
-
-
-def _is_dead_store(mutation: Mutation) -> bool:
-    """An added assignment that nothing reads can only pass by what its value does on the side."""
-    edit = mutation.edit
-    if edit.start != edit.end or "\n" not in edit.text:
-        return False
-    source = Source(mutation.change.after)
-    node = source.node_at(edit.start + len(edit.text) - len(edit.text.lstrip()))
-    match node and source.statement(node):
-        case ast.Assign([ast.Name(name) as target]) as added:
-            scope = source.scope_of(target)
-            flow = Flow(source, scope, lambda _: True)
-            is_local = source.home(name, target) is scope
-            return is_local and not flow.is_live(name, flow.follows[added])
-    return False
-
-
-def _tree(mutation: Mutation) -> ast.AST:
-    changed = mutation.variant
-    return parse_text(changed.source) if changed else mutation.function.node
+    count = tests.failures_with(change.function.document.path, changed, most, _PATIENCE)
+    return most if count is None else count

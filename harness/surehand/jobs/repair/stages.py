@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from surehand.jobs.repair import search, suspects
 from surehand.jobs.repair.additions import additions
 from surehand.jobs.repair.beside import Arguments
+from surehand.jobs.repair.flaws import flaw
 from surehand.jobs.repair.mutations import (
     DETOUR,
     DROPPED,
@@ -27,7 +30,14 @@ from surehand.syntax.targets import Definition
 from surehand.workspace.outcome import counted
 
 MOST_SUSPECTS = 8
-_MOST_SEARCHED_FULLY = 2
+_MOST_FULLY = 4  # the functions in which even the unlikely additions are tried
+
+
+class _Standing(NamedTuple):
+    """How good a change that passes is. Less is better."""
+
+    left_failing: int
+    is_flawed: bool
 
 
 @dataclass
@@ -38,6 +48,7 @@ class Stages:
     seconds: float
     inputs: dict[str, list[Arguments]] = field(default_factory=dict)  # the test's, by function
     _tried: int = 0
+    _spent: float = 0
     _problem: str = ""
 
     @property
@@ -46,25 +57,43 @@ class Stages:
         return counted(self._tried, "small change") + reason
 
     def passing(self, ranked: Sequence[Definition]) -> Iterator[list[Mutation]]:
-        """Yield what passes at each stage. An added call can cover up a slip, so it comes late."""
-        stages: list[tuple[search.Changes, Sequence[Definition]]] = [
-            (partial(_likely_changes, raised=self._raising_line(ranked)), ranked),
-            (lambda f, lines: additions(f, lines, USUAL_CALL), ranked[:MOST_SUSPECTS]),
-            (lambda f, lines: additions(f, lines, OTHER_ADDITION), ranked[:_MOST_SEARCHED_FULLY]),
-        ]
-        left = self.seconds
+        """Yield lots of changes that pass, the best lot first.
+
+        A lot that has no flaw and mends the test's neighbours too comes at once. Any other waits
+        until the search is over, since the real fault may yet be found. An added call can cover
+        up a slip, so it is tried late, and the unlikely additions only for want of anything sound.
+        """
+        first, rest = ranked[:MOST_SUSPECTS], ranked[MOST_SUSPECTS:]
+        failing = suspects.failing_in(first, self.neighbours, self.test)
+        likely = partial(_likely_changes, raised=self._raising_line(ranked))
+        usual, other = (partial(_additions, kind) for kind in (USUAL_CALL, OTHER_ADDITION))
+        stages = (likely, first), (likely, rest), (usual, ranked), (other, first[:_MOST_FULLY])
+        waiting = defaultdict[_Standing, list[Mutation]](list)
         for changes, among in stages:
-            started = time.monotonic()
-            with self.scratch() as scratch:
-                found = self._search(scratch, changes, among, started + left)
-                end = started + left + self.seconds / 2
-                passing = search.narrowed(scratch, found.passing, self.neighbours, self.test, end)
-            left -= time.monotonic() - started
-            self._tried, self._problem = self._tried + found.tried, found.problem
-            self.inputs |= found.inputs
-            yield passing
-            if found.problem or left <= 0:
-                return
+            is_needless = changes is other and not all(each.is_flawed for each in waiting)
+            if among and not is_needless and not self._problem and self.seconds > self._spent:
+                left, best = self._best(changes, among, failing)
+                for each in best:
+                    waiting[_Standing(left, bool(flaw(each)))].append(each)
+                if flawless := waiting.pop(_Standing(0, False), None):
+                    yield flawless
+        yield from (waiting[each] for each in sorted(waiting))
+
+    def _best(
+        self, changes: search.Changes, among: Sequence[Definition], failing: list[str]
+    ) -> tuple[int, list[Mutation]]:
+        """Return how many of `failing` the best changes leave failing, and those changes."""
+        started = time.monotonic()
+        deadline = started + self.seconds - self._spent
+        with self.scratch() as scratch:
+            found = self._search(scratch, changes, among, deadline)
+            deadline += self.seconds / 2
+            passing = search.harmless(scratch, found.passing, self.neighbours, deadline)
+            best = search.mending_most(scratch, passing, failing, deadline)
+        self._spent += time.monotonic() - started
+        self._tried, self._problem = self._tried + found.tried, found.problem
+        self.inputs |= found.inputs
+        return best
 
     def _raising_line(self, ranked: Sequence[Definition]) -> tuple[str, int] | None:
         paths = {each.document.path for each in ranked}
@@ -77,18 +106,16 @@ class Stages:
         among: Sequence[Definition],
         deadline: float,
     ) -> search.Found:
-        """The less likely functions are searched only if no change to the first ones passes."""
-        first, rest, cases = among[:MOST_SUSPECTS], among[MOST_SUSPECTS:], self.test.cases
-        found = search.search(scratch, cases, first, changes, deadline)
+        found = search.search(scratch, self.test.cases, among, changes, deadline)
         # If this test cannot guide the search, another that fails in the same code may.
-        others, results = sorted(self.neighbours.failed - set(cases)), self.neighbours.results
-        for other in [each for each in others if results[each].ran(first[0])][-1:]:
+        for other in suspects.failing_in(among[:1], self.neighbours, self.test)[-1:]:
             if found.problem and not found.tried:
-                found = search.search(scratch, [other], first, changes, deadline)
-        if found.passing or found.problem or not rest:
-            return found
-        more = search.search(scratch, cases, rest, changes, deadline)
-        return replace(more, inputs=found.inputs | more.inputs, tried=found.tried + more.tried)
+                found = search.search(scratch, [other], among, changes, deadline)
+        return found
+
+
+def _additions(kind: int, function: Definition, lines: Collection[int]) -> list[Mutation]:
+    return additions(function, lines, kind)
 
 
 def _likely_changes(

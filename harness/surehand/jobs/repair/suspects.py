@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from surehand.runner.scratch import Scratch
@@ -126,6 +126,12 @@ def ranked(
         return score / 2 if function.node.name == "__init__" else score  # every test runs those
 
     return sorted(functions, key=suspicion)[::-1]
+
+
+def failing_in(functions: Sequence[Definition], neighbours: Run, test: FailingTest) -> list[str]:
+    """Return the other tests that fail, and run one of these functions."""
+    others = sorted(neighbours.failed - set(test.cases))
+    return [each for each in others if any(map(neighbours.results[each].ran, functions))]
 
 
 def without_case(test: str) -> str:

@@ -1,0 +1,48 @@
+"""Signs, in the code alone, that a change makes a test pass for the wrong reason."""
+
+from __future__ import annotations
+
+import ast
+
+from surehand.jobs.repair.cheats import read_names, unread_names
+from surehand.jobs.repair.mutations import NAME, SILENCER, Mutation
+from surehand.jobs.repair.pieces import local_names
+from surehand.refactor.flow import Flow
+from surehand.refactor.source import Source
+
+_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
+
+
+def flaw(change: Mutation) -> str:
+    """Return what the change does that speaks against it, or "" if nothing does."""
+    if change.kind == SILENCER:
+        return "would end any crash there, whatever its cause"
+    if unread := unread_names(change.function.node, change.tree):
+        return f"leaves `{min(unread)}` unread"
+    if _is_dead_store(change):
+        return "assigns what nothing reads"
+    if change.function.node.name in _COMPARISONS:
+        return "changes how values compare, and tests judge by that"
+    return ""
+
+
+def reads_forgotten_name(change: Mutation) -> bool:
+    """Tell whether it swaps a name for one that nothing read, which is the mark of a slip."""
+    old = change.function.node
+    return change.kind == NAME and change.edit.text in local_names(old) - read_names(old)
+
+
+def _is_dead_store(change: Mutation) -> bool:
+    """An added assignment that nothing reads can only pass by what its value does on the side."""
+    edit = change.edit
+    if edit.start != edit.end or "\n" not in edit.text:
+        return False
+    source = Source(change.change.after)
+    node = source.node_at(edit.start + len(edit.text) - len(edit.text.lstrip()))
+    match node and source.statement(node):
+        case ast.Assign([ast.Name(name) as target]) as added:
+            scope = source.scope_of(target)
+            flow = Flow(source, scope, lambda _: True)
+            is_local = source.home(name, target) is scope
+            return is_local and not flow.is_live(name, flow.follows[added])
+    return False
