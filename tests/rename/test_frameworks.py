@@ -48,6 +48,54 @@ API = """
     """
 
 FOLLOWED = {
+    "a field whose only namesake is a form's": {
+        "shop/models.py": """
+            from django.db import models
+            class Event(models.Model):
+                $begins = models.DateField()
+            """,
+        "shop/forms.py": """
+            from django import forms
+            class Span(forms.Form):
+                begins = forms.DateField()
+            """,
+        "shop/feeds.py": "import shop.forms, shop.models\ndef date_of(item): return item.$begins",
+    },
+    "a form's field, which no code reads as an attribute": {
+        "shop/forms.py": """
+            from django import forms
+            class Span(forms.Form):
+                $begins = forms.DateField()
+            class Slot:
+                begins = 1
+            def date_of(item): return item.begins
+            """,
+    },
+    "a field with the name of an attribute of the test client's response": {
+        "shop/models.py": """
+            from django.db import models
+            class Link(models.Model):
+                $url = models.URLField()
+            """,
+        "shop/tests.py": """
+            from django.test import Client, TestCase
+            from shop.models import Link
+            class Links(TestCase):
+                def test_it(self):
+                    reply = self.client.get("/")
+                    assert reply.url == Link.objects.get().$url == Client().post("/").url
+            """,
+    },
+    "a model's constant, though another library gets the model": {
+        "shop/models.py": """
+            import click
+            from django.db import models
+            class Order(models.Model):
+                $STATE_OPEN = 1
+                state = models.IntegerField(default=$STATE_OPEN)
+            click.make_pass_decorator(Order)
+            """,
+    },
     "a field with a namesake, where a view takes one other key from a form": {
         "shop/models.py": MODELS,
         "shop/views.py": """

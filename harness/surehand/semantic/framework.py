@@ -115,6 +115,10 @@ class Framework:
         """Return the project's classes that have a relation of this name. Heuristic mode only."""
         return []
 
+    def takes_out(self, inference: Inference, cls: Class, name: str) -> bool:
+        """Return whether the library takes this declaration out of the class, as forms do."""
+        return False
+
     def members(self, inference: Inference, cls: Class) -> Members | None:
         """Return what the library adds to a class that derives from it."""
         return None

@@ -143,6 +143,11 @@ class SemanticModel:
         """Return the project's classes that descend from it."""
         return self.inference.subclasses(cls)
 
+    def is_record(self, cls: Class) -> bool:
+        """Return whether a library makes it hold fields of its own, as an ORM's model does."""
+        added, _ = self.inference.libraries.added_to(self.inference, cls)
+        return bool(added and added.is_record)
+
     def is_protocol(self, cls: Class) -> bool:
         return any(last_name(base) == "Protocol" for base in cls.node.bases)
 

@@ -36,6 +36,7 @@ from surehand.frameworks.reading import (
     unrelated,
 )
 from surehand.semantic.framework import Consequence, Framework, Members, Mention, TemplateView
+from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
 from surehand.semantic.model import SemanticModel
@@ -109,6 +110,8 @@ class Django(Framework):
             return (receiver,) if is_query else None
         if isinstance(receiver, Instance) and inference.libraries.ancestor(receiver, *MANAGERS):
             return Queries(inference).result(callee, receiver)
+        if inference.heuristics and (reply := passed.reply(inference, callee)):
+            return reply
         if name == "from_queryset" and isinstance(receiver, Class) and at:
             return receiver.itself, class_at(inference, argument(at, 0, "queryset_class"))
         if name == "as_manager" and isinstance(receiver, Class):
@@ -132,6 +135,11 @@ class Django(Framework):
 
     def having(self, inference: Inference, name: str) -> list[Class]:
         return Models(inference).related_by(name)
+
+    def takes_out(self, inference: Inference, cls: Class, name: str) -> bool:
+        found = own_member(cls, name) if inference.libraries.ancestor(cls, FORM) else None
+        value = class_value(inference, cls, name) if found and not found.bindings[1:] else None
+        return value is not None and is_call_of(inference, value, "django.forms.Field")
 
     def members(self, inference: Inference, cls: Class) -> Members | None:
         ancestor = inference.libraries.ancestor
@@ -268,10 +276,13 @@ class Django(Framework):
 def _set_by_django(
     inference: Inference, owner: Instance | Class, cls: Class, name: str
 ) -> Values | None:
-    """Return a view's request, a request's user or a manager's model."""
+    """Return a view's request, a request's user, a test's client or a manager's model."""
     models, ancestor = Models(inference), inference.libraries.ancestor
     if name == "request" and ancestor(cls, VIEW):
         return instance(library_class(inference, cls, passed.REQUEST))
+    if name == "client" and (case := ancestor(cls, "django.test.SimpleTestCase")):
+        is_usual = not class_value(inference, cls, "client_class") and not own_member(cls, name)
+        return instance(library_class(inference, case, passed.CLIENT)) if is_usual else None
     if name == "user" and ancestor(cls, passed.REQUEST):
         return instance(models.user(cls))
     model = models.queried_by(owner) if name == "model" else None

@@ -1,4 +1,4 @@
-"""What Django passes to the parameters that have no annotation."""
+"""What Django passes to parameters, or gives to tests, with no annotation to say so."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from surehand.frameworks.reading import (
     class_at,
     class_value,
     instance,
+    library_class,
     strings,
     text_of,
 )
@@ -25,6 +26,9 @@ from surehand.semantic.values import UNKNOWN, Class, Function, Values, instances
 from surehand.syntax.nodes import last_name
 
 REQUEST = "django.http.HttpRequest"
+CLIENT = "django.test.Client"
+_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_REPLIES = ("django.http.HttpResponseRedirect", "django.template.response.TemplateResponse")
 _OF_ROWS = ("pre_save", "post_save", "pre_delete", "post_delete", "post_init")
 
 
@@ -50,6 +54,13 @@ def request(inference: Inference, near: Module) -> Values | None:
     http = inference.resolver.find("django.http", near)
     is_djangos = http and "from django" in near.document.text
     return instances(inference.attribute(http, "HttpRequest")) if is_djangos else None
+
+
+def reply(inference: Inference, verb: Function) -> Values:
+    """Return the responses that a method of the test client may give, if it is one."""
+    if verb.node.name not in _VERBS or not inference.libraries.ancestor(verb.receiver, CLIENT):
+        return ()
+    return union(instance(library_class(inference, verb, each)) for each in _REPLIES)
 
 
 def _has_own_request(inference: Inference) -> bool:

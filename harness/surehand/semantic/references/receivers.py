@@ -53,6 +53,10 @@ class Receivers:
             return self._in_template(occurrence)
         receiver = site.at(occurrence.receiver) if occurrence.receiver else None
         rivals = self._rival_models if occurrence.is_mention else self._rivals(occurrence.path)
+        if not occurrence.is_mention:
+            rivals = [each for each in rivals if not self._is_taken_out(each)]
+            if selection.owners and all(map(self._is_taken_out, selection.owners)):
+                return None in rivals and self._doubt(receiver, rivals)
         values = self._model.inference.at(receiver) if receiver else ()
         is_unseen = UNSEEN_RESULT in values or any(makes_names_up(self._model, v) for v in values)
         if not selection.owners:
@@ -72,6 +76,12 @@ class Receivers:
             is_ours = self._by_noun(receiver, rivals)
         return found if is_ours is None else is_ours
 
+    def _is_taken_out(self, cls: Class | None) -> bool:
+        """A form's field is no attribute of the form, although a template reads it as one."""
+        inference = self._model.inference
+        frameworks = inference.libraries.of_class(cls) if cls else ()
+        return cls is not None and any(e.takes_out(inference, cls, self._word) for e in frameworks)
+
     def _by_noun(self, receiver: Site, rivals: list[Class | None]) -> bool | None:
         """Take `book` for the model `Book`, unless the other side has a `BookForm` or its like."""
         noun = last_name(receiver.node).replace("_", "")
@@ -81,15 +91,13 @@ class Receivers:
             [each for each in self._with_subclasses(side) if noun in each.name.lower()]
             for side in (self._selection.owners, rivals)
         )
-        is_named = any(e.name.lower() == noun and self._is_model(e) for e in (*mine, *theirs))
+        is_named = any(
+            e.name.lower() == noun and self._model.is_record(e) for e in (*mine, *theirs)
+        )
         return bool(mine) if is_named and bool(mine) != bool(theirs) else None
 
     def _with_subclasses(self, classes: Iterable[Class | None]) -> list[Class]:
         return [k for cls in filter(None, classes) for k in (cls, *self._model.subclasses(cls))]
-
-    def _is_model(self, cls: Class) -> bool:
-        added, _ = self._model.inference.libraries.added_to(self._model.inference, cls)
-        return bool(added and added.is_record)
 
     @staticmethod
     def _is_global(occurrence: Occurrence) -> bool:
@@ -242,7 +250,7 @@ class Receivers:
         """A query names the members of a model, and not those of a form or a test."""
 
         def is_model(cls: Class | None) -> bool:
-            return any(map(self._is_model, self._with_subclasses([cls])))
+            return any(map(self._model.is_record, self._with_subclasses([cls])))
 
         is_ours = any(map(is_model, self._selection.owners))
         return [each for each in self._own_rivals if not is_ours or is_model(each)]
@@ -282,7 +290,11 @@ class Receivers:
             return (
                 any(self._accepts(each, call) for each in methods) if call else not _is_data(site)
             )
-        if call and self._is_model(cls) and all(_makes_column(b.value) for b in found.bindings):
+        if (
+            call
+            and self._model.is_record(cls)
+            and all(_makes_column(b.value) for b in found.bindings)
+        ):
             return False
         is_property = any(makes_property(decorator_names(b.node)) for b in found.bindings)
         if call and (is_property or any(each.annotation for each in found.bindings)):

@@ -282,7 +282,10 @@ class Unseen:
     @cached_property
     def _is_field(self) -> bool:
         """Whether a class's body declares it as data, or as an inner class."""
-        members = (binding for symbol, binding in self._selection.bindings if symbol.owner)
+        members = [binding for symbol, binding in self._selection.bindings if symbol.owner]
+        is_constant = self._word.isupper() and not any(type(e.value) is ast.Call for e in members)
+        if is_constant and all(map(self._model.is_record, self._selection.owners)):
+            return False  # A library that is handed a model goes by the model's own fields.
         return any(each.kind != "function" for each in members)
 
     @cached_property
