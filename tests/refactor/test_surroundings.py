@@ -228,3 +228,56 @@ def test_a_part_of_a_method_that_gets_its_class_is_a_class_method(project):
     text += "    @classonlymethod\n    def make(cls):\n        n = cls.size\n        return n\n"
     project.apply(project.write({"a.py": text}).run("extract", target="a.py:6-6", name="pick"))
     assert "    @classmethod\n    def pick(cls" in project.read("a.py")
+
+
+BACKENDS = {
+    "shop/__init__.py": "",
+    "shop/pages.py": "import django\nclass Engine: pass\nclass Login: pass\n",
+    "settings.py": """
+        INSTALLED_APPS = ["shop"]
+        AUTHENTICATION_BACKENDS = ["shop.pages.Login"]
+        TEMPLATES = [{"DIRS": [], "BACKEND": "shop.pages.Engine", "OPTIONS": {}}]
+        """,
+}
+
+
+@pytest.mark.parametrize(
+    ("job", "arguments", "status"),
+    [
+        ("move", {"targets": ["shop/pages.py::Engine"], "to": "shop/engines.py"}, "refused"),
+        ("rename", {"target": "shop/pages.py", "newName": "engines"}, "refused"),
+        ("move", {"targets": ["shop/pages.py"], "to": "shop/web/pages.py"}, "proposed"),
+        ("rename", {"target": "shop/pages.py::Engine", "newName": "Motor"}, "proposed"),
+    ],
+)
+def test_a_template_engine_keeps_the_name_of_its_module(project, job, arguments, status):
+    outcome = project.write(BACKENDS).run(job, **arguments)
+
+    assert outcome.status == status, outcome.summary
+    assert ("named `pages` after its module" in outcome.summary) == (status == "refused")
+
+
+@pytest.mark.parametrize(
+    ("job", "arguments"),
+    [
+        ("move", {"targets": ["shop/pages.py::Login"], "to": "shop/auth.py"}),
+        ("move", {"targets": ["shop/pages.py"], "to": "shop/web/pages.py"}),
+        ("rename", {"target": "shop/pages.py::Login", "newName": "SignIn"}),
+    ],
+)
+def test_a_new_path_for_a_login_backend_is_said_to_end_its_sessions(project, job, arguments):
+    outcome = project.write(BACKENDS).run(job, **arguments)
+
+    assert outcome.status == "proposed" and "logs those users out" in outcome.summary
+
+
+@pytest.mark.parametrize(("target", "is_told"), [("user", True), ("Page", True), ("plain", False)])
+def test_a_dependency_s_new_parameter_is_said_to_come_from_the_request(project, target, is_told):
+    code = (
+        f"{APP}def user(): pass\ndef plain(): pass\nclass Page:\n    def __init__(self): pass\n"
+        "@app.get('/')\ndef home(who=Depends(user), page=Depends(Page)): return plain()\n"
+    )
+
+    outcome = project.write({"api.py": code}).run("signature", target=target, add=["admin=False"])
+
+    assert outcome.status == "proposed" and ("any client can set" in outcome.summary) == is_told

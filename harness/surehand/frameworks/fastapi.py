@@ -122,6 +122,8 @@ def _misfits(inspection: Inspection) -> Iterator[Finding]:
 
 
 class FastAPI(Framework):
+    fills_parameters = "the request, so that any client can set it"
+
     def mentions(self, inference: Inference, top: Site) -> Iterator[Mention]:
         if not inference.heuristics:
             return

@@ -53,6 +53,7 @@ class Draft:
         self.moves: dict[str, str] = {}
         self.deleted: set[str] = set()
         self.skip = tuple(skip)
+        self.notes: list[str] = []  # sentences for the summary
         self._doubts: list[Finding] = []
         self._documents: dict[str, Document] = {}
         self._sources: dict[object, Source] = {}
@@ -239,6 +240,7 @@ class Draft:
             )
         if self.skip:
             checks += (Unchecked("the places that you skipped", ", ".join(self.skip)),)
+        summary = "\n".join([summary, *dict.fromkeys(self.notes)])
         return Plan(self.changes(), summary, list(checks), moves_tests)
 
     def _finished(self, new: Document) -> Document:

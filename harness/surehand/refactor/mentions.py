@@ -90,6 +90,18 @@ def _classified(draft: Draft, found: Mention) -> Mention | None:
     return found._replace(kind="prose")
 
 
+def rewrite_path(draft: Draft, mention: Mention, new: str) -> None:
+    """Rewrite a path that a program reads. A framework may know it by more than what it names."""
+    document, span = mention.document, (mention.start, mention.end)
+    draft.edit(document.path, Edit(*span, new))
+    for framework in draft.model.frameworks if mention.string else ():
+        for each in framework.on_new_path(document, span, new):
+            if isinstance(each, str):
+                draft.notes.append(each)
+            else:
+                draft.add_doubt(each)
+
+
 def rewrite_prose(draft: Draft, found: list[tuple[Mention, str]]) -> int:
     """Rewrite mentions, and the underlines of headings. A changelog tells the past, and stays."""
     growth: dict[tuple[Document, int], int] = {}

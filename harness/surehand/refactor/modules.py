@@ -20,13 +20,13 @@ from surehand.refactor.mentions import (
     mentions,
     require_no_pickles,
     require_no_plugins,
+    rewrite_path,
     rewrite_prose,
 )
 from surehand.refactor.place import doubt_listings, require_free_of_place
 from surehand.refactor.roots import require_reachable
 from surehand.semantic.references.conventions import is_served
 from surehand.workspace.document import Document, is_python
-from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_package, is_test_file, module_name
 from surehand.workspace.outcome import Check, Refusal, counted
 
@@ -277,7 +277,7 @@ def _follow_text(
             if docs and (is_sure or (mention.looks_like_code and not member)):
                 prose.append((mention, text))
         elif _is_reference(draft, mention, is_sure=is_sure, is_path=is_path):
-            draft.edit(mention.document.path, Edit(mention.start, mention.end, text))
+            rewrite_path(draft, mention, text)
             count += 1
     if "." in old:
         pattern = rf"(?<![\w./-]){stem}(?=\.py\b)|(?<=`){stem}(?=`)"

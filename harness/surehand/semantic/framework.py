@@ -18,6 +18,7 @@ from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values
 from surehand.syntax.templates import Tag
 from surehand.syntax.words import Span
+from surehand.workspace.document import Document
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Finding
 
@@ -93,6 +94,7 @@ class Framework:
     takes_fields: tuple[str, ...] = ()  # methods that take a model's fields as keywords
     lists_fields: tuple[str, ...] = ()  # what gives a model's fields by name, as `asdict` does
     only_shows: tuple[str, ...] = ()  # what puts an argument, or a result, into a page or a reply
+    fills_parameters: str = ""  # from where it fills each parameter of a function that it is given
     sets_in_modules: tuple[str, ...] = ()  # qualified names that it adds to its modules at run time
 
     # Types. None leaves the answer to ordinary inference.
@@ -196,6 +198,10 @@ class Framework:
 
     def consequences(self, selection: Selection, new: str) -> Iterable[Consequence]:
         """Yield what else must change, be asked or be said when the symbol gets a new name."""
+        return ()
+
+    def on_new_path(self, document: Document, span: Span, new: str) -> Iterable[Doubt | str]:
+        """Yield what to ask or say when a part of a dotted path in a string becomes `new`."""
         return ()
 
     def before_move(self, inference: Inference, function: Function) -> Iterable[FileChange | str]:

@@ -46,10 +46,12 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
-from surehand.semantic.symbols import Decision, Occurrence, Symbol
+from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import Tag
+from surehand.syntax.words import Span
+from surehand.workspace.document import Document
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Finding, Refusal
 
@@ -271,6 +273,12 @@ class Django(Framework):
         yield from urls.doubts(selection)
         yield from renaming.of_choice(selection)
         yield from renaming.of_error_handler(selection)
+        for each in (each for each in selection.occurrences if each.is_mention):
+            document = selection.model.snapshot.read(each.path)
+            yield from self.on_new_path(document, (each.start, each.end), new)
+
+    def on_new_path(self, document: Document, span: Span, new: str) -> Iterator[Doubt | str]:
+        return settings.on_new_path(document, span, new)
 
 
 def _set_by_django(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from surehand.frameworks.reading import calls_in, keywords, settings_modules, settings_named, words
 from surehand.semantic.framework import Members, Mention
@@ -16,15 +17,18 @@ from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.spans import name_span
+from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import dotted, last_name, strings_in
-from surehand.syntax.words import count_of
+from surehand.syntax.words import Span, count_of
+from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 
 SETTINGS = "django.conf.LazySettings"
 _OVERRIDES = ("override_settings", "modify_settings", "settings", "configure")
 _COMPUTES = re.compile(r"\b(?:globals|locals|vars|exec|setattr)\(|sys\.modules|__dict__")
 _ADD_SETTINGS = ("appconf", "configurations", "dynaconf", "split_settings")
+_NEAR = 2000  # characters, as far as a setting's name is looked for above its value
 _DOTTED_PATH = re.compile(r"\w+(?:\.\w+)+")
 
 
@@ -104,6 +108,21 @@ def _of_path(inference: Inference, site: Site, path: str) -> Iterator[Mention]:
     is_decorated = any(getattr(getattr(v, "node", None), "decorator_list", ()) for v in values)
     if all(isinstance(each, Module) for each in owners) and not is_key and not is_decorated:
         yield from (each.meaning(owners=owners) for each in words(site, r"\w+\Z"))
+
+
+def on_new_path(document: Document, span: Span, new: str) -> Iterator[Doubt | str]:
+    """Two kinds of dotted path mean more to Django than where to find a class."""
+    before, old, after = (document.text[slice(*e)] for e in pairwise((0, *span, None)))
+    if re.search(r"\bAUTHENTICATION_BACKENDS\b[^][()]*[\[(][^])]*\Z", before[-_NEAR:]):
+        yield "Each session stores its backend's path, so deploying this logs those users out."
+    entry = before[before.rfind("{") :] + old + after.partition("}")[0]
+    is_engine = re.search(r"""\bTEMPLATES\b[^=]*=[^=]*['"]BACKEND['"]: *['"][\w.]*\Z""", before)
+    if is_engine and "NAME" not in entry and (rest := re.match(r"[\w.]*", after)):
+        start = re.split("['\"]", before)[-1]
+        was, now = ((start + each + rest[0]).split(".")[-2:-1] for each in (old, new))
+        if was != now:
+            reason = f"This engine is named `{''.join(was)}` after its module. Give it that `NAME`."
+            yield Doubt(document.path, *span, reason)
 
 
 def relate(index: WordIndex) -> None:

@@ -12,13 +12,18 @@ from surehand.refactor.cycles import Need
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, bound_imports, header, import_of
 from surehand.refactor.locations import location_of
-from surehand.refactor.mentions import is_whole_string, mentions, require_no_pickles, rewrite_prose
+from surehand.refactor.mentions import (
+    is_whole_string,
+    mentions,
+    require_no_pickles,
+    rewrite_path,
+    rewrite_prose,
+)
 from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.module import Module
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, dotted
-from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file, module_name
 
 
@@ -110,7 +115,7 @@ class Users:
             elif not (mention.string and leaves_strings) and (
                 not is_sentence or "import" in mention.after
             ):
-                self.draft.edit(path, Edit(mention.start, mention.end, self.new_name))
+                rewrite_path(self.draft, mention, self.new_name)
                 self.is_named_in_settings |= not is_test_file(path)
         rewrite_prose(self.draft, prose)
         return found

@@ -53,5 +53,6 @@ def _plan(target: str, change: Change, skip: tuple[str, ...], context: Context) 
         summary += (
             f"\nIt is also used as a value, and keeps its defaults there: {', '.join(unseen)}."
         )
+    draft.notes += callers.fillers() if change.added else ()
     examined = counted(len(calls), "call") if looks else "the old calls all fit"
     return draft.plan(summary, Check("each argument reaches its parameter", True, examined))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from surehand.jobs.signature.constructors import constructor_uses, place_of
@@ -12,6 +13,7 @@ from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, definition_of, uses_of
 from surehand.semantic.inference import makes_property
+from surehand.semantic.references.exposure import all_exposures
 from surehand.syntax.nodes import FunctionNode, decorator_names, last_name
 from surehand.syntax.targets import find_definition
 
@@ -63,6 +65,17 @@ class Callers:
             for use in self._uses
             if isinstance(use.node, FunctionNode) and use.node is not node
         ]
+
+    def fillers(self) -> Iterator[str]:
+        """Yield a sentence for each library that would fill a new parameter by itself."""
+        model, (source, node) = self._draft.model, self.main
+        owner = source.parent(node)
+        given = owner if isinstance(owner, ast.ClassDef) and node.name == "__init__" else node
+        for framework in (each for each in model.frameworks if each.fills_parameters):
+            met = all_exposures(model.resolve(place_of(source, given)))
+            if any(each.library.package in framework.packages for each in met):
+                name, origin = framework.packages[0], framework.fills_parameters
+                yield f"`{name}` fills a new parameter from {origin}."
 
     def _definition(self, target: str) -> tuple[Source, ast.AST]:
         """A position may be anywhere in the function's header."""
