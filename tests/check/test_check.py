@@ -102,6 +102,10 @@ BROKEN = {
     "a cycle": (
         {"temps.py": TEMPS, "main.py": MAIN}, {"temps.py": "import main\n" + TEMPS},
         "main.py:1", "Move one of these imports into the function that needs it."),
+    "a cycle through a function that runs on import": (
+        {"a.py": "import b\nLIMIT = 1\n", "b.py": ""},
+        {"b.py": "def limit():\n    from a import LIMIT\n    return LIMIT\nTOP = limit()\n"},
+        "b.py:2", "Move one of these imports into the function that needs it."),
     "a new noqa": ({"a.py": ""}, {"a.py": "print(zzz)  # noqa\n"}, "a.py:1", ""),
     "a new exclusion": (
         {"a.py": ""}, {"a.py": "zzz\n", "pyproject.toml": "[tool.surehand]\nexclude = ['a.py']\n"},

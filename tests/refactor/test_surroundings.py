@@ -7,7 +7,28 @@ TESTS = "def test_a({}): pass\ndef test_b(): pass\n"
 MOVE = "move", {"targets": ["tests/test_x.py::test_a"], "to": "tests/test_y.py"}
 APP = "from fastapi import Depends, FastAPI\napp = FastAPI()\n"
 
+COMMAND = "shop/management/commands/hello.py"
+HELLO = "from django.core.management import BaseCommand\nLOUD = 1\nclass Command(BaseCommand): 1\n"
+
 STOPS = {
+    "a command that other code imports": (
+        {COMMAND: HELLO, "shop/run.py": "from shop.management.commands.hello import Command\n"},
+        "rename", {"target": f"{COMMAND}::Command", "newName": "Hello"}, "by name",
+    ),
+    "a command that its module only imports": (
+        {"base.py": HELLO, COMMAND: "from base import Command\n"},
+        "rename", {"target": "base.py::Command", "newName": "Hello"}, "by name",
+    ),
+    "an application that the server's module only imports": (
+        {"web.py": "application = print\n", "wsgi.py": "from web import application\n"},
+        "rename", {"target": "web.py::application", "newName": "site"}, "by name",
+    ),
+    "a class that its new module's own import loads by a path": (
+        {"conf.py": "from load import load\nHOOKS = load('hooks.Hooks')\n",
+         "load.py": "from pkgutil import resolve_name as load\n",
+         "hooks.py": "class Hooks: pass\n", "views.py": "from conf import HOOKS\n"},
+        "move", {"targets": ["hooks.py::Hooks"], "to": "views.py"}, "closes a cycle",
+    ),
     "a test without its fixture": (
         {"tests/test_x.py": FIXTURE.format("") + TESTS.format("stock")}, *MOVE, "no longer apply",
     ),
@@ -281,3 +302,35 @@ def test_a_dependency_s_new_parameter_is_said_to_come_from_the_request(project, 
     outcome = project.write({"api.py": code}).run("signature", target=target, add=["admin=False"])
 
     assert outcome.status == "proposed" and ("any client can set" in outcome.summary) == is_told
+
+
+def test_a_new_module_keeps_what_it_imports_loaded(project):
+    project.write({
+        "base.py": "print('ready')\nclass Base: pass\n",
+        "old.py": "from base import Base\nclass Cat(Base): pass\nTOM = Cat()\n",
+    })  # fmt: skip
+
+    assert project.run("move", targets=["old.py::Cat"], to="new.py").status == "proposed"
+
+
+def test_a_helper_does_not_move_among_djangos_commands(project):
+    to = COMMAND.replace("hello", "util")
+
+    outcome = project.write({COMMAND: HELLO}).run("move", targets=[f"{COMMAND}::LOUD"], to=to)
+
+    assert outcome.status == "refused" and "for a `Command`, and this has none" in outcome.summary
+
+
+@pytest.mark.parametrize(("model", "is_early"), [("apps.get_model('a.B')", True), ("'a.B'", False)])
+def test_the_models_do_not_come_to_load_code_that_asks_for_a_model(project, model, is_early):
+    project.write({
+        "shop/__init__.py": "",
+        "shop/sizes.py": "LONG = 9\n",
+        "shop/models.py": "from shop.sizes import LONG\nprint(LONG)\n",
+        "shop/signals.py": f"from django.apps import apps\nSENDER = {model}\n",
+        "shop/apps.py": "def ready():\n    import shop.signals\n",
+    })  # fmt: skip
+
+    outcome = project.run("move", targets=["shop/sizes.py::LONG"], to="shop/signals.py")
+
+    assert ("while Django is loading its models" in outcome.summary) == is_early

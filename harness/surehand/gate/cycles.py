@@ -2,7 +2,7 @@
 
 A cycle is harmless until a module needs a name from one that has not run far enough to define it.
 Only unconditional imports at the top level are followed. They are found by pattern, so a module is
-parsed only where a cycle closes.
+parsed only where a cycle closes. In a changed module, so are those of functions that run on import.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,9 +19,11 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import TYPING, Scope
 from surehand.syntax.nodes import dotted
+from surehand.syntax.on_import import run_on_import
+from surehand.syntax.parsing import parse_text
+from surehand.workspace.document import Document
 from surehand.workspace.layout import import_root, is_package
 from surehand.workspace.outcome import Finding
-from surehand.workspace.snapshot import Unreadable
 
 _STATEMENT = re.compile(
     r'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|#[^\r\n]*|"(?:\\.|[^"\\\r\n])*"|\'(?:\\.|[^\'\\\r\n])*\''
@@ -30,6 +32,7 @@ _STATEMENT = re.compile(
 )
 _ALIAS = re.compile(r"#[^\r\n]*|([\w.*]+)(?:\s+as\s+(\w+))?")
 _DEFINITIONS = re.compile(r"(?m)^(?:async def|def|class) .*(?:\n(?:[\s)].*)?)*|#.*")
+_INDENTED_IMPORT = re.compile(r"(?m)^[ \t]+(?:from \S+ )?import ")
 _INCLUDE = re.compile(r"""\binclude\(\s*\(?\s*['"]([\w.]+)['"]""")
 
 
@@ -38,6 +41,12 @@ class Import(NamedTuple):
     name: str | None
     alias: str | None
     offset: int
+    run_from: int | None = None  # for one in a function: the top-level statement that calls that
+
+    @property
+    def turn(self) -> int:
+        """How far its module has run when this does."""
+        return self.offset if self.run_from is None else self.run_from
 
 
 @lru_cache(maxsize=1024)
@@ -61,9 +70,26 @@ def _included(text: str) -> Iterator[Import]:
     return (Import(each[1], "*", None, each.start()) for each in _INCLUDE.finditer(top))
 
 
+def _in_functions(document: Document) -> Iterator[Import]:
+    if not _INDENTED_IMPORT.search(document.text):
+        return
+    try:
+        statements = parse_text(document.code).body
+    except SyntaxError:
+        return
+    for function, caller in run_on_import(statements).items():
+        for node in (e for e in function.body if isinstance(e, ast.Import | ast.ImportFrom)):
+            source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+            for each in node.names:
+                name, at = each.name if source else None, document.span(each)[0]
+                yield Import(source or each.name, name, each.asname, at, document.span(caller)[0])
+
+
 def new_cycles(imports: Imports, changed: Iterable[str]) -> Iterator[Finding]:
     """Yield where a module that could be imported, or a new one, now fails because of a cycle."""
-    old, new = Importer(imports.old), Importer(imports.new)
+    changed = list(changed)
+    old = Importer(imports.old, {imports.old_paths.get(each, each) for each in changed})
+    new = Importer(imports.new, changed)
     for path in new.in_cycles_with(each for each in changed if each.endswith(".py")):
         imports.control.checkpoint()
         if failure := new.failure(path):
@@ -82,8 +108,8 @@ class _Failed(Exception):
 class Importer:
     """Imports the modules of one snapshot, on paper."""
 
-    def __init__(self, inference: Inference) -> None:
-        self._inference = inference
+    def __init__(self, inference: Inference, changed: Collection[str] = ()) -> None:
+        self._inference, self._changed = inference, changed
         self._snapshot = inference.resolver.snapshot
         self._steps: dict[str, list[tuple[Import, list[str]]]] = {}
         self._loaded_with: dict[str, frozenset[str] | Finding] = {}
@@ -131,7 +157,7 @@ class Importer:
         if path in self._done or path in self._running:
             return
         for step, targets in self._steps_of(path):
-            self._running[path] = step.offset
+            self._running[path] = step.turn
             for target in targets:
                 self._run(target)
             if targets and targets[-1] in self._running:
@@ -187,11 +213,11 @@ class Importer:
     def _steps_of(self, path: str) -> list[tuple[Import, list[str]]]:
         """Each of its imports, with the project's modules that the import runs, in order."""
         if path not in self._steps:
-            try:
-                text = self._snapshot.read(path).text
-            except Unreadable:
-                text = ""
-            imports = sorted((*top_level_imports(text), *_included(text)), key=lambda e: e.offset)
+            imports = list[Import]()
+            for each in self._snapshot.readable([path]):
+                imports += (*top_level_imports(each.text), *_included(each.text))
+                imports += _in_functions(each) if path in self._changed else ()
+            imports.sort(key=lambda each: each.turn)
             self._steps[path] = [(each, self._targets(path, each)) for each in imports]
         return self._steps[path]
 

@@ -16,7 +16,7 @@ from surehand.workspace.snapshot import Snapshot
 
 
 class _Early(NamedTuple):
-    setting: re.Pattern[str]  # whose strings name the modules
+    setting: re.Pattern[str] | None  # whose strings name the modules; None for the apps' models
     too_soon: re.Pattern[str]  # code that fails in them, or in what they import
     problem: str
 
@@ -44,6 +44,11 @@ _BEFORE_APPS = _Early(
 )
 _EARLY = (
     _BEFORE_APPS,
+    _Early(
+        None,
+        re.compile(r"(?m)^(?!def |[\s#]).*\bget_(?!user_)\w*model\((?!.*require_ready)"),
+        "while Django is loading its models",
+    ),
     _of_rest_framework("PAGINATION_CLASS|FILTER_BACKENDS", "generics|viewsets"),
     _of_rest_framework(
         "(?:RENDERER|PARSER|AUTHENTICATION|PERMISSION|THROTTLE)_CLASSES",
@@ -51,6 +56,7 @@ _EARLY = (
     ),
 )
 _SETTINGS = re.compile(r"(?:^|/)settings(?:/\w+)?\.py$")
+_MODELS = re.compile(r"/models(?:/__init__)?\.py$")
 _DOTTED = re.compile(r"""['"]([\w.]+)['"](?!\s*:)""")  # a key of `LOGGING` names a logger
 
 
@@ -82,6 +88,9 @@ def _may_load_more(change: FileChange) -> bool:
 
 def _imported_first(snapshot: Snapshot, importer: Importer, early: _Early) -> Iterator[str]:
     paths = snapshot.python_files()
+    if not early.setting:
+        yield from (each for each in paths if _MODELS.search(each))
+        return
     yield from _of_apps(snapshot, paths) if early is _BEFORE_APPS else ()
     for path in filter(_SETTINGS.search, paths):
         values = early.setting.findall(_text(snapshot, path))

@@ -5,14 +5,17 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, quoted_names
+from surehand.refactor.registration import is_called_when_defined
 from surehand.refactor.source import Source, walk
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.summary import FileSummary
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, is_docstring, last_line
+from surehand.syntax.on_import import run_on_import
 from surehand.workspace.edits import Edit
 
 _LATER = re.compile(
@@ -43,6 +46,7 @@ class Need:
 
     def __init__(self, source: Source, statements: Iterable[ast.stmt], name: str) -> None:
         self.source, self.name = source, name
+        self._statements = statements = list(statements)
         statements = [s for s in statements if name in source.lines(first_line(s), last_line(s))]
         nodes = list(walk(statements))
         names = (n for n in nodes if isinstance(n, ast.Name) and n.id == name)
@@ -65,12 +69,17 @@ class Need:
         return [each for each in every if not self._function(each) and not self._is_hint(each)]
 
     def _function(self, use: ast.AST) -> FunctionNode | None:
-        """Return the outermost function in whose body the use stands."""
+        """Return the outermost function around the use, if an import in it would come late."""
         found = None
         for child, parent in self.source.ancestry(use):
             if isinstance(parent, FunctionNode) and child in parent.body:
                 found = parent if self.source.stands_alone(parent.body[0]) else None
-        return found if found and self.name not in self.source.bindings(found) else None
+        is_late = found and found not in self._run_on_import
+        return found if found and is_late and self.name not in self.source.bindings(found) else None
+
+    @cached_property
+    def _run_on_import(self) -> Collection[FunctionNode]:
+        return run_on_import(self._statements)
 
     def _is_hint(self, use: ast.AST) -> bool:
         """A library may read the annotations of what it decorates, or of a class's fields."""
@@ -115,6 +124,9 @@ class Need:
         for use in (*self.uses, *self.quoted):
             function = self._function(use)
             if function and isinstance(use, ast.Name):
+                if is_called_when_defined(draft, source, function):
+                    reason = f"`{function.name}` may be called on import, too soon to import this."
+                    draft.doubt_at(source, use, reason)
                 imports.need_in(source, function, wanted)
                 continue
             if self._is_resolved_later(draft, use):

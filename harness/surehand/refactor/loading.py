@@ -18,7 +18,7 @@ from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
 from surehand.workspace.document import Document, is_python
-from surehand.workspace.layout import is_test_file
+from surehand.workspace.layout import is_test_file, module_name
 
 
 def changes_in_place(source: Source, use: ast.AST) -> bool:
@@ -129,6 +129,8 @@ class Graph:
     def __init__(self, draft: Draft, locations: Locations) -> None:
         self._draft, self._locations, self._texts = draft, locations, draft.model.texts
         self.edited = [p for p in draft.edited if p.endswith(".py") and not is_test_file(p)]
+        new = (each for each in self.edited if not draft.snapshot.exists(each))
+        self._new = {module_name(draft.snapshot, each): each for each in new}
 
     def before(self, path: str) -> set[str]:
         is_there = self._draft.snapshot.exists(path)
@@ -158,7 +160,7 @@ class Graph:
         return (p for p in (*holders, *self.edited) if p != path and not is_test_file(p))
 
     def _files(self, summary: FileSummary, path: str) -> set[str]:
-        found = set()
+        found = {self._new[name] for name in self._new.keys() & summary.imports}
         for location in filter(None, (self._locations.find(n, path) for n in summary.imports)):
             is_new = f"{location}.py" in self.edited
             found.add(f"{location}.py" if is_new else self._locations.file(location) or "")

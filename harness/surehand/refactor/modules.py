@@ -25,7 +25,7 @@ from surehand.refactor.mentions import (
 )
 from surehand.refactor.place import doubt_listings, require_free_of_place
 from surehand.refactor.roots import require_reachable
-from surehand.semantic.references.conventions import is_served
+from surehand.semantic.references.conventions import is_required
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.layout import is_package, is_test_file, module_name
 from surehand.workspace.outcome import Check, Refusal, counted
@@ -164,7 +164,7 @@ def delete_module(draft: Draft, path: str) -> Plan:
         if mention.kind != "prose" and mention.document.path not in files:
             draft.doubt(mention.document.path, mention.start, mention.end, f"This names {path}.")
     doubt_loaders(draft, name)
-    for each in (each for each in files if is_served(each, "application")):
+    for each in (each for each in files if is_required(each, "application")):
         draft.doubt(each, 0, 0, "A web server may start the application from this module.")
     draft.deleted.update(files)
     check = Check("nothing uses it", True, "no import, string or setting in this project")

@@ -13,8 +13,8 @@ from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source
 from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.site import classes_in
-from surehand.semantic.values import Function
-from surehand.syntax.nodes import last_name
+from surehand.semantic.values import Class, Function
+from surehand.syntax.nodes import FunctionNode, dotted, last_name, own_nodes
 from surehand.workspace.layout import is_test_file, module_name
 
 _READ_CONSTANTS = ("from_object", "from_pyfile", "config_from_object")
@@ -83,18 +83,39 @@ def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool 
         if to_call and base.module.is_library:
             continue
         if not model.resolver.is_standard(base.module) and "pydantic" not in base.module.path:
-            metaclasses = {last_name(k.value) for k in base.node.keywords if k.arg == "metaclass"}
             is_walked = "cls.__subclasses__" in base.module.document.text or any(
                 f"{base.name}.__subclasses__" in model.texts.of(each).content
                 for each in model.texts.sources_holding("__subclasses__")
             )
-            if (
-                metaclasses - {"ABCMeta"}
-                or is_walked
-                or "__init_subclass__" in base.module.names(base.scope)
-            ):
+            if is_walked or _has_maker(base):
                 return True
     return False
+
+
+def is_called_when_defined(draft: Draft, source: Source, function: FunctionNode) -> bool:
+    """Tell whether its decorator calls it, or its class has a maker that Surehand does not know."""
+    model, owner = draft.model, source.parent(function)
+    for decorator in (v for each in function.decorator_list for v in draft.type_of(source, each)):
+        if isinstance(decorator, Function) and (taken := decorator.node.args.args):
+            callees = (e.func for e in own_nodes(decorator.node) if isinstance(e, ast.Call))
+            if taken[-1].arg in map(dotted, callees):
+                return True
+    if not isinstance(owner, ast.ClassDef) or model.uses(function.name):
+        return False
+    classes = classes_in(model.resolver.module(source.path), owner.name)
+    bases = (base for cls in classes if cls.name == owner.name for base in model.ancestors(cls))
+    libraries = model.inference.libraries
+    return any(
+        _has_maker(base) and not libraries.of_class(base)
+        for base in bases
+        if not model.resolver.is_standard(base.module)
+    )
+
+
+def _has_maker(cls: Class) -> bool:
+    """Tell whether code of its own runs as each subclass is defined."""
+    metaclasses = {last_name(k.value) for k in cls.node.keywords if k.arg == "metaclass"}
+    return bool(metaclasses - {"ABCMeta"}) or "__init_subclass__" in cls.module.names(cls.scope)
 
 
 def _is_configuration(draft: Draft, path: str, stem: str) -> bool:

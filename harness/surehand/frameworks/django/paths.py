@@ -1,8 +1,9 @@
-"""Strings by which Django would load something that is not there."""
+"""Strings and folders by which Django would load something that is not there."""
 
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -20,6 +21,7 @@ _LOADED = re.compile(
     r"\w*(?:APPS|MIDDLEWARE|BACKENDS?|ROUTERS|HASHERS|FINDERS|URLCONF|_APPLICATION|_AUTO_FIELD)"
     r"|DEFAULT_\w+_CLASS(?:ES)?|EXCEPTION_HANDLER|ENGINE|context_processors|class|\(\)|handler\d+"
 )
+_LOADED_FOLDER = re.compile(r"/(?:management/commands|migrations)/[^_/][^/]*\.py$")
 _RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField")
 
 
@@ -27,6 +29,20 @@ def dangling_paths(inspection: Inspection) -> Iterator[Finding]:
     for string in _loaded(inspection):
         if missing := _missing(inspection, string):
             yield inspection.finding(string, "undefined-import", f"There is no `{missing}`.")
+
+
+def strays(inspection: Inspection) -> Iterator[Finding]:
+    """Yield the modules that stand among commands or migrations, and are none."""
+    namespaces = inspection.inference.namespaces
+    for module in inspection.model.modules(filter(_LOADED_FOLDER.search, inspection.changed)):
+        folder = posixpath.dirname(module.path)
+        name = "Command" if folder.endswith("commands") else "Migration"
+        beside = (p for p in inspection.texts.sources_holding(name) if p.startswith(f"{folder}/"))
+        is_djangos = name == "Command" or any(beside)  # Other tools have migrations too.
+        if is_djangos and not namespaces.global_name(module, name):
+            if not namespaces.may_supply(module, name):
+                message = f"Django takes each module in {folder} for a `{name}`, and this has none."
+                yield inspection.finding((module.path, (0, 0)), "undefined-name", message)
 
 
 def _loaded(inspection: Inspection) -> Iterator[Site]:

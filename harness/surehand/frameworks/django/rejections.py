@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from surehand.frameworks.django.columns import unmigrated
 from surehand.frameworks.django.loading import Loading
-from surehand.frameworks.django.paths import dangling_paths, unknown_models
+from surehand.frameworks.django.paths import dangling_paths, strays, unknown_models
 from surehand.frameworks.django.routes import Routes
 from surehand.frameworks.inspection import Inspection
 from surehand.frameworks.pages import missing_templates, unpaired_tags
@@ -39,6 +39,7 @@ def rejections(inspection: Inspection) -> Iterator[Finding]:
     yield from Loading(inspection, is_sure=is_sure).unknown()
     yield from unmigrated(inspection)
     yield from dangling_paths(inspection)
+    yield from strays(inspection)
     yield from unknown_models(inspection)
 
 

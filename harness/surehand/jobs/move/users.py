@@ -8,11 +8,12 @@ import re
 from dataclasses import replace
 
 from surehand.refactor.availability import is_rebound, require_final
-from surehand.refactor.cycles import Need
+from surehand.refactor.cycles import Need, leads_to
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, bound_imports, header, import_of
 from surehand.refactor.locations import location_of
 from surehand.refactor.mentions import (
+    Mention,
     is_whole_string,
     mentions,
     require_no_pickles,
@@ -117,8 +118,19 @@ class Users:
             ):
                 rewrite_path(self.draft, mention, self.new_name)
                 self.is_named_in_settings |= not is_test_file(path)
+                self._require_loadable(mention)
         rewrite_prose(self.draft, prose)
         return found
+
+    def _require_loadable(self, path: Mention) -> None:
+        """A module may load what a string names while it is itself being imported."""
+        draft, holder = self.draft, path.document.path
+        if not path.string or path.string[0].is_deferred(path.string[1]) or holder == self.to:
+            return
+        was, now = (leads_to(draft, self.imports, e, [holder]) for e in (self.source.path, self.to))
+        if now and not was:
+            reason = f"{self.to} imports this module, so loading this on import closes a cycle."
+            draft.doubt(holder, path.start, path.end, reason)
 
     def _import(self, use: Use, alias: ast.alias) -> None:
         there, old = use.source, import_of(use.source, alias)

@@ -6,21 +6,29 @@ import re
 
 from surehand.semantic.texts import Texts
 
-_CONVENTIONS = re.compile(
-    r"/(?:migrations|versions|commands)/\w+\.py::(?:Migration|Command|(?:up|down)grade|"
-    r"\w*revision)$"
-    r"|/(?:\w*settings\w*(?:/\w+)?|config)\.py::[A-Z_\d]+$|/(?:conf|gunicorn\.conf)\.py::"
+# The module is there for the sake of these, whoever else uses them.
+_REQUIRED = re.compile(
+    r"/(?:migrations|commands)/\w+\.py::(?:Migration|Command)$"
+    r"|urls(?:/\w+)?\.py::(?:urlpatterns|app_name|handler\d+)$|/conftest\.py::pytest_\w+$"
+    r"|/templatetags/\w+\.py::register$|/[aw]sgi\.py::application$"
+)
+_LIKELY = re.compile(
+    r"/(?:\w*settings\w*(?:/\w+)?|config)\.py::[A-Z_\d]+$|/(?:conf|gunicorn\.conf)\.py::"
+    r"|/(?:migrations|versions)/\w+\.py::(?:(?:up|down)grade|\w*revision)$"
     r"|::(?:urlpatterns|app_name|handler\d+|pytest_\w+|pytestmark|(?:setUp|tearDown)Module)$"
     r"|/(?:[aw]sgi|app|main)\.py::(?:app|application)$|/apps\.py::[A-Z]+[a-z]\w*$"
     r"|/(?:[aw]sgi|app|main|__init__)\.py::(?:create|make)_app$"
-    r"|/(?:docs?|_?ext\w*|\w*sphinx\w*)/[\w/]+\.py::setup$"
-    r"|/templatetags/\w+\.py::register$|::__(?:getattr|dir|version)__$"
+    r"|/(?:docs?|_?ext\w*|\w*sphinx\w*)/[\w/]+\.py::setup$|::__(?:getattr|dir|version)__$"
 )
-_SERVED = re.compile(r"/[aw]sgi\.py::application$")
 
 
 def is_conventional(path: str, name: str) -> bool:
-    return _CONVENTIONS.search(f"/{path}::{name}") is not None
+    return is_required(path, name) or _LIKELY.search(f"/{path}::{name}") is not None
+
+
+def is_required(path: str, name: str) -> bool:
+    """Return whether a framework or a web server takes this name, whatever the project says."""
+    return _REQUIRED.search(f"/{path}::{name}") is not None
 
 
 def is_listed(texts: Texts, path: str) -> bool:
@@ -29,8 +37,3 @@ def is_listed(texts: Texts, path: str) -> bool:
     name = re.escape(stem)
     lists = re.compile(rf"\b(?:getmembers|dir|vars)\(\s*(?:\w+\.)*{name}[,)]|\b{name}\.__dict__")
     return any(lists.search(texts.of(each).content) for each in texts.sources_holding(stem))
-
-
-def is_served(path: str, name: str) -> bool:
-    """Return whether a web server takes this name by default, whatever else the project says."""
-    return _SERVED.search(f"/{path}::{name}") is not None

@@ -13,7 +13,7 @@ from surehand.semantic.hierarchy import is_record
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.bases import LISTS_MEMBERS, MAKES_CLASSES, base_matches
-from surehand.semantic.references.conventions import is_conventional, is_served
+from surehand.semantic.references.conventions import is_conventional, is_required
 from surehand.semantic.references.exposure import Exposure, of_class
 from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.library_text import LibraryText
@@ -238,8 +238,13 @@ class Unseen:
             return f"No other code reads `{word}`, so a tool may read this setting by name."
         uses = (each for each in selection.occurrences if not each.defines)
         is_idle = all(is_test_file(each.path) for each in uses) and not word.isupper()
-        if any(is_served(p, word) or (is_idle and is_conventional(p, word)) for p in paths):
-            return f"A framework, a server or a tool may ask this module for `{word}` by name."
+        # A module that imports the name has it too.
+        having = {e.module.path: e.module for e in (o.site for o in selection.occurrences) if e}
+        for path in (path for path, module in having.items() if word in module.globals):
+            is_likely = is_idle and path in paths and is_conventional(path, word)
+            if is_likely or is_required(path, word):
+                asked = "this module" if path in paths else path
+                return f"A framework, a server or a tool may ask {asked} for `{word}` by name."
         lookup = rf"{self._probe}|\b\w*(?:mod|module|script|plugin)\.{word}\b"
         for package in () if is_read_elsewhere else self._model.third_party_packages:
             if package != "pytest" and any(self._libraries.matching(package, lookup)):
