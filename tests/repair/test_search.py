@@ -215,7 +215,7 @@ def test_a_laxer_equality_is_not_taken_for_a_repair(project):
 
 
 def test_the_search_goes_on_past_a_change_that_has_a_flaw(project):
-    with_test(project, SIZE.format("text"), "parse('58') == Size(58)", "Size(58).cm == 58")
+    with_test(project, SIZE.format("text"), "parse('58') == Size(58)", "Size('a').cm == 'a'")
 
     repaired = project.apply(repair(project, test="test_0")).read("lib.py")
 
@@ -239,6 +239,22 @@ def test_of_changes_that_behave_alike_the_plainest_is_made(project):
     )
 
     assert "len(text) - 4\n" in project.apply(repair(project, test="test_0")).read("lib.py")
+
+
+def test_another_variable_and_another_operator_are_not_taken_for_alike(project):
+    code = "def cost(unit, count):\n    assert isinstance(unit, int)\n    return unit * count\n"
+
+    asked = repair(with_test(project, code, "cost('ab', 2) == 'abab'"), test="test_0")
+
+    assert asked.status == "question" and "isinstance(count, int)" in str(asked.choices)
+
+
+def test_an_unlikely_addition_is_asked_about(project):
+    code = "def sizes(items):\n    return [items]\n"
+
+    asked = repair(with_test(project, code, "sizes([3, 3]) == [{3}]"), test="test_0")
+
+    assert asked.status == "question" and "may pass by luck" in asked.summary
 
 
 def test_a_slip_that_left_a_parameter_unread_is_undone(project):

@@ -71,6 +71,8 @@ class _Adder:
         parent, text = self._parents[node], self._document.source(node)
         is_whole = isinstance(parent, ast.Return | ast.Assign) or node is getattr(parent, "iter", 0)
         is_atom = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+        if isinstance(node, ast.Compare) or isinstance(parent, ast.Assert):
+            return  # A call around a truth value mostly makes it always true.
         if isinstance(node, ast.GeneratorExp) and not isinstance(parent, ast.Call):
             yield from ((USUAL_CALL, self._document.span(node), f + text) for f in _OF_GENERATORS)
         for form in (*_USUAL_CALLS, *_OTHER_CALLS, *self._pieces.calls):

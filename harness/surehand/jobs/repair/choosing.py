@@ -13,7 +13,7 @@ from surehand.gate.compare import differ, explore, is_crash, shown, written
 from surehand.jobs.repair.beside import Arguments, with_neighbours
 from surehand.jobs.repair.cheats import read_names
 from surehand.jobs.repair.flaws import flaw, reads_forgotten_name
-from surehand.jobs.repair.mutations import DROPPED, Mutation
+from surehand.jobs.repair.mutations import DROPPED, NAME, OPERATOR, OTHER_ADDITION, Mutation
 from surehand.jobs.repair.pieces import local_names
 from surehand.jobs.shared.accepting import answer_for
 from surehand.jobs.shared.doctests import doctest_faults
@@ -29,7 +29,10 @@ _MOST_INPUTS = 300
 _MOST_CHOICES = 6
 _MOST_FINALISTS = 14
 _MOST_VERIFIED = 4  # Each costs a run of the suite.
-_POINTLESS = re.compile(r"[-+] 0\b(?!\.)|[*/] 1\b(?!\.)|[-+] \d+ [-+*/] \d+\b(?! \*)|not not")
+_POINTLESS = re.compile(
+    r"[-+] 0\b(?!\.)|[*/] 1\b(?!\.)|\[-0\b|[-+] ?\d+ [-+*/] \d+\b(?! \*)|not not"
+    r"|replace\((.+), \1\)"
+)
 
 
 @dataclass(eq=False)
@@ -83,16 +86,27 @@ def settle(
             break
     if not proposals:
         return None
-    if rivals[1:] or passing[_MOST_FINALISTS:] or not sound:
+    if rivals[1:] or passing[_MOST_FINALISTS:] or _reservation(rivals[0].mutation):
         raise _question(rivals, opening)
     return proposals[0]
 
 
+def _reservation(mutation: Mutation) -> str:
+    is_blind = mutation.kind == OTHER_ADDITION
+    return flaw(mutation) or "is one of so many guesses that it may pass by luck" * is_blind
+
+
 def _preference(mutation: Mutation) -> tuple[bool, int, int]:
-    """Put last a change that only cancels the slip out, as in `n + 1 - 1`, or reads fewer names."""
-    change, tree = mutation.change, mutation.tree
-    line = change.after.line(change.before.position(mutation.edit.start)[0])
-    return bool(_POINTLESS.search(line)), len(local_names(tree) - read_names(tree)), mutation.kind
+    tree = mutation.tree
+    return _is_pointless(mutation), len(local_names(tree) - read_names(tree)), mutation.kind
+
+
+def _is_pointless(mutation: Mutation) -> bool:
+    """Tell whether it only cancels the slip out, as in `n + 1 - 1` or `replace("-", "-")`."""
+    text, start = mutation.change.after.text, mutation.edit.start
+    end = start + len(mutation.edit.text)
+    found = _POINTLESS.finditer(text, text.rfind("\n", 0, start) + 1, end + 80)
+    return any(each.start() <= end and start <= each.end() for each in found)
 
 
 def _camps(
@@ -113,7 +127,12 @@ def _camps(
                 found.append(camp := [])
             camp.append(one)
     # Weak tests pass without many a statement, so dropping one is no rival to a real change.
-    return [camp for camp in found if any(e.mutation.kind != DROPPED for e in camp)] or found
+    real = (camp for camp in found if not all(_only_undoes(each.mutation) for each in camp))
+    return list(real) or found
+
+
+def _only_undoes(mutation: Mutation) -> bool:
+    return mutation.kind == DROPPED or _is_pointless(mutation)
 
 
 def _question(rivals: Sequence[Finalist], opening: str) -> Question:
@@ -131,7 +150,7 @@ def _question(rivals: Sequence[Finalist], opening: str) -> Question:
         label = f"{gives(finalist, call)}, by {told(change)}" if call else told(change)
         choices.append(Choice(label, "make this change", {"accept": answer_for(change)}))
     asked = f"What should `{call}` give?" if call else "No input told them apart. Which is right?"
-    reason = flaw(rivals[0].mutation)
+    reason = _reservation(rivals[0].mutation)
     doubt = f" But {'the first' if rivals[1:] else 'the change'} {reason}." if reason else ""
     if not rivals[1:]:
         return Question(f"{opening}{doubt} Is it right?", choices=choices, draft=[change])
@@ -204,6 +223,14 @@ def _works(seen: Observation) -> bool:
 
 
 def _are_alike(one: Finalist, other: Finalist) -> bool:
-    """Two changes are not known to be alike if no call shows what they do."""
+    """Two changes are not known to be alike if no call shows what they do.
+
+    Nor are changes to two functions, whose other callers are not run. And another variable agrees
+    with another operator only in a condition that the inputs cannot turn.
+    """
+    first, second = one.mutation, other.mutation
+    is_apart = first.function.target != second.function.target
+    if is_apart or {first.kind, second.kind} == {NAME, OPERATOR}:
+        return False
     shared = (c for c, seen in one.results.items() if _works(seen) and c in other.results)
     return one.is_shown and other.is_shown and any(shared) and not one.disputes(other)

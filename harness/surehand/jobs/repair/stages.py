@@ -38,6 +38,7 @@ class _Standing(NamedTuple):
 
     left_failing: int
     is_flawed: bool
+    stage: int
 
 
 @dataclass
@@ -69,13 +70,13 @@ class Stages:
         usual, other = (partial(_additions, kind) for kind in (USUAL_CALL, OTHER_ADDITION))
         stages = (likely, first), (likely, rest), (usual, ranked), (other, first[:_MOST_FULLY])
         waiting = defaultdict[_Standing, list[Mutation]](list)
-        for changes, among in stages:
+        for stage, (changes, among) in enumerate(stages):
             is_needless = changes is other and not all(each.is_flawed for each in waiting)
             if among and not is_needless and not self._problem and self.seconds > self._spent:
                 left, best = self._best(changes, among, failing)
                 for each in best:
-                    waiting[_Standing(left, bool(flaw(each)))].append(each)
-                if flawless := waiting.pop(_Standing(0, False), None):
+                    waiting[_Standing(left, bool(flaw(each)), stage)].append(each)
+                if flawless := waiting.pop(_Standing(0, False, stage), None):
                     yield flawless
         yield from (waiting[each] for each in sorted(waiting))
 
@@ -141,6 +142,6 @@ def _likely_changes(
         was_ordered = function.document.text[at] in "<>" and change.edit.text in ("==", "!=")
         if start <= at < end and (is_wrapped or was_ordered or change.kind == DROPPED):
             return SILENCER
-        return DETOUR if any(a <= at < b for a, b in above) else change.kind
+        return DETOUR if any(a <= at < b for a, b in above) else min(change.kind, USUAL_CALL)
 
     return [replace(each, kind=kind(each)) for each in found]
