@@ -204,7 +204,8 @@ class Size:
 
 
 def parse(text):
-    return Size({})
+    length = {}
+    return Size(length)
 """
 
 
@@ -215,7 +216,12 @@ def test_a_laxer_equality_is_not_taken_for_a_repair(project):
 
 
 def test_the_search_goes_on_past_a_change_that_has_a_flaw(project):
-    with_test(project, SIZE.format("text"), "parse('58') == Size(58)", "Size('a').cm == 'a'")
+    with_test(
+        project,
+        SIZE.format("text"),
+        "parse('58') == Size(58)",
+        "(Size('a').cm, Size(3).cm) == ('a', 3)",
+    )
 
     repaired = project.apply(repair(project, test="test_0")).read("lib.py")
 
