@@ -1086,6 +1086,21 @@ def test_what_users_see_keeps_its_name(marked, text, kept):
     assert kept in source.project.apply(source.rename()).read("main.py")
 
 
+@pytest.mark.parametrize(
+    ("own", "status"), [("pass", "refused"), ("__tablename__ = 'a'", "proposed")]
+)
+def test_a_base_may_name_each_table_after_its_class(marked, own, status):
+    source = marked(f"""
+        from sqlalchemy.orm import DeclarativeBase, declared_attr
+        class Base(DeclarativeBase):
+            @declared_attr.directive
+            def __tablename__(cls): return cls.__name__
+        class $Account(Base): {own}
+        """)
+
+    assert source.rename().status == status
+
+
 def test_a_column_that_sql_names_keeps_its_name(marked):
     source = marked("""
         from sqlalchemy import select, text

@@ -216,6 +216,14 @@ DOUBTED = {
         class Options:
             $timeout = Variable()
         """,
+    "a descriptor's private twin": """
+        class Field:
+            def __set_name__(self, owner, name): self.name = name
+            def __get__(self, holder, owner): return ?getattr(holder, "_" + self.name)
+        class Box:
+            $size = Field()
+            def __init__(self): self._size = 3
+        """,
     "fields that a mapping fills": """
         class User:
             $email = ""

@@ -41,6 +41,7 @@ from surehand.frameworks.sqlalchemy.models import (
 )
 from surehand.frameworks.sqlalchemy.revisions import unmigrated
 from surehand.semantic.framework import Consequence, Framework, Members, Mention
+from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.model import SemanticModel
@@ -78,6 +79,19 @@ _AS_KEYS = (
     r"|\b(?:query|select)\(\w+\.\w|[gs]etattr\([^,]+,\s*\w|[(,]\s*\*\*(?!kw)"
 )
 _GIVE_ONE = ("first", "one", "one_or_none", "get", "first_or_404", "get_or_404", "one_or_404")
+
+
+def _names_its_table(inference: Inference, cls: Class) -> bool:
+    """Flask-SQLAlchemy names a table after its class, and so may a base's `declared_attr`."""
+    if any(own_member(cls, each) for each in ("__table__", "__abstract__")):
+        return False
+    found = inference.hierarchy.member(cls, "__tablename__")
+    if found and not found.module.is_library:
+        makers = (each for each in found.bindings if each.kind == "function")
+        is_computed = any("__name__" in ast.unparse(each.node) for each in makers)
+        return is_computed and not own_member(cls, "__tablename__")
+    is_named_apart = any(class_value(inference, cls, each) for each in _NAME_TABLE)
+    return not is_named_apart and inference.libraries.ancestor(cls, FLASK_MODEL) is not None
 
 
 def _makes_keys(selection: Selection) -> bool:
@@ -251,8 +265,7 @@ class SQLAlchemy(Framework):
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         inference, word = selection.model.inference, selection.word
         for cls in selection.classes:
-            is_named_apart = any(class_value(inference, cls, each) for each in _NAME_TABLE)
-            if inference.libraries.ancestor(cls, FLASK_MODEL) and not is_named_apart:
+            if _names_its_table(inference, cls):
                 reason = f"`{word}` also names its table. Set `__tablename__` first."
                 yield Doubt.at(selection.definition, reason)
             yield from self._of_enum_type(selection)

@@ -251,6 +251,10 @@ class Extraction:
     def _require_free_name(self) -> None:
         source, name, model = self.source, self.name, self.draft.model
         here, module = self.region.roots[0], model.resolver.module(source.path)
+        probe = re.compile(rf"""\b(?:has|get)attr\([^,]+,\s*['"]{name}['"]""")
+        for path in model.texts.sources_holding(name):
+            if probe.search(model.texts.of(path).content):
+                raise source.refusal(here, f"{path} looks for a `{name}`, and might find this one.")
         if self.receiver:
             owner = vars(source.parent(self.region.scope))["name"]
             for cls in (each for each in classes_in(module, owner) if each.name == owner):

@@ -32,7 +32,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, class_of
-from surehand.syntax.nodes import last_name, parameters_of
+from surehand.syntax.nodes import last_name, parameters_of, strings_in
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
@@ -171,6 +171,17 @@ class OwnName:
                     if use.scope is method.scope and last_name(use.node) == name:
                         site = Site(cls.module, use.scope, use.node)
                         yield from follow(site, site)
+                yield from self._of_affixes(cls)
+
+    def _of_affixes(self, descriptor: Class) -> Iterator[Reading]:
+        """A descriptor often keeps its value under `"_" + name`, which other code may spell out."""
+        for part in descriptor.module.parts(descriptor.scope):
+            for node in (string for each in part.block.nodes for string in strings_in(each)):
+                start, _, end = re.sub(r"%s|\{\w*\}", " ", str(node.value)).partition(" ")
+                twins = {start + self._word + end, self._word + start} - {self._word}
+                names = (each for each in twins if each.isidentifier() and "_" in start + end)
+                if any(map(self._model.texts.sources_holding, names)):
+                    yield Reading(Site.find(descriptor.module, part.block, node), is_respelt=True)
 
     def _of_lookups(self) -> Iterator[Reading]:
         """Yield each `getattr(x, name)` and `globals()[name]` that may find it."""
