@@ -11,6 +11,16 @@ COMMAND = "shop/management/commands/hello.py"
 HELLO = "from django.core.management import BaseCommand\nLOUD = 1\nclass Command(BaseCommand): 1\n"
 
 STOPS = {
+    "a constant whose whole module a test patches": (
+        {"conf.py": "LIMIT = 1\n", "job.py": "import conf\ndef run(): return conf.LIMIT\n",
+         "test_job.py": "from unittest import mock\nmock.patch('job.conf')\n"},
+        "move", {"targets": ["conf.py::LIMIT"], "to": "sizes.py"}, "A patch of `conf`",
+    ),
+    "a helper that would come to answer requests": (
+        {"api.py": "from flask.views import MethodView\nclass Api(MethodView):\n"
+                   "    def get(self): return self.wipe()\n    def wipe(self): pass\n"},
+        "rename", {"target": "Api.wipe", "newName": "delete"}, "may call a method named",
+    ),
     "a command that other code imports": (
         {COMMAND: HELLO, "shop/run.py": "from shop.management.commands.hello import Command\n"},
         "rename", {"target": f"{COMMAND}::Command", "newName": "Hello"}, "by name",

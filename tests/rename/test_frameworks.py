@@ -48,6 +48,14 @@ API = """
     """
 
 FOLLOWED = {
+    "a router that another module hands over": {
+        "routes.py": "from fastapi import APIRouter\n$router = APIRouter()\n",
+        "site_app.py": """
+            from fastapi import FastAPI
+            from routes import $router
+            FastAPI().include_router($router)
+            """,
+    },
     "a field whose only namesake is a form's": {
         "shop/models.py": """
             from django.db import models

@@ -311,10 +311,10 @@ def test_goes_on_where_it_is_not(marked, files):
     ("files", "reason"),
     [
         (LEVEL.replace("enum.Enum", "enum.StrEnum"), "makes the value from the name"),
-        ({"app.py": "def $create_app(): pass\n"}, "may ask this module"),
-        ({"gunicorn.conf.py": "def $post_fork(server, worker): pass\n"}, "may ask this module"),
-        ({"docs/ext/roles.py": "def $setup(app): pass\n"}, "may ask this module"),
-        ({"site/wsgi.py": "$application = print\n$application()\n"}, "may ask this module"),
+        ({"app.py": "def $create_app(): pass\n"}, "a tool may ask"),
+        ({"gunicorn.conf.py": "def $post_fork(server, worker): pass\n"}, "a tool may ask"),
+        ({"docs/ext/roles.py": "def $setup(app): pass\n"}, "a tool may ask"),
+        ({"site/wsgi.py": "$application = print\n$application()\n"}, "a tool may ask"),
     ],
 )
 def test_stops_at_a_definition_whose_name_has_a_meaning(marked, files, reason):

@@ -212,7 +212,7 @@ def parse(text):
 def test_a_laxer_equality_is_not_taken_for_a_repair(project):
     asked = repair(with_test(project, SIZE.format(0), "parse('58') == Size(58)"), test="test_0")
 
-    assert asked.status == "question" and "changes how values compare" in asked.summary
+    assert asked.status == "question" and "what counts as equal" in asked.summary
 
 
 def test_the_search_goes_on_past_a_change_that_has_a_flaw(project):

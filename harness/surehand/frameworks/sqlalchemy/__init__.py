@@ -81,17 +81,22 @@ _AS_KEYS = (
 _GIVE_ONE = ("first", "one", "one_or_none", "get", "first_or_404", "get_or_404", "one_or_404")
 
 
-def _names_its_table(inference: Inference, cls: Class) -> bool:
-    """Flask-SQLAlchemy names a table after its class, and so may a base's `declared_attr`."""
+def _stored_names(selection: Selection, cls: Class) -> Iterator[Doubt]:
+    """A class's name may be its table's, or the value that tells its rows from its siblings'."""
+    inference, word = selection.model.inference, selection.word
     if any(own_member(cls, each) for each in ("__table__", "__abstract__")):
-        return False
-    found = inference.hierarchy.member(cls, "__tablename__")
-    if found and not found.module.is_library:
-        makers = (each for each in found.bindings if each.kind == "function")
-        is_computed = any("__name__" in ast.unparse(each.node) for each in makers)
-        return is_computed and not own_member(cls, "__tablename__")
+        return
     is_named_apart = any(class_value(inference, cls, each) for each in _NAME_TABLE)
-    return not is_named_apart and inference.libraries.ancestor(cls, FLASK_MODEL) is not None
+    if inference.libraries.ancestor(cls, FLASK_MODEL) and not is_named_apart:
+        reason = f"`{word}` also names its table. Set `__tablename__` first."
+        yield Doubt.at(selection.definition, reason)
+        return
+    for name in ("__tablename__", "__mapper_args__"):
+        found = inference.hierarchy.member(cls, name)
+        makers = (each.node for each in found.bindings if each.kind == "function") if found else ()
+        if any("__name__" in ast.unparse(each) for each in makers):
+            reason = f"`{name}` is made from `{word}`, and is in the database. Write it out first."
+            yield Doubt.at(selection.definition, reason)
 
 
 def _makes_keys(selection: Selection) -> bool:
@@ -263,11 +268,9 @@ class SQLAlchemy(Framework):
         return False
 
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
-        inference, word = selection.model.inference, selection.word
+        inference = selection.model.inference
         for cls in selection.classes:
-            if _names_its_table(inference, cls):
-                reason = f"`{word}` also names its table. Set `__tablename__` first."
-                yield Doubt.at(selection.definition, reason)
+            yield from _stored_names(selection, cls)
             yield from self._of_enum_type(selection)
         for symbol, binding in selection.bindings:
             owner = symbol.owner if binding.scope.kind == "class" else None

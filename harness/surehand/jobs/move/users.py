@@ -181,6 +181,8 @@ class Users:
         if not aliases or len(named) > 1 or is_passed:
             self.draft.doubt_at(there, node, f"This takes `{name}` from the old module.")
             return
+        if not there.examples and is_rebound(self.draft, there, first):
+            self.draft.doubt_at(there, node, f"A patch of `{first}` would no longer reach this.")
         self.imports.drop_if_unused(there.path, [first])
         if there.path == self.to and not there.examples:
             self._unlinked.update(aliases)

@@ -20,6 +20,7 @@ from surehand.refactor.imports import (
     import_of,
     is_typing_only,
 )
+from surehand.refactor.loading import changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export
@@ -255,14 +256,17 @@ class Wiring:
         )
 
     def _helpers(self, blocks: list[Need]) -> tuple[str, ...]:
-        """Return the names, if each is a variable or a function that only the moved code uses."""
+        """Return the names, if each is a variable or a function that only the moved code uses.
+
+        Other code may read such a variable, but not add to it, as a route does to its router.
+        """
         source = self.source
         for need in blocks:
+            others = Need(source, self.move.rest, need.name)
+            is_added_to = any(changes_in_place(source, each) for each in others.eager)
             for node in source.globals.get(need.name, [source.tree]):
-                is_own = isinstance(node, FunctionNode) and not Need(
-                    source, self.move.rest, need.name
-                )
-                if not is_own and not isinstance(node, ast.Name):
+                is_own = isinstance(node, FunctionNode) and not others
+                if not is_own and (is_added_to or not isinstance(node, ast.Name)):
                     return ()
         return tuple(each.name for each in blocks)
 

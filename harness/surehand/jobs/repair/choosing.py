@@ -12,7 +12,7 @@ from surehand.context import Context
 from surehand.gate.compare import differ, explore, is_crash, shown, written
 from surehand.jobs.repair.beside import Arguments, with_neighbours
 from surehand.jobs.repair.cheats import read_names
-from surehand.jobs.repair.flaws import flaw, reads_forgotten_name
+from surehand.jobs.repair.flaws import flaw, mends_an_oddity
 from surehand.jobs.repair.mutations import DROPPED, NAME, OPERATOR, OTHER_ADDITION, Mutation
 from surehand.jobs.repair.pieces import local_names
 from surehand.jobs.shared.accepting import answer_for
@@ -68,7 +68,7 @@ def settle(
 ) -> Proposal | None:
     """Return the one behaviour that passes every check. Raises Question if there are several."""
     sound = [each for each in passing if not flaw(each)]
-    passing = sorted([*filter(reads_forgotten_name, sound)] or sound or passing, key=_preference)
+    passing = sorted([*filter(mends_an_oddity, sound)] or sound or passing, key=_preference)
     rivals: list[Finalist] = []
     proposals: list[Proposal] = []
     checked = 0

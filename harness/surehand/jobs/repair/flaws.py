@@ -10,8 +10,6 @@ from surehand.jobs.repair.pieces import local_names
 from surehand.refactor.flow import Flow
 from surehand.refactor.source import Source
 
-_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
-
 
 def flaw(change: Mutation) -> str:
     """Return what the change does that speaks against it, or "" if nothing does."""
@@ -21,15 +19,19 @@ def flaw(change: Mutation) -> str:
         return f"leaves `{min(unread)}` unread"
     if _is_dead_store(change):
         return "assigns what nothing reads"
-    if change.function.node.name in _COMPARISONS:
-        return "changes how values compare, and tests judge by that"
+    if change.function.node.name in ("__eq__", "__ne__"):
+        return "alters what counts as equal, and tests judge by that"
     return ""
 
 
-def reads_forgotten_name(change: Mutation) -> bool:
-    """Tell whether it swaps a name for one that nothing read, which is the mark of a slip."""
-    old = change.function.node
-    return change.kind == NAME and change.edit.text in local_names(old) - read_names(old)
+def mends_an_oddity(change: Mutation) -> bool:
+    """A name that nothing reads, and a statement that does nothing, are the marks of a slip."""
+    old, edit = change.function.node, change.edit
+    if change.kind == NAME:
+        return edit.text in local_names(old) - read_names(old)
+    statements = (each.value for each in ast.walk(old) if isinstance(each, ast.Expr))
+    idle = (each for each in statements if isinstance(each, ast.Name | ast.Attribute))
+    return (edit.start, edit.end) in map(change.function.document.span, idle)
 
 
 def _is_dead_store(change: Mutation) -> bool:

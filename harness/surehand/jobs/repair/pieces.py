@@ -81,7 +81,7 @@ class Pieces:
             usual = [f"self.{each}" for each in self._words_of_class if each.endswith(name)]
             values = [*usual, *(f"{name} or {each}" for each in usual)]
             values += (each.format(name) for each in self.calls)
-            found += (f"{name} = {value}" for value in values)
+            found += (f"{name} = {value}" for value in values if value not in self.statements)
         return {each: set() for each in found}
 
     def _calls(self) -> Iterator[str]:

@@ -8,13 +8,14 @@ from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.related import class_source
 from surehand.semantic.values import Class
 
-_LOOKS_IN_ITSELF = re.compile(
-    r"""\b(?:get|has)attr\(\s*(?:self|cls),\s*(?!\s|['"]\w+['"]\s*[,)])"""
-)
+_ITSELF = r"attr\(\s*(?:self(?:\.__class__)?|cls|type\(self\)),\s*"
+_LOOKS_IN_ITSELF = re.compile(rf"""\b(?:get|has){_ITSELF}(?!\s|['"]\w+['"]\s*[,)])""")
 _PREFIX = re.compile(
-    r"""attr\(\s*(?:self|cls),\s*f?['"](\w+_)(?:%s|\{[\w.]*\})?['"]"""
+    rf"""{_ITSELF}f?['"](\w+_)(?:%s|\{{[\w.]*\}})?['"]"""
     r"""|\b\w+ = f?['"](\w+_)(?:(?:%s|\{[\w.]*\})['"]|['"] *\+)"""
 )
+_BY_HTTP_METHOD = re.compile(r"\bmethod\.lower\(\)")
+_HTTP_METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
 _LISTED = r"""_names = \[[^]]*['"]{}['"]"""
 
 
@@ -24,6 +25,7 @@ def base_that_finds(model: SemanticModel, cls: Class, name: str) -> Class | None
         source = class_source(model, base)
         if _LOOKS_IN_ITSELF.search(source):
             prefixes = tuple(map("".join, _PREFIX.findall(source)))
-            if name.startswith(prefixes) or re.search(_LISTED.format(name), source):
+            is_handler = name in _HTTP_METHODS and _BY_HTTP_METHOD.search(source)
+            if is_handler or name.startswith(prefixes) or re.search(_LISTED.format(name), source):
                 return base
     return None

@@ -238,13 +238,16 @@ class Unseen:
             return f"No other code reads `{word}`, so a tool may read this setting by name."
         uses = (each for each in selection.occurrences if not each.defines)
         is_idle = all(is_test_file(each.path) for each in uses) and not word.isupper()
-        # A module that imports the name has it too.
-        having = {e.module.path: e.module for e in (o.site for o in selection.occurrences) if e}
-        for path in (path for path, module in having.items() if word in module.globals):
-            is_likely = is_idle and path in paths and is_conventional(path, word)
-            if is_likely or is_required(path, word):
-                asked = "this module" if path in paths else path
-                return f"A framework, a server or a tool may ask {asked} for `{word}` by name."
+        for path in sorted(paths):  # A module that imports the name is among them.
+            if is_required(path, word) or (is_idle and is_conventional(path, word)):
+                return f"A framework, a server or a tool may ask {path} for `{word}` by name."
+        # What another module hands over, as in `include_router(router)`, need not be looked for.
+        home = selection.definition.path
+        is_read_elsewhere |= any(
+            each.site and each.site.argument_of and not is_test_file(each.path)
+            for each in selection.occurrences
+            if each.path != home
+        )
         lookup = rf"{self._probe}|\b\w*(?:mod|module|script|plugin)\.{word}\b"
         for package in () if is_read_elsewhere else self._model.third_party_packages:
             if package != "pytest" and any(self._libraries.matching(package, lookup)):
