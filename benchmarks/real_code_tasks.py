@@ -51,11 +51,17 @@ SETS = {
         _project("webcolors", "26.12.1", "src/webcolors", "tests"),
         _project("natsort", "8.4.0", "natsort", "tests", also=("hypothesis", "pytest-mock")),
     ],
-    "unseen": [
+    "formats": [
         _project("isodate", "0.7.2", "src/isodate", "tests"),
         _project("itsdangerous", "2.2.0", "src/itsdangerous", "tests", also=("freezegun",)),
         _project("pathspec", "1.1.1", "pathspec", "tests"),
         _project("rfc3986", "2.0.0", "src/rfc3986", "tests", "-o", "addopts=", also=("idna",)),
+    ],
+    "unseen": [
+        _project("uritemplate", "4.2.0", "uritemplate", "tests"),
+        _project("wsproto", "1.3.2", "src/wsproto", "tests", also=("h11",)),
+        _project("cronsim", "2.6", "cronsim", "tests"),
+        _project("priority", "2.0.0", "src/priority", "test", also=("hypothesis",)),
     ],
 }
 _SWAPS = {
