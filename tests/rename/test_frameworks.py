@@ -991,7 +991,20 @@ INHERITING = """
     """
 
 
-@pytest.mark.parametrize("models", [MODELS, INHERITING], ids=["its own", "of an abstract base"])
+CONFIGURED = """
+    from django.db import models
+    from django.utils.module_loading import import_string
+    kind = import_string(input())
+    class Shelf(models.Model):
+        $label = kind(blank=True)
+    """
+
+
+@pytest.mark.parametrize(
+    "models",
+    [MODELS, INHERITING, CONFIGURED],
+    ids=["its own", "of an abstract base", "of a class that is chosen at run time"],
+)
 def test_a_field_gets_a_new_migration_and_the_old_one_stays(marked, models):
     first = """
         from django.db import migrations, models

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -30,6 +31,7 @@ def with_test(project, code, *claims):
         ("return a[b:]", "return a[b + 1:]"),
         ("return range(a + 1)", "return range(a)"),
         ("return a & 2147483648", "return a & 2147483647"),
+        ("return 1 if 0 < a < b else 2", "return 1 if not 0 < a < b else 2"),
         ("return a * 3", "return a * 2"),
         ("return 'é' + a.lower()", "return 'é' + a.upper()"),
         ("return min(a, a)", "return min(a, b)"),
@@ -147,36 +149,37 @@ def test_a_function_that_is_not_among_the_first_suspects_is_searched_too(project
     assert "self.area = w * h" in project.apply(repair(project, test="test_0")).read("lib.py")
 
 
-def test_code_that_the_test_runs_in_a_thread_is_repaired(project):
-    test = (
-        "from concurrent.futures import ThreadPoolExecutor\n\nfrom lib import area\n\n\n"
-        "def test_area():\n    with ThreadPoolExecutor() as pool:\n"
-        "        assert list(pool.map(area, [3, 7], [5, 4])) == [15, 28]\n"
-    )
-    project.write({"lib.py": "def area(w, h):\n    return w + h\n", "test_lib.py": test})
+WAYS_TO_CALL = {
+    "in a thread": """
+        from concurrent.futures import ThreadPoolExecutor
+        def test_area():
+            with ThreadPoolExecutor() as pool:
+                assert list(pool.map(area, [3, 7], [5, 4])) == [15, 28]
+        """,
+    "in a fixture": """
+        import pytest
+        @pytest.fixture
+        def areas():
+            return area(3, 5), area(7, 4)
+        def test_area(areas):
+            assert areas == (15, 28)
+        """,
+    "in subtests": """
+        import unittest
+        class Area(unittest.TestCase):
+            def test_area(self):
+                for w, h, size in (0, 0, 0), (3, 5, 15), (7, 4, 28):
+                    with self.subTest(w):
+                        if not w:
+                            self.skipTest("empty")
+                        self.assertEqual(area(w, h), size)
+        """,
+}
 
-    outcome = repair(project, test="test_area")
 
-    assert "return w * h" in project.apply(outcome).read("lib.py")
-
-
-def test_code_that_a_fixture_runs_is_repaired(project):
-    test = (
-        "import pytest\nfrom lib import area\n@pytest.fixture\ndef areas():\n"
-        "    return area(3, 5), area(7, 4)\ndef test_area(areas):\n    assert areas == (15, 28)\n"
-    )
-    project.write({"lib.py": "def area(w, h):\n    return w + h\n", "test_lib.py": test})
-
-    assert "return w * h" in project.apply(repair(project, test="test_area")).read("lib.py")
-
-
-def test_subtests_guide_the_search(project):
-    test = (
-        "import unittest\nfrom lib import area\nclass Area(unittest.TestCase):\n"
-        "    def test_area(self):\n        for w, h, size in (0, 0, 0), (3, 5, 15), (7, 4, 28):\n"
-        "            with self.subTest(w):\n                if not w: self.skipTest('empty')\n"
-        "                self.assertEqual(area(w, h), size)\n"
-    )
+@pytest.mark.parametrize("test", WAYS_TO_CALL.values(), ids=WAYS_TO_CALL)
+def test_code_is_repaired_wherever_the_test_calls_it(project, test):
+    test = f"from lib import area{textwrap.dedent(test)}"
     project.write({"lib.py": "def area(w, h):\n    return w + h\n", "test_lib.py": test})
 
     assert "return w * h" in project.apply(repair(project, test="test_area")).read("lib.py")

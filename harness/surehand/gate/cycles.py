@@ -22,7 +22,7 @@ from surehand.syntax.nodes import dotted
 from surehand.syntax.on_import import run_on_import
 from surehand.syntax.parsing import parse_text
 from surehand.workspace.document import Document
-from surehand.workspace.layout import import_root, is_package
+from surehand.workspace.layout import INCLUDE, import_root, is_package
 from surehand.workspace.outcome import Finding
 
 _STATEMENT = re.compile(
@@ -33,7 +33,6 @@ _STATEMENT = re.compile(
 _ALIAS = re.compile(r"#[^\r\n]*|([\w.*]+)(?:\s+as\s+(\w+))?")
 _DEFINITIONS = re.compile(r"(?m)^(?:async def|def|class) .*(?:\n(?:[\s)].*)?)*|#.*")
 _INDENTED_IMPORT = re.compile(r"(?m)^[ \t]+(?:from \S+ )?import ")
-_INCLUDE = re.compile(r"""\binclude\(\s*\(?\s*['"]([\w.]+)['"]""")
 
 
 class Import(NamedTuple):
@@ -67,7 +66,7 @@ def top_level_imports(text: str) -> tuple[Import, ...]:
 def _included(text: str) -> Iterator[Import]:
     """Django's `include("shop.urls")` imports the module there and then, but needs no name yet."""
     top = _DEFINITIONS.sub(lambda m: " " * len(m[0]), text) if "urlpatterns" in text else ""
-    return (Import(each[1], "*", None, each.start()) for each in _INCLUDE.finditer(top))
+    return (Import(each[1], "*", None, each.start()) for each in INCLUDE.finditer(top))
 
 
 def _in_functions(document: Document) -> Iterator[Import]:

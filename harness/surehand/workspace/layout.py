@@ -12,6 +12,9 @@ from surehand.workspace.snapshot import Snapshot, Unreadable, load
 
 _MANIFESTS: WeakKeyDictionary[Snapshot, dict[str, Manifest]] = WeakKeyDictionary()
 
+# How Django's routes name a module of further routes.
+INCLUDE = re.compile(r"""\binclude\(\s*\(?\s*['"]([\w.]+)['"]""")
+
 
 def is_test_file(path: str) -> bool:
     """A test module, or a helper that lives among them."""

@@ -89,7 +89,7 @@ class Keys:
             if not (site := each.site):
                 continue
             if each.role == "keyword":
-                is_apart = self._is_signalled(site) or _is_taken_elsewhere(self._selection, site)
+                is_apart = self._is_signalled(site) or _reaches_no_query(self._selection, site)
                 is_apart = is_apart or self._is_for_own_method(site)
             elif each.role == "key":
                 is_apart = self._is_djangos(site) or self._is_of_reply(site) or _is_sent(site)
@@ -190,7 +190,7 @@ class Keys:
         return [each.content for path, each in sources.items() if not is_test_file(path)]
 
 
-def _is_taken_elsewhere(selection: Selection, call: Site) -> bool:
+def _reaches_no_query(selection: Selection, call: Site) -> bool:
     """Return whether all that gets a call's keyword is seen, and none of it makes a query."""
     if not isinstance(call.node, ast.Call) or last_name(call.node) in ("dict", "update"):
         return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -172,10 +173,21 @@ class Models:
             if inference.libraries.ancestor(kind, *_FIELDS):
                 names = (each.name for each in inference.hierarchy.mro(kind).classes)
                 yield Field(name, cls, call, frozenset(names))
-        elif _looks_like_field(call.node) or _returns_field(kind):
+        elif _looks_like_field(call.node) or _returns_field(kind) or self._has_column(cls, name):
             yield Field(name, cls, call, frozenset())
         elif isinstance(first, ast.Call):
             yield from self._made(name, cls, call.at(first))
+
+    def _has_column(self, model: Class, name: str) -> bool:
+        """Whatever makes it, a migration shows that it is a field."""
+        inference, folder = self._inference, f"{app_folder(model)}/migrations/".lstrip("/")
+        recorded = re.compile(  # in one operation, such as `CreateModel` or `AddField`
+            rf"""(?is)['"]{model.name}['"](?:(?!migrations\.).)*"""
+            rf"""['"]{name}['"],\s*(?:field=|(?![\w.]*Manager)[\w.]+\()"""
+        )
+        modules = inference.search(name, "class Migration(") if inference.heuristics else ()
+        own = (each for each in modules or () if each.path.startswith(folder))
+        return any(recorded.search(each.document.text) for each in own)
 
     def target(self, field: Field, model: Class | None = None) -> Class | None:
         """Return the model at the other end of a relation."""

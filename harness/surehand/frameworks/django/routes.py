@@ -19,12 +19,12 @@ from surehand.semantic.site import Site
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import defaults_of, last_name, string_value, strings_in
 from surehand.syntax.templates import live_tags
+from surehand.workspace.layout import INCLUDE
 from surehand.workspace.outcome import Finding
 
 _MAKE_ROUTES = ("urlpatterns", "get_urls")
 _GIVE_NAMESPACE = r"\w*namespace|app_name|\w*Site\(name"
 _URL_TAG = re.compile(r"""\{%\s*url\s+(['"])([\w:.-]+)\1\s(?!.*\bas\s)""")  # with `as` none fails
-_INCLUDES = re.compile(r"""include\(\s*\(?\s*['"]([\w.]+)['"]""")
 
 
 class Routes:
@@ -141,7 +141,7 @@ class Routes:
     @cached_property
     def _included(self) -> set[str]:
         texts = (self._texts.sources[p].content for p in self._texts.sources_holding("include"))
-        return {name for each in texts for name in _INCLUDES.findall(each)}
+        return {name for each in texts for name in INCLUDE.findall(each)}
 
     @cached_property
     def _included_libraries(self) -> set[str]:

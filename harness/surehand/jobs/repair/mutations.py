@@ -221,7 +221,8 @@ class _Mutator:
                 texts = [*map(self._text, alike), *['""', '" "'] * (len(own) < 3)]
                 yield from ((CONSTANT, span, t) for t in [*dict.fromkeys(texts)][:_MOST_PEERS])
             case ast.Name(name, ast.Load()):
-                group = self._locals if name in self._locals else self._globals * name.isupper()
+                is_local = name in self._locals
+                group = self._nearest_locals(node) if is_local else self._globals * name.isupper()
                 names = _peers(name, _NAMES) if is_called and not group else group
                 yield from ((NAME, span, each) for each in [*dict.fromkeys(names)][:_MOST_PEERS])
             case ast.Attribute(holder, name):
@@ -232,6 +233,12 @@ class _Mutator:
             yield from (
                 (BOUND, span, f"({operand(self._document, node)} {sign} 1)") for sign in "+-"
             )
+
+    def _nearest_locals(self, node: ast.expr) -> list[str]:
+        """Return the variables, first those that the lines just above use."""
+        names = (e for e in self._parents if isinstance(e, ast.Name) and e.lineno <= node.lineno)
+        last_lines = {each.id: each.lineno for each in names}
+        return sorted(self._locals, key=lambda name: -last_lines.get(name, 0))
 
     def _is_bound(self, node: ast.expr, parent: ast.AST) -> bool:
         """Whether it is an index or the limit of a range, where one too many is the usual slip."""
@@ -281,6 +288,8 @@ class _Mutator:
         if (is_test or isinstance(parent, ast.BoolOp)) and not isinstance(node, ast.UnaryOp):
             if not isinstance(node, ast.Compare):
                 yield OPERATOR, span, f"(not {operand(self._document, node)})"
+            elif node.ops[1:]:  # A single operator is turned instead.
+                yield OPERATOR, span, f"(not {self._text(node)})"
 
     def _span(self, node: ast.stmt | ast.expr | ast.keyword) -> tuple[int, int]:
         return self._document.span(node)
