@@ -68,6 +68,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3, help="of the first review")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed Surehand has its bytecode.
     project, pairs = corpus.named(args.project), collections.defaultdict(list)
     ty = [common.program(args.ty), "check", "--output-format", "concise", project.package]
     surehand = [sys.executable, "-m", "surehand_server"]

@@ -10,6 +10,7 @@ from typing import Any
 
 from surehand.lint.analyzer import Analyzer
 from surehand.workspace.cache import digest
+from surehand.workspace.digests import Digests
 from surehand.workspace.snapshot import Question, Snapshot, Unreadable
 
 Fact = tuple[Question, Hashable]
@@ -28,6 +29,7 @@ class Facts:
         self._analyzer, self._snapshot, self._lasting = analyzer, snapshot.apart(), lasting
         self._resolver = analyzer.resolver(self._snapshot)
         self._known: dict[Question, Fact] = {}
+        self._digests = Digests(("text", snapshot.root, snapshot.scope)) if lasting else None
 
     def behind(self, snapshot: Snapshot) -> list[Fact]:
         """Return the facts that were used of this snapshot, or of a copy that was set apart."""
@@ -38,6 +40,11 @@ class Facts:
 
     def hold(self, facts: Iterable[Fact]) -> bool:
         return all(self._fact(each[0]) == each for each in facts)
+
+    def save(self) -> None:
+        """Spare the next process the reading of the files that these facts were about."""
+        if self._digests:
+            self._digests.save()
 
     def _fact(self, question: Question) -> Fact:
         if question not in self._known:
@@ -77,10 +84,15 @@ class Facts:
             self._resolver.store.digests,
             (self._snapshot.root, self._snapshot.scope, path),
         )
+
+        def read() -> bytes:
+            document = self._snapshot.read(path)
+            return digest(document.saved_json or document.text)
+
         if key not in digests or digests[key][0] != stamp:
             try:
-                document = self._snapshot.read(path)
+                found = self._digests.of(path, stamp, read) if self._digests else read()
             except Unreadable:
                 return stamp
-            digests[key] = stamp, digest(document.saved_json or document.text)
+            digests[key] = stamp, found
         return digests[key][1]

@@ -42,6 +42,7 @@ def review_files(
             for number, (path, (found, facts)) in enumerate(done, len(paths) - len(stale) + 1):
                 progress(f"Reviewing {number} of {len(paths)}: {path}")
                 reviews[path] = found, [shared.setdefault(each, each) for each in facts]
+        reviewer.facts.save()
         if stale:
             cache.save(key, {path: each for path, each in reviews.items() if snapshot.exists(path)})
     return [Finding(*fields) for path in paths for fields in reviews[path][0]]

@@ -60,7 +60,7 @@ class ModuleCache:
         self._listings: dict[str, frozenset[str]] = {}  # of library folders
         self._texts: dict[str, str] = {}  # of the library files that are read but not parsed
         self._digests: dict[str, bytes] = {}  # of library files, as they were read
-        self.digests: dict[Hashable, tuple[FileVersion, bytes]] = {}  # of a project's files
+        self.digests: dict[Hashable, tuple[FileVersion, Hashable]] = {}  # of a project's files
 
     def entries(self, folder: str) -> frozenset[str]:
         """Return the names in a library's folder."""

@@ -28,7 +28,7 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # if it lies above the root, and its patterns.
 _Rules = tuple[tuple[str, str, "GitIgnoreSpec"], ...]
 _Entries = tuple[list[str], list[str], list[str]]  # the names of folders, files and links
-_SETTLED_SECONDS = 3
+SETTLED_SECONDS = 3
 _read_folders: dict[str, tuple[tuple[int, ...], _Entries]] = {}
 
 
@@ -173,7 +173,7 @@ def _entries(folder: str) -> _Entries:
     except OSError:
         return [], [], []
     # A folder that has just changed could change again within one tick of the disk's clock.
-    if time.time() - max(status.st_mtime, status.st_ctime) > _SETTLED_SECONDS:
+    if time.time() - max(status.st_mtime, status.st_ctime) > SETTLED_SECONDS:
         if len(_read_folders) > limits.PROJECT_FILES:
             _read_folders.clear()
         _read_folders[folder] = version, found

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from surehand.jobs.check.change import Versions, decoded
 from surehand.workspace import limits
+from surehand.workspace.digests import Digests
 from surehand.workspace.listing import NEVER_LISTED
 from surehand.workspace.outcome import Failure
-from surehand.workspace.snapshot import Snapshot, Unreadable
+from surehand.workspace.snapshot import Snapshot, Unreadable, disk_stamp
 
 _FILE_MODES = (b"100644", b"100755")
 _SECONDS = 60
@@ -23,16 +24,21 @@ def versions_since(snapshot: Snapshot, revision: str) -> Iterator[Versions]:
     """Yield each file that may differ from the revision: staged or not, untracked or unsaved."""
     root = snapshot.root
     blobs, others = _tree(root, _commit(root, revision))
+    digests = Digests(("git", root))
+
+    def is_unchanged(path: str) -> bool:
+        file, blob = f"{root}/{path}", blobs[path]
+        return digests.of(path, disk_stamp(file), lambda: _blob_id(file, len(blob))) == blob
+
     # Files are compared here, since `git diff` runs the filters that a repository's settings name.
     paths = [
         path
         for path in sorted({*snapshot.files(), *blobs})
-        if path in snapshot.buffers
-        or path not in blobs
-        or not _is_unchanged(f"{root}/{path}", blobs[path])
+        if path in snapshot.buffers or path not in blobs or not is_unchanged(path)
         if NEVER_LISTED.isdisjoint(path.split("/")) and not f"{path}/".startswith(others)
         if snapshot.in_scope(path) and not (root / path).is_symlink()
     ]
+    digests.save()
     old = _contents(root, {path: blobs[path] for path in paths if path in blobs})
     for path in paths:
         try:
@@ -95,19 +101,17 @@ def _tree(root: Path, commit: str) -> tuple[dict[str, str], tuple[str, ...]]:
     return blobs, tuple(others)
 
 
-def _is_unchanged(file: str, blob: str) -> bool:
-    """Whether the file holds just that blob, by hashing it as git does."""
+def _blob_id(file: str, digits: int) -> str:
+    """Hash the file as git does. Return "" if it cannot be read."""
     try:
         with open(file, "rb", buffering=0) as stream:
             head = b"blob %d\0" % os.fstat(stream.fileno()).st_size
-            digest = (hashlib.sha1 if len(blob) == 40 else hashlib.sha256)(
-                head, usedforsecurity=False
-            )
+            digest = (hashlib.sha1 if digits == 40 else hashlib.sha256)(head, usedforsecurity=False)
             while chunk := stream.read(_CHUNK_BYTES):
                 digest.update(chunk)
-            return digest.hexdigest() == blob
+            return digest.hexdigest()
     except OSError:
-        return False
+        return ""
 
 
 def _contents(root: Path, blobs: dict[str, str]) -> dict[str, bytes]:
