@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 
+from surehand.frameworks.django.fields import app_folder
 from surehand.frameworks.django.migrations import is_migration
-from surehand.frameworks.django.models import Models, app_folder
+from surehand.frameworks.django.models import Models
 from surehand.frameworks.inspection import Inspection, assigned_to
 from surehand.frameworks.reading import argument, calls_in, text_of
 from surehand.semantic.site import Site, classes_in, keyword_value

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import yaml
 
-from surehand.frameworks.django.models import app_folder
+from surehand.frameworks.django.fields import app_folder
 from surehand.frameworks.django.renaming import model_fields
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Decision, Occurrence

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from surehand.frameworks.django.models import app_folder
+from surehand.frameworks.django.fields import app_folder
 from surehand.semantic.framework import Consequence
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt

@@ -1,13 +1,13 @@
-"""Django's models: their fields and relations, and the attributes that those add."""
+"""Django's models: their managers and relations, and the attributes that their fields add."""
 
 from __future__ import annotations
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from surehand.frameworks.django.fields import Field, app_folder, declared
 from surehand.frameworks.reading import (
     argument,
     class_at,
@@ -25,14 +25,13 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.module import Module
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Value, Values, class_of
+from surehand.semantic.values import UNKNOWN, Class, Instance, Value, Values, class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
 from surehand.syntax.words import WORD
 
 MODEL, QUERYSET = "django.db.models.Model", "django.db.models.QuerySet"
 USER = "django.contrib.auth.AbstractBaseUser"
 MANAGERS = (QUERYSET, "django.db.models.BaseManager")
-_FIELDS = ("django.db.models.Field", "django.contrib.contenttypes.GenericForeignKey")
 _OF_EVERY_MODEL = frozenset({
     "id", "pk", "objects", "DoesNotExist", "MultipleObjectsReturned", "NotUpdated", "_meta",
     "_state", "_default_manager", "_base_manager", "_order", "get_next_in_order",
@@ -45,66 +44,6 @@ _HOLDS = {
     "CharField": "builtins.str",
     "TextField": "builtins.str",
 }
-# The names that a field gives to further attributes of its model.
-DERIVED = ("{}_id", "get_{}_display", "get_next_by_{}", "get_previous_by_{}")
-
-
-@dataclass(frozen=True)
-class Field:
-    name: str
-    owner: Class  # the class that declares it
-    call: Site
-    kinds: frozenset[str]  # the names of its class and its bases; none if that is unknown
-
-    @property
-    def is_relation(self) -> bool:
-        return "RelatedField" in self.kinds
-
-    @property
-    def is_many(self) -> bool:
-        return not self.kinds.isdisjoint(("ManyToManyField", "GenericRelation"))
-
-    @property
-    def is_stored(self) -> bool:
-        """Whether migrations know it. A generic relation only reads other fields."""
-        return self.kinds.isdisjoint(("GenericForeignKey", "GenericRelation"))
-
-    @property
-    def derived(self) -> list[str]:
-        """The patterns of `DERIVED` that apply to it."""
-        is_key = not self.kinds or (self.is_relation and not self.is_many)
-        has_choices, is_date = bool(self.option("choices")), "DateField" in self.kinds
-        return [
-            p
-            for p, has in zip(DERIVED, (is_key, has_choices, is_date, is_date), strict=True)
-            if has
-        ]
-
-    @property
-    def has_label(self) -> bool:
-        """Whether its label is written out. A relation's first argument is its model."""
-        first = None if self.is_relation else argument(self.call, 0, "")
-        return bool(self.option("verbose_name") or (first and strings_in(first.node)))
-
-    def option(self, name: str) -> Site | None:
-        return argument(self.call, -1, name)
-
-    @property
-    def accessor(self) -> str:
-        """The attribute that a relation gives to the model at its other end."""
-        by_default = self.owner.name.lower() + ("" if "OneToOneField" in self.kinds else "_set")
-        return self.related_name("related_name") or by_default
-
-    @property
-    def query_name(self) -> str:
-        """Its name in a lookup from the other end."""
-        given = map(self.related_name, ("related_query_name", "related_name"))
-        return next(filter(None, given), self.owner.name.lower())
-
-    def related_name(self, option: str) -> str:
-        """Return `related_name` or its like, with its placeholders filled in."""
-        text, app = text_of(self.option(option)) or "", app_folder(self.owner).rpartition("/")[2]
-        return text.replace("%(class)s", self.owner.name.lower()).replace("%(app_label)s", app)
 
 
 class Models:
@@ -155,39 +94,9 @@ class Models:
         def find() -> dict[str, Field]:
             classes = reversed(self._inference.hierarchy.mro(model).classes)
             own = (each for each in classes if each.name != "Model" or not each.module.is_library)
-            return {field.name: field for cls in own for field in self._declared(cls)}
+            return {field.name: field for cls in own for field in declared(self._inference, cls)}
 
         return self._inference.once(("django fields", model.itself), find)
-
-    def _declared(self, cls: Class) -> Iterator[Field]:
-        for name, bindings in cls.module.names(cls.scope).items():
-            if isinstance(call := bindings[-1].value, ast.Call):
-                yield from self._made(name, cls, Site(cls.module, bindings[-1].scope, call))
-
-    def _made(self, name: str, cls: Class, call: Site) -> Iterator[Field]:
-        """Yield the field that a call makes: itself, or as a wrapper such as `encrypt(field)`."""
-        assert isinstance(call.node, ast.Call)
-        inference, first = self._inference, next(iter(call.node.args), None)
-        kind = inference.at(call.at(call.node.func))[0]
-        if isinstance(kind, Class):
-            if inference.libraries.ancestor(kind, *_FIELDS):
-                names = (each.name for each in inference.hierarchy.mro(kind).classes)
-                yield Field(name, cls, call, frozenset(names))
-        elif _looks_like_field(call.node) or _returns_field(kind) or self._has_column(cls, name):
-            yield Field(name, cls, call, frozenset())
-        elif isinstance(first, ast.Call):
-            yield from self._made(name, cls, call.at(first))
-
-    def _has_column(self, model: Class, name: str) -> bool:
-        """Whatever makes it, a migration shows that it is a field."""
-        inference, folder = self._inference, f"{app_folder(model)}/migrations/".lstrip("/")
-        recorded = re.compile(  # in one operation, such as `CreateModel` or `AddField`
-            rf"""(?is)['"]{model.name}['"](?:(?!migrations\.).)*"""
-            rf"""['"]{name}['"],\s*(?:field=|(?![\w.]*Manager)[\w.]+\()"""
-        )
-        modules = inference.search(name, "class Migration(") if inference.heuristics else ()
-        own = (each for each in modules or () if each.path.startswith(folder))
-        return any(recorded.search(each.document.text) for each in own)
 
     def target(self, field: Field, model: Class | None = None) -> Class | None:
         """Return the model at the other end of a relation."""
@@ -267,7 +176,8 @@ class Models:
             if "/migrations/" not in module.path
             for cls in classes_in(module, "ForeignKey", "ManyToMany", "OneToOne")
         )
-        return (f for cls in classes if self.of(cls) for f in self._declared(cls) if f.is_relation)
+        fields = (f for cls in classes if self.of(cls) for f in declared(self._inference, cls))
+        return (each for each in fields if each.is_relation)
 
     def tables(self, model: Class) -> list[Class]:
         """Return a model, or the subclasses that each get their own copy of its fields."""
@@ -378,21 +288,6 @@ class Models:
         chosen = (name for name in declared if named in (None, name))
         managers = (self.attribute(model, model, name) for name in chosen)
         return next(filter(None, managers), None) or self.queryset(model)
-
-
-def _looks_like_field(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Call) and last_name(node).endswith(("Field", "Key"))
-
-
-def _returns_field(maker: Value) -> bool:
-    nodes = ast.walk(maker.node) if isinstance(maker, Function) else ()
-    return any(_looks_like_field(each.value) for each in nodes if isinstance(each, ast.Return))
-
-
-def app_folder(model: Class) -> str:
-    """Return the folder of the app that holds a model."""
-    folder, is_inside, _ = f"/{model.module.path}".rpartition("/models/")
-    return folder[1:] if is_inside else model.module.path.rpartition("/")[0]
 
 
 def _only_describes(use: Site, manager: Class) -> bool:

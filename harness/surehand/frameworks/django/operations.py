@@ -7,8 +7,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from surehand.frameworks.django import replay
+from surehand.frameworks.django.fields import Field, app_folder
 from surehand.frameworks.django.migrations import Code, Migrations, Step, call, operation
-from surehand.frameworks.django.models import Field, Models, app_folder
+from surehand.frameworks.django.models import Models
 from surehand.frameworks.reading import argument, class_at, keywords, outer_class, text_of
 from surehand.semantic.framework import Consequence
 from surehand.semantic.libraries import imported_name

@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from surehand.frameworks.django.models import Field, Models
+from surehand.frameworks.django.fields import Field
+from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.queries import Queries
 from surehand.frameworks.reading import (
     argument,

@@ -6,8 +6,9 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+from surehand.frameworks.django.fields import Field
 from surehand.frameworks.django.migrations import Step
-from surehand.frameworks.django.models import Field, Models
+from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.operations import alter_relation, recorded, rename_column
 from surehand.frameworks.django.options import Options
 from surehand.frameworks.reading import doubts_at, inserted

@@ -6,7 +6,8 @@ import ast
 import posixpath
 from collections.abc import Iterator
 
-from surehand.frameworks.django.models import Models, app_folder
+from surehand.frameworks.django.fields import app_folder
+from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.options import Options, class_has_own
 from surehand.frameworks.reading import argument, calls_in, class_at, class_value, instance, text_of
 from surehand.semantic.framework import TemplateView
