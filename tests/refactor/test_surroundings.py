@@ -11,6 +11,10 @@ COMMAND = "shop/management/commands/hello.py"
 HELLO = "from django.core.management import BaseCommand\nLOUD = 1\nclass Command(BaseCommand): 1\n"
 
 STOPS = {
+    "a configuration that an app only imports": (
+        {"base.py": "class ShopConfig: pass\n", "shop/apps.py": "from base import ShopConfig\n"},
+        "delete", {"target": "base.py::ShopConfig"}, "by name",
+    ),
     "a constant whose whole module a test patches": (
         {"conf.py": "LIMIT = 1\n", "job.py": "import conf\ndef run(): return conf.LIMIT\n",
          "test_job.py": "from unittest import mock\nmock.patch('job.conf')\n"},
@@ -344,3 +348,30 @@ def test_the_models_do_not_come_to_load_code_that_asks_for_a_model(project, mode
     outcome = project.run("move", targets=["shop/sizes.py::LONG"], to="shop/signals.py")
 
     assert ("while Django is loading its models" in outcome.summary) == is_early
+
+
+def test_a_move_leaves_an_old_migration_as_it_is(project):
+    migration = (
+        "import shop.models\nfrom django.db import migrations\n"
+        "class Migration(migrations.Migration):\n    default = shop.models.next_code\n"
+    )
+    project.write({
+        "shop/__init__.py": "",
+        "shop/models.py": "def next_code(): pass\n",
+        "shop/migrations/0001_initial.py": migration,
+    })  # fmt: skip
+
+    project.apply(project.run("move", targets=["shop/models.py::next_code"], to="shop/codes.py"))
+
+    assert project.read("shop/migrations/0001_initial.py") == migration
+    assert "codes import next_code" in project.read("shop/models.py")
+
+
+def test_a_statement_with_a_longer_old_line_is_not_formatted(project):
+    row = "'cell', " * 15
+    table = "import old\n\nROWS = [\n    ({0}'end', 'of it'),\n    ({0}old.A),\n]\n"
+    project.write({"old.py": "A = 1\n", "table.py": table.format(row)})
+
+    project.apply(project.run("move", targets=["old.py::A"], to="new.py"))
+
+    assert project.read("table.py") == table.format(row).replace("old", "new")

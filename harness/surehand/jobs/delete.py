@@ -15,6 +15,7 @@ from surehand.refactor.modules import delete_module, module_target
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export, uses_of
+from surehand.semantic.references.conventions import is_conventional
 from surehand.semantic.references.listings import listings
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
@@ -57,6 +58,8 @@ def _plan(target: str, skip: tuple[str, ...], context: Context) -> Plan:
     for use in (each for each in uses if each.node not in inside):
         if isinstance(use.node, ast.alias):
             imports.change(use.source, use.node)
+            if is_conventional(use.source.path, use.node.asname or word):
+                draft.doubt_at(use.source, use.node, f"A framework may ask for `{word}` by name.")
         elif use.is_export:
             drop_export(draft, use.source, use.node)
         elif not use.reference.defines:

@@ -111,7 +111,10 @@ def wrapped(document: Document, known: set[str], snapshot: Snapshot) -> Document
             last = first_line(body[0]) - 1 if body else last_line(node)
             while body and document.line(last).strip()[:1] in ("", "#") and last > node.lineno:
                 last -= 1
-            if any(node.lineno <= each <= last for each in long) and source.stands_alone(node):
+            # A statement whose longest line is an old one was not formatted before either.
+            numbers = range(node.lineno, last + 1)
+            longest = max(numbers, key=lambda each: len(document.line(each)), default=0)
+            if longest in long and source.stands_alone(node):
                 edits += _formatted(source, node, last, snapshot)
     return FileChange.edit(document, edits).after
 

@@ -184,6 +184,9 @@ class Move:
             ):
                 return True
         model = self.draft.model
+        selection = model.resolve(f"{source.path}::{name}")
+        if any(selection.index.is_history(each.path) for each in selection.occurrences):
+            return True
         is_asked_for = any(isinstance(each.node, ast.Attribute) for each in model.uses(name))
         if is_asked_for and model.callers.is_module_passed(source.path):
             return True

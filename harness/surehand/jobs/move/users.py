@@ -59,6 +59,8 @@ class Users:
         require_final(draft, source, selection)
         uses, rest = uses_of(draft, selection, aliases=False)
         uses = [each for each in uses if each.source is not source]
+        if is_kept:  # An old migration is not edited if it need not be.
+            uses = [each for each in uses if not selection.index.is_history(each.source.path)]
         # A patch of the old module must go on reaching the callers that stay there.
         stays_patched = is_kept and is_rebound(draft, source, name)
         if stays_patched:
