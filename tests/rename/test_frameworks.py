@@ -625,6 +625,26 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a route's argument that a permission gets among its keywords": {
+        "shop/views.py": """
+            from django.urls import path
+            from django.views import View
+            from shop import rules
+            class Page(View):
+                rule = "may_see"
+                def dispatch(self, request, **kwargs):
+                    assert getattr(rules, self.rule)(request, **kwargs)
+                    return super().dispatch(request, **kwargs)
+                def get(self, request, $row_no): return row_no
+            urlpatterns = [path("<int:row_no>/", Page.as_view())]
+            """,
+        "shop/rules.py": """
+            def may_see(request, **kwargs): return is_allowed(**kwargs)
+            def is_allowed(**kwargs):
+                if "?row_no" in kwargs:
+                    return kwargs["?row_no"] != 13
+            """,
+    },
     **{
         f"a hint for what Django makes: {name}": {
             "shop/models.py": f"""

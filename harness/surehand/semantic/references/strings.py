@@ -175,7 +175,10 @@ class Strings:
         if occurrence.role == "key" and _is_sent_by_client(site):
             return False
         if occurrence.role == "key":
-            return self._is_open or (self._holds_keywords(site) and not _is_own_rest(occurrence))
+            if self._is_open or not _is_own_rest(occurrence):
+                return self._is_open or self._holds_keywords(site)
+            # A handler may pass its keywords on to a helper in a way that we cannot follow.
+            return not site.scope.owner and not self._gets_only_keywords(site)
         if text == word and last_name(getattr(site.parent, "targets", [None])[0]).endswith("kwarg"):
             return self._is_inherited(site)  # as in `pk_url_kwarg`
         is_filled = last_name(site.parent) == "format"
@@ -292,6 +295,8 @@ def container_name(key: Site) -> str:
     """Return what the dictionary of a key is called, as a variable or as a keyword."""
     match key.parent:
         case ast.Subscript(container) | ast.Call(ast.Attribute(container)):
+            return last_name(container)
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
             return last_name(container)
         case ast.Dict() as literal:
             holder = key.at(literal).parent
