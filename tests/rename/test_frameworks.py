@@ -625,6 +625,20 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a route's argument that middleware reads under another name": {
+        "shop/views.py": """
+            from django.urls import path
+            def page(request, $row_no): return row_no
+            urlpatterns = [path("<int:row_no>/", page)]
+            """,
+        "shop/middleware.py": """
+            class Guard:
+                def process_view(self, request, view, args, given): return given.get("?row_no")
+            def guard(request, totals):
+                found = request.resolver_match.kwargs or {}
+                return found["?row_no"], totals["row_no"]
+            """,
+    },
     "a route's argument that a permission gets among its keywords": {
         "shop/views.py": """
             from django.urls import path

@@ -14,6 +14,7 @@ from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.made import makes_names_up, may_be_in_bag, may_make_attribute
 from surehand.semantic.references.second_opinion import SecondOpinion
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.strings import OF_ROUTE
 from surehand.semantic.signatures import count_fault, signatures
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
@@ -31,7 +32,6 @@ from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file, module_name
 
 _PLAIN_METHODS = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"}
-_OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
 _DATA = (".json", ".yaml", ".yml")
 _HAVE_COLUMNS = frozenset({"pandas", "geopandas", "pyspark"})
 
@@ -45,7 +45,7 @@ class Receivers:
 
     def decide(self, occurrence: Occurrence) -> Decision:
         selection, site = self._selection, occurrence.site
-        if selection.takers and occurrence.tag and occurrence.tag.receiver.endswith(_OF_ROUTE):
+        if selection.takers and occurrence.tag and occurrence.tag.receiver.endswith(OF_ROUTE):
             return f"This template may read the argument `{self._word}`."
         if not (selection.owners or selection.globals):
             return False

@@ -21,6 +21,7 @@ from surehand.semantic.references.key_flow import (
 )
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import MAKE_BAGS
+from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.read_strings import call_around
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment, is_read_as_setting
@@ -28,7 +29,7 @@ from surehand.semantic.references.unseen import is_setting
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
-from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
+from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
@@ -45,6 +46,8 @@ _TAKE_SQL = ("execute", "executemany", "executescript", "raw", "text", "literal_
 _SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception", "add_argument")
 FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
 _HOLDS_KEYWORDS = re.compile(r"kw|(?:^|_)(?:args|params|values|defaults)")
+OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
+_GETS_ROUTE = re.compile(r"process_view|\w*url_(?:value_preprocessor|defaults)")
 
 
 class Strings:
@@ -206,7 +209,7 @@ class Strings:
             return self._is_inherited(key)
         name = container_name(key)
         is_splatted = bool(name) and re.search(rf"(?:\*\*|kwargs=){name}\b", key.block.text)
-        return bool(is_splatted or _HOLDS_KEYWORDS.search(name))
+        return bool(is_splatted or _HOLDS_KEYWORDS.search(name)) or _reads_route(key, name)
 
     def _is_inherited(self, site: Site) -> bool:
         """Return whether the class around a site is kin to one whose method has our parameter."""
@@ -282,6 +285,14 @@ def _text_of(string: ast.AST) -> str:
     return "".join(
         "x" if isinstance(p, ast.FormattedValue) else string_value(p) or "" for p in parts
     )
+
+
+def _reads_route(key: Site, container: str) -> bool:
+    """Return whether a variable holds a route's arguments, whatever it is called."""
+    function, variable = key.scope.node, key.at(ast.Name(container))
+    if isinstance(function, FunctionNode) and container in (e.arg for e in function.args.args):
+        return any(map(_GETS_ROUTE.fullmatch, [function.name, *decorator_names(function)]))
+    return any(type(e) is ast.Attribute and e.attr in OF_ROUTE for e in origins(variable))
 
 
 def _is_own_rest(key: Occurrence) -> bool:
