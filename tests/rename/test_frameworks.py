@@ -625,6 +625,14 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a field that a receiver looks for among those that were saved": {
+        "shop/models.py": MODELS,
+        "shop/signals.py": """
+            def on_save(sender, update_fields=None, **kwargs):
+                saved = update_fields or ()
+                return "?label" in saved
+            """,
+    },
     "a route's argument that middleware reads under another name": {
         "shop/views.py": """
             from django.urls import path

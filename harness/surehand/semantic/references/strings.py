@@ -14,6 +14,7 @@ from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.key_flow import (
+    container_of,
     is_only_shown,
     is_taken_elsewhere,
     library_callers,
@@ -47,6 +48,7 @@ _SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception", "add_ar
 FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
 _HOLDS_KEYWORDS = re.compile(r"kw|(?:^|_)(?:args|params|values|defaults)")
 OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
+_HOLDS_NAMES = re.compile("fields|columns|attrs|exclude|changed|dirty|modified")
 _GETS_ROUTE = re.compile(r"process_view|\w*url_(?:value_preprocessor|defaults)")
 
 
@@ -148,6 +150,8 @@ class Strings:
             if self._is_open:
                 return bool(is_data) and not is_only_shown(selection, site)
             packages = {each.library.package for each in self._exposures if selection.has_fields}
+            if packages and _is_among_names(site):
+                return True
             return bool(packages) and meets(selection, site, packages)
         if self._exposures:
             return True
@@ -209,7 +213,7 @@ class Strings:
             return self._is_inherited(key)
         name = container_name(key)
         is_splatted = bool(name) and re.search(rf"(?:\*\*|kwargs=){name}\b", key.block.text)
-        return bool(is_splatted or _HOLDS_KEYWORDS.search(name)) or _reads_route(key, name)
+        return bool(is_splatted or _HOLDS_KEYWORDS.search(name)) or _holds_arguments(key, name)
 
     def _is_inherited(self, site: Site) -> bool:
         """Return whether the class around a site is kin to one whose method has our parameter."""
@@ -287,12 +291,19 @@ def _text_of(string: ast.AST) -> str:
     )
 
 
-def _reads_route(key: Site, container: str) -> bool:
-    """Return whether a variable holds a route's arguments, whatever it is called."""
+def _holds_arguments(key: Site, container: str) -> bool:
+    """Return whether a variable holds a route's or a task's arguments, whatever it is called."""
     function, variable = key.scope.node, key.at(ast.Name(container))
     if isinstance(function, FunctionNode) and container in (e.arg for e in function.args.args):
         return any(map(_GETS_ROUTE.fullmatch, [function.name, *decorator_names(function)]))
-    return any(type(e) is ast.Attribute and e.attr in OF_ROUTE for e in origins(variable))
+    return any(last_name(each) in OF_ROUTE for each in origins(variable))
+
+
+def _is_among_names(key: Site) -> bool:
+    """As in `"title" in update_fields`, where a library gives the names of fields."""
+    is_tested = isinstance(key.parent, ast.Compare)
+    made_from = map(last_name, origins(container_of(key))) if is_tested else ()
+    return any(map(_HOLDS_NAMES.search, made_from))
 
 
 def _is_own_rest(key: Occurrence) -> bool:
