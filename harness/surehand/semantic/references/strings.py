@@ -185,7 +185,8 @@ class Strings:
             if self._is_open or not _is_own_rest(occurrence):
                 return self._is_open or self._holds_keywords(site)
             # A handler may pass its keywords on to a helper in a way that we cannot follow.
-            return not site.scope.owner and not self._gets_only_keywords(site)
+            is_helper = not site.scope.owner and not vars(site.scope.node)["decorator_list"]
+            return is_helper and not self._gets_only_keywords(site)
         if text == word and last_name(getattr(site.parent, "targets", [None])[0]).endswith("kwarg"):
             return self._is_inherited(site)  # as in `pk_url_kwarg`
         is_filled = last_name(site.parent) == "format"
