@@ -258,6 +258,15 @@ def test_another_variable_and_another_operator_are_not_taken_for_alike(project):
     assert asked.status == "question" and "isinstance(count, int)" in str(asked.choices)
 
 
+def test_a_change_that_makes_both_branches_the_same_gives_way(project):
+    code = "def first(new, old):\n    if new is not None:\n        return old\n    return new\n"
+
+    outcome = repair(with_test(project, code, "first(None, 'a') == 'a'"), test="test_0")
+
+    offered = str([outcome.to_json()["diff"], outcome.choices])
+    assert "if new is None:" in offered and "`return old` at lib.py:4" not in offered
+
+
 def test_an_unlikely_addition_is_asked_about(project):
     code = "def sizes(items):\n    return [items]\n"
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 
 from surehand.jobs.repair.cheats import read_names, unread_names
 from surehand.jobs.repair.mutations import NAME, SILENCER, Mutation
 from surehand.jobs.repair.pieces import local_names
 from surehand.refactor.flow import Flow
 from surehand.refactor.source import Source
+from surehand.syntax.nodes import blocks_of
 
 
 def flaw(change: Mutation) -> str:
@@ -19,6 +21,8 @@ def flaw(change: Mutation) -> str:
         return f"leaves `{min(unread)}` unread"
     if _is_dead_store(change):
         return "assigns what nothing reads"
+    if _idle_conditions(change.tree) > _idle_conditions(change.function.node):
+        return "leaves a condition with nothing to decide"
     if change.function.node.name in ("__eq__", "__ne__"):
         return "alters what counts as equal, and tests judge by that"
     return ""
@@ -32,6 +36,20 @@ def mends_an_oddity(change: Mutation) -> bool:
     statements = (each.value for each in ast.walk(old) if isinstance(each, ast.Expr))
     idle = (each for each in statements if isinstance(each, ast.Name | ast.Attribute))
     return (edit.start, edit.end) in map(change.function.document.span, idle)
+
+
+def _idle_conditions(function: ast.AST) -> int:
+    """Count the conditions after which the same code runs either way."""
+    ways: list[tuple[Sequence[ast.AST], Sequence[ast.AST]]] = []
+    for node in ast.walk(function):
+        if isinstance(node, ast.IfExp):
+            ways.append(([node.body], [node.orelse]))
+        for block in blocks_of(node):
+            for index, each in enumerate(block, 1):
+                if isinstance(each, ast.If):
+                    leaves = isinstance(each.body[-1], ast.Return)
+                    ways.append((each.body, each.orelse or block[index:] * leaves))
+    return sum([*map(ast.dump, one)] == [*map(ast.dump, other)] for one, other in ways)
 
 
 def _is_dead_store(change: Mutation) -> bool:

@@ -122,7 +122,7 @@ def _additions(kind: int, function: Definition, lines: Collection[int]) -> list[
 def _likely_changes(
     function: Definition, lines: Collection[int], raised: tuple[str, int] | None
 ) -> list[Mutation]:
-    """On the line that raised, every addition is likely.
+    """On the line that raised, every added call or term is likely.
 
     A changed condition may only lead the test around that line. So it needs them as its rivals,
     and comes last among changes that behave alike. `bool` and `==` take any value at all, so they
@@ -133,7 +133,8 @@ def _likely_changes(
         return found
     start, end = (function.document.line_start(raised[1] + step) for step in (0, 1))
     known, rest = {m.edit for m in found}, additions(function, lines, USUAL_CALL, OTHER_ADDITION)
-    found += (each for each in rest if start <= each.edit.start < end and each.edit not in known)
+    rest = [each for each in rest if start <= each.edit.start < min(each.edit.end, end)]
+    found += (each for each in rest if each.edit not in known)
     branches = (each for each in ast.walk(function.node) if isinstance(each, ast.If))
     above = [function.document.span(each.test) for each in branches if each.lineno < raised[1]]
 
