@@ -9,7 +9,7 @@ from surehand.workspace import listing
 
 @pytest.mark.parametrize("settled_seconds", [-1, 3])
 def test_a_later_job_sees_new_changed_and_deleted_files(project, monkeypatch, settled_seconds):
-    monkeypatch.setattr(listing, "_SETTLED_SECONDS", settled_seconds)
+    monkeypatch.setattr(listing, "SETTLED_SECONDS", settled_seconds)
     project.write({"app/a.py": "class Base: ...\n", "app/b.py": "from app.a import Base\n"})
     project.write({"app/c.py": "SIZE = 1\n"})
 
