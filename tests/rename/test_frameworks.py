@@ -1087,6 +1087,25 @@ def test_a_field_that_django_expects_by_default_is_a_doubt(marked, field, base, 
     assert [each.line for each in source.rename().findings] == [7 if more else 6]
 
 
+def test_a_wrapped_field_keeps_its_options_though_a_migration_has_it(marked):
+    source = marked({
+        "shop/models.py": """
+            from django.db import models
+            def encrypt(field): return field
+            class Shelf(models.Model):
+                $label = encrypt(models.CharField(choices=[("a", "A")]))
+                def shown(self): return self.get_label_display()
+            """,
+        "shop/migrations/0001_initial.py": """
+            from django.db import migrations, models
+            class Migration(migrations.Migration):
+                operations = [migrations.CreateModel("Shelf", [("label", models.CharField())])]
+            """,
+    })  # fmt: skip
+
+    assert "get_fresh_display" in source.project.apply(source.rename()).read("shop/models.py")
+
+
 def test_a_generic_key_gets_no_migration(marked):
     source = marked({
         "shop/models.py": """

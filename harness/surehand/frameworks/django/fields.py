@@ -80,7 +80,11 @@ def declared(inference: Inference, cls: Class) -> Iterator[Field]:
     """Yield the fields that a class declares in its own body."""
     for name, bindings in cls.module.names(cls.scope).items():
         if isinstance(call := bindings[-1].value, ast.Call):
-            yield from _made(inference, name, cls, Site(cls.module, bindings[-1].scope, call))
+            site = Site(cls.module, bindings[-1].scope, call)
+            made = list(_made(inference, name, cls, site))
+            if not made and inference.heuristics and _has_column(inference, cls, name, site):
+                made = [Field(name, cls, site, frozenset())]
+            yield from made
 
 
 def _made(inference: Inference, name: str, cls: Class, call: Site) -> Iterator[Field]:
@@ -92,21 +96,23 @@ def _made(inference: Inference, name: str, cls: Class, call: Site) -> Iterator[F
         if inference.libraries.ancestor(kind, *_FIELDS):
             names = (each.name for each in inference.hierarchy.mro(kind).classes)
             yield Field(name, cls, call, frozenset(names))
-    elif _looks_like_field(call.node) or _returns_field(kind) or _has_column(inference, cls, name):
+    elif _looks_like_field(call.node) or _returns_field(kind):
         yield Field(name, cls, call, frozenset())
     elif isinstance(first, ast.Call):
         yield from _made(inference, name, cls, call.at(first))
 
 
-def _has_column(inference: Inference, model: Class, name: str) -> bool:
-    """Whatever makes it, a migration shows that it is a field."""
+def _has_column(inference: Inference, model: Class, name: str, call: Site) -> bool:
+    """Where no known class makes it, a migration may still show that it is a field."""
+    if isinstance(inference.at(call.at(vars(call.node)["func"]))[0], Class):
+        return False
     folder = f"{app_folder(model)}/migrations/".lstrip("/")
     recorded = re.compile(  # in one operation, such as `CreateModel` or `AddField`
         rf"""(?is)['"]{model.name}['"](?:(?!migrations\.).)*"""
         rf"""['"]{name}['"],\s*(?:field=|(?![\w.]*Manager)[\w.]+\()"""
     )
-    modules = inference.search(name, "class Migration(") if inference.heuristics else ()
-    own = (each for each in modules or () if each.path.startswith(folder))
+    modules = inference.search(name, "class Migration(") or ()
+    own = (each for each in modules if each.path.startswith(folder))
     return any(recorded.search(each.document.text) for each in own)
 
 

@@ -14,7 +14,8 @@ _REQUIRED = re.compile(
 )
 _LIKELY = re.compile(
     r"/(?:\w*settings\w*(?:/\w+)?|config)\.py::[A-Z_\d]+$|/(?:conf|gunicorn\.conf)\.py::"
-    r"|/(?:migrations|versions)/\w+\.py::(?:(?:up|down)grade|\w*revision)$"
+    r"|/(?:migrations|versions|commands)/\w+\.py::(?:Migration|Command|(?:up|down)grade|"
+    r"\w*revision)$"
     r"|::(?:urlpatterns|app_name|handler\d+|pytest_\w+|pytestmark|(?:setUp|tearDown)Module)$"
     r"|/(?:[aw]sgi|app|main)\.py::(?:app|application)$|/apps\.py::[A-Z]+[a-z]\w*$"
     r"|/(?:[aw]sgi|app|main|__init__)\.py::(?:create|make)_app$"
