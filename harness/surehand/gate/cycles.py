@@ -1,8 +1,9 @@
 """Find the import cycles that fail, by following imports in the order in which Python runs them.
 
 A cycle is harmless until a module needs a name from one that has not run far enough to define it.
-Only unconditional imports at the top level are followed. They are found by pattern, so a module is
-parsed only where a cycle closes. In a changed module, so are those of functions that run on import.
+Only unconditional imports are followed. Those at the top level are found by pattern, so a module
+is parsed only where a cycle closes. A changed module is also parsed for the imports in those of its
+functions that run on import.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from surehand.gate.imports import Imports
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import TYPING, Scope
+from surehand.syntax.imports import imports_in
 from surehand.syntax.nodes import dotted
 from surehand.syntax.on_import import run_on_import
 from surehand.syntax.parsing import parse_text
@@ -78,10 +80,9 @@ def _in_functions(document: Document) -> Iterator[Import]:
         return
     for function, caller in run_on_import(statements).items():
         for node in (e for e in function.body if isinstance(e, ast.Import | ast.ImportFrom)):
-            source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
-            for each in node.names:
-                name, at = each.name if source else None, document.span(each)[0]
-                yield Import(source or each.name, name, each.asname, at, document.span(caller)[0])
+            for alias, each in zip(node.names, imports_in(node), strict=True):
+                places = document.span(alias)[0], document.span(caller)[0]
+                yield Import(each.module, each.name, each.alias, *places)
 
 
 def new_cycles(imports: Imports, changed: Iterable[str]) -> Iterator[Finding]:

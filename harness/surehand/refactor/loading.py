@@ -16,7 +16,7 @@ from surehand.refactor.source import Source
 from surehand.semantic.summary import FileSummary
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Function
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import is_main_guard, last_name
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.layout import is_test_file, module_name
 
@@ -110,7 +110,7 @@ def _imports_more(draft: Draft, source: Source, statement: ast.stmt) -> bool:
 
 def acts(source: Source, statement: ast.stmt) -> bool:
     """Filling in what the module itself defines is no effect on the rest of the program."""
-    if isinstance(statement, ast.If) and "__main__" in source.text(statement.test):
+    if is_main_guard(statement):
         return False
     if isinstance(statement, ast.If | ast.Try | ast.For | ast.While | ast.With):
         inner = (each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.stmt))

@@ -58,6 +58,11 @@ def string_value(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
+def is_main_guard(node: ast.AST) -> bool:
+    """Whether it is `if __name__ == "__main__":`, whose body does not run on import."""
+    return isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)
+
+
 def is_docstring(node: ast.AST) -> bool:
     """Or any other constant that stands alone, and so does nothing."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

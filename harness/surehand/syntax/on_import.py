@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from surehand.syntax.nodes import FunctionNode, last_name
+from surehand.syntax.nodes import FunctionNode, is_main_guard, last_name
 
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _CALL_BACK = ("map", "filter", "sorted", "min", "max", "reduce")
@@ -19,7 +19,7 @@ def run_on_import(statements: Sequence[ast.stmt]) -> dict[FunctionNode, ast.stmt
     found: dict[FunctionNode, ast.stmt] = {}
     defined: dict[str, FunctionNode | ast.ClassDef] = {}
     used: set[str] = set()
-    for statement in (each for each in statements if not _is_for_scripts(each)):
+    for statement in (each for each in statements if not is_main_guard(each)):
         if isinstance(statement, FunctionNode | ast.ClassDef):
             defined[statement.name] = statement
         words = set(_words_used([statement]))
@@ -66,7 +66,3 @@ def _words_used(statements: Iterable[ast.stmt]) -> Iterator[str]:
             nodes += (node.args, *called)
         else:
             nodes += ast.iter_child_nodes(node)
-
-
-def _is_for_scripts(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)

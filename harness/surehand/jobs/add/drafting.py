@@ -13,7 +13,13 @@ from surehand.model.errors import BadReply
 from surehand.model.replies import WrittenFunction, reindent
 from surehand.placement.request import FunctionRequest
 from surehand.syntax.imports import imports_in, with_imports
-from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, last_line
+from surehand.syntax.nodes import (
+    FunctionNode,
+    decorator_names,
+    first_line,
+    is_main_guard,
+    last_line,
+)
 from surehand.syntax.parsing import parse, parse_text
 from surehand.syntax.targets import definitions, definitions_named
 from surehand.testgen.testfile.formatting import formatted
@@ -119,7 +125,7 @@ class Insertion:
 
     def _with_code(self, code: str) -> str:
         document, body = self.document, self.tree.body
-        guards = (n for n in body if isinstance(n, ast.If) and "__main__" in ast.unparse(n.test))
+        guards = (n for n in body if is_main_guard(n))
         before_guard = body[: body.index(guard)] if (guard := next(guards, None)) else body
         anchor = self.neighbour or (before_guard[-1] if before_guard else None)
         if anchor is None and guard:

@@ -21,7 +21,7 @@ from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.references.introspection import Introspection
 from surehand.semantic.references.name_flow import follow
 from surehand.semantic.symbols import Doubt
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import is_main_guard, last_name
 from surehand.workspace.layout import configures_app, is_package, is_test_file
 
 if TYPE_CHECKING:
@@ -207,7 +207,7 @@ def require_importable(move: Move, need: Need) -> None:
             isinstance(getattr(statement, "value", None), ast.Call)
             and isinstance(statement, ast.Expr)
         )
-        is_guard = isinstance(statement, ast.If) and "__main__" in source.text(statement.test)
+        is_guard = is_main_guard(statement)
         stem = posixpath.basename(location_of(source.path))
         is_imported = any(stem in text.imports for text in move.draft.model.texts.sources.values())
         if (runs and is_script and not is_imported) or (is_guard and is_state):

@@ -8,7 +8,7 @@ from surehand.refactor.cycles import Need
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import ImportNode
 from surehand.refactor.source import DefinitionNode, Source
-from surehand.syntax.nodes import last_line
+from surehand.syntax.nodes import is_main_guard, last_line
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit
 
@@ -30,9 +30,7 @@ def transplant(
         return
     text, body = _joined(source, pasted), there.document.text
     users = [there.top(use) for name in names for use in Need(there, there.tree.body, name).eager]
-    users += [
-        s for s in there.tree.body if isinstance(s, ast.If) and "__main__" in there.text(s.test)
-    ]
+    users += [s for s in there.tree.body if is_main_guard(s)]
     if users:
         draft.insert(there, there.extent(min(users, key=last_line))[0], f"{text}\n\n")
     elif body.strip():

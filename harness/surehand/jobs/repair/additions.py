@@ -71,6 +71,7 @@ class _Adder:
         parent, text = self._parents[node], self._document.source(node)
         is_whole = isinstance(parent, ast.Return | ast.Assign) or node is getattr(parent, "iter", 0)
         is_atom = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript)
+        is_idle = type(parent) is ast.Expr  # a statement that does nothing
         if isinstance(node, ast.Compare) or isinstance(parent, ast.Assert):
             return  # A call around a truth value mostly makes it always true.
         if isinstance(node, ast.GeneratorExp) and not isinstance(parent, ast.Call):
@@ -78,7 +79,6 @@ class _Adder:
         for form in (*_USUAL_CALLS, *_OTHER_CALLS, *self._pieces.calls):
             if not isinstance(node, ast.Constant) and (is_atom or not form.startswith("{")):
                 call = form.format(text)
-                is_idle = type(parent) is ast.Expr  # a statement that does nothing
                 kind = self._kind(form, is_repeated=is_idle or call in self._document.text)
                 is_usual = is_whole and form in _USUAL_CALLS
                 if is_usual:

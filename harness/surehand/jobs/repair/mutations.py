@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, pairwise
 
 from surehand.runner.calls import Variant
@@ -61,7 +62,7 @@ class Mutation:
         source = holder * bool(function.node.col_offset) + head + added + tail + "\n"
         return Variant(function.node.name, function.first_line, source)
 
-    @property
+    @cached_property
     def tree(self) -> ast.AST:
         changed = self.variant
         return parse_text(changed.source) if changed else self.function.node

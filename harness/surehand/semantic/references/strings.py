@@ -317,10 +317,8 @@ def _is_own_rest(key: Occurrence) -> bool:
 def container_name(key: Site) -> str:
     """Return what the dictionary of a key is called, as a variable or as a keyword."""
     match key.parent:
-        case ast.Subscript(container) | ast.Call(ast.Attribute(container)):
-            return last_name(container)
-        case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
-            return last_name(container)
+        case ast.Subscript() | ast.Call(ast.Attribute()) | ast.Compare(_, [ast.In() | ast.NotIn()]):
+            return last_name(container_of(key).node)
         case ast.Dict() as literal:
             holder = key.at(literal).parent
             if isinstance(holder, ast.Assign):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +16,7 @@ from surehand.runner.location import file_for
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import Run, run_tests
 from surehand.syntax.imports import Import, with_imports
-from surehand.syntax.nodes import first_line
+from surehand.syntax.nodes import first_line, is_main_guard
 from surehand.syntax.parsing import parse
 from surehand.testgen.testfile.formatting import formatted
 from surehand.testgen.testfile.rendering import Renderer, Story
@@ -155,7 +154,7 @@ class Destination:
 
     def _with_code(self, code: str) -> str:
         document, last = self._document, self._tree.body[-1] if self._tree.body else None
-        if isinstance(last, ast.If) and "__main__" in ast.unparse(last.test):
+        if last and is_main_guard(last):
             at = document.line_start(first_line(last))
             return document.text[:at] + document.styled(code + "\n\n") + document.text[at:]
         ends = document.text[len(document.text.rstrip()) :].count(document.newline)
