@@ -48,6 +48,34 @@ API = """
     """
 
 FOLLOWED = {
+    "a plain view's pk, beside a generic view's": """
+        from django.urls import path
+        from django.views.generic import DetailView, View
+        class Ping(View):
+            def get(self, request, $pk): return $pk
+        class Shown(DetailView): pass
+        urlpatterns = [path("a/<int:$pk>/", Ping.as_view()), path("b/<int:pk>/", Shown.as_view())]
+        """,
+    "a parameter of a method that a library cannot call": """
+        from django.urls import path
+        class Period:
+            def span_of_year(self, $year): return $year
+            def length(self): return self.span_of_year($year=1)
+        def show(request, period): return {"year": period().length()}
+        urlpatterns = [path("a/", show, kwargs={"period": Period})]
+        """,
+    "a loop over a relation of a variable that is named after its model": {
+        "mail/models.py": """
+            from django.db import models
+            class Letter(models.Model): pass
+            class Enclosure(models.Model):
+                letter = models.ForeignKey(Letter, models.CASCADE, related_name="attachments")
+                def $file_name(self): return ""
+            """,
+        "mail/templates/a.html": (
+            "{% for it in letter.attachments.all %}{{ it.$file_name }}{% endfor %}\n"
+        ),
+    },
     "a router that another module hands over": {
         "routes.py": "from fastapi import APIRouter\n$router = APIRouter()\n",
         "site_app.py": """
@@ -625,6 +653,15 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "another view's route, where that view calls ours": """
+        from django.urls import path
+        from django.views.generic import View
+        class Ping(View):
+            def get(self, request, $pk): return $pk
+        class Old(View):
+            def get(self, request, **given): return Ping.as_view()(request, **given)
+        urlpatterns = [path("a/<int:$pk>/", Ping.as_view()), path("b/<int:?pk>/", Old.as_view())]
+        """,
     "a field that a receiver looks for among those that were saved": {
         "shop/models.py": MODELS,
         "shop/signals.py": """

@@ -62,6 +62,7 @@ _OF_MANAGERS = frozenset({
     "add", "remove", "set", "clear", "through", "instance", "aadd", "aremove", "aset", "aclear",
     "get_queryset", "db_manager",
 })  # fmt: skip
+_FINDS_OBJECT = "django.views.generic.SingleObjectMixin"  # by the route's `pk` or `slug`
 _WIDGET = "django.forms.Widget"
 # Django looks for these on a model, although `Model` does not define them.
 _MODEL_HOOKS = ("Meta", "get_absolute_url", "natural_key", "resolve_expression")
@@ -228,13 +229,11 @@ class Django(Framework):
         is_field = renaming.model_fields(selection) or renaming.relations(selection)
         if is_field or renaming.showing(selection, FORM):
             return exposure.only("keys" if makes_keys(selection) else "strings")
-        if (
-            selection.takers
-            and selection.word in ("pk", "slug")
-            and inference.libraries.ancestor(cls, VIEW)
-        ):
-            return exposure
         ancestor = inference.libraries.ancestor
+        if cls and selection.takers and selection.word in ("pk", "slug") and ancestor(cls, VIEW):
+            family = (cls, *selection.model.subclasses(cls))
+            is_generic = any(ancestor(each, _FINDS_OBJECT) for each in family)
+            return exposure if is_generic else exposure.only("strings")
         is_plain = ancestor(cls, MODEL, renaming.CHOICES) and not ancestor(cls, USER)
         is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
         return exposure if is_hook else exposure.only("strings")
@@ -271,6 +270,7 @@ class Django(Framework):
         yield from in_migrations(selection, renaming.of_relation(selection, new))
         yield from in_migrations(selection, model_names.of_model(selection, new))
         yield from urls.doubts(selection)
+        yield from settings.unmasked(selection, new)
         yield from renaming.of_choice(selection)
         yield from renaming.of_error_handler(selection)
         for each in (each for each in selection.occurrences if each.is_mention):

@@ -13,6 +13,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.module import Module
 from surehand.semantic.references.read_strings import follow
+from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.unseen import is_settings_module
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
@@ -28,6 +29,7 @@ SETTINGS = "django.conf.LazySettings"
 _OVERRIDES = ("override_settings", "modify_settings", "settings", "configure")
 _COMPUTES = re.compile(r"\b(?:globals|locals|vars|exec|setattr)\(|sys\.modules|__dict__")
 _ADD_SETTINGS = ("appconf", "configurations", "dynaconf", "split_settings")
+_MASKED = re.compile("API|AUTH|TOKEN|KEY|SECRET|PASS|SIGNATURE|HTTP_COOKIE")
 _NEAR = 2000  # characters, as far as a setting's name is looked for above its value
 _DOTTED_PATH = re.compile(r"\w+(?:\.\w+)+")
 
@@ -108,6 +110,15 @@ def _of_path(inference: Inference, site: Site, path: str) -> Iterator[Mention]:
     is_decorated = any(getattr(getattr(v, "node", None), "decorator_list", ()) for v in values)
     if all(isinstance(each, Module) for each in owners) and not is_key and not is_decorated:
         yield from (each.meaning(owners=owners) for each in words(site, r"\w+\Z"))
+
+
+def unmasked(selection: Selection, new: str) -> Iterator[Doubt]:
+    """Django's error pages and mails show each setting whose name does not suggest a secret."""
+    is_masked = _MASKED.search(selection.word) and new.isupper() and not _MASKED.search(new)
+    symbols = settings_named(selection.model.inference, selection.word) if is_masked else ()
+    if any(each in selection for each in symbols):
+        reason = f"Django's error reports hide `{selection.word}`, but would show `{new}`."
+        yield Doubt.at(selection.definition, reason)
 
 
 def on_new_path(document: Document, span: Span, new: str) -> Iterator[Doubt | str]:

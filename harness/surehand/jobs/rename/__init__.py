@@ -42,7 +42,7 @@ def run(
     else:
         plan = make_plan(context, request)
         old, draft.model = plan.selection.word, plan.selection.model
-        if docs or keep_alias or plan.needs_alias:
+        if docs or keep_alias or plan.alias_reason:
             outcome = offer(context, partial(with_extras, request, docs, keep_alias), verify)
         else:
             checks = Checks(request, plan, runs_tests=verify)

@@ -31,7 +31,7 @@ def with_extras(request: renaming.Request, docs: bool, keep_alias: bool, context
     plan, draft = renaming.make_plan(context, request), Draft(context)
     selection, draft.model = plan.selection, plan.selection.model
     checks = Checks(request, plan, False)(context, context.snapshot.with_changes(plan.changes))
-    alias = _Alias(draft, selection, plan.new) if keep_alias or plan.needs_alias else None
+    alias = _Alias(draft, selection, plan.new) if keep_alias or plan.alias_reason else None
     taken, created = set(), [each for each in plan.changes if each.creates]
     for change in (each for each in plan.changes if not each.creates):
         for edit in change.edits:
@@ -46,9 +46,9 @@ def with_extras(request: renaming.Request, docs: bool, keep_alias: bool, context
         lines = [each for each in lines if not each.startswith("Prose")]
         lines.append(f"{counted(count, 'line')} of comments and documents follow.")
     if alias:
-        alias.define("  # Old migrations use this name." * plan.needs_alias)
-        reason = ", since old migrations use it" * plan.needs_alias
-        lines.append(f"`{selection.word}` stays as an alias{reason}.")
+        why = plan.alias_reason
+        alias.define(why and f"  # {why[0].upper()}{why[1:]} this name.")
+        lines.append(f"`{selection.word}` stays as an alias{why and f', since {why} it'}.")
     checks = (
         replace(each, name=f"{each.name} (before the alias)") if alias else each for each in checks
     )

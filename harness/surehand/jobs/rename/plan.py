@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from surehand.context import Context
 from surehand.jobs.rename.preconditions import require_free, require_name
+from surehand.jobs.rename.settings import can_keep_name
 from surehand.semantic.framework import Companion
 from surehand.semantic.references import name_filters
 from surehand.semantic.references.evidence import weigh
 from surehand.semantic.references.search import companion_selection, consequences
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.unseen import library_reading
 from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.syntax.templates import may_be_template
 from surehand.syntax.words import normal
@@ -46,7 +48,7 @@ class Plan:
     kept: list[Occurrence] = field(default_factory=list)  # outer names, such as a JSON key
     further: list[FileChange] = field(default_factory=list)  # such as an alias or a migration
     notes: list[str] = field(default_factory=list)
-    needs_alias: bool = False  # an old migration imports the name
+    alias_reason: str = ""  # who still needs the old name, as in "old migrations use"
 
     @property
     def selection(self) -> Selection:
@@ -107,6 +109,8 @@ def make_plan(context: Context, request: Request) -> Plan:
     doubts = _settle(plan, Renaming(selection, new), also, skip)
     selection = plan.selection
     require_free(selection, new)
+    if doubts and not plan.skipped and not request.also:
+        doubts = _spare_setting(plan, doubts)
     for each in (*consequences(selection, new), *name_filters.doubts(selection, new)):
         if isinstance(each, Companion):
             found = companion_selection(selection, each)
@@ -165,6 +169,17 @@ def _settle(plan: Plan, renaming: Renaming, also: _Places, skip: _Places) -> lis
     return [each for each in doubts if not each.occurrence or each.occurrence not in selection]
 
 
+def _spare_setting(plan: Plan, doubts: list[Doubt]) -> list[Doubt]:
+    """Keep the name by which a library reads a setting, if an alias can. Return the doubts left."""
+    selection, home = plan.selection, plan.selection.definition.path
+    reader = library_reading(selection) if selection.globals else ""
+    if not reader or not can_keep_name(selection):
+        return doubts
+    plan.alias_reason = f"the library {reader} reads"
+    plan.kept += (each for each in selection.occurrences if each.path != home)
+    return [each for each in doubts if each.path == home and each.occurrence]
+
+
 def _spare_history(plan: Plan, skip: _Places) -> list[Doubt]:
     """Leave old migrations as they are. Where an alias cannot serve them, return their doubts."""
     selection, doubts = plan.selection, []
@@ -174,7 +189,7 @@ def _spare_history(plan: Plan, skip: _Places) -> list[Doubt]:
             plan.skipped.append(doubt)
         elif selection.globals and not selection.index.is_history(selection.definition.path):
             plan.kept.append(each)
-            plan.needs_alias = True
+            plan.alias_reason = "old migrations use"
         else:
             doubts.append(doubt)
     return doubts

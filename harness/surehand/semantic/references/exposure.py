@@ -21,6 +21,7 @@ from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.bases import is_ignored_by_bases
 from surehand.semantic.references.carriers import carriers, in_decorators
+from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.resolver import standard_words
 from surehand.semantic.site import Site
@@ -95,9 +96,25 @@ def exposures(selection: Selection) -> list[Exposure]:
     """Return what is left once each library's framework has explained what it can."""
     libraries, found = selection.model.inference.libraries, []
     for each in dict.fromkeys(all_exposures(selection)):
+        if _is_out_of_reach(selection, each):
+            continue
         framework = None if each.library.is_standard else libraries.named(each.library.package)
         found.append(framework.explains(selection, each) if framework else each)
     return [each for each in found if each]
+
+
+def _is_out_of_reach(selection: Selection, exposure: Exposure) -> bool:
+    """Return whether a library is handed a class, but cannot call the parameter's method."""
+    model, library = selection.model, exposure.library
+    is_class = exposure.kind == "handed" and isinstance(exposure.subject, Class)
+    if not (is_class and library.is_readable and selection.takers) or selection.owners:
+        return False
+    return not any(
+        name.startswith("__")
+        or not model.uses(name)
+        or any(LibraryText(model, name).matching(library.package, rf"\b{name}\b"))
+        for name in {each.node.name for each in selection.takers}
+    )
 
 
 def all_exposures(selection: Selection) -> Iterator[Exposure]:

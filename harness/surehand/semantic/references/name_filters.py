@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from surehand.semantic.references.hooks import base_that_finds
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.unseen import library_wanting
 from surehand.semantic.symbols import Doubt
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
@@ -27,6 +28,8 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     for cls in selection.owners if selection.functions else ():
         if (base := base_that_finds(model, cls, new)) and not base_that_finds(model, cls, word):
             yield Doubt.at(selection.definition, f"`{base.name}` may call a method named `{new}`.")
+    if package := library_wanting(selection, new):
+        yield Doubt.at(selection.definition, f"`{package}` would read `{new}` as its own setting.")
     homes = [each.module for each in selection.globals if each.module]
     kin = [c for each in (*selection.owners, *selection.classes) for c in model.ancestors(each)]
     kin = [each for each in kin if not each.module.is_library]

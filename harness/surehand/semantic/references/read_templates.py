@@ -82,6 +82,8 @@ class _Template:
         if rest[:1] == ["list"] and (rows := self._regrouped(first, offset)):
             return self._deeper.value(".".join([rows[1], *rest[1:]]), rows.start())
         values = self._local(first, offset) or union(self._given(first)) or UNKNOWN
+        if rest and not any(values):
+            values = self._by_noun(first, rest[0]) or UNKNOWN
         for name in rest:
             found = union(
                 inference.step(v, "each") if name.isdigit() else inference.attribute(v, name)
@@ -89,6 +91,12 @@ class _Template:
             )
             values = union(inference.called(v) if isinstance(v, Function) else (v,) for v in found)
         return values or UNKNOWN
+
+    def _by_noun(self, noun: str, relation: str) -> Values:
+        """Take the unknown `book` of `book.reviews` for a `Book`, if that has such a relation."""
+        inference, noun = self._model.inference, noun.replace("_", "")
+        owners = (c for each in self._model.frameworks for c in each.having(inference, relation))
+        return tuple(Instance(each) for each in owners if each.name.lower() == noun)
 
     @property
     def _deeper(self) -> _Template:

@@ -197,15 +197,17 @@ class Strings:
     def _routes_elsewhere(self, route: Site) -> bool:
         """Return whether a route is registered with a handler that cannot reach our function."""
         call, model = route.argument_of, self._model
-        given = (v for each in (call.args if call else ()) for v in model.type_of(route.at(each)))
+        args = (_view_of(each) for each in (call.args if call else ()))
+        given = (v for each in args for v in model.type_of(route.at(each)))
         handlers = [v for v in given if isinstance(v, Class | Function) and not v.module.is_library]
-        family = (
-            e for h in handlers for e in (model.ancestors(h) if isinstance(h, Class) else [h])
-        )
-        paths = {each.module.path for each in family if not each.module.is_library}
-        names = {each.node.name for each in self._selection.takers}
-        holding = {path for name in names for path in model.texts.sources_holding(name)}
-        return bool(handlers) and paths.isdisjoint(holding)
+        kin = (e for h in handlers for e in (model.ancestors(h) if isinstance(h, Class) else [h]))
+        family = [each for each in kin if not each.module.is_library]
+        takers = self._selection.takers
+        views = {each.scope.class_name if each.scope.owner else "" for each in takers}
+        if all(name and all(map(_is_only_routed, model.uses(name))) for name in views):
+            return bool(handlers) and views.isdisjoint(each.node.name for each in family)
+        holding = {p for each in takers for p in model.texts.sources_holding(each.node.name)}
+        return bool(handlers) and holding.isdisjoint(each.module.path for each in family)
 
     def _holds_keywords(self, key: Site) -> bool:
         """Return whether a key's dictionary is called as those of a route's arguments are."""
@@ -275,6 +277,22 @@ class Strings:
 
 def is_translated(string: Site) -> bool:
     return re.fullmatch(r"_l?|\w*gettext\w*", last_name(string.argument_of)) is not None
+
+
+def _view_of(handler: ast.expr) -> ast.expr:
+    """Return the class of `View.as_view()`, or else the handler itself."""
+    match handler:
+        case ast.Call(ast.Attribute(view, "as_view")):
+            return view
+    return handler
+
+
+def _is_only_routed(view: Site) -> bool:
+    """Return whether a class stands in a table of routes, where no other view can call it."""
+    call = (
+        view.at(view.parent).call if last_name(view.parent) == "as_view" and view.parent else None
+    )
+    return bool(call and view.at(call).argument_of and view.scope.kind == "module")
 
 
 def _is_in_file_path(string: Site) -> bool:

@@ -79,6 +79,20 @@ def setting_reader(model: SemanticModel, homes: list[Module], word: str, pattern
     return ""
 
 
+def library_reading(selection: Selection) -> str:
+    """Return a library that may read the setting by its name, or nothing."""
+    word = selection.word
+    is_constant = word.isupper() and word[0] != "_" and not selection.functions
+    homes = _settings_holding(selection) if is_constant and not selection.classes else []
+    return setting_reader(selection.model, homes, word, rf"(?m)^(?!\s*#).*\b{word}\b")
+
+
+def library_wanting(selection: Selection, new: str) -> str:
+    """Return a library that would start to read the setting under a new name, or nothing."""
+    read = rf"""(?:settings|conf\w*)(?:\.|(?:, *|\[|\.get\(\s*|\.setdefault\(\s*)['"]){new}\b"""
+    return setting_reader(selection.model, _settings_holding(selection), new, read)
+
+
 class Unseen:
     def __init__(
         self, selection: Selection, exposures: list[Exposure], uses: list[Occurrence]
@@ -219,11 +233,8 @@ class Unseen:
         return re.search(self._probe, source) is not None
 
     def _of_setting(self) -> str:
-        selection, word = self._selection, self._word
-        is_constant = word.isupper() and word[0] != "_" and not selection.functions
-        homes = _settings_holding(selection) if is_constant and not selection.classes else []
-        package = setting_reader(self._model, homes, word, rf"(?m)^(?!\s*#).*\b{word}\b")
-        return package and f"`{word}` is a setting that `{package}` reads by its name."
+        package = library_reading(self._selection)
+        return package and f"`{self._word}` is a setting that `{package}` reads by its name."
 
     def _of_global(self) -> str:
         """Libraries load a module and look in it for names such as `urlpatterns`."""
