@@ -1,5 +1,6 @@
 """Repair with no model: from a failing test, and from a traceback."""
 
+import ast
 import subprocess
 import sys
 import textwrap
@@ -47,6 +48,8 @@ def test_each_kind_of_slip_has_its_change(wrong, right):
 
 
 DONOR = """\
+class Pong:
+    b: int = 0
 def tidy(text, hard=False):
     return text
 def g(a, b, other):
@@ -67,11 +70,16 @@ def g(a, b, other):
         ("return tidy(a), b", "return tidy(a, hard=True), b", LIKELY_ADDITION),
         ("return 'é' + a", "return 'é' + a + b", LIKELY_ADDITION),
         ("return b if a.ok else 0", "return b if a.ok and b.ready else 0", LIKELY_ADDITION),
+        ("return 'é {a}', b", "return f'é {a}', b", LIKELY_ADDITION),
+        ("return 'é %s %d'", "return 'é %s %d' % (b, a)", LIKELY_ADDITION),
+        ("return a", "a.update(b)\r\n\treturn a", LIKELY_ADDITION),
+        ("return a, Pong(), b", "return a, Pong(b=b), b", LIKELY_ADDITION),
         ("b.log(a)", "a.open()\r\n\tb.log(a)", LIKELY_ADDITION),
         ("a.open()  # why", "a.open()  # why\r\n\tb.log(a)", LIKELY_ADDITION),
         ("return a, g(low=a.low)", "return a, g(low=a.low, b=b)", LIKELY_ADDITION),
         ("return tidy(b=a.b), b", "return tidy(b=a.b, hard=a.hard), b", LIKELY_ADDITION),
         ("return (n for n in a), b", "return all(n for n in a), b", USUAL_CALL),
+        ("return a.same(b)", "return not a.same(b)", USUAL_CALL),
         ("return a, b", "b = tidy(b)\r\n\treturn a, b", OTHER_ADDITION),
         ("a\r\n\treturn b", "a.close()\r\n\treturn b", LIKELY_ADDITION),
         ("pass", "a.open()", LIKELY_ADDITION),
@@ -84,7 +92,8 @@ def test_what_was_forgotten_is_taken_from_the_module(wrong, right, kind):
 
     found = {each.change.after.text: each for each in additions(function, None, kind)}
 
-    assert right in found[f"{head}{right}\r\n"].variant.source
+    tried = found[f"{head}{right}\r\n"].variant.source
+    assert ast.dump(ast.parse(tried)) == ast.dump(ast.parse(f"def f(a, b):\n\t{right}"))
     assert not any("other" in text.removeprefix(head) for text in found)
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterator
+from itertools import permutations
 
 from surehand.jobs.repair.mutations import (
     LIKELY_ADDITION,
@@ -20,7 +21,7 @@ from surehand.jobs.repair.mutations import (
     operand,
 )
 from surehand.jobs.repair.pieces import Pieces, is_step
-from surehand.syntax.nodes import blocks_of, last_line
+from surehand.syntax.nodes import blocks_of, last_line, string_value
 from surehand.syntax.targets import Definition
 
 _USUAL_CALLS = (
@@ -54,6 +55,8 @@ class _Adder:
             yield from self._terms(node)
         if isinstance(node, ast.Call):
             yield from self._arguments(node)
+        elif isinstance(node, ast.expr) and (text := string_value(node)):
+            yield from self._fillings(node, text)
 
     def _kind(self, added: str, *, is_repeated: bool) -> int:
         is_missed = self._pieces.unread.intersection(re.findall(r"(?<![.\w])\w+(?!\w| =)", added))
@@ -76,6 +79,8 @@ class _Adder:
             return  # A call around a truth value mostly makes it always true.
         if isinstance(node, ast.GeneratorExp) and not isinstance(parent, ast.Call):
             yield from ((USUAL_CALL, self._document.span(node), f + text) for f in _OF_GENERATORS)
+        if isinstance(node, ast.Call) and isinstance(parent, ast.Return):
+            yield USUAL_CALL, self._document.span(node), f"not {text}"
         for form in (*_USUAL_CALLS, *_OTHER_CALLS, *self._pieces.calls):
             if not isinstance(node, ast.Constant) and (is_atom or not form.startswith("{")):
                 call = form.format(text)
@@ -106,6 +111,18 @@ class _Adder:
         at = max(ends, default=self._document.span(call)[1] - 1)
         for argument in self._pieces.arguments(call):
             yield LIKELY_ADDITION, (at, at), ", " * bool(given) + argument
+
+    def _fillings(self, string: ast.expr, text: str) -> Iterator[Change]:
+        """Fill the placeholders of a string that lacks its `f`, or its `%` and values."""
+        span, source = self._document.span(string), self._document.source(string)
+        if isinstance(self._parents[string], ast.Attribute | ast.BinOp | ast.JoinedStr):
+            return
+        if re.search(r"\{[^\W\d].*\}", text):
+            yield LIKELY_ADDITION, span, f"f{source}"
+        count = len(re.findall(r"%[sdr]", text))
+        for values in permutations(self._pieces.variables, count) if 0 < count < 3 else ():
+            filling = f"({', '.join(values)})" if values[1:] else values[0]
+            yield LIKELY_ADDITION, span, f"({source} % {filling})"
 
     def _statements(self, node: ast.stmt) -> Iterator[Change]:
         """Put each statement before this one and, if this one ends its block, after it."""

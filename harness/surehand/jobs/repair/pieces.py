@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from surehand.jobs.repair.cheats import read_names
 from surehand.jobs.repair.mutations import operand
@@ -24,6 +25,8 @@ from surehand.syntax.targets import Definition
 
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.BitOr: "|"}
 _MOST_PIECES = 40  # of each kind
+_MOST_VARIABLES = 8
+_COLLECT = ("append", "extend", "update", "add")
 
 
 class Pieces:
@@ -45,7 +48,11 @@ class Pieces:
         self.calls = [f"{name}({{}})" for name in unused[:_MOST_PIECES]] + _commonest(self._calls())
         unread = (f"{sign} {n}" for n in sorted(self.unread_own) for sign in ("+", "or", "and"))
         self.terms = [*unread, *_commonest(self._terms())]
+        self.variables = sorted(self._own, key=lambda n: (n not in self.unread, n))[
+            :_MOST_VARIABLES
+        ]
         self.statements = self._statements()
+        self.statements |= {each: set() for each in self._uses_of_unread()}
         of_class = (node for owner in function.owners[-1:] for node in ast.walk(owner))
         self._words_of_class = sorted(set(map(last_name, of_class)))
 
@@ -64,6 +71,11 @@ class Pieces:
             if function.name == called
             for name, default in defaults_of(function.args).items()
         }
+        for cls in (c for c in self._function.module.body if getattr(c, "name", "") == called):
+            fields = (dotted(each.target) for each in _declarations(cls))
+            yield from (
+                f"{name}={name if name in self._own else f'self.{name}'}" for name in fields
+            )
         for name, default in defaults.items():
             if isinstance(default, ast.Constant) and isinstance(default.value, bool):
                 yield f"{name}={not default.value}"
@@ -124,9 +136,25 @@ class Pieces:
                         beside[text].update(map(self._document.source, near))
         return {text: beside[text] for text in _commonest(found)}
 
+    def _uses_of_unread(self) -> Iterator[str]:
+        """Yield the calls that would collect a value which nothing reads, or hand it on."""
+        node = self._function.node
+        holders = (dotted(e.value) for e in ast.walk(node) if isinstance(e, ast.Attribute))
+        returned = (
+            dotted(e.value) for e in ast.walk(node) if isinstance(e, ast.Return) and e.value
+        )
+        held = (dotted(e) for e in ast.walk(node) if isinstance(e, ast.Attribute))
+        owners = [*filter(None, dict.fromkeys([*returned, *holders, *held]))][:_MOST_VARIABLES]
+        for name, owner, method in product(sorted(self.unread_own), owners, (*_COLLECT, node.name)):
+            yield f"{owner}.{method}({name})"
+
     def _fits(self, node: ast.stmt | ast.expr | ast.keyword) -> bool:
         names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
         return node.lineno == last_line(node) and not names & self._foreign[node]
+
+
+def _declarations(cls: ast.stmt) -> list[ast.AnnAssign]:
+    return [each for each in ast.iter_child_nodes(cls) if isinstance(each, ast.AnnAssign)]
 
 
 def is_step(node: ast.AST) -> bool:
