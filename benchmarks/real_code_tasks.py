@@ -57,11 +57,17 @@ SETS = {
         _project("pathspec", "1.1.1", "pathspec", "tests"),
         _project("rfc3986", "2.0.0", "src/rfc3986", "tests", "-o", "addopts=", also=("idna",)),
     ],
-    "unseen": [
+    "protocols": [
         _project("uritemplate", "4.2.0", "uritemplate", "tests"),
         _project("wsproto", "1.3.2", "src/wsproto", "tests", also=("h11",)),
         _project("cronsim", "2.6", "cronsim", "tests"),
         _project("priority", "2.0.0", "src/priority", "test", also=("hypothesis",)),
+    ],
+    "unseen": [
+        _project("python-slugify", "10.0.1", "slugify", "tests", also=("text-unidecode",)),
+        _project("hpack", "4.2.0", "src/hpack", "tests", also=("hypothesis",)),
+        _project("parse", "1.22.4", "parse", "tests", "-o", "addopts="),
+        _project("aniso8601", "10.0.1", "aniso8601", "aniso8601"),
     ],
 }
 _SWAPS = {
