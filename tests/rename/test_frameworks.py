@@ -48,6 +48,19 @@ API = """
     """
 
 FOLLOWED = {
+    "the path of an error's view": {
+        "shop/views.py": "def $lost(request, exception): pass\n",
+        "shop/urls.py": 'from django.urls import path\nhandler404 = "shop.views.$lost"\n',
+    },
+    "a field that no code reads, beside a key that only fills a message": {
+        "shop/models.py": """
+            from django.db import models
+            from django.utils.translation import gettext
+            class Shelf(models.Model):
+                $made = models.DateField()
+                def __str__(self): return gettext("Since %(made)s") % {"made": 1}
+            """
+    },
     "a plain view's pk, beside a generic view's": """
         from django.urls import path
         from django.views.generic import DetailView, View

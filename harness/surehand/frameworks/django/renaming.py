@@ -11,6 +11,7 @@ from surehand.frameworks.django.migrations import Step
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.operations import alter_relation, recorded, rename_column
 from surehand.frameworks.django.options import Options
+from surehand.frameworks.django.settings import ERROR_VIEW
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.model import defines
@@ -25,7 +26,6 @@ SERIALIZER = "rest_framework.BaseSerializer"
 _IN_CACHE = r"""['"]NAME['"].*_objects_cache|_objects_cache.*['"]NAME\b"""  # of prefetched rows
 _IN_FORMSET = r"NAME-(?:\d+-|\{|%[sd]|[A-Z]+_[A-Z_]*FORMS|__prefix__|group\b)"
 _MADE_FROM_RELATION = rf"\bMODEL_NAME\b|{_IN_CACHE}"  # the first is a many-to-many's own model
-_HANDLER = r"handler[45]0\d"
 
 
 def model_fields(selection: Selection) -> list[Field]:
@@ -192,8 +192,8 @@ def of_private_name(selection: Selection, new: str) -> Iterator[Doubt]:
 
 def of_error_handler(selection: Selection) -> Iterator[Doubt]:
     """Django finds `handler404` by a computed name, and calls it with `exception=`."""
-    if selection.globals and re.fullmatch(_HANDLER, selection.word):
+    if selection.globals and re.fullmatch(ERROR_VIEW, selection.word):
         yield Doubt.at(selection.definition, "Django finds an error handler by its name.")
     for name in (each.node.name for each in selection.takers if selection.word == "exception"):
-        pattern = rf"{_HANDLER}\s*=.*\b{name}\b|def (?={_HANDLER}){name}\b"
+        pattern = rf"{ERROR_VIEW}\s*=.*\b{name}\b|def (?={ERROR_VIEW}){name}\b"
         yield from doubts_at(selection, pattern, name, "Django passes `exception` by its name.")

@@ -26,6 +26,7 @@ from surehand.workspace.document import Document
 from surehand.workspace.layout import is_test_file
 
 SETTINGS = "django.conf.LazySettings"
+ERROR_VIEW = r"handler[45]0\d"
 _OVERRIDES = ("override_settings", "modify_settings", "settings", "configure")
 _COMPUTES = re.compile(r"\b(?:globals|locals|vars|exec|setattr)\(|sys\.modules|__dict__")
 _ADD_SETTINGS = ("appconf", "configurations", "dynaconf", "split_settings")
@@ -96,9 +97,18 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
             yield each.meaning(symbols=tuple(settings_named(inference, each.name)))
     is_settings = is_settings_module(top.module) and "migrations" not in top.module.path
     roots: list[ast.AST] = [*top.block.nodes] if is_settings else [each.node for each in overrides]
+    roots += (each for each in top.block.nodes if _sets_error_view(each))
     for string in (each for root in roots for each in strings_in(root)):
         if _DOTTED_PATH.fullmatch(path := str(string.value)):
             yield from _of_path(inference, Site.find(top.module, top.block, string), path)
+
+
+def _sets_error_view(statement: ast.stmt) -> bool:
+    """A URL module may give the view for an error as a path: `handler404 = "shop.views.lost"`."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Constant()):
+            return re.fullmatch(ERROR_VIEW, name) is not None
+    return False
 
 
 def _of_path(inference: Inference, site: Site, path: str) -> Iterator[Mention]:

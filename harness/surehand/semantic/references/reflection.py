@@ -63,6 +63,8 @@ class Reflection:
             return False
         if re.search(rf"\{{\w*(?:\.\w+)*\.{self._word}\b", string_value(site.node) or ""):
             return f"This field of a format string may read `{self._word}`."
+        if occurrence.role == "key" and _fills_message(site):
+            return False
         if self._is_listed(site) and (
             self._selection.is_unused or self._follows_holder(site) or self._may_be_looked_up(site)
         ):
@@ -265,6 +267,14 @@ def _takes_whole_names(lookup: ast.AST) -> bool:
     match lookup:
         case ast.Call(ast.Name("getattr"), [_, name, *_]):
             return not isinstance(name, ast.BinOp | ast.JoinedStr)
+    return False
+
+
+def _fills_message(key: Site) -> bool:
+    """As in `"%(total)s left" % {"total": n}`, where the mapping goes nowhere else."""
+    match key.at(key.parent).parent if isinstance(key.parent, ast.Dict) else None:
+        case ast.BinOp(_, ast.Mod(), mapping):
+            return mapping is key.parent
     return False
 
 
