@@ -25,7 +25,8 @@ from surehand.lint.untyped import check_untyped
 from surehand.semantic.index import ProjectIndex
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
-from surehand.semantic.resolver import ModuleCache, ModuleResolver
+from surehand.semantic.module_cache import ModuleCache
+from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.scopes import Binding, Block, Use
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import NEWEST, TOO_DEEP, compile_error

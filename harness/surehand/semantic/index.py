@@ -24,6 +24,7 @@ from surehand.semantic.summary import (
 )
 from surehand.syntax.words import count_of
 from surehand.workspace import cache
+from surehand.workspace.digests import Digests
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.parallel import spread
 from surehand.workspace.snapshot import FileVersion, Snapshot, disk_stamp
@@ -93,7 +94,9 @@ class ProjectIndex:
         if not self._files and (saved := cache.load(key)):
             self._files, self._digests, counts = saved
             self._counts = defaultdict(Counter, {m: Counter(each) for m, each in counts.items()})
-        stale = dict(each for each in self._stale(snapshot) if each)
+        digests = Digests(key)
+        stale = dict(each for each in self._stale(snapshot, digests) if each)
+        digests.save()
         texts = list({each.content for each in stale.values()})
         marks = dict(spread(marks_of, texts, worth_a_process=_WORTH_A_PROCESS))
         for path, summary in stale.items():
@@ -160,18 +163,29 @@ class ProjectIndex:
                 self._put(*stale, marks)
             yield
 
-    def _stale(self, snapshot: Snapshot) -> Iterator[tuple[str, FileSummary] | None]:
+    def _stale(
+        self, snapshot: Snapshot, digests: Digests | None = None
+    ) -> Iterator[tuple[str, FileSummary] | None]:
         """Yield each file that has changed, or None for a pause. Forget those that are gone."""
-        unseen = set(self._files)
+        unseen, is_fenced = set(self._files), snapshot.scope != snapshot.root
         for path in snapshot.saved_files():
-            summary = None
-            if is_python(path) and snapshot.in_scope(path):
+            is_stale = False
+            if is_python(path) and not (is_fenced and not snapshot.in_scope(path)):
                 unseen.discard(path)
-                summary = self._saved(snapshot, path)
-            yield (path, summary) if summary and summary.digest != self._digests.get(path) else None
+                is_stale = self._digest(snapshot, path, digests) != self._digests.get(path)
+            yield (path, self._saved(snapshot, path)) if is_stale else None
         for path in unseen:
             self._count(self._files.pop(path), -1)
             del self._digests[path]
+
+    def _digest(self, snapshot: Snapshot, path: str, digests: Digests | None) -> str | bytes:
+        file = f"{snapshot.root}/{path}"
+        stamp = disk_stamp(file)
+
+        def read() -> bytes:
+            return self.summary(file, stamp).digest
+
+        return digests.of(path, stamp, read) if digests else read()
 
     def _put(self, path: str, summary: FileSummary, marks: Marks) -> None:
         self._count(self._files.get(path, {}), -1)

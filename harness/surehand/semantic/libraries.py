@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 from surehand.semantic.framework import Framework, Frameworks, Members
 from surehand.semantic.hierarchy import Hierarchy
 from surehand.semantic.module import Module
-from surehand.semantic.resolver import ModuleCache, ModuleResolver
+from surehand.semantic.module_cache import ModuleCache
+from surehand.semantic.resolver import ModuleResolver
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function, Value, class_of
 from surehand.syntax.nodes import dotted

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from surehand.semantic.summary import FileSummary
 from surehand.syntax.words import holds
 
-_MOST_KEPT = 64
+_MOST_KEPT = 256
 
 Files = Mapping[str, FileSummary]
 Derived = Mapping[str, list[tuple[str, str, bool]]]

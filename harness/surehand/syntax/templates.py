@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _SUFFIXES = (
@@ -81,9 +82,12 @@ def without_strings(tag: str) -> str:
 
 
 def tag_around(text: str, start: int, end: int, path: str = "") -> Tag | None:
-    for match in tags(text, path):
-        if match.start() < start and end <= match.end():
-            return Tag(text[match.start() : start], text[end : match.end()])
-        if match.start() > start:
-            break
-    return None
+    around = (span for span in _tag_spans(text, path) if span[0] < start and end <= span[1])
+    span = next(around, None)
+    return span and Tag(text[span[0] : start], text[end : span[1]])
+
+
+@lru_cache(maxsize=32)
+def _tag_spans(text: str, path: str) -> list[tuple[int, int]]:
+    """A page is asked about each place where it holds a word."""
+    return [match.span() for match in tags(text, path)]

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 
 # Combining accents are part of an identifier, though not of `\w`.
 WORD = re.compile(r"[^\W\d][\w\u0300-\u036f\u00b7]*")
-_TO_SPACES = str.maketrans({chr(n): " " for n in range(128) if not f"_{chr(n)}".isidentifier()})
+_TO_SPACES = bytes(n if n > 127 or f"_{chr(n)}".isidentifier() else 32 for n in range(256))
 
 Span = tuple[int, int]
 
 
 def words_in(text: str) -> set[str]:
     """Return the distinct words. Splitting first leaves little for the slower pattern to read."""
-    parts = set(text.translate(_TO_SPACES).split()) if text.isascii() else [text]
-    return set(WORD.findall(" ".join(parts)))
+    parts = set(text.encode("utf-8", "surrogatepass").translate(_TO_SPACES).split())
+    return set(WORD.findall(b" ".join(parts).decode("utf-8", "surrogatepass")))
 
 
 def normal(word: str) -> str:
@@ -31,7 +31,7 @@ def holds(text: str, word: str) -> bool:
 
 def count_of(text: str, word: str) -> int:
     """How often the whole word is written. The pattern starts with it, which is far quicker."""
-    return len(re.findall(rf"{word}\b(?<!\w{word})", text))
+    return len(re.findall(rf"{word}\b(?<!\w{word})", text)) if word in text else 0
 
 
 def word_at(text: str, offset: int) -> Span | None:

@@ -96,6 +96,7 @@ class Snapshot:
         # Copies share what has been seen of the disk.
         self._loaded: dict[str, Document] = {}
         self._real_folders: dict[str, str] = {}
+        self._real_files: dict[str, str] = {}
         self._walked: list[str] = []
         self._folders: dict[str, frozenset[str]] = {}
         # What `with_changes` did. A changed file is among the buffers, and a removed one is not.
@@ -162,13 +163,17 @@ class Snapshot:
 
     def in_scope(self, path: str) -> bool:
         """False also where `..` or a link leads out."""
+        if path not in self._real_files:
+            self._real_files[path] = self._real(path) + os.sep
+        return self._real_files[path].startswith(os.path.join(self.scope, ""))
+
+    def _real(self, path: str) -> str:
         folder, name = os.path.split(f"{self.root}/{path}")
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(folder)
         real = os.path.join(self._real_folders[folder], name)
-        if name in ("", ".", "..") or os.name == "nt" or os.path.islink(real):
-            real = os.path.realpath(real)
-        return f"{real}{os.sep}".startswith(os.path.join(self.scope, ""))
+        is_indirect = name in ("", ".", "..") or os.name == "nt" or os.path.islink(real)
+        return os.path.realpath(real) if is_indirect else real
 
     def stamp(self, path: str) -> FileVersion:
         self.asked.add(("file", path))

@@ -21,13 +21,13 @@ from surehand.frameworks.reading import (
 from surehand.semantic.callers import is_passed_around
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
+from surehand.semantic.references.hooks import HTTP_METHODS
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Function, Values, instances, is_known, union
 from surehand.syntax.nodes import last_name
 
 REQUEST = "django.http.HttpRequest"
 CLIENT = "django.test.Client"
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _REPLIES = ("django.http.HttpResponseRedirect", "django.template.response.TemplateResponse")
 _OF_ROWS = ("pre_save", "post_save", "pre_delete", "post_delete", "post_init")
 
@@ -58,7 +58,9 @@ def request(inference: Inference, near: Module) -> Values | None:
 
 def reply(inference: Inference, verb: Function) -> Values:
     """Return the responses that a method of the test client may give, if it is one."""
-    if verb.node.name not in _VERBS or not inference.libraries.ancestor(verb.receiver, CLIENT):
+    if verb.node.name not in HTTP_METHODS or not inference.libraries.ancestor(
+        verb.receiver, CLIENT
+    ):
         return ()
     return union(instance(library_class(inference, verb, each)) for each in _REPLIES)
 

@@ -10,7 +10,6 @@ from surehand.frameworks.flask.rejections import rejections
 from surehand.frameworks.flask.routes import (
     PLACEHOLDER,
     ROUTES,
-    VERBS,
     Route,
     blueprint_of,
     routes_in,
@@ -39,6 +38,7 @@ from surehand.semantic.framework import Consequence, Framework, Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.exposure import Exposure, exposures
+from surehand.semantic.references.hooks import HTTP_METHODS
 from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.word_index import WordIndex
@@ -104,7 +104,7 @@ class Flask(Framework):
         for site, call in calls_in(top, ["add_resource"]):  # of Flask-RESTful and its forks
             resource = class_at(inference, argument(site, 0, "resource"))
             family = inference.hierarchy.mro(resource).classes if resource else ()
-            handlers = own_functions(m for c in family for n in VERBS for m in methods(c, n))
+            handlers = own_functions(m for c in family for n in HTTP_METHODS for m in methods(c, n))
             paths = (s for each in call.args[1:] for s in strings(site.at(each)))
             yield from parameters((m for s in paths for m in words(s, PLACEHOLDER)), handlers)
         for site, call in calls_in(top):

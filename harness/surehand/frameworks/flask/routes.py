@@ -19,8 +19,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import last_name
 
-VERBS = ("get", "post", "put", "patch", "delete")
-ROUTES = ("route", *VERBS, "add_url_rule")
+ROUTES = ("route", "get", "post", "put", "patch", "delete", "add_url_rule")
 PLACEHOLDER = r"<(?:[^<>]+:)?(\w+)>"
 
 

@@ -15,7 +15,7 @@ _PREFIX = re.compile(
     r"""|\b\w+ = f?['"](\w+_)(?:(?:%s|\{[\w.]*\})['"]|['"] *\+)"""
 )
 _BY_HTTP_METHOD = re.compile(r"\bmethod\.lower\(\)")
-_HTTP_METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
+HTTP_METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
 _LISTED = r"""_names = \[[^]]*['"]{}['"]"""
 
 
@@ -25,7 +25,7 @@ def base_that_finds(model: SemanticModel, cls: Class, name: str) -> Class | None
         source = class_source(model, base)
         if _LOOKS_IN_ITSELF.search(source):
             prefixes = tuple(map("".join, _PREFIX.findall(source)))
-            is_handler = name in _HTTP_METHODS and _BY_HTTP_METHOD.search(source)
+            is_handler = name in HTTP_METHODS and _BY_HTTP_METHOD.search(source)
             if is_handler or name.startswith(prefixes) or re.search(_LISTED.format(name), source):
                 return base
     return None

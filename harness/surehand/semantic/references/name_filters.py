@@ -47,7 +47,8 @@ def doubts(selection: Selection, new: str) -> Iterator[Doubt]:
     filtering = {p for part in _FILTER_WORDS for p in texts.containing(part) if is_python(p)}
     paths = near & filtering
     if homes or is_hidden:
-        afar = {path for part in (*_LISTS, "__dict__") for path in texts.sources_holding(part)}
+        parts = (*(f"{each}(" for each in _LISTS), "__dict__")
+        afar = {path for part in parts for path in texts.containing(part)}
         paths |= {path for path in afar & filtering if re.search(lists, texts.files[path].content)}
     for module in model.modules(sorted(each for each in paths if not is_test_file(each))):
         own = r"|\b(?:globals|dir)\(\)" * (module in homes)
