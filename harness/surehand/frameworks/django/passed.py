@@ -58,9 +58,8 @@ def request(inference: Inference, near: Module) -> Values | None:
 
 def reply(inference: Inference, verb: Function) -> Values:
     """Return the responses that a method of the test client may give, if it is one."""
-    if verb.node.name not in HTTP_METHODS or not inference.libraries.ancestor(
-        verb.receiver, CLIENT
-    ):
+    is_request = verb.node.name in HTTP_METHODS
+    if not is_request or not inference.libraries.ancestor(verb.receiver, CLIENT):
         return ()
     return union(instance(library_class(inference, verb, each)) for each in _REPLIES)
 
