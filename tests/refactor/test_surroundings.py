@@ -11,6 +11,11 @@ COMMAND = "shop/management/commands/hello.py"
 HELLO = "from django.core.management import BaseCommand\nLOUD = 1\nclass Command(BaseCommand): 1\n"
 
 STOPS = {
+    "a constant that a test patches by way of its user": (
+        {"limits.py": "LIMIT = 1\n", "job.py": "import limits\ndef run(): return limits.LIMIT\n",
+         "test_job.py": "from unittest import mock\nmock.patch('job.limits.LIMIT')\n"},
+        "move", {"targets": ["limits.py::LIMIT"], "to": "sizes.py"}, "from the old module",
+    ),
     "a configuration that an app only imports": (
         {"base.py": "class ShopConfig: pass\n", "shop/apps.py": "from base import ShopConfig\n"},
         "delete", {"target": "base.py::ShopConfig"}, "by name",

@@ -28,6 +28,15 @@ LEVEL = """
 BOX = "class Box:\n    def __init__(self): self.$girth = 1\nprint(Box().$girth)\n"
 
 DOUBTED = {
+    "a class whose label a helper makes from the name that it keeps": """
+        import re
+        def label(name): return re.sub("(?<=.)([A-Z])", r" \\1", name)
+        class Chart:
+            def __init__(self):
+                self.kind = ?self.__class__.__name__
+                self.title = label(self.kind)
+        class $PieChart(Chart): pass
+        """,
     "a name in two computed parts": """
         class Page:
             STAGES = ["preview"]

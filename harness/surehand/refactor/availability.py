@@ -12,6 +12,7 @@ from surehand.refactor.effects import Effects
 from surehand.refactor.flow import Flow, Step
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import Source, walk
+from surehand.semantic.references.read_strings import follow
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.stars import meetings, star_doubts
 from surehand.syntax.imports import Import
@@ -102,7 +103,11 @@ def _find_rebinding(draft: Draft, source: Source, name: str) -> bool:
         if name in text and re.search(rf"{path}\.{name}[\"']", text) and _PATCHES.search(text):
             return True
     # The text is asked first, since a common name's uses take long to parse.
-    holders = (model.texts.of(each).content for each in model.texts.containing(f".{name}"))
+    holders = [model.texts.of(each).content for each in model.texts.containing(f".{name}")]
+    for text in filter(_PATCHES.search, holders):  # as `"views.settings.LIMIT"` is, by a detour
+        owners = re.findall(rf"[\"']((?:\w+\.)+){name}[\"']", text)
+        if any(module in follow(model.inference, module, each) for each in owners):
+            return True
     return any(re.search(rf"\.{name}\b[^\n(]*=", text) for text in holders) and any(
         isinstance(use.node, ast.Attribute)
         and isinstance(use.node.ctx, ast.Store)

@@ -12,6 +12,7 @@ from surehand.refactor.availability import submodule_used
 from surehand.refactor.draft import Draft
 from surehand.refactor.locations import Locations, location_of
 from surehand.refactor.source import Source, name_bound_by
+from surehand.semantic.references.conventions import is_conventional
 from surehand.syntax.imports import Import, add_import, imports_in
 from surehand.syntax.nodes import FunctionNode, is_docstring, last_line, last_name, strings_in
 from surehand.syntax.parsing import parse, parse_text
@@ -201,7 +202,9 @@ class Imports:
             self.write_changes()
 
     def _is_droppable(self, source: Source, alias: ast.alias) -> bool:
-        """An import may be there for its side effects, or to be exported."""
+        """An import may be there for its side effects, or for a framework or others to take."""
+        if is_conventional(source.path, alias.asname or alias.name):
+            return False
         statement, line = source.statement(alias), source.document.line(alias.lineno)
         is_plain = source.parent(statement) is source.tree or is_typing_only(source, statement)
         return is_plain and alias.asname != alias.name and "noqa" not in line

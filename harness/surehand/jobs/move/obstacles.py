@@ -165,7 +165,7 @@ def _require_unread_module(move: Move, *, is_near: bool) -> None:
     readers = [each for each in texts.sources_holding("__module__") if not is_test_file(each)]
     for name in move.names if readers else ():
         for site in Introspection(draft.model.resolve(f"{path}::{name}")).of("__module__"):
-            if last_name(site.argument_of) not in _TAKE_LABELS and any(follow(site, site)):
+            if last_name(site.argument_of) not in _TAKE_LABELS and any(follow(draft.model, site)):
                 doubt = Doubt.of_node(site, f"This reads the module of `{name}`, which changes.")
                 draft.add_doubt(doubt)
         if is_listed(texts, path) or (not is_near and is_found_by_name(draft, path, name)):

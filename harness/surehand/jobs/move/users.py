@@ -23,8 +23,9 @@ from surehand.refactor.mentions import (
 from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.module import Module
+from surehand.semantic.references.read_strings import follow
 from surehand.syntax.imports import Import
-from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.syntax.nodes import FunctionNode, dotted, string_value
 from surehand.workspace.layout import is_test_file, module_name
 
 
@@ -65,7 +66,8 @@ class Users:
         stays_patched = is_kept and is_rebound(draft, source, name)
         if stays_patched:
             self.patched.add(name)
-            others = [s for s in self.statements if getattr(s, "name", "") != name]
+            own = set(map(source.top, source.globals[name]))
+            others = [each for each in self.statements if each not in own]
             for node in Need(source, others, name).uses:
                 draft.doubt_at(
                     source, node, f"A patch of `{self.old_name}.{name}` would no longer reach this."
@@ -170,6 +172,9 @@ class Users:
         ):
             self.draft.doubt_at(there, node, "This quoted type names the old module.")
             return
+        elif self._is_detour(there, node, name):
+            self.draft.doubt_at(there, node, f"This path takes `{name}` from the old module.")
+            return
         else:
             return
         values = self.draft.type_of(there, receiver)
@@ -202,6 +207,15 @@ class Users:
             self.importers.add(there.path)
         else:
             self.imports.change(there, alias, old, new)
+
+    def _is_detour(self, there: Source, string: ast.AST, name: str) -> bool:
+        """Tell whether a path reaches the old module by way of a module that imports it."""
+        owner, _, last = (string_value(string) or "").rpartition(".")
+        if last != name or owner in ("", self.old_name):
+            return False
+        model = self.draft.model
+        reached = follow(model.inference, model.resolver.module(there.path), f"{owner}.")
+        return model.resolver.module(self.source.path) in reached
 
     def _module_import(self, there: Source, old: Import) -> Import:
         """Return an import of the new module in the form of `old`, under a name that is free."""

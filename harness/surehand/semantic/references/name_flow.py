@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.site import Site
+from surehand.semantic.values import Function
 from surehand.syntax.nodes import FunctionNode, last_name, strings_in
 
 _RESPELLS = re.compile(
@@ -31,8 +33,12 @@ def is_for_debugging(site: Site) -> bool:
     return getattr(site.scope.node, "name", "") in ("__repr__", "__str__")
 
 
-def follow(origin: Site, site: Site, *, is_respelt: bool = False) -> Iterator[Reading]:
+def follow(model: SemanticModel, origin: Site) -> Iterator[Reading]:
     """Follow a name through the strings that are made of it. A message for people gives none."""
+    return _follow(model, origin, origin, is_respelt=False)
+
+
+def _follow(model: SemanticModel, origin: Site, site: Site, is_respelt: bool) -> Iterator[Reading]:
     if is_for_debugging(site):
         return
     for child, parent in site.ancestry():
@@ -44,15 +50,22 @@ def follow(origin: Site, site: Site, *, is_respelt: bool = False) -> Iterator[Re
             case ast.Assign([ast.Name(name)]) if site is origin and site.scope.kind == "function":
                 later = (u for u in site.block.names if last_name(u.node) == name)
                 for use in (each for each in later if each.scope is site.scope):
-                    yield from follow(origin, site.at(use.node), is_respelt=is_respelt)
+                    yield from _follow(model, origin, site.at(use.node), is_respelt)
             case ast.Call(ast.Name("getattr" | "hasattr")) | ast.Assign(
                 [ast.Attribute(_, "__name__" | "__qualname__" | "__module__")]
             ):
                 pass  # `Computed` looks for what the first finds, and the second copies the name
+            case ast.Assign([ast.Attribute(ast.Name("self"), name)]) if site is origin:
+                yield Reading(origin, is_respelt=is_respelt)
+                for each in _own_reads(model, site, name):
+                    yield from _follow(model, origin, each, is_respelt)
             case ast.Attribute() | ast.Subscript() | ast.Call(ast.Attribute(_, "format")):
                 continue
             case ast.Call(callee) if callee is child or _RESPELLS.fullmatch(last_name(callee)):
                 is_respelt = is_respelt or bool(_RESPELLS.fullmatch(last_name(callee)))
+                continue
+            case ast.Call(callee, [_]) if _is_respeller(model, site.at(callee)):
+                is_respelt = True
                 continue
             case _ if isinstance(parent, _BUILDS_TEXT):
                 continue
@@ -62,6 +75,26 @@ def follow(origin: Site, site: Site, *, is_respelt: bool = False) -> Iterator[Re
                     is_path = re.search(r"/|\.[a-z]{2,4}$", text) is not None
                     yield Reading(origin, is_respelt=is_respelt or is_path)
         return
+
+
+def _own_reads(model: SemanticModel, store: Site, name: str) -> Iterator[Site]:
+    """Yield each `self.name` that the class around an assignment reads."""
+    for use in model.uses(name):
+        match use.node:
+            case ast.Attribute(ast.Name("self"), _, ast.Load()):
+                if (use.module, use.scope.class_name) == (store.module, store.scope.class_name):
+                    yield use
+
+
+def _is_respeller(model: SemanticModel, callee: Site) -> bool:
+    """Return whether the project's own function gives its argument back in another style."""
+    functions = (each for each in model.type_of(callee) if isinstance(each, Function))
+    return any(
+        respells(result, set(each.scope.bindings))
+        for each in functions
+        if not each.module.is_library and each.scope.block.expand()
+        for result in each.scope.results
+    )
 
 
 def respells(node: ast.AST, of: set[str] | None = None) -> bool:

@@ -80,7 +80,7 @@ class OwnName:
         if self._selection.origin:
             return []
         asked = map(Introspection(self._selection).of, ("__name__", "__qualname__"))
-        named = (reading for sites in asked for site in sites for reading in follow(site, site))
+        named = (each for sites in asked for site in sites for each in follow(self._model, site))
         members = *self._of_enum(), *self._of_fields(), *self._of_typed_dict()
         return list(dict.fromkeys([*named, *members, *self._of_descriptor(), *self._of_lookups()]))
 
@@ -106,7 +106,7 @@ class OwnName:
         for site in self._expressions(self._enums, ".name"):
             match site.node:
                 case ast.Attribute(member, "name") if self._is_member(site.at(member)):
-                    yield from follow(site, site)
+                    yield from follow(self._model, site)
                     if self._leaves(site):
                         yield Reading(site, is_key=True)
         for site in self._expressions(self._enums, *(e.name for e in self._enums), "cls["):
@@ -170,7 +170,7 @@ class OwnName:
                 for use in method.scope.block.expand().names:
                     if use.scope is method.scope and last_name(use.node) == name:
                         site = Site(cls.module, use.scope, use.node)
-                        yield from follow(site, site)
+                        yield from follow(self._model, site)
                 yield from self._of_affixes(cls)
 
     def _of_affixes(self, descriptor: Class) -> Iterator[Reading]:
