@@ -106,6 +106,11 @@ BROKEN = {
         {"a.py": "import b\nLIMIT = 1\n", "b.py": ""},
         {"b.py": "def limit():\n    from a import LIMIT\n    return LIMIT\nTOP = limit()\n"},
         "b.py:2", "Move one of these imports into the function that needs it."),
+    "a cycle through a constructor that another module calls on import": (
+        {"a.py": "import b\nLIMIT = 1\n", "b.py": "from c import Box\nBOX = Box()\n",
+         "c.py": "class Box: pass\n"},
+        {"c.py": "class Box:\n    def __init__(self):\n        from a import LIMIT\n"},
+        "c.py:3", "Move one of these imports into the function that needs it."),
     "a new noqa": ({"a.py": ""}, {"a.py": "print(zzz)  # noqa\n"}, "a.py:1", ""),
     "a new exclusion": (
         {"a.py": ""}, {"a.py": "zzz\n", "pyproject.toml": "[tool.surehand]\nexclude = ['a.py']\n"},

@@ -33,6 +33,7 @@ def with_test(project, code, *claims):
         ("return range(a + 1)", "return range(a)"),
         ("return a & 2147483648", "return a & 2147483647"),
         ("return 1 if 0 < a < b else 2", "return 1 if not 0 < a < b else 2"),
+        ("return [_ for _ in a]", "return [b for _ in a]"),
         ("return a * 3", "return a * 2"),
         ("return 'é' + a.lower()", "return 'é' + a.upper()"),
         ("return min(a, a)", "return min(a, b)"),

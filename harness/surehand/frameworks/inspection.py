@@ -17,6 +17,7 @@ from surehand.semantic.references.keywords import taker
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Function
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import Span
 from surehand.workspace.document import is_python
 from surehand.workspace.edits import FileChange
@@ -119,7 +120,7 @@ def _may_fail(call: Site) -> bool:
     for child, parent in call.ancestry():
         if isinstance(parent, ast.Try) and parent.handlers and child in parent.body:
             return True
-        managers = ast.unparse(parent.items[0]) if isinstance(parent, ast.With) else ""
+        managers = unparse(parent.items[0]) if isinstance(parent, ast.With) else ""
         if "raises" in managers.lower() or "suppress" in managers:
             return True
     return False

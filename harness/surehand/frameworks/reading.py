@@ -22,6 +22,7 @@ from surehand.syntax.imports import Import, add_import
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, string_value
 from surehand.syntax.parsing import parse
 from surehand.syntax.templates import may_be_template
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.edits import Edit, FileChange
 
@@ -208,7 +209,7 @@ def _given_rest(function: Function) -> list[str]:
     rest = function.node.args.kwarg
     calls = (each for each in ast.walk(function.node) if rest and isinstance(each, ast.Call))
     return [
-        ast.unparse(call.func)
+        unparse(call.func)
         for call in calls
         if any(each.arg in (None, "kwargs") for each in call.keywords)
         or (rest and rest.arg in map(dotted, call.args) and last_name(call) not in ONLY_READ)
@@ -308,7 +309,7 @@ def beside_route_name(
         if each.tag and each.tag.is_keyword and not each.symbols:
             beside = each.tag.before
         elif each.site and each.role == "keyword" and not any(s.is_parameter for s in each.symbols):
-            beside = " ".join(map(ast.unparse, getattr(each.site.node, "args", ())))
+            beside = " ".join(map(unparse, getattr(each.site.node, "args", ())))
         else:
             continue
         if named.search(beside):

@@ -2,8 +2,8 @@
 
 A cycle is harmless until a module needs a name from one that has not run far enough to define it.
 Only unconditional imports are followed. Those at the top level are found by pattern, so a module
-is parsed only where a cycle closes. A changed module is also parsed for the imports in those of its
-functions that run on import.
+is parsed only where a cycle closes. An import in a function counts if top-level code calls that
+function, and either of the two is in a changed module.
 """
 
 from __future__ import annotations
@@ -12,77 +12,25 @@ import ast
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
 
+from surehand.gate.import_steps import (
+    Import,
+    in_own_functions,
+    included,
+    inside,
+    statements_of,
+    top_level_imports,
+    with_inner_imports,
+)
 from surehand.gate.imports import Imports
 from surehand.semantic.inference import Inference
 from surehand.semantic.module import Module
 from surehand.semantic.scopes import TYPING, Scope
-from surehand.syntax.imports import imports_in
-from surehand.syntax.nodes import dotted
-from surehand.syntax.on_import import run_on_import
-from surehand.syntax.parsing import parse_text
+from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.syntax.on_import import first_caller, run_by_calling
 from surehand.workspace.document import Document
-from surehand.workspace.layout import INCLUDE, import_root, is_package
+from surehand.workspace.layout import import_root, is_package
 from surehand.workspace.outcome import Finding
-
-_STATEMENT = re.compile(
-    r'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|#[^\r\n]*|"(?:\\.|[^"\\\r\n])*"|\'(?:\\.|[^\'\\\r\n])*\''
-    r"|(?<![^\r\n])(?:from +(?P<source>[\w.]+) +)?import\b *"
-    r"(?P<names>\((?:#[^\r\n]*|[^)#])*|(?:\\\r?\n|[^\r\n#;])*)"
-)
-_ALIAS = re.compile(r"#[^\r\n]*|([\w.*]+)(?:\s+as\s+(\w+))?")
-_DEFINITIONS = re.compile(r"(?m)^(?:async def|def|class) .*(?:\n(?:[\s)].*)?)*|#.*")
-_INDENTED_IMPORT = re.compile(r"(?m)^[ \t]+(?:from \S+ )?import ")
-
-
-class Import(NamedTuple):
-    source: str  # with leading dots if it is relative
-    name: str | None
-    alias: str | None
-    offset: int
-    run_from: int | None = None  # for one in a function: the top-level statement that calls that
-
-    @property
-    def turn(self) -> int:
-        """How far its module has run when this does."""
-        return self.offset if self.run_from is None else self.run_from
-
-
-@lru_cache(maxsize=1024)
-def top_level_imports(text: str) -> tuple[Import, ...]:
-    last = max(text.rfind(end + word) for end in "\r\n" for word in ("import", "from ")) + 1
-    found = []
-    for statement in _STATEMENT.finditer(text):
-        if statement.start() > last:
-            break
-        source, at = statement["source"], statement.start("names")
-        for each in _ALIAS.finditer(statement["names"] or ""):
-            if each[1]:
-                name = each[1] if source else None
-                found.append(Import(source or each[1], name, each[2], at + each.start()))
-    return tuple(found)
-
-
-def _included(text: str) -> Iterator[Import]:
-    """Django's `include("shop.urls")` imports the module there and then, but needs no name yet."""
-    top = _DEFINITIONS.sub(lambda m: " " * len(m[0]), text) if "urlpatterns" in text else ""
-    return (Import(each[1], "*", None, each.start()) for each in INCLUDE.finditer(top))
-
-
-def _in_functions(document: Document) -> Iterator[Import]:
-    if not _INDENTED_IMPORT.search(document.text):
-        return
-    try:
-        statements = parse_text(document.code).body
-    except SyntaxError:
-        return
-    for function, caller in run_on_import(statements).items():
-        for node in (e for e in function.body if isinstance(e, ast.Import | ast.ImportFrom)):
-            for alias, each in zip(node.names, imports_in(node), strict=True):
-                places = document.span(alias)[0], document.span(caller)[0]
-                yield Import(each.module, each.name, each.alias, *places)
 
 
 def new_cycles(imports: Imports, changed: Iterable[str]) -> Iterator[Finding]:
@@ -119,6 +67,7 @@ class Importer:
     def in_cycles_with(self, paths: Iterable[str]) -> list[str]:
         """Return these modules, and those that both import one and are imported by one."""
         reached = list(paths)
+        reached += [target for each in reached for target in self._imported_late(each)]
         starts, importers = list(reached), dict[str, set[str]]()
         for path in reached:
             for target in (each for _, targets in self._steps_of(path) for each in targets):
@@ -161,7 +110,7 @@ class Importer:
             for target in targets:
                 self._run(target)
             if targets and targets[-1] in self._running:
-                self._need(path, step, targets[-1])
+                self._need(step.holder or path, step, targets[-1])
         self._running.pop(path, None)
         self._done.add(path)
 
@@ -215,11 +164,32 @@ class Importer:
         if path not in self._steps:
             imports = list[Import]()
             for each in self._snapshot.readable([path]):
-                imports += (*top_level_imports(each.text), *_included(each.text))
-                imports += _in_functions(each) if path in self._changed else ()
+                imports += (*top_level_imports(each.text), *included(each.text))
+                imports += in_own_functions(each) if path in self._changed else ()
+                imports += self._in_borrowed_functions(each) if self._changed else ()
             imports.sort(key=lambda each: each.turn)
-            self._steps[path] = [(each, self._targets(path, each)) for each in imports]
+            self._steps[path] = [(e, self._targets(e.holder or path, e)) for e in imports]
         return self._steps[path]
+
+    def _imported_late(self, path: str) -> Iterator[str]:
+        """Yield what its functions import. Such a module may call them as it is imported."""
+        for document in self._snapshot.readable([path]):
+            for node in (e for top in with_inner_imports(document) for e in ast.walk(top)):
+                for step in inside(document, node, 0) if isinstance(node, FunctionNode) else ():
+                    yield from self._targets(path, step)[-1:]
+
+    def _in_borrowed_functions(self, caller: Document) -> Iterator[Import]:
+        """Yield the imports in other modules' functions that this one calls as it is imported."""
+        for step in top_level_imports(caller.text):
+            called = step.alias or step.name
+            home = self.locate(caller.path, step.source) if f"{called}(" in caller.text else None
+            if not (home and called and step.name) or {home, caller.path}.isdisjoint(self._changed):
+                continue
+            for each in self._snapshot.readable([home]):
+                functions = run_by_calling(with_inner_imports(each), step.name)
+                lazy = [found for function in functions for found in inside(each, function, 0)]
+                if statement := lazy and first_caller(statements_of(caller), called):
+                    yield from (e._replace(run_from=caller.span(statement)[0]) for e in lazy)
 
     def _targets(self, path: str, step: Import) -> list[str]:
         dot = "" if step.source.endswith(".") else "."

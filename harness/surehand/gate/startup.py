@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from surehand.gate.cycles import Importer, top_level_imports
+from surehand.gate.cycles import Importer
+from surehand.gate.import_steps import top_level_imports
 from surehand.gate.imports import Imports
 from surehand.workspace.edits import FileChange
 from surehand.workspace.layout import configures_app
@@ -64,7 +65,8 @@ def early_imports(imports: Imports, changes: Sequence[FileChange]) -> Iterator[F
     """Yield the code that would run too early, where none did before."""
     if not any(map(_may_load_more, changes)):
         return
-    old, new = Importer(imports.old), Importer(imports.new)
+    old = Importer(imports.old, {each.before.path for each in changes})
+    new = Importer(imports.new, {each.path for each in changes})
     before, after = (each.resolver.snapshot for each in (imports.old, imports.new))
     for early in _EARLY:
         for first in dict.fromkeys(_imported_first(after, new, early)):

@@ -20,6 +20,7 @@ from surehand.semantic.scopes import TYPING, Binding, Use
 from surehand.semantic.site import Site
 from surehand.semantic.values import UNKNOWN, Values
 from surehand.syntax.imports import Import
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import is_importable
 from surehand.workspace.layout import is_test_file, module_name
 from surehand.workspace.snapshot import Unreadable
@@ -189,7 +190,7 @@ class _Finder:
             is_script = "." not in name and name not in self.imported and _is_script(home)
             is_script |= re.search(r"(?:^|/)docs?/", home.path) is not None
             # `getLogger(__name__)` is made for its own module.
-            is_own = binding.value and ast.unparse(binding.value).endswith("ogger(__name__)")
+            is_own = binding.value and unparse(binding.value).endswith("ogger(__name__)")
             claim = Claim.INSTALLED if is_script or is_own else Claim.DEFINED
             yield from self._candidate(wanted, claim)
 

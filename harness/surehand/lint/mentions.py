@@ -13,6 +13,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.scopes import Block
 from surehand.semantic.site import Site
 from surehand.semantic.values import class_of
+from surehand.syntax.unparsing import unparse
 
 # Code may get a name wrong on purpose.
 _EXPECT_ERRORS = ("raises", "assertRaises", "FieldError", "FieldDoesNotExist")
@@ -49,4 +50,4 @@ def _is_expected(site: Site) -> bool:
             catchers.append(parent.items[0].context_expr)
         elif isinstance(parent, ast.Try) and child in parent.body:
             catchers += (each.type for each in parent.handlers)
-    return any(word in ast.unparse(each) for each in catchers if each for word in _EXPECT_ERRORS)
+    return any(word in unparse(each) for each in catchers if each for word in _EXPECT_ERRORS)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from surehand.model.errors import BadReply
 from surehand.syntax.parsing import parse_text
+from surehand.syntax.unparsing import unparse
 
 _Def = ast.FunctionDef | ast.AsyncFunctionDef
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>\s*?(?:\n+|(?=\S))|\Z)", re.DOTALL)
@@ -183,6 +184,6 @@ def _needs(
                         if isinstance(node, ast.Import)
                         else ast.ImportFrom(node.module, [alias], node.level)
                     )
-                    imports[ast.unparse(single)] = single
+                    imports[unparse(single)] = single
     helpers = (text for name, (_, text) in defined.items() if name in needed)
     return tuple(imports.values()), tuple(helpers)

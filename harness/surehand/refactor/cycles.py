@@ -16,6 +16,7 @@ from surehand.semantic.summary import FileSummary
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, decorator_names, first_line, is_docstring, last_line
 from surehand.syntax.on_import import run_on_import
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.edits import Edit
 
 _LATER = re.compile(
@@ -96,12 +97,11 @@ class Need:
         source, statement = self.source, self.source.statement(use)
         owner = source.parent(statement) if isinstance(statement, ast.AnnAssign) else statement
         is_read = any(
-            not ast.unparse(d).split("(")[0].endswith(from_library)
+            not unparse(d).split("(")[0].endswith(from_library)
             for d in getattr(owner, "decorator_list", ())
         )
         is_read |= owner is not statement and any(
-            re.search("Model|Settings|Base|Schema", ast.unparse(b))
-            for b in getattr(owner, "bases", ())
+            re.search("Model|Settings|Base|Schema", unparse(b)) for b in getattr(owner, "bases", ())
         )
         is_quoted = isinstance(use, ast.Constant)
         return (source.is_annotation(use) or is_quoted) and not is_read

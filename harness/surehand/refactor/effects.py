@@ -17,6 +17,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function, Instance, Values
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, string_value
+from surehand.syntax.unparsing import unparse
 
 
 class Effect(IntEnum):
@@ -253,7 +254,7 @@ class Effects:
                         if not isinstance(node.body[-1], ast.Raise):
                             return True
                     elif isinstance(node, FunctionNode) and node.name in ("__exit__", "__aexit__"):
-                        if re.search(r"\breturn (?!False|None)", ast.unparse(node)):
+                        if re.search(r"\breturn (?!False|None)", unparse(node)):
                             return True
         return False
 

@@ -7,6 +7,7 @@ import re
 
 from surehand.refactor.source import Source
 from surehand.syntax.parsing import expression
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.edits import Edit
 
 _OPERATORS: tuple[tuple[type[ast.AST], ...], ...] = (
@@ -92,5 +93,5 @@ def names_in_query(node: ast.AST) -> list[str]:
     """Return the variables that pandas takes from its caller, as in `rows.query("n > @least")`."""
     match node:
         case ast.Call(ast.Attribute(attr="query" | "eval"), [text, *_]):
-            return re.findall(r"@(\w+)", ast.unparse(text))
+            return re.findall(r"@(\w+)", unparse(text))
     return []

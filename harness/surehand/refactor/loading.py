@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from surehand.gate.cycles import top_level_imports
+from surehand.gate.import_steps import top_level_imports
 from surehand.refactor.draft import Draft
 from surehand.refactor.locations import Locations, location_of
 from surehand.refactor.registration import is_registered

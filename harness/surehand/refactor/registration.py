@@ -15,6 +15,7 @@ from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, own_nodes
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.layout import is_test_file, module_name
 
 _READ_CONSTANTS = ("from_object", "from_pyfile", "config_from_object")
@@ -25,7 +26,7 @@ def opaque_decorators(draft: Draft, source: Source, node: DefinitionNode) -> lis
     """Return the decorators that may do more than wrap the definition and forward its arguments."""
 
     def only_forwards(value: object) -> bool:
-        text = ast.unparse(value.node) if isinstance(value, Function) else ""
+        text = unparse(value.node) if isinstance(value, Function) else ""
         spreads = len(re.findall(r"\*args(?:: [\w.]+)?, \*\*kwargs", text))
         keeps = re.search(r"\] = |\.(?:append|add|register|setdefault|connect)\(", text)
         return len(re.findall(r"\b(?:args|kwargs)\b", text)) == 2 * spreads >= 4 and not keeps

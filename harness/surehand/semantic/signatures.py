@@ -12,6 +12,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.scopes import Scope
 from surehand.semantic.values import Class, Function, Instance, Value, class_of
 from surehand.syntax.nodes import decorator_names, defaults_of, last_name
+from surehand.syntax.unparsing import unparse
 
 
 class Signature(NamedTuple):
@@ -60,7 +61,7 @@ def _may_omit_self(inference: Inference, function: Function) -> bool:
 def _declines_init(cls: Class) -> bool:
     """`@dataclass(init=False)` leaves the constructor to a base."""
     calls = (each for each in cls.node.decorator_list if isinstance(each, ast.Call))
-    return any(ast.unparse(k) == "init=False" for call in calls for k in call.keywords)
+    return any(unparse(k) == "init=False" for call in calls for k in call.keywords)
 
 
 def _of_method(

@@ -1,7 +1,7 @@
 """The nodes that Python 3.12 to 3.14 added to `ast`, for a Python that lacks them.
 
 Code that meets them goes by the name of their class. Importing this module also teaches
-`ast.unparse` to write them. That reaches into a private class, but only of releases before 3.14,
+`unparse` to write them. That reaches into a private class, but only of releases before 3.14,
 which no longer change.
 """
 
@@ -10,6 +10,8 @@ from __future__ import annotations
 import ast
 import sys
 from typing import Any
+
+from surehand.syntax.unparsing import unparse
 
 
 def _node(name: str, base: type[ast.AST], *fields: str) -> Any:
@@ -76,7 +78,7 @@ def _unparser(base: Any) -> type:
 
 
 def _parameters(node: ast.AST) -> str:
-    written = ", ".join(map(ast.unparse, getattr(node, "type_params", ())))
+    written = ", ".join(map(unparse, getattr(node, "type_params", ())))
     return f"[{written}]" if written else ""
 
 
@@ -95,7 +97,7 @@ def _parts(string: Any) -> str:
             text = repr(f"'\"{part.value!s}")[4:-1].replace("\\'", "'").replace('"', '\\"')
             written += text.replace("{", "{{").replace("}", "}}")
             continue
-        value = ast.unparse(part.value)
+        value = unparse(part.value)
         value = f"({value})" if value.startswith(("{", "lambda")) else value
         conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""
         spec = f":{_parts(part.format_spec)}" if part.format_spec else ""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from surehand.syntax.unparsing import unparse
+
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _TOKENS = frozenset({"ctx", "op", "ops"})
 
@@ -60,7 +62,7 @@ def string_value(node: ast.AST | None) -> str | None:
 
 def is_main_guard(node: ast.AST) -> bool:
     """Whether it is `if __name__ == "__main__":`, whose body does not run on import."""
-    return isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)
+    return isinstance(node, ast.If) and "__main__" in unparse(node.test)
 
 
 def is_docstring(node: ast.AST) -> bool:

@@ -1,4 +1,4 @@
-"""The functions of a module that its own top-level code calls, and that so run on import."""
+"""The functions that top-level code calls, and that so run on import."""
 
 from __future__ import annotations
 
@@ -29,6 +29,18 @@ def run_on_import(statements: Sequence[ast.stmt]) -> dict[FunctionNode, ast.stmt
             found |= dict.fromkeys(new, statement)
             words = {word for each in new for word in _words_used(each.body)} - used
     return found
+
+
+def run_by_calling(statements: Sequence[ast.stmt], name: str) -> list[FunctionNode]:
+    """Return the functions of these statements that may run when another module calls the name."""
+    call = ast.Expr(ast.Call(ast.Name(name), [], []))
+    return [each for each, caller in run_on_import([*statements, call]).items() if caller is call]
+
+
+def first_caller(statements: Sequence[ast.stmt], name: str) -> ast.stmt | None:
+    """Return the first top-level statement that calls the name on import."""
+    running = (each for each in statements if not is_main_guard(each))
+    return next((each for each in running if f"{name}(" in _words_used([each])), None)
 
 
 def _reached(

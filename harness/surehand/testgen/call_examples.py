@@ -13,6 +13,7 @@ from itertools import islice
 from surehand.syntax.imports import Import, imports_in
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.syntax.parsing import parse_text
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Parameter, bind
 from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
 from surehand.workspace.layout import is_test_file
@@ -95,7 +96,7 @@ def _rows(function: FunctionNode) -> list[_Known]:
             case ast.Call(args=[names, ast.List(rows) | ast.Tuple(rows), *_]) if (
                 last_name(mark) == "parametrize"
             ):
-                keys = re.findall(r"\w+", string_value(names) or ast.unparse(names))
+                keys = re.findall(r"\w+", string_value(names) or unparse(names))
                 cells = (getattr(row, "elts", []) if keys[1:] else [row] for row in rows)
                 return [dict(zip(keys, row, strict=False)) for row in islice(cells, _MOST_ROWS)]
     return [{}]
@@ -133,7 +134,7 @@ def _standalone(
     given = {
         name: source
         for name, value in bound.items()
-        if len(source := ast.unparse(value)) <= _LONGEST_VALUE
+        if len(source := unparse(value)) <= _LONGEST_VALUE
         and not any(isinstance(each, ast.NamedExpr | ast.Await) for each in ast.walk(value))
         and home.vocabulary.admits(value, home, imports)
     }

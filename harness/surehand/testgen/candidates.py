@@ -11,6 +11,7 @@ from itertools import zip_longest
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
 from surehand.syntax.parsing import expression
+from surehand.syntax.unparsing import unparse
 from surehand.testgen import seed_values
 from surehand.testgen.call_examples import in_doctests, in_project
 from surehand.testgen.classes import Blueprint
@@ -86,7 +87,7 @@ class Candidates:
             return [f"({', '.join(items)},)" for items in _samples(values) if items]
         if parameter.kind == "double star":
             return [f"{{'extra': {value}}}" for value in values[:1]]
-        default = ast.unparse(parameter.default) if parameter.default else None
+        default = unparse(parameter.default) if parameter.default else None
         return [value for value in values if value != default]
 
     def _requests(self, home: Namespace) -> list[str]:
@@ -100,7 +101,7 @@ class Candidates:
     ) -> list[str]:
         """Return what can stand for an annotated class that cannot be built."""
         name, shapes, project = parameter.name, self.stand_ins(home, function), self.project(home)
-        words = re.findall(r"[\w.]*\b[A-Z]\w*", ast.unparse(parameter.annotation or ast.Pass()))
+        words = re.findall(r"[\w.]*\b[A-Z]\w*", unparse(parameter.annotation or ast.Pass()))
         kind = next((word for word in words if not word.endswith(("Optional", "Union"))), "")
         real = project.fixtures_for(name, kind.rpartition(".")[2]) if depth < 3 else []
         real += project.by_name(name)[:12] if depth < 3 else []
@@ -157,7 +158,7 @@ class Candidates:
         arguments = inner.elts if isinstance(inner, ast.Tuple) else [inner] if inner else []
         word = last_name(kind)
         if word == "Literal":
-            return [ast.unparse(each) for each in arguments if home.vocabulary.admits(each, home)]
+            return [unparse(each) for each in arguments if home.vocabulary.admits(each, home)]
         if word in ("Union", "Optional"):
             return _united([*map(of, arguments), ["None"] if word == "Optional" else []])
         if word in _TRANSPARENT and arguments:
@@ -236,7 +237,7 @@ class Candidates:
             return self.of_type(kind, name.removesuffix("s"), home, depth + 1)
 
         lower = word.lower()
-        if lower == "tuple" and arguments and ast.unparse(arguments[-1]) != "...":
+        if lower == "tuple" and arguments and unparse(arguments[-1]) != "...":
             pools = [item(index) for index in range(len(arguments))]
             rows = ([p[(turn + i) % len(p)] for i, p in enumerate(pools)] for turn in range(6))
             return [f"({', '.join(row)},)" for row in rows] if all(pools) else []

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Parameter, parameters
 from surehand.testgen.vocabulary import Namespace
 
@@ -60,7 +61,7 @@ class Blueprint:
             each
             for each in self.methods
             if "classmethod" in decorator_names(each) and not each.name.startswith("_")
-            if each.returns and ast.unparse(each.returns).strip("'") in (self.node.name, "Self")
+            if each.returns and unparse(each.returns).strip("'") in (self.node.name, "Self")
         ]
 
     @property
@@ -90,14 +91,14 @@ def _default(value: ast.expr | None) -> ast.expr | None:
         named = [
             k.value for k in value.keywords if k.arg and k.arg.endswith(("default", "factory"))
         ]
-        return next((v for v in (*value.args, *named) if ast.unparse(v) != "..."), None)
+        return next((v for v in (*value.args, *named) if unparse(v) != "..."), None)
     return value
 
 
 def _fields(node: ast.ClassDef) -> Iterator[Parameter]:
     for each in node.body:
         if isinstance(each, ast.AnnAssign) and last_name(each.annotation) != "ClassVar":
-            if not each.value or "init=False" not in ast.unparse(each.value):
+            if not each.value or "init=False" not in unparse(each.value):
                 yield Parameter(
                     dotted(each.target), "keyword", each.annotation, _default(each.value)
                 )

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from surehand.syntax.nodes import dotted, last_name
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Parameter
 
 _SEQUENCE = "list[int] | list[str] | str | Iterator[int]"
@@ -61,7 +62,7 @@ def _by_use(is_it: Callable[[ast.expr], bool], nodes: Iterable[ast.AST]) -> Iter
             case ast.Call(used) if is_it(used):
                 yield "Callable"
             case ast.Call(ast.Name("isinstance"), [used, kind]) if is_it(used):
-                yield from map(ast.unparse, getattr(kind, "elts", [kind]))
+                yield from map(unparse, getattr(kind, "elts", [kind]))
             case ast.Call(called, [used, *_]) if is_it(used):
                 if last_name(called) in _ITERATING:
                     yield _SEQUENCE

@@ -9,6 +9,7 @@ from functools import lru_cache
 from random import Random
 
 from surehand.syntax.parsing import expression
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.constants import Constants
 
 _WORDS = ("hello", "world", "Apple", "a", "42", "and so on")
@@ -29,8 +30,8 @@ def nudged(source: str, others: Sequence[str], constants: Constants, chance: Ran
     value = literal(source)
     if value is ... and (call := expression(source)) and (keywords := _plain_keywords(call)):
         keyword = chance.choice(keywords)
-        keyword.value = ast.Name(nudged(ast.unparse(keyword.value), others, constants, chance))
-        return ast.unparse(call)
+        keyword.value = ast.Name(nudged(unparse(keyword.value), others, constants, chance))
+        return unparse(call)
     changed = _changed(value, [literal(each) for each in others], constants, chance)
     return source if changed is value or len(repr(changed)) > 100 else repr(changed)
 
@@ -38,7 +39,7 @@ def nudged(source: str, others: Sequence[str], constants: Constants, chance: Ran
 def _plain_keywords(call: ast.expr) -> list[ast.keyword]:
     """Return the keywords with a number or a flag, as in `Parcel(grams=3)`, however deep."""
     keywords = (node for node in ast.walk(call) if isinstance(node, ast.keyword))
-    return [k for k in keywords if isinstance(literal(ast.unparse(k.value)), int | float)]
+    return [k for k in keywords if isinstance(literal(unparse(k.value)), int | float)]
 
 
 def _changed(value: object, others: list[object], constants: Constants, chance: Random) -> object:

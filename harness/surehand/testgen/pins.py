@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from surehand.runner.calls import Observation
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import dotted
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.candidates import Candidates
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.stand_ins import MOCK
@@ -174,7 +175,7 @@ class Pins:
             match each:
                 case ast.Assign([target], value) | ast.AnnAssign(target, _, value):
                     node = value if dotted(target) == attribute else node
-        source = ast.unparse(node) if isinstance(node, ast.expr) else "..."
+        source = unparse(node) if isinstance(node, ast.expr) else "..."
         return source if literal(source) is not ... and len(source) < 40 else ""
 
     def _expression(self, name: str) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from surehand.runner.calls import Variant
 from surehand.syntax.nodes import FunctionNode
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Subject
 
 _COMPARISONS = {
@@ -28,11 +29,11 @@ class Probe:
 def variant(subject: Subject, function: FunctionNode) -> Variant:
     bare = copy.copy(function)
     bare.decorator_list = []
-    source = ast.unparse(bare)
+    source = unparse(bare)
     if subject.owner:  # for `super()` and private names
         holder = ast.parse(f"class {subject.definition.owners[-1].name}: pass")
         vars(holder.body[0])["body"] = [bare]
-        source = ast.unparse(holder)
+        source = unparse(holder)
     return Variant(function.name, subject.definition.first_line, source)
 
 

@@ -13,6 +13,7 @@ from itertools import zip_longest
 
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import dotted, string_value
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.guessing import guess_of
 from surehand.testgen.vocabulary import Vocabulary
 
@@ -59,7 +60,7 @@ class StandIns:
 
     def calls_of(self, name: str) -> list[ast.AST]:
         calls = (node for node in self._parents if isinstance(node, ast.Call))
-        return [call for call in calls if ast.unparse(call.func).rpartition(".")[2] == name]
+        return [call for call in calls if unparse(call.func).rpartition(".")[2] == name]
 
     def is_used(self, calls: list[ast.AST]) -> bool:
         """Whether the result of any of these calls is kept."""

@@ -14,6 +14,7 @@ from typing import Literal
 from surehand.runner.calls import Call, names_in
 from surehand.syntax.nodes import FunctionNode, decorator_names, defaults_of, own_nodes
 from surehand.syntax.targets import Definition
+from surehand.syntax.unparsing import unparse
 
 # A source text for each parameter that is given, in the order of the signature.
 Inputs = tuple[tuple[str, str], ...]
@@ -67,7 +68,7 @@ def written_arguments(signature: list[Parameter], given: Mapping[str, str]) -> l
         source = given.get(parameter.name)
         if source is None:
             if index < last_forced and parameter.default:
-                written.append(ast.unparse(parameter.default))
+                written.append(unparse(parameter.default))
         elif "star" in parameter.kind:
             written.append(("*" if parameter.kind == "star" else "**") + source)
         elif index <= last_forced or (parameter.is_required and parameter.kind == "named"):
@@ -142,7 +143,7 @@ class Subject:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\w+", ast.unparse(self.node)))
+        return frozenset(re.findall(r"\w+", unparse(self.node)))
 
     @property
     def called_as(self) -> str:
@@ -196,7 +197,7 @@ class Subject:
         if self.has_receiver or self.kind == "constructor":
             roots["self"] = self.variable(RECEIVER) if self.has_receiver else "result"
         stores = (n for n in own_nodes(self.node) if isinstance(getattr(n, "ctx", 0), ast.Store))
-        found = (_PATH.fullmatch(ast.unparse(node)) for node in stores)
+        found = (_PATH.fullmatch(unparse(node)) for node in stores)
         return [*dict.fromkeys(roots[m[1]] + m[2] for m in found if m and m[1] in roots)]
 
     def _act(self, given: dict[str, str]) -> str:

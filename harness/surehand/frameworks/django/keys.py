@@ -24,6 +24,7 @@ from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Occurrence
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.layout import is_test_file
 
 _OWN_MAPPINGS = ("context", "context_data", "META", "COOKIES")
@@ -238,7 +239,7 @@ def _is_reply(site: Site, steps: int = 4) -> bool:
         case ast.Call(_, [text]) if last_name(site.node) == "loads":
             return _is_reply(site.at(text), steps)
         case ast.Call(ast.Attribute(response, "json")) | ast.Attribute(response, "content"):
-            return bool(re.search(r"(?i)\br\b|res|client", ast.unparse(response)))
+            return bool(re.search(r"(?i)\br\b|res|client", unparse(response)))
         case ast.Name(name) if steps:
             bindings = site.module.home_of(name, site.scope).bindings.get(name, ())
             values = [Site(site.module, e.scope, e.value) if e.value else None for e in bindings]

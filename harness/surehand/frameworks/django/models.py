@@ -27,6 +27,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Instance, Value, Values, class_of
 from surehand.syntax.nodes import last_name, string_value, strings_in
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 
 MODEL, QUERYSET = "django.db.models.Model", "django.db.models.QuerySet"
@@ -125,7 +126,7 @@ class Models:
         )
         # A binding that reads the setting, as `getattr(settings, ...)` does, only passes it on.
         values = (each.value for each in bindings if each.value)
-        given = (each for each in values if "AUTH_USER_MODEL" not in ast.unparse(each))
+        given = (each for each in values if "AUTH_USER_MODEL" not in unparse(each))
         labels = set(map(string_value, given)) or {"auth.User"}
         label = labels.pop()
         return self.labelled(label, near) if label and not labels else None

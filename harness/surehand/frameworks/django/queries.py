@@ -30,6 +30,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending, Values, union
 from surehand.syntax.nodes import last_name, strings_in
+from surehand.syntax.unparsing import unparse
 
 _FILTERS = ("filter", "exclude", "get", "get_or_create", "update_or_create", "create", "update")
 NAME_FIELDS = (
@@ -77,7 +78,7 @@ def only_narrows(method: Function) -> bool:
 
     results = [each.value for each in ast.walk(method.node) if isinstance(each, ast.Return)]
     # A manager's `get_queryset` may give another class, with other methods.
-    is_plain = not method.node.decorator_list and "get_queryset" not in ast.unparse(method.node)
+    is_plain = not method.node.decorator_list and "get_queryset" not in unparse(method.node)
     return is_plain and bool(results) and all(map(is_chain, results))
 
 
@@ -180,7 +181,7 @@ class Queries:
                 isinstance(m, Function) and not m.module.is_library
                 for m in self._inference.at(site.at(call.func))
             )
-        is_written_so = name in _LIKELY_NAMES or _MAKES_QUERY.search(ast.unparse(call.func.value))
+        is_written_so = name in _LIKELY_NAMES or _MAKES_QUERY.search(unparse(call.func.value))
         return (
             not any(receivers)
             and bool(is_written_so)

@@ -36,6 +36,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import last_name
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.outcome import Refusal
 
 _NAME_FIELDS = ("field_validator", "field_serializer", "validator")
@@ -164,7 +165,7 @@ class Pydantic(Framework):
         if not family or word.startswith("_"):
             return
         sources = "\n".join(source_of(model.inference, each) for each in family)
-        has_alias = any(b.value and "alias" in ast.unparse(b.value) for _, b in selection.bindings)
+        has_alias = any(b.value and "alias" in unparse(b.value) for _, b in selection.bindings)
         if (
             any(model.inference.libraries.ancestor(each, SETTINGS) for each in family)
             and not has_alias

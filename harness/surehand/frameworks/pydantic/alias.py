@@ -27,6 +27,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, class_of
 from surehand.syntax.imports import Import
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.edits import FileChange
 from surehand.workspace.layout import is_test_file
 
@@ -85,7 +86,7 @@ def _alias(selection: Selection) -> list[Consequence]:
 def _aliased(field: Site, word: str) -> Iterator[FileChange | None]:
     """Yield None if the field is written in a way that we cannot add to."""
     statement, alias = field.parent, f'alias="{word}"'
-    if not isinstance(statement, ast.AnnAssign) or "ClassVar" in ast.unparse(statement.annotation):
+    if not isinstance(statement, ast.AnnAssign) or "ClassVar" in unparse(statement.annotation):
         yield None
     elif not statement.value:
         yield inserted(field, field.block.span(statement)[1], f" = Field({alias})")

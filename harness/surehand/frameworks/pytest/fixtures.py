@@ -21,6 +21,7 @@ from surehand.syntax.nodes import (
     string_value,
     strings_in,
 )
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
@@ -41,7 +42,7 @@ def is_called_by_pytest(function: Function) -> bool:
 
 def takes_mocks(function: Function) -> bool:
     """Whether a decorator other than pytest's own may fill some of its parameters."""
-    marks = ("mark." in ast.unparse(each) for each in function.node.decorator_list)
+    marks = ("mark." in unparse(each) for each in function.node.decorator_list)
     names = decorator_names(function.node)
     return any(not is_mark and n != "fixture" for n, is_mark in zip(names, marks, strict=True))
 

@@ -53,6 +53,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, class_of
 from surehand.syntax.nodes import dotted, last_name, strings_in
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.edits import FileChange
 from surehand.workspace.outcome import Finding
 
@@ -94,7 +95,7 @@ def _stored_names(selection: Selection, cls: Class) -> Iterator[Doubt]:
     for name in ("__tablename__", "__mapper_args__"):
         found = inference.hierarchy.member(cls, name)
         makers = (each.node for each in found.bindings if each.kind == "function") if found else ()
-        if any("__name__" in ast.unparse(each) for each in makers):
+        if any("__name__" in unparse(each) for each in makers):
             reason = f"`{name}` is made from `{word}`, and is in the database. Write it out first."
             yield Doubt.at(selection.definition, reason)
 

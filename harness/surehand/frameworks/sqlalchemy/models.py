@@ -18,6 +18,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Instance, Value, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
+from surehand.syntax.unparsing import unparse
 
 BASE, FLASK_MODEL = "sqlalchemy.orm.DeclarativeBase", "flask_sqlalchemy.model.Model"
 QUERY = "sqlalchemy.orm.Query"
@@ -56,7 +57,7 @@ def related(inference: Inference, owner: Class, relationship: Site) -> Values:
     """Return what a relationship holds on an instance: one object, or several."""
     target = target_of(inference, relationship)
     if annotation := annotation_of(relationship):
-        is_many = re.search(r"(?i)list|set", ast.unparse(annotation).partition("[")[2][:12])
+        is_many = re.search(r"(?i)list|set", unparse(annotation).partition("[")[2][:12])
         rows = inference.instance_of("list", (instance(target),))
         return (*rows, None) if is_many else instance(target)
     return _one_or_many(inference, owner, target, relationship, relationship)
@@ -102,7 +103,7 @@ def _refers(inference: Inference, cls: Class, other: Class) -> bool:
     table = table_of(inference, other)
     key = rf"""ForeignKey\(\s*(?:['"]{re.escape(table)}|{other.name})\."""
     columns = (each[-1].value for each in cls.module.names(cls.scope).values())
-    return any(re.search(key, ast.unparse(each)) for each in columns if each)
+    return any(re.search(key, unparse(each)) for each in columns if each)
 
 
 def query_of(inference: Inference, cls: Class) -> Values:

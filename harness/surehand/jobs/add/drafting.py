@@ -22,6 +22,7 @@ from surehand.syntax.nodes import (
 )
 from surehand.syntax.parsing import parse, parse_text
 from surehand.syntax.targets import definitions, definitions_named
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.testfile.formatting import formatted
 from surehand.testgen.vocabulary import Namespace, Vocabulary, free_names
 from surehand.workspace.document import Document
@@ -63,7 +64,7 @@ class Insertion:
         helpers = [each for text in written.helpers for each in parse_text(text).body]
         helpers = [each for each in helpers if not self.owner and not self._exists(each)]
         code = ast.Module([*helpers, function], [])
-        text = formatted(ast.unparse(code), self._context.snapshot, self.document)
+        text = formatted(unparse(code), self._context.snapshot, self.document)
         if self.owner:
             document = replace(self.document, text=self._with_method(function, text))
         else:

@@ -12,6 +12,7 @@ from surehand.jobs.shared.examining import Candidate, Exam
 from surehand.jobs.shared.examples import call_in
 from surehand.placement.request import FunctionRequest
 from surehand.runner.calls import Call, Fact, Observation
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import RECEIVER, Subject, bind
 from surehand.testgen.testfile.addition import NewTests
 from surehand.testgen.testfile.rendering import Example, Story
@@ -26,18 +27,18 @@ def stories(wanted: FunctionRequest, candidate: Candidate) -> list[Story]:
     subject, name = candidate.subject, candidate.subject.node.name
 
     def arranged(call: ast.Call) -> Call:
-        given = {key: ast.unparse(value) for key, value in bind(subject.signature, call).items()}
+        given = {key: unparse(value) for key, value in bind(subject.signature, call).items()}
         is_whole = len(given) == len(call.args) + len(call.keywords)
         if subject.has_receiver and isinstance(call.func, ast.Attribute):
-            given[RECEIVER] = ast.unparse(call.func.value)
-        return subject.call(subject.inputs(given)) if is_whole else Call(ast.unparse(call))
+            given[RECEIVER] = unparse(call.func.value)
+        return subject.call(subject.inputs(given)) if is_whole else Call(unparse(call))
 
     examples = []
     for tree, call in (call_in(example, name) for example in wanted.examples):
         assert call
         if any(isinstance(node, ast.NamedExpr) for node in ast.walk(tree)):  # Its order matters.
             whole = Observation("returned", facts=(Fact("result", "==", ""),))
-            examples.append(Example(Call(ast.unparse(tree)), whole))
+            examples.append(Example(Call(unparse(tree)), whole))
         else:
             seen = Observation("returned", facts=(_fact(tree, call),))
             examples.append(Example(arranged(call), seen))
@@ -62,10 +63,8 @@ def _as_tested(seen: Observation, subject: Subject) -> Observation:
 def _fact(example: ast.expr, call: ast.Call) -> Fact:
     match example:
         case ast.Compare(left, [ast.Eq() | ast.Is() as relation], [value]) if left is call:
-            return Fact(
-                "result", "is" if isinstance(relation, ast.Is) else "==", ast.unparse(value)
-            )
-    return Fact(ast.unparse(_Result(call).visit(example)), "==", "")
+            return Fact("result", "is" if isinstance(relation, ast.Is) else "==", unparse(value))
+    return Fact(unparse(_Result(call).visit(example)), "==", "")
 
 
 class _Result(ast.NodeTransformer):

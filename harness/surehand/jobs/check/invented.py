@@ -22,6 +22,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.spans import in_code, name_span
 from surehand.semantic.values import Class, Function, Value, class_of, is_known
 from surehand.syntax.nodes import decorator_names, dotted, last_name, parameters_of
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD, Span, count_of
 from surehand.workspace.outcome import Finding
 
@@ -159,6 +160,6 @@ def _is_guarded(site: Site) -> bool:
             return True
         tests = [*getattr(parent, "items", ()), getattr(parent, "test", None)]
         tests += parent.values if isinstance(parent, ast.BoolOp) else []
-        if any(_ASKS_FIRST.search(ast.unparse(each)) for each in tests if each):
+        if any(_ASKS_FIRST.search(unparse(each)) for each in tests if each):
             return True
     return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from surehand.gate.matching import word_of
 from surehand.jobs.check.arguments import parameter_names
 from surehand.jobs.check.successors import successor
 from surehand.jobs.shared.faults import faults_in
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import module_name
 from surehand.workspace.outcome import Finding
@@ -71,4 +71,4 @@ def _from_the_change(audit: Audit, finding: Finding) -> Iterator[str]:
                 elif imported and change.path == finding.path and name not in file.new:
                     alias = file.old[name].bindings[0].node
                     source = f"from {imported.module} " if imported.name else ""
-                    yield f"Restore `{source}import {ast.unparse(alias)}`."
+                    yield f"Restore `{source}import {unparse(alias)}`."

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 from difflib import SequenceMatcher
 
 from surehand.gate.interface import Definition, FileInterface
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 
 
@@ -43,5 +43,5 @@ def _likeness(old: Definition, new: Definition) -> float:
 def _words(definition: Definition) -> list[str]:
     binding = definition.bindings[0]
     parts = getattr(binding.node, "body", None) or filter(None, [binding.value])
-    text = " ".join(map(ast.unparse, parts))
+    text = " ".join(map(unparse, parts))
     return [word for word in WORD.findall(text) if word != definition.name]

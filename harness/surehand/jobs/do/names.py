@@ -13,6 +13,7 @@ from rapidfuzz.distance import OSA
 
 from surehand.syntax.nodes import FunctionNode
 from surehand.syntax.targets import Definition, definitions
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import folders_above, is_test_file
 from surehand.workspace.outcome import Refusal
@@ -215,7 +216,7 @@ class Names:
 
     def is_exception(self, target: str) -> bool:
         cls = self.node(target)
-        bases = " ".join(map(ast.unparse, cls.bases)) if isinstance(cls, ast.ClassDef) else ""
+        bases = " ".join(map(unparse, cls.bases)) if isinstance(cls, ast.ClassDef) else ""
         return re.search("Error|Exception", bases) is not None
 
     def kind(self, target: str) -> str:

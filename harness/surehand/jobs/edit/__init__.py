@@ -31,6 +31,7 @@ from surehand.model.replies import extract_function
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import expression
 from surehand.syntax.targets import Definition, find_definition
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Subject, is_callable_form
 from surehand.workspace import limits
 from surehand.workspace.edits import FileChange
@@ -171,7 +172,7 @@ class _Edit:
             return ""
         head = copy.copy(self._old)
         head.body, head.decorator_list = head.body[:1], []
-        return "" if self._wish.docstring or self._wish.hints else f"```python\n{ast.unparse(head)}"
+        return "" if self._wish.docstring or self._wish.hints else f"```python\n{unparse(head)}"
 
     def _judge(self, start: str, reply: str) -> Candidate:
         """Some servers go on from `start`, and others begin again."""

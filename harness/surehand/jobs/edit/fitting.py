@@ -14,6 +14,7 @@ from surehand.syntax.imports import imports_in, with_imports
 from surehand.syntax.nodes import FunctionNode, defaults_of, last_line, parameters_of
 from surehand.syntax.parsing import parse_text
 from surehand.syntax.targets import Definition, definitions
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import Document
 from surehand.workspace.edits import Edit, FileChange
 
@@ -52,7 +53,7 @@ def _annotations(function: Definition, new: FunctionNode, wish: Wish) -> Iterato
         """A class that is not yet defined when the `def` runs has to be in quotes."""
         is_early = any(isinstance(n, ast.Name) and n.id in later for n in ast.walk(hint))
         needs_quotes = is_early and "from __future__ import annotations" not in document.text
-        return f'"{ast.unparse(hint)}"' if needs_quotes else ast.unparse(hint).replace("'", '"')
+        return f'"{unparse(hint)}"' if needs_quotes else unparse(hint).replace("'", '"')
 
     def replaced(was: ast.expr, hint: ast.expr) -> Iterator[Edit]:
         if may_replace and ast.dump(was) != ast.dump(hint):

@@ -17,6 +17,7 @@ from surehand.jobs.shared.examining import Exam
 from surehand.jobs.shared.reading import is_stub
 from surehand.runner.suites import Run
 from surehand.syntax.nodes import FunctionNode, last_name
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.call_examples import examples_in
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.subject import Subject
@@ -138,6 +139,4 @@ def reads_its_signature(function: FunctionNode) -> str | None:
     """Return a decorator that may act on the hints or the docstring, as a web framework's does."""
     plain = {"staticmethod", "classmethod", "property", "cached_property", "abstractmethod"}
     plain |= {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "override", "final"}
-    return next(
-        (ast.unparse(d) for d in function.decorator_list if last_name(d) not in plain), None
-    )
+    return next((unparse(d) for d in function.decorator_list if last_name(d) not in plain), None)

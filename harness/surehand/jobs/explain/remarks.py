@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from surehand.syntax.nodes import FunctionNode, dotted, own_nodes
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Subject
 
 _ROUNDS_DOWN = "`//` is integer division: it rounds down, and any remainder is dropped."
@@ -48,7 +49,7 @@ def _divisor(name: str, function: FunctionNode) -> int | None:
         dotted(n) == name for n in nodes if isinstance(getattr(n, "ctx", 0), ast.Store)
     )
     form = rf"(?:{name}|[\w.]+ \* {name}|{name} \* [\w.]+) //? (100+)"
-    scaled = re.fullmatch(form, ast.unparse(scalings[0])) if len(scalings) == 1 else None
+    scaled = re.fullmatch(form, unparse(scalings[0])) if len(scalings) == 1 else None
     is_share = re.search("percent|pct|rate|points", name)
     return int(scaled[1]) if scaled and is_share and not is_rebound else None
 
@@ -60,11 +61,11 @@ def _about(node: ast.AST, subject: Subject) -> Iterator[str]:
             yield _ROUNDS_DOWN
         case ast.BinOp(left, ast.Sub(), ast.BinOp(op=ast.FloorDiv())):
             yield _ROUNDS_DOWN
-            yield f"So less is taken from `{ast.unparse(left)}`, and what is left is rounded up."
+            yield f"So less is taken from `{unparse(left)}`, and what is left is rounded up."
         case ast.BinOp(op=ast.Div(), left=left, right=right):
             whole = {p.name for p in subject.signature if dotted(p.annotation or left) == "int"}
             if all(
-                dotted(s) in whole or ast.unparse(s).isdigit() or ast.unparse(s).startswith("len(")
+                dotted(s) in whole or unparse(s).isdigit() or unparse(s).startswith("len(")
                 for s in (left, right)
             ):
                 yield "`/` gives a float, even for whole numbers."

@@ -11,6 +11,7 @@ from surehand.refactor.flow import is_conditional
 from surehand.refactor.source import Source, name_bound_by
 from surehand.syntax.nodes import first_line
 from surehand.syntax.parsing import expression
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.outcome import Check
 
 
@@ -20,7 +21,7 @@ def extract_variable(draft: Draft, source: Source, node: ast.expr, name: str) ->
     for each in ast.walk(scope):
         if name in (getattr(each, "id", None), name_bound_by(each)):
             raise source.refusal(each, f"`{name}` is in use here already. Choose another name.")
-        if isinstance(each, ast.Call) and ast.unparse(each) in ("locals()", "vars()"):
+        if isinstance(each, ast.Call) and unparse(each) in ("locals()", "vars()"):
             raise source.refusal(each, f"This would list `{name}` too.")
     if isinstance(scope, ast.ClassDef):
         raise source.refusal(node, f"`{name}` would become an attribute of `{scope.name}`.")

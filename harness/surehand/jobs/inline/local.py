@@ -20,6 +20,7 @@ from surehand.refactor.expressions import names_in_query, substitution
 from surehand.refactor.flow import Flow, Step, is_conditional
 from surehand.refactor.source import Comprehension, Source, name_bound_by
 from surehand.syntax.nodes import last_name
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.outcome import Check, counted
 
@@ -30,7 +31,7 @@ def inline_local(draft: Draft, source: Source, target: ast.Name, value: ast.expr
     if not uses:
         raise source.refusal(target, f"Nothing reads `{name}`. Use `surehand delete` on it.")
     for node in ast.walk(scope):
-        is_listing = isinstance(node, ast.Call) and ast.unparse(node) in ("locals()", "vars()")
+        is_listing = isinstance(node, ast.Call) and unparse(node) in ("locals()", "vars()")
         if is_listing or name in names_in_query(node):
             raise source.refusal(node, f"This may read `{name}` by its name.")
         if isinstance(node, ast.Nonlocal) and name in node.names:

@@ -17,6 +17,7 @@ from surehand.refactor.registration import is_registered
 from surehand.refactor.source import Source, walk
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import dotted, last_name, string_value, strings_in
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
@@ -144,7 +145,7 @@ def _require_same_turns(move: Move) -> None:
         if ast.dump(each) in staying:
             makers = move.draft.type_of(source, getattr(each, "func", each))
             own = (m.node for m in makers if isinstance(m, Function) and not m.module.is_library)
-            if _HOOK.search(last_name(each)) or any(".append(" in ast.unparse(n) for n in own):
+            if _HOOK.search(last_name(each)) or any(".append(" in unparse(n) for n in own):
                 reason = "What this registers runs in order, and the order may change."
                 move.draft.doubt_at(source, each, reason)
 

@@ -19,6 +19,7 @@ from surehand.runner.scratch import Scratch
 from surehand.runner.variants import Coverage
 from surehand.syntax.nodes import FunctionNode, is_docstring, parameters_of
 from surehand.syntax.targets import Definition
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.constants import Constants
 from surehand.testgen.input_mutation import literal, nudged
 from surehand.testgen.search import Case, Search
@@ -42,7 +43,7 @@ def tested_inputs(function: Definition, coverage: Coverage) -> list[Arguments]:
         if subject.has_receiver:
             given[RECEIVER] = call.get(parameters_of(subject.node.args)[0].arg, "")
         for each in subject.signature:
-            usual = ast.unparse(each.default) if each.default else None
+            usual = unparse(each.default) if each.default else None
             if not each.is_required and given[each.name] in (
                 usual,
                 "",

@@ -27,6 +27,7 @@ from surehand.runner.calls import Observation
 from surehand.runner.scratch import Scratch
 from surehand.runner.suites import run_tests
 from surehand.syntax.targets import Definition
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.search import Case, Search
 from surehand.testgen.subject import HISTORY, RECEIVER, Subject, is_pin
@@ -250,5 +251,5 @@ def _with_part(source: str, value: str) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and node is not tree.body and node not in keys:
             kept, node.value = node.value, ast.literal_eval(value)
-            yield ast.unparse(tree)
+            yield unparse(tree)
             node.value = kept

@@ -222,7 +222,7 @@ class _Mutator:
                 texts = [*map(self._text, alike), *['""', '" "'] * (len(own) < 3)]
                 yield from ((CONSTANT, span, t) for t in [*dict.fromkeys(texts)][:_MOST_PEERS])
             case ast.Name(name, ast.Load()):
-                is_local = name in self._locals
+                is_local = name in (*self._locals, "_")
                 group = self._nearest_locals(node) if is_local else self._globals * name.isupper()
                 names = _peers(name, _NAMES) if is_called and not group else group
                 yield from ((NAME, span, each) for each in [*dict.fromkeys(names)][:_MOST_PEERS])

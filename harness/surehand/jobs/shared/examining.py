@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from surehand.context import Context
 from surehand.gate.compare import calling, differ, functions_in, is_crash, shown
 from surehand.jobs.shared.examples import ExtraInput, call_in, imports_for, near_constants, trials
 from surehand.runner.calls import Call, Caller, Observation
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.subject import Subject
 from surehand.testgen.vocabulary import Namespace, Vocabulary
 from surehand.workspace.edits import FileChange
@@ -65,7 +65,7 @@ class Exam:
 
     def _unmet(self, caller: Caller, example: str) -> str:
         tree, call = call_in(example, self.name)
-        written = ast.unparse(call or getattr(tree, "left", tree))
+        written = unparse(call or getattr(tree, "left", tree))
         calls = [Call(f"bool({example})"), Call(written)]
         truth, value = caller.observe(calls, imports=self.imports, cpu_seconds=2)
         gives = "gives " * (value.kind == "returned")

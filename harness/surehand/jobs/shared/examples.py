@@ -13,6 +13,7 @@ from surehand.syntax.imports import Import
 from surehand.syntax.nodes import last_name
 from surehand.syntax.parsing import expression
 from surehand.syntax.targets import definitions_named
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.call_examples import examples_in
 from surehand.testgen.candidates import Candidates
 from surehand.testgen.constants import Constants
@@ -92,10 +93,10 @@ def trials(examples: Sequence[str], subject: Subject, home: Namespace) -> list[E
         ExtraInput(
             name,
             (
-                *((None, ast.unparse(each)) for each in call.args),
-                *((each.arg, ast.unparse(each.value)) for each in call.keywords),
+                *((None, unparse(each)) for each in call.args),
+                *((each.arg, unparse(each.value)) for each in call.keywords),
             ),
-            ast.unparse(call.func.value) if isinstance(call.func, ast.Attribute) else "",
+            unparse(call.func.value) if isinstance(call.func, ast.Attribute) else "",
         )
         for example in (*examples, *_doctested(subject))
         if (call := call_in(example, name)[1])
@@ -124,7 +125,7 @@ def _doctested(subject: Subject) -> Iterator[str]:
         if not each.exc_msg and expression(source):
             call = call_in(source, subject.node.name)[1]
             if call and set(free_names(call)) == {subject.node.name}:
-                yield ast.unparse(call)
+                yield unparse(call)
 
 
 def _with_iterators(seed: ExtraInput, subject: Subject) -> Iterator[ExtraInput]:
@@ -133,7 +134,7 @@ def _with_iterators(seed: ExtraInput, subject: Subject) -> Iterator[ExtraInput]:
     for index, (key, source) in enumerate(seed.arguments):
         named = [each for each in subject.signature if each.name == key]
         for parameter in named or subject.signature[index : index + 1]:
-            promise = ast.unparse(parameter.annotation) if parameter.annotation else told
+            promise = unparse(parameter.annotation) if parameter.annotation else told
             is_said = _ANY_ITERABLE.search(f"{parameter.name} {promise}")
             is_usual = not parameter.annotation and takes_iterators(function, parameter.name)
             value = literal(source)
@@ -173,10 +174,10 @@ def _varied_calls(source: str) -> Iterator[str]:
     """Yield a call such as `Cart([2, 3])` with each of its arguments varied."""
     if isinstance(call := expression(source), ast.Call):
         for index, argument in enumerate(call.args):
-            for value, is_edge in _variations(literal(ast.unparse(argument))):
+            for value, is_edge in _variations(literal(unparse(argument))):
                 arguments = [*call.args[:index], ast.Name(repr(value)), *call.args[index + 1 :]]
                 if not is_edge:
-                    yield ast.unparse(ast.Call(call.func, arguments, call.keywords))
+                    yield unparse(ast.Call(call.func, arguments, call.keywords))
 
 
 def _variations(value: object) -> Iterator[tuple[object, bool]]:

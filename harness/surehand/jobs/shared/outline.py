@@ -15,6 +15,7 @@ from surehand.semantic.model import SemanticModel
 from surehand.semantic.site import classes_in
 from surehand.syntax.nodes import FunctionNode, decorator_names
 from surehand.syntax.targets import definitions_named
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.vocabulary import Namespace, Vocabulary
 from surehand.workspace.layout import is_test_file
 
@@ -51,7 +52,7 @@ def _stub(
     if isinstance(node, FunctionNode):
         return _signature(node)
     if not isinstance(node, ast.ClassDef):
-        return f"{word} = {value if len(value := ast.unparse(node)) < 60 else '...'}"
+        return f"{word} = {value if len(value := unparse(node)) < 60 else '...'}"
     members = dict[str, str]()
     for name, line in _members(model, path, node.name):
         members.setdefault(name, line)
@@ -60,9 +61,7 @@ def _stub(
     # Fields come first, and among equals those that the request speaks of.
     order = sorted(members, key=lambda n: ("def " in members[n], not wanted & {*terms(n)}))
     lines = "".join(f"\n    {members[name]}" for name in order[:_MOST_MEMBERS])
-    return (
-        f"class {node.name}({', '.join(map(ast.unparse, node.bases))}):".replace("():", ":") + lines
-    )
+    return f"class {node.name}({', '.join(map(unparse, node.bases))}):".replace("():", ":") + lines
 
 
 def _members(model: SemanticModel, path: str, name: str) -> Iterator[tuple[str, str]]:
@@ -77,9 +76,9 @@ def _members(model: SemanticModel, path: str, name: str) -> Iterator[tuple[str, 
                     if not member.endswith("__") or member == "__init__":
                         yield member, _signature(binding.node)
                 elif binding.annotation:
-                    yield member, f"{member}: {ast.unparse(binding.annotation)}"
+                    yield member, f"{member}: {unparse(binding.annotation)}"
                 elif binding.value and not member.endswith("__"):
-                    value = ast.unparse(binding.value)
+                    value = unparse(binding.value)
                     yield member, f"{member} = {value if len(value) < 50 else '...'}"
 
 
@@ -95,8 +94,8 @@ def _related_helpers(home: Namespace, about: str, known: set[str]) -> list[str]:
 
 
 def _signature(function: FunctionNode) -> str:
-    result = f" -> {ast.unparse(function.returns)}" if function.returns else ""
+    result = f" -> {unparse(function.returns)}" if function.returns else ""
     if {"property", "cached_property"} & set(decorator_names(function)):
         return f"{function.name}{result.replace(' ->', ':')}  # a property"
     keyword = "async def" if isinstance(function, ast.AsyncFunctionDef) else "def"
-    return f"{keyword} {function.name}({ast.unparse(function.args)}){result}: ..."
+    return f"{keyword} {function.name}({unparse(function.args)}){result}: ..."

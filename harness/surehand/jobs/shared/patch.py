@@ -18,6 +18,7 @@ from surehand.syntax.imports import Import, add_import, imports_in
 from surehand.syntax.nodes import FunctionNode, defaults_of, last_line, parameters_of
 from surehand.syntax.parsing import parse_text
 from surehand.syntax.targets import Definition
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.edits import Edit, FileChange
 
 
@@ -129,9 +130,9 @@ def _new_header(function: Definition, new: FunctionNode, before: dict[int, str])
     for each in parameters_of(header.args):
         each.annotation = hints.get(each.arg, each.annotation)
     header.returns, header.decorator_list, header.body = old.returns, [], [ast.Pass()]
-    line = ast.unparse(header).rpartition("\n")[0]
+    line = unparse(header).rpartition("\n")[0]
     for each in (each for each in parameters_of(header.args) if each.annotation):
-        line = line.replace(f"{ast.unparse(each)}=", f"{ast.unparse(each)} = ", 1)
+        line = line.replace(f"{unparse(each)}=", f"{unparse(each)} = ", 1)
     lines = tuple(number for number in _header(old) if _is_code(before[number]))
     return Hunk(lines, old.lineno, (before[old.lineno][: old.col_offset] + line,))
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from surehand.syntax.nodes import FunctionNode, is_docstring, parameters_of, strings_in
 from surehand.syntax.parsing import expression
+from surehand.syntax.unparsing import unparse
 
 _ONE_MACHINE = re.compile(r"~[/\\]|/(?:home|Users)/|[A-Za-z]:\\")
 # What a request spells out: a text in quotes, or a name like `.config`.
@@ -32,16 +33,16 @@ def fault_in(
     calls = (
         n for e in examples for n in ast.walk(expression(e) or function) if type(n) is ast.Call
     )
-    given = {ast.unparse(each) for call in calls for each in call.args}
+    given = {unparse(each) for call in calls for each in call.args}
     for each in sorted(given & _compared(nodes) - _compared(old_nodes)):
         if len(each) > 4 and each.strip("'") not in request:
             return f"it only looks for the example's own value, {each}."
-    known = " ".join([request, *examples, ast.unparse(old) if old else ""])
+    known = " ".join([request, *examples, unparse(old) if old else ""])
     for text in (str(each.value) for node in function.body for each in strings_in(node)):
         if _ONE_MACHINE.match(text) and text not in known:
             return f"{text!r} is written for one platform. Build the path from `Path.home()`."
     if not old and not examples:
-        code = " ".join(ast.unparse(each) for each in function.body if not is_docstring(each))
+        code = " ".join(unparse(each) for each in function.body if not is_docstring(each))
         spelt = ("".join(match) for match in _SPELT_OUT.findall(request))
         if missing := next((each for each in spelt if each not in code), None):
             return f"the request names {missing!r}, which is not in the code."
@@ -57,6 +58,4 @@ def _read(nodes: list[ast.AST]) -> set[str]:
 
 
 def _compared(nodes: list[ast.AST]) -> set[str]:
-    return {
-        ast.unparse(side) for n in nodes if isinstance(n, ast.Compare) for side in n.comparators
-    }
+    return {unparse(side) for n in nodes if isinstance(n, ast.Compare) for side in n.comparators}

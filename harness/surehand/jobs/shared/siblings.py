@@ -9,6 +9,7 @@ from surehand.jobs.shared.reading import is_stub
 from surehand.placement.terms import terms
 from surehand.syntax.nodes import FunctionNode, dotted, is_docstring, parameters_of
 from surehand.syntax.targets import Definition
+from surehand.syntax.unparsing import unparse
 
 _MOST_CHARACTERS = 400
 _LEAST_LIKENESS = 0.3
@@ -58,4 +59,4 @@ def _description(function: FunctionNode) -> set[str]:
 def _without_docstring(function: FunctionNode) -> str:
     bare = copy.copy(function)
     bare.body = [each for each in function.body if not is_docstring(each)]
-    return ast.unparse(bare)
+    return unparse(bare)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Sequence
 from functools import partial
 
@@ -13,6 +12,7 @@ from surehand.jobs.signature.parameters import Change, Reshaped
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.imports import Imports
 from surehand.refactor.loading import Graph, require_same_modules_run
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.outcome import Check, Outcome, counted
 
 
@@ -47,7 +47,7 @@ def _plan(target: str, change: Change, skip: tuple[str, ...], context: Context) 
     imports.finish()
     require_same_modules_run(draft, Graph(draft, imports.locations))
     overrides = f", in {counted(len(shapes) - 1, 'other definition')}" if shapes[1:] else ""
-    summary = f"Change the signature to `{main.node.name}({ast.unparse(main.new)})`{overrides}"
+    summary = f"Change the signature to `{main.node.name}({unparse(main.new)})`{overrides}"
     summary += f", and {counted(edited, 'call')}." if edited else ". No call needs a change."
     if unseen:
         summary += (

@@ -16,6 +16,7 @@ from surehand.semantic.site import classes_in
 from surehand.semantic.symbols import Doubt, Reference
 from surehand.semantic.values import Class, Function, Instance
 from surehand.syntax.nodes import FunctionNode, decorator_names, last_name
+from surehand.syntax.unparsing import unparse
 
 _UNNAMED = re.compile(r"\btype\(|\.__class__|\.__init__\(")
 
@@ -63,7 +64,7 @@ def constructor_uses(
                 values = draft.type_of(use.source, subject)
                 classes = (each.of if isinstance(each, Instance) else each for each in values)
                 if any(isinstance(each, Class) and each.itself in heirs for each in classes):
-                    uses += [use] * (ast.unparse(subject) != "self")
+                    uses += [use] * (unparse(subject) != "self")
                 elif breaks and not any(values) and last_name(use.node) != "__init__":
                     draft.doubt_at(use.source, use.node, f"This may make a `{name}`.")
     if breaks:
@@ -84,7 +85,7 @@ def _is_injected(use: Use) -> bool:
     """With no argument, FastAPI's `Depends()` calls the class that the parameter is hinted as."""
     around = (parent for _, parent in use.source.ancestry(use.node))
     holder = next((e for e in around if isinstance(e, ast.arguments | ast.stmt)), None)
-    return not use.call and holder is not None and "Depends()" in ast.unparse(holder)
+    return not use.call and holder is not None and "Depends()" in unparse(holder)
 
 
 def _doubt_shared_code(draft: Draft, owner: Class, family: list[Class], heirs: list[Class]) -> None:
@@ -135,7 +136,7 @@ def _unnamed(source: Source, tree: ast.AST) -> Iterator[Use]:
             case ast.Name("cls", ast.Load()) | ast.Attribute(_, "__init__", ast.Load()):
                 pass
             case ast.Call(ast.Name("type"), [subject]) | ast.Attribute(subject, "__class__"):
-                if isinstance(tree, ast.ClassDef) and ast.unparse(subject) != "self":
+                if isinstance(tree, ast.ClassDef) and unparse(subject) != "self":
                     continue
             case _:
                 continue

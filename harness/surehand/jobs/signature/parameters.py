@@ -25,6 +25,7 @@ from surehand.syntax.nodes import (
     string_value,
 )
 from surehand.syntax.parsing import expression, parse_text
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file
 from surehand.workspace.listing import patterns
@@ -224,7 +225,7 @@ class Reshaped:
                 source, decorator, "This decorator may rely on the parameters as they are."
             )
         for each in ast.walk(node) if self.removed or self.change.added else ():
-            if isinstance(each, ast.Call) and ast.unparse(each) in ("locals()", "vars()"):
+            if isinstance(each, ast.Call) and unparse(each) in ("locals()", "vars()"):
                 draft.doubt_at(source, each, "This reads the parameters by their names.")
             elif string_value(each) in self.captured:
                 draft.doubt_at(source, each, self.capture)

@@ -9,6 +9,7 @@ from random import Random
 
 from surehand.runner.calls import Variant
 from surehand.syntax.nodes import is_docstring
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.probes import variant
 from surehand.testgen.subject import Subject
 
@@ -83,7 +84,7 @@ def _slips(node: ast.AST) -> Iterator[tuple[str, object]]:
             pass
         case ast.Return(ast.expr()) | ast.Yield(ast.expr()) | ast.Expr(ast.Call()):
             yield "value", ast.Constant(None)
-        case ast.Assign([ast.Attribute() | ast.Subscript()], value) if ast.unparse(value) != "None":
+        case ast.Assign([ast.Attribute() | ast.Subscript()], value) if unparse(value) != "None":
             yield "value", ast.Constant(None)
         case ast.Call(ast.Name(name)) if name in _CONFUSED:
             yield "func", ast.Name(_CONFUSED[name])

@@ -14,6 +14,7 @@ from surehand.jobs.write_tests.selection import asserted
 from surehand.jobs.write_tests.wording import condition, identifier
 from surehand.syntax.nodes import last_name, own_nodes
 from surehand.syntax.parsing import expression
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.input_mutation import literal
 from surehand.testgen.probes import Probe
 from surehand.testgen.search import Case, Search
@@ -152,7 +153,7 @@ class _Namer:
         for node in own_nodes(self._subject.node):
             if isinstance(node, ast.Return) and node in ran and self._commonness_of(node) == 1:
                 if isinstance(node.value, ast.Constant) or last_name(node.value).isupper():
-                    said = identifier(ast.unparse(node.value or node))[:24]
+                    said = identifier(unparse(node.value or node))[:24]
                     return said and f"returns {said}"
         return ""
 
@@ -199,7 +200,7 @@ class _Namer:
         if isinstance(probe.node, ast.ExceptHandler | ast.For | ast.AsyncFor):
             return ""
         if isinstance(probe.node, ast.match_case):
-            return f"it matches {ast.unparse(probe.node.pattern)}"
+            return f"it matches {unparse(probe.node.pattern)}"
         words = condition(probe.node, probe.holds)
         name, is_unset, _ = words.partition(" is not set")
         pool = self._search.pools.get(name, [])
@@ -235,7 +236,7 @@ def _fields(case: Case) -> dict[str, str]:
             tree = expression(value if is_stored else line)
             keywords = (n for n in ast.walk(tree or ast.Pass()) if isinstance(n, ast.keyword))
             found |= {
-                k.arg: ast.unparse(k.value) for k in keywords if k.arg and k.arg != "return_value"
+                k.arg: unparse(k.value) for k in keywords if k.arg and k.arg != "return_value"
             }
             found |= {target.rpartition(".")[2]: value} if is_stored else {}
         found |= {} if name.startswith("<") else {name: source}

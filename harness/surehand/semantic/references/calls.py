@@ -16,6 +16,7 @@ from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
@@ -150,7 +151,7 @@ class Calls:
         own = (c for each in family for c in self._model.ancestors(each) if not c.module.is_library)
         makers = [each.node for cls in own for each in methods(cls, "__init__")]
         is_model = all(self._model.inference.libraries.of_class(each) for each in family)
-        spelt = set(WORD.findall(" ".join(map(ast.unparse, makers))))
+        spelt = set(WORD.findall(" ".join(map(unparse, makers))))
         fields = {name.removesuffix("_id") for name in given - spelt} - {"id", "pk"}
         return bool(makers and not is_model) or any(fields <= names(c) for c in family)
 

@@ -11,6 +11,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Occurrence
 from surehand.semantic.values import Value, class_of
 from surehand.syntax.nodes import last_name, string_value
+from surehand.syntax.unparsing import unparse
 
 # The calls, and the keywords, that make attributes of the keywords or keys which they are given.
 _MAKERS = (
@@ -66,4 +67,4 @@ def makes_names_up(model: SemanticModel, value: Value) -> bool:
     cls = class_of(value)
     found = model.inference.hierarchy.member(cls, "__getattr__") if cls else None
     nodes = [each.value or each.node for each in found.bindings] if found else []
-    return bool(nodes) and not any(re.search(r"\bgetattr\b", ast.unparse(n)) for n in nodes)
+    return bool(nodes) and not any(re.search(r"\bgetattr\b", unparse(n)) for n in nodes)

@@ -19,6 +19,7 @@ from surehand.semantic.references.unseen import is_setting
 from surehand.semantic.symbols import Decision, Occurrence
 from surehand.semantic.values import Function
 from surehand.syntax.templates import Tag, may_be_template
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
 
@@ -138,7 +139,7 @@ class OtherFiles:
             for _, parent in each.ancestry()
             if isinstance(parent, ast.stmt) and not hasattr(parent, "body")
         )
-        written = [*lines, *map(ast.unparse, function.node.decorator_list)]
+        written = [*lines, *map(unparse, function.node.decorator_list)]
         return name == own or any(name in WORD.findall(each) for each in written)
 
     @cached_property

@@ -33,6 +33,7 @@ from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, class_of
 from surehand.syntax.nodes import last_name, parameters_of, strings_in
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
@@ -194,7 +195,7 @@ class OwnName:
                 case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
                     is_input = not _INPUTS.isdisjoint(map(last_name, origins(site.at(key))))
-                    is_input |= f"environ[{ast.unparse(key)}]" in site.block.text
+                    is_input |= f"environ[{unparse(key)}]" in site.block.text
                     # The receiver's type is slow to find, so it is asked for last.
                     if is_whole and (is_input or is_in_data) and is_on(selection, site):
                         yield Reading(site, is_key=is_input and not selection.is_unused)

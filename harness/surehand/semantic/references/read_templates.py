@@ -24,6 +24,7 @@ from surehand.semantic.values import (
 )
 from surehand.syntax.nodes import FunctionNode, string_value
 from surehand.syntax.templates import may_be_template, tag_around, tags
+from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import Span
 
 _EXPRESSION = r"(\w+(?:\.\w+|\(\))*)(\S*)"  # a chain of attributes, and whatever follows it
@@ -196,6 +197,6 @@ def _stored_as(node: ast.AST, name: str) -> Iterator[ast.expr]:
         case ast.Assign([ast.Subscript(_, key)], value) if string_value(key) == name:
             yield value
         case ast.Call(callee, _, keywords) if re.search(
-            "render|dict|update|context", ast.unparse(callee)
+            "render|dict|update|context", unparse(callee)
         ):
             yield from (each.value for each in keywords if each.arg == name)

@@ -9,6 +9,7 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import FunctionNode, dotted
+from surehand.syntax.unparsing import unparse
 
 _READS_BY_NAME = re.compile(r"getattr\((?:\w+\.)*settings, \w+[,)]|\.config(?:\[|\.get\()\w")
 _READS_ELSEWHERE = re.compile(r"environ|getenv|\bopen\(|\.objects\b|\.query\b")
@@ -40,7 +41,7 @@ def _reads(function: ast.AST, name: str) -> bool:
 
 
 def _is_reader(function: ast.AST) -> bool:
-    source = ast.unparse(function)
+    source = unparse(function)
     return bool(_READS_BY_NAME.search(source)) and not _READS_ELSEWHERE.search(source)
 
 

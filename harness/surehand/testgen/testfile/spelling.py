@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from surehand.runner.calls import FIXTURES
 from surehand.syntax.imports import Import
 from surehand.syntax.parsing import parse_text
+from surehand.syntax.unparsing import unparse
 from surehand.testgen.vocabulary import (
     HELPER_IMPORTS,
     HELPERS,
@@ -37,7 +38,7 @@ class Speller:
         for node in ast.walk(tree):
             if isinstance(node, ast.Name):
                 node.id = spellings.get(node.id, node.id)
-        return ast.unparse(tree)
+        return unparse(tree)
 
     def spell(self, wanted: Import) -> str:
         name = wanted.binds
