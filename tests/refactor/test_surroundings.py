@@ -10,7 +10,19 @@ APP = "from fastapi import Depends, FastAPI\napp = FastAPI()\n"
 COMMAND = "shop/management/commands/hello.py"
 HELLO = "from django.core.management import BaseCommand\nLOUD = 1\nclass Command(BaseCommand): 1\n"
 
+STORE = {
+    "shop/__init__.py": "",
+    "shop/store.py": "from django.contrib.sessions.backends import db\n"
+    "class SessionStore(db.SessionStore): pass\n",
+    "shop/use.py": "from shop.store import SessionStore\nprint(SessionStore)\n",
+    "settings.py": "SESSION_ENGINE = 'shop.store'\n",
+}
+
 STOPS = {
+    "a class that a library takes from the module in a setting": (
+        STORE, "rename", {"target": "shop/store.py::SessionStore", "newName": "Store"},
+        "may load this module",
+    ),
     "a constant that a test patches by way of its user": (
         {"limits.py": "LIMIT = 1\n", "job.py": "import limits\ndef run(): return limits.LIMIT\n",
          "test_job.py": "from unittest import mock\nmock.patch('job.limits.LIMIT')\n"},

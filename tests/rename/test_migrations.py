@@ -103,6 +103,37 @@ def test_an_old_database_and_a_new_one_both_follow(marked, target, new, added):
     assert printed(project, "start") == before
 
 
+@pytest.mark.parametrize(("target", "new"), [("Book", "Volume"), ("Book.spares", "copies")])
+def test_a_model_deep_in_its_app_gets_that_apps_migration(marked, target, new):
+    deep = {
+        "shop/models.py": "from shop.stock.books import *\n",
+        "shop/stock/__init__.py": "",
+        "shop/stock/books.py": SITE["shop/models.py"],
+    }
+    project = marked(SITE | deep).project
+    before = printed(project, "start")
+
+    project.apply(project.run("rename", target=target, newName=new))
+
+    assert printed(project) == before
+
+
+@pytest.mark.parametrize("target", ["Book", "Book.title"])
+def test_a_model_whose_migrations_are_kept_elsewhere_is_a_doubt(marked, target):
+    files = {
+        "shop/models.py": """
+            from django.db import models
+            class Book(models.Model):
+                title = models.CharField(max_length=9)
+            """,
+        "history/shop/0001_initial.py": FIRST.replace('"shelf"', '"title"'),
+    }
+
+    outcome = marked(files).project.run("rename", target=target, newName="fresh")
+
+    assert any("is not among the app's migrations" in each.message for each in outcome.findings)
+
+
 FIRST = """
     from django.db import migrations
     class Migration(migrations.Migration):

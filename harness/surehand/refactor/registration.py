@@ -11,7 +11,7 @@ from surehand.refactor.dynamic_imports import loader_calls
 from surehand.refactor.effects import unknown_decorators
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source
-from surehand.semantic.references.conventions import is_conventional, is_listed
+from surehand.semantic.references.conventions import is_conventional, is_listed, loading_library
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, own_nodes
@@ -128,7 +128,7 @@ def _is_configuration(draft: Draft, path: str, stem: str) -> bool:
 
 def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     """Tell whether a framework or a plug-in loader may ask this very module for the name."""
-    if is_conventional(path, name):
+    if is_conventional(path, name) or loading_library(draft.model, path, name):
         return True
     texts, stem = draft.model.texts, posixpath.basename(location_of(path))
     if name.startswith("_") or is_test_file(path):

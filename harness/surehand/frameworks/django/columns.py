@@ -27,7 +27,7 @@ def unmigrated(inspection: Inspection) -> Iterator[Finding]:
     models, tables_of = Models(inspection.inference), cache(partial(_replayed, inspection))
     for cls in dict.fromkeys(_touched(inspection, models)):
         has_no_table = models.is_set(cls, "managed", False) or models.is_set(cls, "proxy")
-        home = posixpath.join(app_folder(cls), "migrations")
+        home = posixpath.join(app_folder(inspection.inference, cls), "migrations")
         is_migrated = f"{home}/__init__.py" in inspection.texts.sources
         if is_migrated and not has_no_table and not models.meta(cls, "app_label"):
             yield from _differences(inspection, cls, tables_of(home).get(cls.name.lower()))

@@ -12,10 +12,12 @@ from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function, Value
 from surehand.syntax.nodes import last_name, strings_in
+from surehand.workspace.layout import folders_above
 
 _FIELDS = ("django.db.models.Field", "django.contrib.contenttypes.GenericForeignKey")
 # The names that a field gives to further attributes of its model.
 DERIVED = ("{}_id", "get_{}_display", "get_next_by_{}", "get_previous_by_{}")
+_APP_FILES = ("apps.py", "migrations/__init__.py")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Field:
 
     def related_name(self, option: str) -> str:
         """Return `related_name` or its like, with its placeholders filled in."""
-        text, app = text_of(self.option(option)) or "", app_folder(self.owner).rpartition("/")[2]
+        text, app = text_of(self.option(option)) or "", _models_folder(self.owner).split("/")[-1]
         return text.replace("%(class)s", self.owner.name.lower()).replace("%(app_label)s", app)
 
 
@@ -106,7 +108,7 @@ def _has_column(inference: Inference, model: Class, name: str, call: Site) -> bo
     """Where no known class makes it, a migration may still show that it is a field."""
     if isinstance(inference.at(call.at(vars(call.node)["func"]))[0], Class):
         return False
-    folder = f"{app_folder(model)}/migrations/".lstrip("/")
+    folder = f"{app_folder(inference, model)}/migrations/".lstrip("/")
     recorded = re.compile(  # in one operation, such as `CreateModel` or `AddField`
         rf"""(?is)['"]{model.name}['"](?:(?!migrations\.).)*"""
         rf"""['"]{name}['"],\s*(?:field=|(?![\w.]*Manager)[\w.]+\()"""
@@ -125,7 +127,14 @@ def _returns_field(maker: Value) -> bool:
     return any(_looks_like_field(each.value) for each in nodes if isinstance(each, ast.Return))
 
 
-def app_folder(model: Class) -> str:
-    """Return the folder of the app that holds a model."""
+def app_folder(inference: Inference, model: Class) -> str:
+    """Return the folder of the app that holds a model, which may lie deep inside it."""
+    own, exists = _models_folder(model), inference.resolver.snapshot.exists
+    above = [] if model.module.is_library else folders_above(f"{own}/")[:-1]
+    marked = (each for each in above if any(exists(f"{each}/{mark}") for mark in _APP_FILES))
+    return next(marked, own)
+
+
+def _models_folder(model: Class) -> str:
     folder, is_inside, _ = f"/{model.module.path}".rpartition("/models/")
     return folder[1:] if is_inside else model.module.path.rpartition("/")[0]

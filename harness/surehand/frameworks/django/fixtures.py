@@ -20,7 +20,8 @@ def decisions(selection: Selection) -> Iterator[tuple[Occurrence, Decision]]:
     model = selection.model
     owners = (each.owner for each in model_fields(selection))
     family = (each for cls in owners for each in (cls, *model.subclasses(cls)))
-    labels = {f"{app_folder(each).rpartition('/')[2]}.{each.name}".lower() for each in family}
+    apps = ((app_folder(model.inference, each).rpartition("/")[2], each) for each in family)
+    labels = {f"{app}.{each.name}".lower() for app, each in apps}
     names = {each.rpartition(".")[2] for each in labels}
     found = (each for each in selection.others if labels and each.path.endswith(_SUFFIXES))
     for path, occurrences in groupby(found, lambda each: each.path):

@@ -40,6 +40,17 @@ def is_migration(path: str, text: str) -> bool:
     return "class Migration(" in text and "migrations" in path
 
 
+def made_elsewhere(selection: Selection, tables: list[Class]) -> Doubt | None:
+    """`MIGRATION_MODULES` and `app_label` can put a model's migrations outside its folder."""
+    texts, names = selection.model.texts, "|".join(each.name for each in tables)
+    made = re.compile(rf"""CreateModel\(\s*(?:name=)?['"](?:{names})['"]""")
+    for path in texts.sources_holding("CreateModel"):
+        if made.search(texts.sources[path].content):
+            reason = f"{path} may make this table, but is not among the app's migrations."
+            return Doubt.at(selection.definition, reason)
+    return None
+
+
 class Migrations:
     def __init__(self, selection: Selection, folder: str) -> None:
         """`folder` is the app's."""
@@ -54,7 +65,7 @@ class Migrations:
 
     @classmethod
     def of(cls, selection: Selection, model: Class) -> Migrations:
-        return cls(selection, app_folder(model))
+        return cls(selection, app_folder(selection.model.inference, model))
 
     def __bool__(self) -> bool:
         return bool(self._files)

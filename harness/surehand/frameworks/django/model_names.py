@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from surehand.frameworks.django import views
-from surehand.frameworks.django.migrations import Migrations, Step
+from surehand.frameworks.django.migrations import Migrations, Step, made_elsewhere
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.operations import RECORDED, rename_model
 from surehand.frameworks.django.renaming import is_in_admin, of_reverse_name, tables_in_sql
@@ -50,6 +50,8 @@ def of_model(selection: Selection, new: str) -> Iterator[Consequence | Step]:
             if is_in_admin(selection, [cls]) or texts.containing("DjangoModelPermissions"):
                 reason = f"Its permissions get new names, as `change_{word.lower()}` does."
                 yield Doubt.at(selection.definition, f"{reason} Grant them again after `migrate`.")
+        elif doubt := made_elsewhere(selection, [cls]):
+            yield doubt
         elif not models.meta(cls, "db_table"):
             yield f"`{word}` also names a database table."
         yield from () if models.meta(cls, "db_table") else tables_in_sql(selection, cls)

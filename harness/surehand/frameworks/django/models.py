@@ -112,7 +112,7 @@ class Models:
     def labelled(self, label: str, near: Class) -> Class | None:
         """Return the model that `app.Model`, or `Model` in the same app, means."""
         app, _, name = label.rpartition(".")
-        folder = f"/{app}/" if app else f"/{app_folder(near)}/"
+        folder = f"/{app}/" if app else f"/{app_folder(self._inference, near)}/"
         found = [each for each in classes_named(self._inference, name) if self.of(each)]
         found = [each for each in found if folder in f"/{each.module.path}"] or found
         if not found and app.isidentifier():

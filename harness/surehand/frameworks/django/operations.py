@@ -8,7 +8,14 @@ from collections.abc import Collection, Iterator
 
 from surehand.frameworks.django import replay
 from surehand.frameworks.django.fields import Field, app_folder
-from surehand.frameworks.django.migrations import Code, Migrations, Step, call, operation
+from surehand.frameworks.django.migrations import (
+    Code,
+    Migrations,
+    Step,
+    call,
+    made_elsewhere,
+    operation,
+)
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.reading import argument, class_at, keywords, outer_class, text_of
 from surehand.semantic.framework import Consequence
@@ -50,6 +57,8 @@ def rename_column(selection: Selection, field: Field, new: str) -> Iterator[Cons
                 elif options:
                     altered = operation("AlterModelOptions", name=name, options=options)
                     yield Step(migrations.folder, altered, *about)
+        elif doubt := made_elsewhere(selection, tables):
+            yield doubt
         elif not has_own_name:
             yield f"`{old}` also names a database column. The app has no migrations."
 
@@ -136,8 +145,9 @@ def recorded(
 
 
 def _by_app(selection: Selection, tables: list[Class]) -> Iterator[tuple[Migrations, list[Class]]]:
-    for folder in dict.fromkeys(map(app_folder, tables)):
-        yield Migrations(selection, folder), [e for e in tables if app_folder(e) == folder]
+    folders = {each: app_folder(selection.model.inference, each) for each in tables}
+    for folder in dict.fromkeys(folders.values()):
+        yield Migrations(selection, folder), [e for e in tables if folders[e] == folder]
 
 
 def _not_migrated(selection: Selection) -> Doubt:

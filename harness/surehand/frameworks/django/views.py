@@ -100,7 +100,7 @@ def _shown_by(
     model = class_of(rows[0]) if len(rows) == 1 else None
     noun, name = model.name.lower() if model else "", option("template_name")
     if model and not name:
-        folder = posixpath.basename(app_folder(model))
+        folder = posixpath.basename(app_folder(inference, model))
         name = f"{folder}/{noun}{option('template_name_suffix')}.html"
     # A base with no model is shown through its subclasses.
     if name and (model or not inference.subclasses(view)):

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
+from surehand.semantic.model import SemanticModel
+from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.texts import Texts
+from surehand.workspace.layout import module_name
 
 # The module is there for the sake of these, whoever else uses them.
 _REQUIRED = re.compile(
@@ -21,6 +24,7 @@ _LIKELY = re.compile(
     r"|/(?:[aw]sgi|app|main|__init__)\.py::(?:create|make)_app$"
     r"|/(?:docs?|_?ext\w*|\w*sphinx\w*)/[\w/]+\.py::setup$|::__(?:getattr|dir|version)__$"
 )
+_LOADS = r"(?:import_module|__import__|load_backend)"
 
 
 def is_conventional(path: str, name: str) -> bool:
@@ -30,6 +34,21 @@ def is_conventional(path: str, name: str) -> bool:
 def is_required(path: str, name: str) -> bool:
     """Return whether a framework or a web server takes this name, whatever the project says."""
     return _REQUIRED.search(f"/{path}::{name}") is not None
+
+
+def loading_library(model: SemanticModel, path: str, name: str) -> str:
+    """Return a library that may load this module by a setting, and take the name from it.
+
+    Django does so with the `SessionStore` of the module in `SESSION_ENGINE`.
+    """
+    module = re.escape(module_name(model.snapshot, path).removesuffix(".base"))
+    named = re.compile(rf"""['"`]{module}['"`]""")
+    texts = (model.texts.files[e].content for e in model.texts.holding(module.rpartition(".")[2]))
+    if not any(map(named.search, texts)):
+        return ""
+    taken = rf"(?s)\b(\w+) = [\w.]*{_LOADS}\(.*?\b\1\.{name}\b|{_LOADS}\([^()]*\)\.{name}\b"
+    libraries = LibraryText(model, name)
+    return next((e for e in model.third_party_packages if any(libraries.matching(e, taken))), "")
 
 
 def is_listed(texts: Texts, path: str) -> bool:

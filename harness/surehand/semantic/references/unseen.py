@@ -13,7 +13,7 @@ from surehand.semantic.hierarchy import is_record
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.bases import LISTS_MEMBERS, MAKES_CLASSES, base_matches
-from surehand.semantic.references.conventions import is_conventional, is_required
+from surehand.semantic.references.conventions import is_conventional, is_required, loading_library
 from surehand.semantic.references.exposure import Exposure, of_class
 from surehand.semantic.references.keywords import methods, parameter
 from surehand.semantic.references.library_text import LibraryText
@@ -252,6 +252,8 @@ class Unseen:
         for path in sorted(paths):  # A module that imports the name is among them.
             if is_required(path, word) or (is_idle and is_conventional(path, word)):
                 return f"A framework, a server or a tool may ask {path} for `{word}` by name."
+        if package := loading_library(self._model, selection.definition.path, word):
+            return f"`{package}` may load this module by its path, and ask it for `{word}`."
         # What another module hands over, as in `include_router(router)`, need not be looked for.
         home = selection.definition.path
         is_read_elsewhere |= any(
