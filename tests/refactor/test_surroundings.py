@@ -194,6 +194,16 @@ def test_a_model_is_not_loaded_before_djangos_apps(project, target, to, is_early
     assert (outcome.status == "refused") == is_early
 
 
+def test_an_import_that_an_app_only_tries_runs_early_too(project):
+    tries = "try:\n\tfrom shop import checks\nexcept ImportError:\n\tpass\n"
+    checks = "def check(): pass\nCHECKS = [check]\n"
+    project.write(SHOP | {"shop/__init__.py": tries, "shop/checks.py": checks})
+
+    outcome = project.run("move", targets=["shop/checks.py::check"], to="shop/mail.py")
+
+    assert "before Django has loaded its apps" in outcome.summary
+
+
 def test_a_fix_imports_a_model_late_in_an_apps_configuration(project):
     project.write(SHOP | {"shop/apps.py": SHOP["shop/apps.py"] + "def f():\n    return Book\n"})
     project.apply(project.run("fix", paths=["shop/apps.py"]))

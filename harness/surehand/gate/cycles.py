@@ -1,7 +1,7 @@
 """Find the import cycles that fail, by following imports in the order in which Python runs them.
 
 A cycle is harmless until a module needs a name from one that has not run far enough to define it.
-Only unconditional imports are followed. Those at the top level are found by pattern, so a module
+No import under an `if` is followed. Those at the top level are found by pattern, so a module
 is parsed only where a cycle closes. An import in a function counts if top-level code calls that
 function, and either of the two is in a changed module.
 """
@@ -20,6 +20,7 @@ from surehand.gate.import_steps import (
     inside,
     statements_of,
     top_level_imports,
+    tried,
     with_inner_imports,
 )
 from surehand.gate.imports import Imports
@@ -107,10 +108,16 @@ class Importer:
             return
         for step, targets in self._steps_of(path):
             self._running[path] = step.turn
-            for target in targets:
-                self._run(target)
-            if targets and targets[-1] in self._running:
-                self._need(step.holder or path, step, targets[-1])
+            under_way = dict(self._running) if step.is_tried else None
+            try:
+                for target in targets:
+                    self._run(target)
+                if targets and targets[-1] in self._running:
+                    self._need(step.holder or path, step, targets[-1])
+            except _Failed:
+                if under_way is None:
+                    raise
+                self._running = under_way
         self._running.pop(path, None)
         self._done.add(path)
 
@@ -164,7 +171,7 @@ class Importer:
         if path not in self._steps:
             imports = list[Import]()
             for each in self._snapshot.readable([path]):
-                imports += (*top_level_imports(each.text), *included(each.text))
+                imports += (*top_level_imports(each.text), *tried(each.text), *included(each.text))
                 imports += in_own_functions(each) if path in self._changed else ()
                 imports += self._in_borrowed_functions(each) if self._changed else ()
             imports.sort(key=lambda each: each.turn)

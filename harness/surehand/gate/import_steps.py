@@ -22,6 +22,9 @@ _STATEMENT = re.compile(
 )
 _ALIAS = re.compile(r"#[^\r\n]*|([\w.*]+)(?:\s+as\s+(\w+))?")
 _DEFINITIONS = re.compile(r"(?m)^(?:async def|def|class) .*(?:\n(?:[\s)].*)?)*|#.*")
+_TRY = re.compile(
+    r"(?m)^try:.*(?P<body>(?:\n[ \t]*#.*|\n\r?$)*\n(?P<margin>[ \t]+).*(?:\n(?:[\s#].*)?$)*)"
+)
 _INDENTED_IMPORT = re.compile(r"(?m)^[ \t]+(?:from \S+ )?import ")
 
 
@@ -32,6 +35,7 @@ class Import(NamedTuple):
     offset: int
     run_from: int | None = None  # for one in a function: the top-level statement that calls that
     holder: str | None = None  # and the file of that function
+    is_tried: bool = False  # it stands in a `try`, which may catch its failure
 
     @property
     def turn(self) -> int:
@@ -52,6 +56,15 @@ def top_level_imports(text: str) -> tuple[Import, ...]:
                 name = each[1] if source else None
                 found.append(Import(source or each[1], name, each[2], at + each.start()))
     return tuple(found)
+
+
+def tried(text: str) -> Iterator[Import]:
+    """Yield the imports in each top-level `try`, which run as surely as any."""
+    for block in _TRY.finditer(text):
+        # With each margin put before its line's start, the offsets stay.
+        body = block["body"].replace(f"\n{block['margin']}", f"{block['margin']}\n")
+        for each in top_level_imports(body):
+            yield each._replace(offset=block.start("body") + each.offset, is_tried=True)
 
 
 def included(text: str) -> Iterator[Import]:
