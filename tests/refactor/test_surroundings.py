@@ -174,7 +174,7 @@ SHOP = {
     "class Note(Dated):\n    text = models.TextField()\n",
     "extras/__init__.py": "",
     "extras/search/__init__.py": "",
-    "settings.py": 'INSTALLED_APPS = ["shop", "extras.search"]\n',
+    "settings.py": 'OWN_APPS = ["shop", "extras.search"]\nINSTALLED_APPS = OWN_APPS\n',
 }
 
 

@@ -35,7 +35,7 @@ def _of_rest_framework(settings: str, modules: str) -> _Early:
 
 
 _BEFORE_APPS = _Early(
-    re.compile(r"(?m)^INSTALLED_APPS[^])]*|^LOGGING\b.*(?:\n[\s}].*)*"),
+    re.compile(r"(?m)^[A-Z_]*APPS\b[^=\n]*=[^])]*|^LOGGING\b.*(?:\n[\s}].*)*"),
     re.compile(
         r"(?m)^class \w+\([^)]*\bmodels\.Model\b|^from django\.contrib\.\w+\.models import\b"
         r"|^\w+ = get_user_model\(\)|^    \w+ = models\.\w*(?:Field|ForeignKey)\("
