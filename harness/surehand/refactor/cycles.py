@@ -69,6 +69,11 @@ class Need:
         every = (*self.uses, *self.quoted)
         return [each for each in every if not self._function(each) and not self._is_hint(each)]
 
+    @property
+    def late(self) -> dict[ast.Name, FunctionNode]:
+        """The uses that an import in a function can serve, each with that function."""
+        return {use: function for use in self.uses if (function := self._function(use))}
+
     def _function(self, use: ast.AST) -> FunctionNode | None:
         """Return the outermost function around the use, if an import in it would come late."""
         found = None

@@ -7,6 +7,7 @@ import posixpath
 import re
 from dataclasses import replace
 
+from surehand.jobs.move.module_imports import module_import
 from surehand.refactor.availability import is_rebound, require_final
 from surehand.refactor.cycles import Need, leads_to
 from surehand.refactor.draft import Draft
@@ -20,7 +21,7 @@ from surehand.refactor.mentions import (
     rewrite_path,
     rewrite_prose,
 )
-from surehand.refactor.source import Source, name_bound_by
+from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.module import Module
 from surehand.semantic.references.read_strings import follow
@@ -197,7 +198,7 @@ class Users:
             return
         alias = next((a for a in aliases if a.name == dotted(receiver)), aliases[0])
         old = import_of(there, alias)
-        new = self._module_import(there, old)
+        new = module_import(self.draft, self.imports, self.to, there, old)
         self.draft.replace(there, receiver, new.binds if new.name or new.alias else new.module)
         if (
             alias in [a for s in header(there.tree) for a in vars(s)["names"]]
@@ -216,30 +217,6 @@ class Users:
         model = self.draft.model
         reached = follow(model.inference, model.resolver.module(there.path), f"{owner}.")
         return model.resolver.module(self.source.path) in reached
-
-    def _module_import(self, there: Source, old: Import) -> Import:
-        """Return an import of the new module in the form of `old`, under a name that is free."""
-        spelled = self.imports.locations.spell(self.new, there.path, old.module)
-        last = spelled.rpartition(".")[2]
-        package = spelled[: -len(last)] if last else ""
-        package = package[:-1] if package.strip(".") else package
-        if not last:
-            spelled = self.new_name
-        new = Import(package, last) if package and (old.name or old.alias) else Import(spelled)
-        taken = [
-            n
-            for n in ast.walk(there.tree)
-            if new.binds in (name_bound_by(n), getattr(n, "id", None))
-        ]
-        binders = [n for n in taken if name_bound_by(n)]
-        is_same = binders and all(
-            isinstance(n, ast.alias)
-            and (
-                import_of(there, n) == new or not (new.name or n.asname or import_of(there, n).name)
-            )
-            for n in binders
-        )
-        return new if is_same or not taken else replace(new, alias=f"{last}_module")
 
     def _star_importers(self, name: str) -> None:
         """A file that got the name by `import *` gets it by name, if it uses it or hands it on."""

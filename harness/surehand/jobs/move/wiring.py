@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from surehand.jobs.move.module_imports import module_import
 from surehand.jobs.move.obstacles import (
     has_hints,
     require_importable,
@@ -108,20 +109,18 @@ class Wiring:
         for wanted, need, is_typing in wants:
             file = self.move.file_of(wanted)
             is_cyclic = bool(file) and not is_stub and leads_to(draft, imports, file or "", goals)
-            is_live = is_rebound(draft, source, need.name) and not need.eager
-            if is_live and not is_typing:
-                wanted = Import(
-                    imports.locations.spell(location_of(source.path), to, like), need.name
-                )
+            is_live = not is_typing and bool(need.late) and is_rebound(draft, source, need.name)
+            if is_live:
+                self._read_at_home(need, like, goals)
             else:
                 imports.drop_if_unused(source.path, [need.name])
-            if not need or (is_cyclic and not need.eager) or is_live:
+            if not need or (is_cyclic and not need.eager):
                 need.serve_doctests(draft, self._absolute(wanted))
             if need and not is_typing and not is_stub:
                 require_bound(draft, source, need.name)
             if is_typing and need:
                 imports.need(to, wanted, typing_only=True)
-            elif (is_cyclic or is_live) and not need.eager:
+            elif is_cyclic and not need.eager:
                 need.defer(draft, imports, wanted, to, quotes=not defers)
             elif need:
                 imports.need(to, wanted)
@@ -137,6 +136,21 @@ class Wiring:
                 imports.change(source, alias)
             elif (new := imports.carried(old, source.path, to)) != old:
                 imports.change(source, alias, new)
+
+    def _read_at_home(self, need: Need, like: str, goals: set[str]) -> None:
+        """An import would copy a global that is rebound, so functions say `module.name`."""
+        draft, source, move = self.draft, self.source, self.move
+        home = module_import(
+            draft, self.imports, source.path, move.destination, Import(like, "*"), move.statements
+        )
+        is_cyclic = leads_to(draft, self.imports, source.path, goals)
+        for use, function in need.late.items():
+            draft.replace(source, use, f"{home.binds}.{need.name}")
+            need.uses.remove(use)
+            if is_cyclic:
+                self.imports.need_in(source, function, home)
+            else:
+                self.imports.need(self.to, home)
 
     def _wants(self, like: str) -> list[tuple[Import, Need, bool]]:
         """Return each import that the moved code needs, and whether only type checkers need it."""
