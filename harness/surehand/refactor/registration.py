@@ -77,7 +77,9 @@ def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool 
     for base in (each for cls in classes for each in model.ancestors(cls)):
         # Such as what `declarative_base()` returns, or a base from a library that is not there.
         unseen = (last_name(b.node) for b in model.bases(base) if None in model.type_of(b))
-        if any(each.endswith("Base") or each in ("Model", "SQLModel") for each in unseen):
+        if any(
+            each.endswith(("Base", "metaclass")) or each in ("Model", "SQLModel") for each in unseen
+        ):
             return True
         if base.module.is_library and base.name == "Model":
             return True
