@@ -20,6 +20,7 @@ from surehand.syntax.nodes import dotted, last_name
 from surehand.workspace.layout import module_name
 
 _PATCHES = re.compile(r"(?i)patch|setattr|mock")
+_SETS = r"setattr\((?:{0}),\s*\w|(?:vars\((?:{0})\)|\b(?:{0})\.__dict__)\.update\("
 _GIVES_UP = ("exit", "quit", "skip", "fail", "abort")
 _ALWAYS_BINDS = (ast.Import, ast.ImportFrom, ast.Assign, ast.FunctionDef, ast.ClassDef)
 
@@ -97,7 +98,7 @@ def _find_rebinding(draft: Draft, source: Source, name: str) -> bool:
     path = rf"(?:[\"']{re.escape(module_name(draft.snapshot, source.path))}|\}}|\+ [\"'])"
     for text in (model.texts.of(each).content for each in model.texts.sources_holding(stem)):
         owner = "|".join([re.escape(stem), *re.findall(rf"\b{re.escape(stem)} as (\w+)", text)])
-        is_set = is_variable and re.search(rf"setattr\((?:{owner}),\s*\w", text)
+        is_set = is_variable and re.search(_SETS.format(owner), text)
         if is_set or (name in text and re.search(rf"\b(?:{owner})\w*,\s*[\"']{name}[\"']", text)):
             return True
         if name in text and re.search(rf"{path}\.{name}[\"']", text) and _PATCHES.search(text):

@@ -76,7 +76,9 @@ def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool 
     )
     for base in (each for cls in classes for each in model.ancestors(cls)):
         # Such as what `declarative_base()` returns, or a base from a library that is not there.
-        unseen = (last_name(b.node) for b in model.bases(base) if None in model.type_of(b))
+        bases = model.bases(base)
+        odd = (b for b in bases if isinstance(b.node, ast.Call) or None in model.type_of(b))
+        unseen = (last_name(each.node) for each in odd)
         if any(
             each.endswith(("Base", "metaclass")) or each in ("Model", "SQLModel") for each in unseen
         ):

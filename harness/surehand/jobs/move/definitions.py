@@ -7,11 +7,9 @@ import posixpath
 import re
 from itertools import pairwise
 
-from surehand.jobs.move.obstacles import (
-    require_movable,
-    require_same_state,
-)
+from surehand.jobs.move.obstacles import require_movable
 from surehand.jobs.move.order import require_still_run
+from surehand.jobs.move.state import require_same_copies, require_same_state
 from surehand.jobs.move.text import transplant
 from surehand.jobs.move.users import Users
 from surehand.jobs.move.wiring import Wiring, exports_of
@@ -96,6 +94,7 @@ class Move:
             origin = location_of(source.path) if is_namesake else None
             require_unshadowed(draft, to, location_of(to), origin)
         require_movable(self)
+        require_same_copies(self)
         kept = {name for name in self.names if self._stays_exported(name)}
         self.registered = {n for n in self.names if n not in kept and self._is_registered(n)}
         kept |= self.registered

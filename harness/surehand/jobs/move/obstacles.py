@@ -8,21 +8,17 @@ import re
 from typing import TYPE_CHECKING
 
 from surehand.jobs.move.order import require_same_order
-from surehand.jobs.move.users import Users
-from surehand.refactor.availability import is_rebound
 from surehand.refactor.cycles import Need
 from surehand.refactor.fixtures import is_collected, require_same_fixtures
-from surehand.refactor.loading import changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import walk
-from surehand.semantic.namespaces import BUILTINS
 from surehand.semantic.references.conventions import is_conventional, is_listed
 from surehand.semantic.references.introspection import Introspection
 from surehand.semantic.references.name_flow import follow
 from surehand.semantic.symbols import Doubt
-from surehand.syntax.nodes import is_main_guard, last_name
-from surehand.workspace.layout import configures_app, is_package, is_test_file
+from surehand.syntax.nodes import last_name
+from surehand.workspace.layout import configures_app, is_test_file
 
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
@@ -186,66 +182,3 @@ def require_same_hints(move: Move, *, defers: bool) -> None:
 
 def has_hints(code: list[ast.stmt]) -> bool:
     return any(getattr(n, "annotation", None) or getattr(n, "returns", None) for n in walk(code))
-
-
-def require_importable(move: Move, need: Need) -> None:
-    """A script that is imported by the module it calls runs twice, with two of each global."""
-    source, folder = move.source, posixpath.dirname(move.source.path)
-    is_in_package = is_package(move.draft.snapshot, folder or "/")
-    is_script = source.path.endswith("__main__.py") or not is_in_package
-    if is_script:
-        is_state = any(
-            isinstance(n, ast.ClassDef)
-            or not isinstance(getattr(source.parent(n), "value", ast.Constant(0)), ast.Constant)
-            for n in source.globals.get(need.name, ())
-        )
-    else:  # It may be run with `-m`, but most such modules only show a demo.
-        is_state = any(changes_in_place(source, n) for n in source.names(need.name, source.tree))
-        is_state &= not re.fullmatch(r"_*log(?:ger)?", need.name, re.I)
-    for statement in move.rest:
-        runs = isinstance(statement, ast.For | ast.While | ast.With) or (
-            isinstance(getattr(statement, "value", None), ast.Call)
-            and isinstance(statement, ast.Expr)
-        )
-        is_guard = is_main_guard(statement)
-        stem = posixpath.basename(location_of(source.path))
-        is_imported = any(stem in text.imports for text in move.draft.model.texts.sources.values())
-        if (runs and is_script and not is_imported) or (is_guard and is_state):
-            move.draft.doubt_at(
-                source,
-                statement,
-                f"{move.to} would import this script for `{need.name}`, and so run it again.",
-            )
-            return
-
-
-def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None:
-    """On import, the moved code and the code that stays no longer run in turn."""
-    source = move.source
-    for name, need in needs.items() if users.importers or users.is_named_in_settings else ():
-        for use in (each for each in need.eager if changes_in_place(source, each)):
-            reason = f"This changes `{name}`, and those who import it may no longer see that."
-            move.draft.doubt_at(source, use, reason)
-    late = (n for n in walk(move.statements) if isinstance(n, ast.Name) and source.is_deferred(n))
-    for name in {each.id for each in late if each.id in source.globals} - {*move.names}:
-        # Such a name is imported where it is used, but a lambda or a one-line body has no room.
-        stuck = list(filter(source.is_deferred, Need(source, move.statements, name).eager))
-        for use in stuck if stuck and is_rebound(move.draft, source, name) else ():
-            move.draft.doubt_at(source, use, f"`{name}` is rebound, and this would not see that.")
-    builtin = {
-        n.id: n for n in walk(move.statements) if isinstance(n, ast.Name) and n.id in BUILTINS
-    }
-    for name in (e for e in builtin.keys() - source.globals if is_rebound(move.draft, source, e)):
-        reason = f"A patch of `{users.old_name}.{name}` would no longer reach this."
-        move.draft.doubt_at(source, builtin[name], reason)
-    for use in (n for n in walk(move.statements) if isinstance(n, ast.Name)):
-        is_read = use.id not in move.names and not source.is_deferred(use)
-        if is_read and not changes_in_place(source, use) and use.id in source.globals:
-            for later in (*source.globals[use.id], *source.names(use.id, source.tree)):
-                top = source.top(later)
-                is_changed = later in source.globals[use.id] or changes_in_place(source, later)
-                runs_on_import = top is later or not hasattr(top, "name")
-                is_plain = runs_on_import and not source.is_annotation(use)
-                if is_changed and is_plain and top.lineno > use.lineno and top in move.rest:
-                    reason = f"The moved code would read `{use.id}` after this, not before."
-                    move.draft.doubt_at(source, later, reason)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from surehand.jobs.move.module_imports import module_import
 from surehand.jobs.move.obstacles import (
     has_hints,
-    require_importable,
     require_same_hints,
 )
 from surehand.jobs.move.order import require_no_set_up_there
+from surehand.jobs.move.state import require_importable
 from surehand.jobs.move.users import Users
 from surehand.refactor.availability import is_rebound, require_bound, require_same_star
 from surehand.refactor.cycles import Need, leads_to
@@ -206,6 +206,7 @@ class Wiring:
             is_there = is_same and not any(
                 is_typing_only(there, each) for each in there.globals[name]
             )
+            is_there = is_there and not (need.late and is_rebound(self.draft, source, name))
             if not aliases or aliases != bound:
                 is_typing = bool(bound) and all(is_typing_only(source, each) for each in bound)
                 found += [] if is_there else [(Import(home, name), need, is_typing)]
