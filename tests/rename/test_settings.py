@@ -43,6 +43,7 @@ def test_the_library_still_gets_its_setting(project, source):
         ('TIME_ZONE = "UTC"\nfrom local import *\nSHOWN = TIME_ZONE\n', {"local.py": ""}),
         ('TIME_ZONE = "UTC"\nexec(open("local").read())\nSHOWN = TIME_ZONE\n', {}),
         ('TIME_ZONE = "UTC"\ndef shown(): return TIME_ZONE\n', {}),
+        ('TIME_ZONE = "UTC"\nsetup(sys.modules[__name__])\nSHOWN = TIME_ZONE\n', {}),
         ('TIME_ZONE = "UTC"\ndel TIME_ZONE\n', {}),
         ('if APP: TIME_ZONE = "UTC"\n', {}),
         ('TIME_ZONE = TIME_ZONE or "UTC"\n', {}),

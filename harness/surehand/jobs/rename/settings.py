@@ -9,8 +9,8 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Occurrence
 from surehand.workspace.layout import is_test_file
 
-# Each of these runs other code on the module's globals, which would use the old name.
-_SHARES_GLOBALS = re.compile(r"\bimport +\*|\b(?:exec|include|globals|locals|vars)\(")
+# Each of these may run other code on the module's globals, which would use the old name.
+_SHARES_GLOBALS = re.compile(r"\bimport\b|__name__|\b(?:exec|include|globals|locals|vars)\(")
 
 
 def can_keep_name(selection: Selection) -> bool:
