@@ -48,6 +48,39 @@ API = """
     """
 
 FOLLOWED = {
+    "a field of a model that a site may swap": {
+        "shop/base.py": """
+            from django.db import models
+            from swapper import load_model
+            class Swappable(models.Model):
+                class Meta: abstract = True
+                @classmethod
+                def concrete(cls): return load_model("shop", cls.__name__.replace("Abstract", ""))
+            class AbstractShelf(Swappable):
+                $number = models.IntegerField()
+                class Meta: abstract = True
+            class AbstractBook(Swappable):
+                number = models.IntegerField()
+                class Meta: abstract = True
+            """,
+        "shop/models.py": """
+            from shop.base import AbstractBook, AbstractShelf
+            class Shelf(AbstractShelf): pass
+            class Book(AbstractBook): pass
+            """,
+        "shop/use.py": """
+            from shop.base import AbstractBook, AbstractShelf
+            Place, Work = AbstractShelf.concrete(), AbstractBook.concrete()
+            print(Place.objects.get($number=1).$number, Work.objects.get(number=1).number)
+            """,
+    },
+    "a name that a test sets back": {
+        "jobs.py": "def $claim(): pass\n",
+        "test_jobs.py": """
+            import jobs
+            def test_it(case): case.addCleanup(setattr, jobs, "$claim", jobs.$claim)
+            """,
+    },
     "the path of an error's view": {
         "shop/views.py": "def $lost(request, exception): pass\n",
         "shop/urls.py": 'from django.urls import path\nhandler404 = "shop.views.$lost"\n',

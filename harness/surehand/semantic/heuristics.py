@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import reaching
-from surehand.semantic.loaders import loaded_as, loaded_by
+from surehand.semantic.loaders import loaded_as, loaded_by, loaded_for
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding, Scope
@@ -108,7 +108,7 @@ class Heuristics:
         if name == "_replace" and isinstance(call.func, ast.Attribute):
             return inference.at(site.at(call.func.value))
         if not call.args:
-            return ()
+            return loaded_for(self._model, inference.at(site.at(call.func)))
         first = site.at(call.args[0])
         if name in _IMPORTERS and (text := string_value(first.node)):
             return (inference.resolver.find(text, site.module) or UNSEEN,)

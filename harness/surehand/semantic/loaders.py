@@ -7,8 +7,8 @@ import re
 from typing import TYPE_CHECKING
 
 from surehand.semantic.module import Module
-from surehand.semantic.values import Class
-from surehand.syntax.nodes import last_name, strings_in
+from surehand.semantic.values import Class, Function, Values
+from surehand.syntax.nodes import dotted, last_name, strings_in
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
@@ -46,6 +46,26 @@ def loaded_as(model: SemanticModel, module: Module, call: ast.Call, name: str) -
     ]
     found = [each for each in found if not is_test_file(each.module.path)] or found
     return () if found[1:] else tuple(found)
+
+
+def loaded_for(model: SemanticModel, callees: Values) -> Values:
+    """Return the subclass that a class method loads by its class's name.
+
+    A reusable app does so in `AbstractPlan.get_concrete_model()`, since a site may swap the model.
+    """
+    match callees:
+        case [Function(_, scope, Class() as cls)] if scope.block.expand() and scope.results:
+            if all(_loads_by_own_name(each.value) for each in scope.results):
+                below = [e for e in model.subclasses(cls.itself) if not is_test_file(e.module.path)]
+                found = below[0] if len(below) == 1 else cls
+                return (Class(found.module, found.scope, exact=False),)
+    return ()
+
+
+def _loads_by_own_name(result: ast.expr | None) -> bool:
+    if not isinstance(result, ast.Call) or not LOADER.fullmatch(last_name(result)):
+        return False
+    return "cls.__name__" in map(dotted, ast.walk(result))
 
 
 def _words_in(call: ast.Call) -> list[str]:

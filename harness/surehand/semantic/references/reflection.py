@@ -63,6 +63,8 @@ class Reflection:
             return False
         if re.search(rf"\{{\w*(?:\.\w+)*\.{self._word}\b", string_value(site.node) or ""):
             return f"This field of a format string may read `{self._word}`."
+        if self._is_listed(site) and _is_after_setter(site) and self._follows_holder(site):
+            return True
         if occurrence.role == "key" and _fills_message(site):
             return False
         if self._is_listed(site) and (
@@ -267,6 +269,14 @@ def _takes_whole_names(lookup: ast.AST) -> bool:
     match lookup:
         case ast.Call(ast.Name("getattr"), [_, name, *_]):
             return not isinstance(name, ast.BinOp | ast.JoinedStr)
+    return False
+
+
+def _is_after_setter(string: Site) -> bool:
+    """As in `addCleanup(setattr, holder, "name", old)` and `partial(getattr, holder, "name")`."""
+    match string.parent:
+        case ast.Call(_, [ast.Name("getattr" | "setattr" | "delattr"), _, name, *_]):
+            return name is string.node
     return False
 
 
