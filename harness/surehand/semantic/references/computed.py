@@ -63,7 +63,7 @@ class Computed:
         # So could `f"{stage}_{method}"` be any name in two parts.
         halves = "|".join(f"{word[: cut - 1]}|{word[cut:]}" for cut in cuts)
         if cuts and self._spells(rf"""['"](?:{halves})['"]"""):
-            prefixes.append(r"""(?<=\})_(?=\{)|(?<=%s)_(?=%s)|(?<=\+ ['"])_(?=['"] \+)""")
+            prefixes.append(r"""(?<=\})_(?=\{)|(?<=%s)_(?=%s['"])|(?<=\+ ['"])_(?=['"] \+)""")
         if not prefixes:
             return
         pattern = re.compile("|".join(prefixes + suffixes))

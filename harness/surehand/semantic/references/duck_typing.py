@@ -98,7 +98,9 @@ class DuckTyping:
             return False
         paths = (each.module.path for each in self._selection.owners)
         packages = {each.library.package for each in of_class(inference, other)}
-        frameworks = map(inference.libraries.named, packages)
+        frameworks = list(map(inference.libraries.named, packages))
+        if any(frameworks) and self._model.is_record(other):  # Another library's base for a model.
+            frameworks = [each for each in frameworks if each]
         return any(
             not each or each.copies_attributes(inference, other) for each in frameworks
         ) and any(self._model.imports.can_meet(path, other.module.path) for path in paths)
