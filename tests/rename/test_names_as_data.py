@@ -79,7 +79,7 @@ DOUBTED = {
     + "def tell(web, data): web.post('/', data=data)\n",
     "a name that follows its module in a call": {
         "jobs.py": "def $claim(): pass\n$claim()\n",
-        "test_a.py": "import jobs\ndef test_a(case): case.addCleanup(setattr, jobs, '?claim', 1)\n",
+        "test_a.py": "import jobs\ndef test_a(case): case.restore(jobs, '?claim', 1)\n",
     },
     "an attribute in a rule that is run": BOX + "RULE = 'box.?girth > 2'\neval(RULE, {'box': 1})\n",
     "a constant in a rule that is run": "$LIMIT = 3\nRULE = '?LIMIT > 2'\neval(RULE)\n",

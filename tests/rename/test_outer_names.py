@@ -269,3 +269,16 @@ def test_a_served_model_keeps_its_key(marked, field):
 )
 def test_a_model_that_uses_its_fields_own_names_asks(marked, more):
     assert doubted(marked(SERVED.replace("FIELD", f"$price: int\n        {more}")))
+
+
+def test_a_base_that_only_names_the_field_leaves_the_options_to_each_model(marked):
+    base = """class Public(BaseModel):
+        def public(self): return self.model_dump(exclude={"$price"})
+    class Item(Public):"""
+    text = SERVED.replace("FIELD", "$price: int").replace("class Item(BaseModel):", base)
+    source = marked(text)
+    before = printed(source.project)
+
+    source.project.apply(source.rename(target="main.py::Item.price"))
+
+    assert printed(source.project) == before

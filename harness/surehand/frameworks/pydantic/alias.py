@@ -71,11 +71,13 @@ def _alias(selection: Selection) -> list[Consequence]:
     if not any(LibraryText(model, "serialize_by_alias").matching("pydantic", "")):  # before 2.11
         return []
     changes: list[FileChange | None] = []
+    # A base that only names the field, as in `exclude`, gets no options to hand down.
+    declaring = {symbol.owner for symbol, _ in selection.bindings}
     for symbol, binding in selection.bindings:
         if symbol.owner and binding.scope.kind == "class":
             field = Site(symbol.owner.module, binding.scope, binding.node)
             changes += _aliased(field, word)
-            is_first = not any(each in owners for each in model.ancestors(symbol.owner)[1:])
+            is_first = declaring.isdisjoint(model.ancestors(symbol.owner)[1:])
             changes += _configured(symbol.owner, field) if is_first else ()
     if None in changes:
         return []

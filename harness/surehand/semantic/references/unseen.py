@@ -70,11 +70,14 @@ def libraries_of(model: SemanticModel, settings: list[Module]) -> list[str]:
     return sorted({*model.third_party_packages, *installed} - sys.stdlib_module_names)
 
 
-def setting_reader(model: SemanticModel, homes: list[Module], word: str, pattern: str) -> str:
+def setting_reader(
+    model: SemanticModel, homes: list[Module], word: str, pattern: str, *, by_prefix: bool = True
+) -> str:
     """Return a library that has the setting in the form of the pattern, or nothing."""
     for package in libraries_of(model, homes) if word.isupper() and homes else ():
         prefix = f"{package.rpartition('_')[2].upper()}_"  # as in `CELERY_TIMEZONE`
-        if word.startswith(prefix) or any(LibraryText(model, word).matching(package, pattern)):
+        is_prefixed = by_prefix and word.startswith(prefix)
+        if is_prefixed or any(LibraryText(model, word).matching(package, pattern)):
             return package
     return ""
 
@@ -90,7 +93,9 @@ def library_reading(selection: Selection) -> str:
 def library_wanting(selection: Selection, new: str) -> str:
     """Return a library that would start to read the setting under a new name, or nothing."""
     read = rf"""(?:settings|conf\w*)(?:\.|(?:, *|\[|\.get\(\s*|\.setdefault\(\s*)['"]){new}\b"""
-    return setting_reader(selection.model, _settings_holding(selection), new, read)
+    homes = _settings_holding(selection)
+    is_new_prefix = new.partition("_")[0] != selection.word.partition("_")[0]
+    return setting_reader(selection.model, homes, new, read, by_prefix=is_new_prefix)
 
 
 class Unseen:
