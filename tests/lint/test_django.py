@@ -36,6 +36,19 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             "class Books(Shared, QuerySet): pass",
             ["fliter"],
         ),
+        (
+            "from django.apps import apps\nWork = apps.get_model('shop', 'Book')\n"
+            "Work(pgaes=1), apps.get_model('shop.Author').objects.filter(nck=1)\n"
+            "apps.get_model('press', 'Book')(caption=1)\n"
+            "def forwards(apps): return apps.get_model('shop', 'Book')(former=1)",
+            ["pgaes", "nck"],
+        ),
+        (
+            "class Novel(Book):\n    def __init__(self, *args, **given):\n"
+            "        self.draft = given.pop('rough', None)\n"
+            "        super().__init__(*args, **given)\nNovel(rough=1, pages=1, caption=1)",
+            ["caption"],
+        ),
         ("Author.books.rel, Author.books.field", []),
         ("class Novel(Book):\n    def slugify(text): return text.lower()", []),
         ("Book.add_to_class('shine', 1)", []),
@@ -72,7 +85,7 @@ HEAD = "from django.db.models import Count\nfrom shop.models import Author, Book
             "class Plan(Map):\n"
             "    def __init__(self, **kwargs): super().__init__(kwargs.pop('zoom'), **kwargs)\n"
             "Map(sacle=1), Plan(zoom=1, scalf=2), Map.objects.filter(scsle=1)",
-            ["scael", "sacle", "scsle"],
+            ["scael", "sacle", "scalf", "scsle"],
         ),
         (
             "from django.core.exceptions import FieldError\n"

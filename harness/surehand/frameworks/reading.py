@@ -218,15 +218,26 @@ def _given_rest(function: Function) -> list[str]:
 
 def passes_keywords_on(inference: Inference, cls: Class) -> bool:
     """Return whether each keyword of a class's constructor reaches its library's, untouched."""
-    family = inference.hierarchy.mro(cls).classes
+    return keywords_read(inference, cls) == set()
+
+
+def keywords_read(inference: Inference, cls: Class) -> set[str] | None:
+    """Return the keywords that a class's constructors read before they pass the rest on.
+
+    Return None if they do anything else with them.
+    """
+    family, found = inference.hierarchy.mro(cls).classes, set[str]()
     for each in own_functions(m for c in family for m in methods(c, "__init__")):
         taken, rest = each.node.args, each.node.args.kwarg
+        if not rest or taken.args[1:] or taken.kwonlyargs:
+            return None
+        keys = re.findall(rf"\b{rest.arg}(?:\[|\.get\(|\.pop\()'(\w+)'", unparse(each.node))
         names = [n.id for n in ast.walk(each.node) if isinstance(n, ast.Name)]
-        if not rest or taken.args[1:] or taken.kwonlyargs or names.count(rest.arg) != 1:
-            return False
-        if not any(re.match(r"super\(.*\.__init__", callee) for callee in _given_rest(each)):
-            return False
-    return True
+        is_passed = any(re.match(r"super\(.*\.__init__", callee) for callee in _given_rest(each))
+        if not is_passed or names.count(rest.arg) != 1 + len(keys):
+            return None
+        found.update(keys)
+    return found
 
 
 def wraps_call_of(inference: Inference, call: Site, name: str) -> bool:

@@ -126,6 +126,8 @@ class Django(Framework):
                 if "object" in name
                 else inference.instance_of("list", (instance(model),))
             )
+        if name == "get_model" and at and (loaded := models.loaded_by(at)):
+            return (loaded,)
         if name == "get_user_model" and (near := library_class(inference, callee, MODEL)):
             return (models.user(near),)
         if name in ("save", "get_object", "get_queryset") and (cls := class_of(receiver)):

@@ -109,6 +109,17 @@ class Models:
             return model or field.owner
         return self.labelled(label, field.owner) if label else class_at(self._inference, to)
 
+    def loaded_by(self, call: Site) -> Class | None:
+        """Return the project's model that `apps.get_model("shop", "Book")` gives."""
+        parts = [text_of(call.at(each)) or "" for each in getattr(call.node, "args", ())]
+        app, _, name = ".".join(parts).partition(".")
+        # The `apps` that a migration is handed gives each model as it once was.
+        if imported_name(call) != "django.apps.apps.get_model" or not name.isidentifier():
+            return None
+        found = [each for each in classes_named(self._inference, name) if self.of(each)]
+        found = [e for e in found if f"/{app_folder(self._inference, e)}".endswith(f"/{app}")]
+        return found[0] if len(found) == 1 else None
+
     def labelled(self, label: str, near: Class) -> Class | None:
         """Return the model that `app.Model`, or `Model` in the same app, means."""
         app, _, name = label.rpartition(".")

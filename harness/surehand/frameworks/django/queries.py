@@ -18,8 +18,8 @@ from surehand.frameworks.reading import (
     instance,
     is_call_of,
     keywords,
+    keywords_read,
     outer_class,
-    passes_keywords_on,
     strings,
     text_of,
     unrelated,
@@ -206,8 +206,10 @@ class Queries:
         if not cls or not inference.libraries.of_class(cls):
             return
         if model := self._models.of(cls):
-            if passes_keywords_on(inference, model):
-                yield from self.lookups(keywords(site), model, is_open=True)
+            own = keywords_read(inference, model)
+            # A refactoring must also find the strings by which they are read.
+            if own is not None and not (own and inference.heuristics):
+                yield from self.lookups(keywords(site), model, is_open=True, also=own)
         elif is_call_of(inference, site, *_CONDITIONS):
             tests = (
                 k
