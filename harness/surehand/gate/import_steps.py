@@ -87,6 +87,7 @@ def with_inner_imports(document: Document) -> list[ast.stmt]:
 
 
 def inside(document: Document, function: FunctionNode, turn: int) -> Iterator[Import]:
+    """Yield the imports that a function always runs, as steps at this turn."""
     for node in (e for e in function.body if isinstance(e, ast.Import | ast.ImportFrom)):
         for alias, each in zip(node.names, imports_in(node), strict=True):
             start = document.span(alias)[0]
@@ -94,5 +95,6 @@ def inside(document: Document, function: FunctionNode, turn: int) -> Iterator[Im
 
 
 def in_own_functions(document: Document) -> Iterator[Import]:
+    """Yield the imports in the functions that the module itself calls as it is imported."""
     for function, caller in run_on_import(with_inner_imports(document)).items():
         yield from inside(document, function, document.span(caller)[0])

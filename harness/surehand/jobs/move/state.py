@@ -21,11 +21,6 @@ from surehand.workspace.layout import is_package
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
 
-# How code takes an annotation as it is, and would get a string if annotations were deferred.
-_TAKES_HINTS = re.compile(
-    r"\.__annotations__|\.annotation\b|\.type\b(?=.*\bfields\()|\bfields\(.*(?:\n.*){0,4}?\.type\b"
-)
-
 
 def require_importable(move: Move, need: Need) -> None:
     """A script that is imported by the module it calls runs twice, with two of each global."""
@@ -68,7 +63,7 @@ def require_same_state(move: Move, needs: dict[str, Need], users: Users) -> None
             move.draft.doubt_at(source, use, reason)
     late = (n for n in walk(move.statements) if isinstance(n, ast.Name) and source.is_deferred(n))
     for name in {each.id for each in late if each.id in source.globals} - {*move.names}:
-        # Such a name is imported where it is used, but a lambda or a one-line body has no room.
+        # Its module may have to be imported at the use, and a lambda has no room for that.
         stuck = list(filter(source.is_deferred, Need(source, move.statements, name).eager))
         for use in stuck if stuck and is_rebound(move.draft, source, name) else ():
             move.draft.doubt_at(source, use, f"`{name}` is rebound, and this would not see that.")

@@ -8,10 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from surehand.jobs.move.module_imports import module_import
-from surehand.jobs.move.obstacles import (
-    has_hints,
-    require_same_hints,
-)
+from surehand.jobs.move.obstacles import has_hints, require_same_hints
 from surehand.jobs.move.order import require_no_set_up_there
 from surehand.jobs.move.state import require_importable
 from surehand.jobs.move.users import Users
