@@ -80,3 +80,14 @@ def test_a_new_name_that_django_treats_otherwise_is_a_doubt(project, old, new, r
     outcome = project.run("rename", target=old, newName=new)
 
     assert [each.message for each in outcome.findings] == [reason]
+
+
+def test_a_question_about_the_new_name_also_says_who_reads_the_old_one(project):
+    project.write({"settings.py": APPS + 'SECRET_KEY = "a"\n'})
+
+    outcome = project.run("rename", target="SECRET_KEY", newName="SALT")
+
+    assert {each.message for each in outcome.findings} == {
+        "Django's error reports hide `SECRET_KEY`, but would show `SALT`.",
+        "`SECRET_KEY` is a setting that `django` reads by its name.",
+    }

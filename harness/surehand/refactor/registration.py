@@ -19,6 +19,7 @@ from surehand.syntax.unparsing import unparse
 from surehand.workspace.layout import is_test_file, module_name
 
 _READ_CONSTANTS = ("from_object", "from_pyfile", "config_from_object")
+_MAKES_MODELS = re.compile(r"(?:Base|metaclass|^Model|^SQLModel)$")
 _LOADERS = ("import_module", "__import__", "spec_from_file_location", "iter_modules")
 
 
@@ -78,10 +79,7 @@ def is_registered(draft: Draft, source: Source, node: ast.AST, *, to_call: bool 
         # Such as what `declarative_base()` returns, or a base from a library that is not there.
         bases = model.bases(base)
         odd = (b for b in bases if isinstance(b.node, ast.Call) or None in model.type_of(b))
-        unseen = (last_name(each.node) for each in odd)
-        if any(
-            each.endswith(("Base", "metaclass")) or each in ("Model", "SQLModel") for each in unseen
-        ):
+        if any(_MAKES_MODELS.search(last_name(each.node)) for each in odd):
             return True
         if base.module.is_library and base.name == "Model":
             return True

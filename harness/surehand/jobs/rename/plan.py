@@ -106,11 +106,9 @@ def make_plan(context: Context, request: Request) -> Plan:
     for each in consequences(selection, new) if request.also else ():
         if isinstance(each, Doubt) and each.ends_in_name:
             also.take(each)  # or the place would stand for each mention on its line
-    doubts = _settle(plan, Renaming(selection, new), also, skip)
+    own, doubts = _settle(plan, Renaming(selection, new), also, skip), list[Doubt]()
     selection = plan.selection
     require_free(selection, new)
-    if doubts and not plan.skipped and not request.also:
-        doubts = _spare_setting(plan, doubts)
     for each in (*consequences(selection, new), *name_filters.doubts(selection, new)):
         if isinstance(each, Companion):
             found = companion_selection(selection, each)
@@ -127,6 +125,9 @@ def make_plan(context: Context, request: Request) -> Plan:
         else:
             plan.notes.append(each)
     doubts += _spare_history(plan, skip)
+    # A question must show every doubt, since an answer settles all those on a line.
+    if doubts or plan.skipped or request.also or not _spare_setting(plan, own):
+        doubts += own
     for occurrence in selection.occurrences if also.unused else ():
         also.take(occurrence)
     for flag, places in (("also", also), ("skip", skip)):
@@ -169,15 +170,16 @@ def _settle(plan: Plan, renaming: Renaming, also: _Places, skip: _Places) -> lis
     return [each for each in doubts if not each.occurrence or each.occurrence not in selection]
 
 
-def _spare_setting(plan: Plan, doubts: list[Doubt]) -> list[Doubt]:
-    """Keep the name by which a library reads a setting, if an alias can. Return the doubts left."""
+def _spare_setting(plan: Plan, doubts: list[Doubt]) -> bool:
+    """Keep the name by which a library reads a setting, if an alias settles all these doubts."""
     selection, home = plan.selection, plan.selection.definition.path
-    reader = library_reading(selection) if selection.globals else ""
-    if not reader or not can_keep_name(selection):
-        return doubts
+    reader = library_reading(selection) if doubts and selection.globals else ""
+    is_named_at_home = any(each.path == home and each.occurrence for each in doubts)
+    if not reader or is_named_at_home or not can_keep_name(selection):
+        return False
     plan.alias_reason = f"the library {reader} reads"
     plan.kept += (each for each in selection.occurrences if each.path != home)
-    return [each for each in doubts if each.path == home and each.occurrence]
+    return True
 
 
 def _spare_history(plan: Plan, skip: _Places) -> list[Doubt]:

@@ -48,9 +48,8 @@ class Pieces:
         self.calls = [f"{name}({{}})" for name in unused[:_MOST_PIECES]] + _commonest(self._calls())
         unread = (f"{sign} {n}" for n in sorted(self.unread_own) for sign in ("+", "or", "and"))
         self.terms = [*unread, *_commonest(self._terms())]
-        self.variables = sorted(self._own, key=lambda n: (n not in self.unread, n))[
-            :_MOST_VARIABLES
-        ]
+        variables = sorted(self._own, key=lambda name: (name not in self.unread, name))
+        self.variables = variables[:_MOST_VARIABLES]
         self.statements = self._statements()
         self.statements |= {each: set() for each in self._uses_of_unread()}
         of_class = (node for owner in function.owners[-1:] for node in ast.walk(owner))
@@ -72,10 +71,8 @@ class Pieces:
             for name, default in defaults_of(function.args).items()
         }
         for cls in (c for c in self._function.module.body if getattr(c, "name", "") == called):
-            fields = (dotted(each.target) for each in _declarations(cls))
-            yield from (
-                f"{name}={name if name in self._own else f'self.{name}'}" for name in fields
-            )
+            for name in (dotted(each.target) for each in _declarations(cls)):
+                yield f"{name}={name}" if name in self._own else f"{name}=self.{name}"
         for name, default in defaults.items():
             if isinstance(default, ast.Constant) and isinstance(default.value, bool):
                 yield f"{name}={not default.value}"
@@ -139,12 +136,11 @@ class Pieces:
     def _uses_of_unread(self) -> Iterator[str]:
         """Yield the calls that would collect a value which nothing reads, or hand it on."""
         node = self._function.node
-        holders = (dotted(e.value) for e in ast.walk(node) if isinstance(e, ast.Attribute))
-        returned = (
-            dotted(e.value) for e in ast.walk(node) if isinstance(e, ast.Return) and e.value
-        )
-        held = (dotted(e) for e in ast.walk(node) if isinstance(e, ast.Attribute))
-        owners = [*filter(None, dict.fromkeys([*returned, *holders, *held]))][:_MOST_VARIABLES]
+        nodes = list(ast.walk(node))
+        returned = (each.value for each in nodes if isinstance(each, ast.Return) and each.value)
+        members = [each for each in nodes if isinstance(each, ast.Attribute)]
+        names = map(dotted, [*returned, *(each.value for each in members), *members])
+        owners = [*filter(None, dict.fromkeys(names))][:_MOST_VARIABLES]
         for name, owner, method in product(sorted(self.unread_own), owners, (*_COLLECT, node.name)):
             yield f"{owner}.{method}({name})"
 

@@ -289,10 +289,9 @@ def _view_of(handler: ast.expr) -> ast.expr:
 
 def _is_only_routed(view: Site) -> bool:
     """Return whether a class stands in a table of routes, where no other view can call it."""
-    call = (
-        view.at(view.parent).call if last_name(view.parent) == "as_view" and view.parent else None
-    )
-    return bool(call and view.at(call).argument_of and view.scope.kind == "module")
+    call = view.at(view.parent).call if isinstance(view.parent, ast.Attribute) else None
+    is_argument = call and last_name(call) == "as_view" and view.at(call).argument_of
+    return bool(is_argument) and view.scope.kind == "module"
 
 
 def _is_in_file_path(string: Site) -> bool:
