@@ -87,18 +87,27 @@ def is_rebound(draft: Draft, source: Source, name: str) -> bool:
     return draft.model.inference.once(key, lambda: _find_rebinding(draft, source, name))
 
 
+def is_variable(source: Source, name: str) -> bool:
+    """Tell whether a global is assigned, and not only defined or imported."""
+    return any(isinstance(each, ast.Name) for each in source.globals.get(name, ()))
+
+
+def declares_global(text: str, name: str) -> bool:
+    return re.search(rf"\bglobal [\w, ]*\b{name}\b", text) is not None
+
+
 def _find_rebinding(draft: Draft, source: Source, name: str) -> bool:
-    if re.search(rf"\bglobal [\w, ]*\b{name}\b", source.document.text):
+    if declares_global(source.document.text, name):
         return True
     model, module = draft.model, draft.model.resolver.module(source.path)
-    is_variable = any(isinstance(each, ast.Name) for each in source.globals.get(name, ()))
-    if is_variable and module.writes_globals:
+    is_assigned = is_variable(source, name)
+    if is_assigned and module.writes_globals:
         return True
     stem = posixpath.basename(location_of(source.path))
     path = rf"(?:[\"']{re.escape(module_name(draft.snapshot, source.path))}|\}}|\+ [\"'])"
     for text in (model.texts.of(each).content for each in model.texts.sources_holding(stem)):
         owner = "|".join([re.escape(stem), *re.findall(rf"\b{re.escape(stem)} as (\w+)", text)])
-        is_set = is_variable and re.search(_SETS.format(owner), text)
+        is_set = is_assigned and re.search(_SETS.format(owner), text)
         if is_set or (name in text and re.search(rf"\b(?:{owner})\w*,\s*[\"']{name}[\"']", text)):
             return True
         if name in text and re.search(rf"{path}\.{name}[\"']", text) and _PATCHES.search(text):

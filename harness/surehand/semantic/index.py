@@ -170,7 +170,7 @@ class ProjectIndex:
         unseen, is_fenced = set(self._files), snapshot.scope != snapshot.root
         for path in snapshot.saved_files():
             is_stale = False
-            if is_python(path) and not (is_fenced and not snapshot.in_scope(path)):
+            if is_python(path) and (not is_fenced or snapshot.in_scope(path)):
                 unseen.discard(path)
                 is_stale = self._digest(snapshot, path, digests) != self._digests.get(path)
             yield (path, self._saved(snapshot, path)) if is_stale else None

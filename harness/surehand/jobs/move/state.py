@@ -8,12 +8,12 @@ import re
 from typing import TYPE_CHECKING
 
 from surehand.jobs.move.users import Users
-from surehand.refactor.availability import is_rebound
+from surehand.refactor.availability import declares_global, is_rebound, is_variable
 from surehand.refactor.cycles import Need
 from surehand.refactor.imports import import_of
 from surehand.refactor.loading import changes_in_place
 from surehand.refactor.locations import location_of
-from surehand.refactor.source import Source, walk
+from surehand.refactor.source import walk
 from surehand.semantic.namespaces import BUILTINS
 from surehand.syntax.nodes import is_main_guard
 from surehand.workspace.layout import is_package
@@ -91,7 +91,7 @@ def require_same_copies(move: Move) -> None:
     draft, source, there = move.draft, move.source, move.destination
     for name in move.names:
         uses = there.names(name, there.tree) if name in there.globals else []
-        if uses and _is_variable(source, name) and is_rebound(draft, source, name):
+        if uses and is_variable(source, name) and is_rebound(draft, source, name):
             draft.doubt_at(there, uses[0], f"This copy of `{name}` would now see it being rebound.")
     for name, (first, *_) in source.globals.items():
         if isinstance(first, ast.alias) and (uses := Need(source, move.statements, name).uses):
@@ -105,12 +105,7 @@ def _is_copy(move: Move, alias: ast.alias) -> bool:
     wanted = move.imports.carried(import_of(move.source, alias), move.source.path, move.to)
     if not wanted.name or not (path := move.file_of(wanted)):
         return False
-    text = move.draft.document(path).text
-    if path != move.to and not re.search(rf"\bglobal [\w, ]*\b{alias.name}\b", text):
+    if path != move.to and not declares_global(move.draft.document(path).text, alias.name):
         return False
     home = move.draft.source(path)
-    return _is_variable(home, alias.name) and is_rebound(move.draft, home, alias.name)
-
-
-def _is_variable(source: Source, name: str) -> bool:
-    return any(isinstance(each, ast.Name) for each in source.globals.get(name, ()))
+    return is_variable(home, alias.name) and is_rebound(move.draft, home, alias.name)

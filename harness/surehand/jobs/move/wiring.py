@@ -106,8 +106,7 @@ class Wiring:
         for wanted, need, is_typing in wants:
             file = self.move.file_of(wanted)
             is_cyclic = bool(file) and not is_stub and leads_to(draft, imports, file or "", goals)
-            is_live = not is_typing and bool(need.late) and is_rebound(draft, source, need.name)
-            if is_live:
+            if not is_typing and self._is_live(need):
                 self._read_at_home(need, like, goals)
             else:
                 imports.drop_if_unused(source.path, [need.name])
@@ -133,6 +132,10 @@ class Wiring:
                 imports.change(source, alias)
             elif (new := imports.carried(old, source.path, to)) != old:
                 imports.change(source, alias, new)
+
+    def _is_live(self, need: Need) -> bool:
+        """Tell whether the moved functions read a global that is rebound."""
+        return bool(need.late) and is_rebound(self.draft, self.source, need.name)
 
     def _read_at_home(self, need: Need, like: str, goals: set[str]) -> None:
         """An import would copy a global that is rebound, so functions say `module.name`."""
@@ -203,7 +206,7 @@ class Wiring:
             is_there = is_same and not any(
                 is_typing_only(there, each) for each in there.globals[name]
             )
-            is_there = is_there and not (need.late and is_rebound(self.draft, source, name))
+            is_there = is_there and not self._is_live(need)
             if not aliases or aliases != bound:
                 is_typing = bool(bound) and all(is_typing_only(source, each) for each in bound)
                 found += [] if is_there else [(Import(home, name), need, is_typing)]

@@ -57,17 +57,18 @@ class Reflection:
             return f"The decorator may pass `{self._word}` by this name."
         if self._is_evaluated(site):
             return "This string may be run as code, or filled from the variables around it."
-        if self._is_listed(site) and self._is_read_back(site):
+        is_listed = self._is_listed(site)
+        if is_listed and self._is_read_back(site):
             return f"This may be compared with the name that `{self._word}` has at run time."
         if not (self._selection.owners or self._selection.globals):
             return False
         if re.search(rf"\{{\w*(?:\.\w+)*\.{self._word}\b", string_value(site.node) or ""):
             return f"This field of a format string may read `{self._word}`."
-        if self._is_listed(site) and _is_after_setter(site) and self._follows_holder(site):
+        if is_listed and _is_after_setter(site) and self._follows_holder(site):
             return True
         if occurrence.role == "key" and _fills_message(site):
             return False
-        if self._is_listed(site) and (
+        if is_listed and (
             self._selection.is_unused or self._follows_holder(site) or self._may_be_looked_up(site)
         ):
             return f"`{self._word}` may be looked up by this string."

@@ -93,7 +93,7 @@ def library_reading(selection: Selection) -> str:
 def library_wanting(selection: Selection, new: str) -> str:
     """Return a library that would start to read the setting under a new name, or nothing."""
     read = rf"""(?:settings|conf\w*)(?:\.|(?:, *|\[|\.get\(\s*|\.setdefault\(\s*)['"]){new}\b"""
-    homes = _settings_holding(selection)
+    homes = _settings_holding(selection) if new.isupper() else []
     is_new_prefix = new.partition("_")[0] != selection.word.partition("_")[0]
     return setting_reader(selection.model, homes, new, read, by_prefix=is_new_prefix)
 
