@@ -63,11 +63,18 @@ SETS = {
         _project("cronsim", "2.6", "cronsim", "tests"),
         _project("priority", "2.0.0", "src/priority", "test", also=("hypothesis",)),
     ],
-    "unseen": [
+    "parsers": [
         _project("python-slugify", "10.0.1", "slugify", "tests", also=("text-unidecode",)),
         _project("hpack", "4.2.0", "src/hpack", "tests", also=("hypothesis",)),
         _project("parse", "1.22.4", "parse", "tests", "-o", "addopts="),
         _project("aniso8601", "10.0.1", "aniso8601", "aniso8601"),
+    ],
+    "unseen": [
+        _project("ftfy", "6.3.1", "ftfy", "tests", "-o", "addopts=", also=("wcwidth",)),
+        _project("netaddr", "1.3.0", "netaddr", "netaddr/tests", also=("packaging",)),
+        _project("pyhumps", "3.8.0", "humps", "tests"),
+        _project("mercantile", "1.2.1", "mercantile", "tests", also=("click", "hypothesis")),
+        _project("tabulate", "0.10.0", "tabulate", "test", "-o", "addopts=", also=("wcwidth",)),
     ],
 }
 _SWAPS = {
