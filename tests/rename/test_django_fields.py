@@ -38,6 +38,37 @@ HEAD = """
     """
 
 FOLLOWED = {
+    "an unknown object, beside a translated label": """
+        from django.utils.translation import gettext_lazy as _
+        TITLE, EMPTY = _("label"), "There is no {}.".format("label")
+        def show(shelf): return shelf.$label
+        """,
+    "a field of a message that is filled on the spot": """
+        from django.utils.translation import gettext as _
+        def rows(): return Shelf.objects.values()
+        def show(): return _("No %(label)s.") % {"label": 1}
+        """,
+    "conditions that reach their queries through variables": """
+        from django.db.models import Q
+        def find(more):
+            other = Q()
+            mine = Q($label="a")
+            if mine:
+                mine |= Q($label="b")
+            both = ~mine & Q(pk=1)
+            other = other | Q(label="c")
+            return Shelf.objects.filter(both), Book.objects.exclude(other)
+        """,
+    "the form that a generic view is handed": """
+        class Stamped:
+            def form_valid(self, form): form.instance.$label = "a"
+        class Change(Stamped, generic.UpdateView):
+            form_class = Edit
+        class Copy(generic.CreateView):
+            model = Shelf
+            fields = ["$label"]
+            def form_valid(self, form): return form.instance.$label, form.save().$label
+        """,
     "an unknown object that is called as its model is": """
         def show(shelf, book): return shelf.$label, book.label
         """,
@@ -145,6 +176,21 @@ FOLLOWED = {
 }
 
 DOUBTED = {
+    "a condition that serves two models": """
+        from django.db.models import Q
+        def find():
+            wanted = Q(?label="a")
+            return Shelf.objects.filter(wanted), Book.objects.filter(wanted)
+        """,
+    "a condition that leaves its function": """
+        from django.db.models import Q
+        def find():
+            wanted = Q(?label="a")
+            return Shelf.objects.filter(wanted), wanted
+        """,
+    "a column's name that is put into SQL": """
+        QUERY = "SELECT {} FROM shop_shelf".format("?label")
+        """,
     "an unknown object that is called as two classes are": """
         class ShelfRow:
             label = 1
@@ -290,6 +336,71 @@ def test_a_generic_view_types_its_form_and_the_model_of_its_route(marked):
     assert_renamed(marked(site(code, **pages)))
 
 
+SHOWS = 'def show(request): return render(request, "row.html", {"row": Shelf(), "other": Book()})'
+
+
+def test_a_test_that_expects_a_template_gives_it_no_context(marked):
+    files = {
+        "shop/templates/row.html": "{{ row.$label }} {{ other.label }}\n",
+        "test_shop.py": """
+            def test_it(case, response):
+                case.assertTemplateUsed(response, "row.html")
+                assert response.context["row"].$label != response.context[0]["other"].label
+            """,
+    }
+    assert_renamed(marked(site(SHOWS, **files)))
+
+
+@pytest.mark.parametrize(
+    ("path", "use", "certainty"),
+    [
+        ("shop/templates/row.html", "{{ row.book_set.first.label }}", "proved"),
+        ("shop/templates/row.html", "{{ shelf.book_set.first.label }}", "inferred"),
+        ("use.py", "from shop.models import Shelf; Shelf().book_set.get(label=1)", "proved"),
+        ("use.py", "lambda x: x.book_set.get(label=1)", "inferred"),
+        ("use.py", "lambda x: [each.label for each in x.book_set.all()]", "inferred"),
+        ("test_it.py", "lambda reply: reply.context['other'].label", "inferred"),
+    ],
+)
+def test_a_type_that_rests_on_a_name_is_not_called_proved(marked, path, use, certainty):
+    project = marked(site(SHOWS, **{path: f"{use}\n"})).project
+
+    rows = project.run("references", target="Book.label").data["references"]
+    renamed = project.run("rename", target="Book.label", newName="title")
+
+    assert [each["certainty"] for each in rows if each["path"] == path] == [certainty]
+    assert any(path in each.reason for each in renamed.unchecked) == (certainty == "inferred")
+
+
+@pytest.mark.parametrize(("read", "status"), [("request.POST", "proposed"), ("1", "refused")])
+def test_what_else_is_read_tells_djangos_request_from_the_projects(marked, read, status):
+    source = marked(f"""
+        from django.db import models
+        class Leave(models.Model):
+            $user = models.IntegerField()
+        class LeaveRequest(models.Model):
+            user = models.IntegerField()
+        def show(request): return request.user, {read}
+        """)
+    assert source.rename().status == status
+
+
+def test_a_key_for_another_generic_view_is_not_a_routes_parameter(marked):
+    code = """
+        from django.urls import path, reverse
+        from django.views import generic
+        class Refresh(generic.DetailView):
+            def post(self, request, $ident): pass
+        class Drop(generic.DeleteView): pass
+        urlpatterns = [
+            path("<$ident>/", Refresh.as_view(), name="refresh"),
+            path("<ident>/drop/", Drop.as_view(), name="drop"),
+        ]
+        reverse("refresh", kwargs={"$ident": 1}), reverse("drop", kwargs={"ident": 1})
+        """
+    assert_renamed(marked(code))
+
+
 def test_a_templates_variable_is_known_by_its_other_attributes(marked):
     page = "{{ x.label }} {{ x.cover }} {{ x.shelf }}\n"
     assert_renamed(marked(site("", **{"shop/templates/row.html": page})))
@@ -378,7 +489,7 @@ DATED = """
 
 def test_a_librarys_abstract_model_is_known_as_djangos(marked, library):
     source = marked({"shop/models.py": DATED})
-    assert source.rename(target="Shelf.get_absolute_url").status == "refused"
+    assert "since Django calls it" in source.rename(target="Shelf.get_absolute_url").summary
     assert_renamed(source)
 
 

@@ -96,3 +96,24 @@ def test_goes_on_where_nothing_stands_in(marked, files):
 def test_a_double_keeps_the_names_that_real_code_uses(marked, double):
     findings = marked({TEST: double} | FETCH).rename().findings
     assert any("web.py:2" in each.message for each in findings)
+
+
+@pytest.mark.parametrize(("other", "status"), [("headers", "proposed"), ("weight", "refused")])
+def test_the_attributes_that_a_mock_is_given_tell_what_it_stands_for(marked, other, status):
+    source = marked({
+        "post.py": """
+            class Parcel:
+                $method = weight = 1
+            class Call:
+                method = headers = weight = 1
+            """,
+        TEST: f"""
+            import post
+            from unittest.mock import Mock
+            def test_it():
+                thing = Mock()
+                thing.method = thing.{other} = 1
+            """,
+    })  # fmt: skip
+
+    assert source.rename().status == status

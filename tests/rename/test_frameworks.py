@@ -1207,10 +1207,29 @@ def test_a_generic_key_gets_no_migration(marked):
     assert source.project.apply(source.rename()).contents() == source.expected()
 
 
+HOOKED = "from django.db import models\nclass A(models.Model):\n    def ${0}(self): pass\n"
+
+
 @pytest.mark.parametrize("hook", ["get_absolute_url", "natural_key"])
-def test_a_method_that_django_looks_for_stays(marked, hook):
-    text = f"from django.db import models\nclass A(models.Model):\n    def ${hook}(self): pass\n"
-    assert marked(text).rename().status == "refused"
+def test_a_method_that_django_looks_for_keeps_its_name_as_an_alias(marked, hook):
+    source = marked(f"{HOOKED}A().${{0}}()\n".format(hook))
+
+    after = source.project.apply(source.rename()).read("main.py")
+
+    assert after.endswith(f"\n    {hook} = fresh  # Django calls this name.\nA().fresh()\n")
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "class B(A):\n    def {0}(self): pass\n",
+        "from unittest import mock\nmock.patch.object(A, '{0}')\n",
+        "A.{0} = print\n",
+        "ABSOLUTE_URL_OVERRIDES = dict()\n",
+    ],
+)
+def test_it_asks_where_djangos_call_would_pass_by_a_replacement(marked, more):
+    assert marked((HOOKED + more).format("get_absolute_url")).rename().status == "refused"
 
 
 def test_a_task_that_is_sent_by_name_keeps_that_name(marked):

@@ -82,9 +82,15 @@ class Companion(NamedTuple):
     symbols: tuple[Symbol, ...]
 
 
+class Alias(NamedTuple):
+    """The old name must stay beside the new one."""
+
+    reason: str  # who needs it, as in "Django calls"
+
+
 # A change is a further edit or a new file. An occurrence keeps the old name, which is its outer
 # one. A string is a sentence for the summary.
-Consequence = Companion | Doubt | FileChange | Occurrence | str
+Consequence = Alias | Companion | Doubt | FileChange | Occurrence | str
 
 
 class Framework:

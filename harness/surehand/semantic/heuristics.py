@@ -10,6 +10,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from surehand.semantic.contexts import stored_anywhere
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import reaching
 from surehand.semantic.loaders import loaded_as, loaded_by, loaded_for
@@ -41,12 +42,14 @@ from surehand.syntax.nodes import (
 )
 from surehand.syntax.words import WORD
 from surehand.workspace.document import Document
+from surehand.workspace.layout import is_test_file
 
 if TYPE_CHECKING:
     from surehand.semantic.model import SemanticModel
 
 _MOST_FILES = 12  # a class with subclasses in more has too many to be worth reading
 _PASS_ON_FIRST = ("copy", "deepcopy", "replace", "evolve", "partial", "closing", "proxy")
+_PICK_ONE = ("min", "max", "random.choice")
 _FILL = ("append", "insert", "extend")
 _ONLY_READ = ("len", "sorted", "list", "set", "enumerate")
 _MAKE_ATTRIBUTES = ("namedtuple", "SimpleNamespace")
@@ -97,6 +100,8 @@ class Heuristics:
                 if dotted(index) == "__name__":
                     return (module,)
                 return (inference.resolver.find(string_value(index) or "?", module),)
+            case ast.Subscript(owner, ast.Constant(str(key))) if _is_rendered_context(site, owner):
+                return inference.guess(stored_anywhere(inference, key))
             case ast.Call():
                 return self._call(site, node)
         return ()
@@ -114,7 +119,7 @@ class Heuristics:
             return (inference.resolver.find(text, site.module) or UNSEEN,)
         if name == "getattr" and len(call.args) > 1 and (text := string_value(call.args[1])):
             return union(inference.attribute(each, text) for each in inference.at(first))
-        if name == "next":
+        if name == "next" or (len(call.args) == 1 and dotted(call.func) in _PICK_ONE):
             return union(inference.step(each, "each") for each in inference.at(first))
         if name in _PASS_ON_FIRST and all(
             map(is_library_function, inference.at(site.at(call.func)))
@@ -209,7 +214,7 @@ class Heuristics:
             return UNKNOWN
         classes = (c for module in inference.search(name) or () for c in classes_in(module, name))
         owners += (each for each in classes if own_member(each, name))
-        return union(inference.attribute(Instance(each), name) for each in owners)
+        return inference.guess(union(inference.attribute(Instance(e), name) for e in owners))
 
     def called(self, callee: Value) -> Values:
         if callee in (UNSEEN, UNSEEN_RESULT):
@@ -266,6 +271,13 @@ def is_library_function(value: Value) -> bool:
     if isinstance(value, Function):
         return value.module.is_library and value.receiver is None
     return value == UNSEEN or (isinstance(value, Class) and value.module.is_library)
+
+
+def _is_rendered_context(site: Site, mapping: ast.expr) -> bool:
+    """Return whether it is a test's `response.context`, or one template's part of that."""
+    whole = mapping.value if isinstance(mapping, ast.Subscript) else mapping
+    is_named = isinstance(whole, ast.Attribute) and whole.attr in ("context", "context_data")
+    return is_named and is_test_file(site.module.path)
 
 
 def _is_builtin(value: Value) -> bool:

@@ -91,18 +91,34 @@ class Inference:
         self._facts: dict[Hashable, Any] = {}
         self._known: dict[Hashable, Values] = {}
         self._depth = 0
+        self.guesses = 0  # It grows whenever an answer that rests on a guess is given.
+        self._guessed: set[Hashable] = set()
 
     def remembered(self, key: Hashable, compute: Callable[[], Values]) -> Values:
         if (values := self._known.get(key)) is None:
             if self._depth > _DEEPEST:
                 return UNKNOWN
             self._known[key] = UNKNOWN  # what a definition that leads back to itself sees
-            self._depth += 1
+            self._depth, guesses = self._depth + 1, self.guesses
             try:
                 self._known[key] = values = compute()
             finally:
                 self._depth -= 1
+            if self.guesses != guesses:
+                self._guessed.add(key)
+        elif self._guessed and key in self._guessed:
+            self.guesses += 1
         return values
+
+    def guess(self, values: Values) -> Values:
+        """Mark an answer that rests on what something is called, and all that follows from it."""
+        self.guesses += any(values)
+        return values
+
+    def is_guessed(self, site: Site) -> bool:
+        """Return whether what is known of an expression rests on a guess."""
+        self.at(site)
+        return (site.module, site.node) in self._guessed
 
     def once(self, key: Hashable, compute: Callable[[], _Fact]) -> _Fact:
         """Work out a framework's fact once for this snapshot."""

@@ -110,6 +110,7 @@ class Occurrence:
     symbols: tuple[Symbol, ...] = ()  # what it surely means
     defines: bool = False
     is_open: bool = False  # it may mean something else too
+    is_guessed: bool = False  # its receiver's type rests on what a variable is called
     receiver: ast.expr | None = None  # the `x` of `x.word` or of `getattr(x, "word")`
     is_mention: bool = False  # a framework has said what it means
     tag: Tag | None = None  # the template's tag that holds it

@@ -35,7 +35,14 @@ from surehand.frameworks.reading import (
     settings_named,
     unrelated,
 )
-from surehand.semantic.framework import Consequence, Framework, Members, Mention, TemplateView
+from surehand.semantic.framework import (
+    Alias,
+    Consequence,
+    Framework,
+    Members,
+    Mention,
+    TemplateView,
+)
 from surehand.semantic.hierarchy import own_member
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import is_named
@@ -47,7 +54,7 @@ from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
-from surehand.semantic.values import Class, Function, Instance, Values, class_of
+from surehand.semantic.values import Class, Function, Instance, Value, Values, class_of
 from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import Tag
 from surehand.syntax.words import Span
@@ -130,6 +137,8 @@ class Django(Framework):
             return (loaded,)
         if name == "get_user_model" and (near := library_class(inference, callee, MODEL)):
             return (models.user(near),)
+        if name == "save" and (row := _row_of_made_form(inference, receiver)):
+            return row
         if name in ("save", "get_object", "get_queryset") and (cls := class_of(receiver)):
             if not models.of(cls) and (model := Options(inference).model_of(cls)):
                 return models.default_manager(model) if name == "get_queryset" else instance(model)
@@ -238,6 +247,7 @@ class Django(Framework):
             return exposure if is_generic else exposure.only("strings")
         is_plain = ancestor(cls, MODEL, renaming.CHOICES) and not ancestor(cls, USER)
         is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
+        is_hook = is_hook and not expected.can_keep_hook(selection)
         return exposure if is_hook else exposure.only("strings")
 
     def require_renamable(self, selection: Selection, new: str) -> None:
@@ -267,6 +277,7 @@ class Django(Framework):
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from in_migrations(selection, renaming.of_field(selection, new))
         yield from expected.doubts(selection)
+        yield from [Alias("Django calls")] * expected.can_keep_hook(selection)
         yield from renaming.of_private_name(selection, new)
         yield from Inputs(selection).consequences(new)
         yield from in_migrations(selection, renaming.of_relation(selection, new))
@@ -295,8 +306,15 @@ def _set_by_django(
         return instance(library_class(inference, case, passed.CLIENT)) if is_usual else None
     if name == "user" and ancestor(cls, passed.REQUEST):
         return instance(models.user(cls))
+    if name == "instance":
+        return _row_of_made_form(inference, owner)
     model = models.queried_by(owner) if name == "model" else None
     return (Class(model.module, model.scope, exact=False),) if model else None
+
+
+def _row_of_made_form(inference: Inference, form: Value) -> Values | None:
+    is_made = isinstance(form, Instance) and inference.libraries.ancestor(form, views.MODEL_FORM)
+    return form.items[0] if isinstance(form, Instance) and is_made and form.items else None
 
 
 def _html_attributes(attrs: Site) -> Iterator[Mention]:

@@ -33,6 +33,7 @@ _EXPECTED_BY = {
     "slug": r"slug_url_kwarg",
 }
 _TAKE_ONE_NAME = ("F", "Sum", "Avg", "Min", "Max", "Count", "OuterRef", "get_field", "save")
+_CALLED = ("get_absolute_url", "natural_key")
 _OF_USER = ("email", "first_name", "last_name", "is_staff", "is_superuser")
 
 
@@ -43,6 +44,22 @@ def doubts(selection: Selection) -> Iterator[Doubt]:
     yield from _built(selection)
     yield from _labelled(selection)
     yield from _chosen_by_clients(selection)
+
+
+def can_keep_hook(selection: Selection) -> bool:
+    """Return whether it is a method that Django calls on a model, and an alias would serve for it.
+
+    An alias does not follow an override, a patch, or Django's setting that replaces the method.
+    """
+    if selection.word not in _CALLED or selection.model.texts.containing("ABSOLUTE_URL_OVERRIDES"):
+        return False
+    models, sites = Models(selection.model.inference), (e.site for e in selection.occurrences)
+    is_replaced = any(
+        isinstance(each.node, ast.Constant) or type(getattr(each.node, "ctx", None)) is ast.Store
+        for each in filter(None, sites)
+    )
+    is_sole = len(selection.bindings) == len(selection.functions) == 1
+    return is_sole and not is_replaced and any(map(models.of, selection.owners))
 
 
 def _supplied(selection: Selection) -> Iterator[Doubt]:

@@ -24,7 +24,8 @@ from surehand.semantic.module import Module
 from surehand.semantic.references.hooks import HTTP_METHODS
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.values import UNKNOWN, Class, Function, Values, instances, is_known, union
-from surehand.syntax.nodes import last_name
+from surehand.syntax.nodes import dotted, last_name
+from surehand.workspace.layout import is_test_file
 
 REQUEST = "django.http.HttpRequest"
 CLIENT = "django.test.Client"
@@ -44,8 +45,8 @@ def to_parameter(inference: Inference, function: Function, name: str) -> Values 
         rows = union(_acted_on(inference, site) for site in _passing(inference, function))
         return rows if rows and is_known(rows) else None
     # Every view, middleware and helper calls it so, unless the project has a request of its own.
-    if name == "request" and not _has_own_request(inference):
-        return request(inference, function.module)
+    if name == "request" and not _may_take_own_request(inference, function):
+        return inference.guess(request(inference, function.module) or ()) or None
     return None
 
 
@@ -64,13 +65,25 @@ def reply(inference: Inference, verb: Function) -> Values:
     return union(instance(library_class(inference, verb, each)) for each in _REPLIES)
 
 
-def _has_own_request(inference: Inference) -> bool:
-    def find() -> bool:
-        classes = (c for m in inference.search("class", "Request") or () for c in classes_in(m, ""))
-        named = (each for each in classes if each.name.endswith("Request"))
-        return any(not inference.libraries.ancestor(each, REQUEST) for each in named)
+def _may_take_own_request(inference: Inference, function: Function) -> bool:
+    """Return whether a class like `LeaveRequest` has all that is read from `request`."""
 
-    return inference.once("django own request", find)
+    def find() -> list[set[str]]:
+        modules = (
+            m for m in inference.search("class", "Request") or () if not is_test_file(m.path)
+        )
+        classes = (c for m in modules for c in classes_in(m, "") if c.name.endswith("Request"))
+        own = (each for each in classes if not inference.libraries.ancestor(each, REQUEST))
+        return [_attributes(inference, each) for each in own]
+
+    nodes = (each for each in ast.walk(function.node) if isinstance(each, ast.Attribute))
+    read = {e.attr for e in nodes if dotted(e.value) == "request" and isinstance(e.ctx, ast.Load)}
+    return any(read <= each for each in inference.once("django own requests", find))
+
+
+def _attributes(inference: Inference, cls: Class) -> set[str]:
+    added, _ = inference.libraries.added_to(inference, cls)
+    return {*inference.hierarchy.member_names(cls), *(added.names if added else ())}
 
 
 def _to_method(inference: Inference, cls: Class, method: Function, name: str) -> Values | None:
@@ -80,6 +93,8 @@ def _to_method(inference: Inference, cls: Class, method: Function, name: str) ->
         return item
     if is_first and name == "request" and ancestor(cls, VIEW, ADMIN):
         return request(inference, cls.module)
+    if is_first and method.node.name in ("form_valid", "form_invalid"):
+        return views.form_of(inference, cls)
     is_row = name in ("obj", "instance") or (is_first and _is_column(inference, cls, method))
     if (is_row or name == "queryset") and inference.libraries.of_class(cls) and not models.of(cls):
         if model := Options(inference).model_of(cls):

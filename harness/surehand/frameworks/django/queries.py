@@ -27,9 +27,9 @@ from surehand.frameworks.reading import (
 )
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
-from surehand.semantic.site import Site, classes_in
+from surehand.semantic.site import Site, classes_in, reads
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending, Values, union
-from surehand.syntax.nodes import last_name, strings_in
+from surehand.syntax.nodes import dotted, last_name, strings_in
 from surehand.syntax.unparsing import unparse
 
 _FILTERS = ("filter", "exclude", "get", "get_or_create", "update_or_create", "create", "update")
@@ -80,6 +80,18 @@ def only_narrows(method: Function) -> bool:
     # A manager's `get_queryset` may give another class, with other methods.
     is_plain = not method.node.decorator_list and "get_queryset" not in unparse(method.node)
     return is_plain and bool(results) and all(map(is_chain, results))
+
+
+def _is_passed_on(use: Site) -> bool:
+    """Return False for the `q` of `if q:`, of `q |= other` and of `q = q | other`."""
+    for child, parent in use.ancestry():
+        match parent:
+            case ast.Assign([target]) | ast.AugAssign(target):
+                return dotted(target) != dotted(use.node)
+            case ast.BinOp() | ast.UnaryOp():
+                continue
+        return child is not getattr(parent, "test", None)
+    return True
 
 
 class Queries:
@@ -231,19 +243,32 @@ class Queries:
                 is_checked=not is_open,
             )
 
-    def _around(self, expression: Site) -> Class | None:
-        """Return the model of the query, or of the `Meta`, that an expression stands in."""
+    def _around(self, expression: Site, through: tuple[str, ...] = ()) -> Class | None:
+        """Return the model of the query, or of the `Meta`, that an expression stands in.
+
+        `through` holds the variables by way of which it got here.
+        """
         for child, parent in expression.ancestry():
-            if isinstance(parent, ast.Call) and child is not parent.func:
-                if model := self.subject(expression.at(parent)):
-                    return model
-                if not last_name(parent)[:1].isupper():
-                    return None
-            elif isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Attribute):
-                return self.model_at(expression.at(parent.targets[0].value))
+            match parent:
+                case ast.Call(callee) if child is not callee:
+                    if model := self.subject(expression.at(parent)):
+                        return model
+                    if not last_name(parent)[:1].isupper():
+                        return None
+                case ast.Assign([ast.Attribute(row), *_]):
+                    return self.model_at(expression.at(row))
+                case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)):
+                    if self._inference.heuristics and expression.scope.kind == "function":
+                        return self._taking(expression, (*through, name))
         scope = expression.scope
         outer = outer_class(Class(expression.module, scope)) if scope.kind == "class" else None
         return self._models.of(outer)
+
+    def _taking(self, near: Site, through: tuple[str, ...]) -> Class | None:
+        """Return the model of the queries that get the last of these variables, if they agree."""
+        uses = () if through[-1] in through[:-1] else reads(near, through[-1])
+        found = {self._around(each, through) for each in uses if _is_passed_on(each)}
+        return found.pop() if len(found) == 1 else None
 
     def lookups(
         self,

@@ -10,6 +10,7 @@ from surehand.frameworks.django.views import FEED
 from surehand.frameworks.reading import (
     argument,
     calls_in,
+    class_at,
     doubts_at,
     keywords,
     own_functions,
@@ -27,6 +28,7 @@ from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.keywords import methods
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.strings import view_of
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
 from surehand.semantic.values import Class, Function
@@ -69,6 +71,11 @@ def _handlers(inference: Inference, view: Class) -> list[Function]:
 
 def views_named(inference: Inference, name: str) -> list[Function]:
     """Return the views of the routes that `reverse("namespace:name")` may mean."""
+    routes = _routes_named(inference, name)
+    return [view for each in routes for view in views_of(inference, argument(each, 1, "view"))]
+
+
+def _routes_named(inference: Inference, name: str) -> list[Site]:
     namespace, _, last = name.rpartition(":")
     modules = inference.search(re.split(r"\W", last)[0], "urlpatterns") or ()
     own = [
@@ -76,14 +83,13 @@ def views_named(inference: Inference, name: str) -> list[Function]:
         for m in modules
         if any(string_value(b.value) == namespace for b in m.globals.get("app_name", ()))
     ]
-    routes = (
+    return [
         site
         for module in own or modules
         for block in module.blocks_holding(last)
         for site, _ in calls_in(Site(module, block.scopes[0], ast.Pass()), ROUTES)
         if text_of(argument(site, 3, "name")) == last
-    )
-    return [view for each in routes for view in views_of(inference, argument(each, 1, "view"))]
+    ]
 
 
 def route_names(selection: Selection) -> set[str]:
@@ -95,10 +101,22 @@ def route_names(selection: Selection) -> set[str]:
 
 
 def other_keywords(selection: Selection) -> Iterator[Occurrence]:
-    """Yield the credentials of a user who logs in, which no route gets."""
+    """Yield the credentials of a user who logs in, and the keys that fill another route."""
     for each in selection.others if selection.takers and route_names(selection) else ():
-        if each.site and each.role == "keyword" and last_name(each.site.node) in _LOG_IN:
+        if not (site := each.site):
+            continue
+        is_credential = each.role == "keyword" and last_name(site.node) in _LOG_IN
+        if is_credential or (each.role == "key" and _fills_generic_view(selection, site)):
             yield each
+
+
+def _fills_generic_view(selection: Selection, key: Site) -> bool:
+    """Return whether `reverse` gets the key for a view whose handlers are all Django's own."""
+    inference, call = selection.model.inference, key.at(key.parent or key.node).argument_of
+    name = text_of(argument(key.at(call), 0, "")) if call and last_name(call) in REVERSERS else ""
+    views = [argument(each, 1, "view") for each in _routes_named(inference, name)] if name else []
+    classes = (class_at(inference, each and each.at(view_of(each.node))) for each in views)
+    return bool(views) and all(each and not _handlers(inference, each) for each in classes)
 
 
 def doubts(selection: Selection) -> Iterator[Doubt]:

@@ -9,16 +9,34 @@ from collections.abc import Iterator
 from surehand.frameworks.django.fields import app_folder
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.options import Options, class_has_own
-from surehand.frameworks.reading import argument, calls_in, class_at, class_value, instance, text_of
+from surehand.frameworks.reading import (
+    argument,
+    calls_in,
+    class_at,
+    class_value,
+    instance,
+    library_class,
+    text_of,
+)
 from surehand.semantic.framework import TemplateView
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in, keyword_value
-from surehand.semantic.values import UNKNOWN, Class, Instance, Values, class_of, is_known, union
+from surehand.semantic.values import (
+    UNKNOWN,
+    Class,
+    Instance,
+    Values,
+    class_of,
+    instances,
+    is_known,
+    union,
+)
 from surehand.syntax.nodes import string_value
 
 _SHOWS_ONE = "django.views.generic.SingleObjectTemplateResponseMixin"
 _SHOWS_MANY = "django.views.generic.MultipleObjectTemplateResponseMixin"
 _SHOWS_FORM = "django.views.generic.FormView"
+_MAKES_FORM, MODEL_FORM = "django.views.generic.FormMixin", "django.forms.ModelForm"
 _SITEMAP, FEED = "django.contrib.sitemaps.Sitemap", "django.contrib.syndication.Feed"
 _OF_SITEMAP = ("location", "lastmod", "priority", "changefreq", "get_languages_for_item")
 
@@ -59,6 +77,26 @@ def item_given_to(inference: Inference, cls: Class, method: str) -> Values | Non
         return None
     family = (cls, *inference.subclasses(cls))
     return union(_rows(inference, _result(inference, each, "items")) for each in family)
+
+
+def form_of(inference: Inference, view: Class) -> Values | None:
+    """Return the form that a generic view, or each view with this mixin, makes."""
+    family = [view, *inference.subclasses(view)]
+    views = [each for each in family if inference.libraries.ancestor(each, _MAKES_FORM)]
+    return union(_form(inference, each) for each in views) or None
+
+
+def _form(inference: Inference, view: Class) -> Values:
+    if class_has_own(inference, view, "get_form"):
+        return UNKNOWN
+    if class_has_own(inference, view, "get_form_class"):
+        return instances(_result(inference, view, "get_form_class"))
+    if given := class_value(inference, view, "form_class"):
+        return instance(class_at(inference, given))
+    # From `fields`, Django makes a form that has no class in the source. It carries its model.
+    model = Options(inference).model_of(view) if class_value(inference, view, "fields") else None
+    made = library_class(inference, view, MODEL_FORM) if model else None
+    return (Instance(made, (instance(model),)),) if made else UNKNOWN
 
 
 def _view_classes(inference: Inference, *kinds: str) -> list[Class]:
@@ -107,10 +145,8 @@ def _shown_by(
         ending = "" if is_one else "_list"
         keys = f"object{ending}", option("context_object_name") or noun + ending
         context = dict.fromkeys(keys, rows if is_one else listed)
-        if not any(class_has_own(inference, view, each) for each in ("get_form", "get_form_class")):
-            context["form"] = instance(
-                class_at(inference, class_value(inference, view, "form_class"))
-            )
+        if class_value(inference, view, "form_class"):
+            context["form"] = _form(inference, view)
         yield name, TemplateView(view, context)
 
 

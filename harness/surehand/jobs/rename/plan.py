@@ -11,7 +11,7 @@ from typing import NamedTuple
 from surehand.context import Context
 from surehand.jobs.rename.preconditions import require_free, require_name
 from surehand.jobs.rename.settings import can_keep_name
-from surehand.semantic.framework import Companion
+from surehand.semantic.framework import Alias, Companion
 from surehand.semantic.references import name_filters
 from surehand.semantic.references.evidence import weigh
 from surehand.semantic.references.search import companion_selection, consequences
@@ -60,7 +60,9 @@ class Plan:
 
     @property
     def on_evidence(self) -> list[Occurrence]:
-        return [each for each in self.inferred if each.is_code or not each.tag]
+        renamed = (each for one in self.renamings for each in one.selection.occurrences)
+        likely = dict.fromkeys([*self.inferred, *(each for each in renamed if each.is_guessed)])
+        return [each for each in likely if each.is_code or not each.tag]
 
     @cached_property
     def changes(self) -> list[FileChange]:
@@ -122,6 +124,8 @@ def make_plan(context: Context, request: Request) -> Plan:
             plan.further.append(each)
         elif isinstance(each, Occurrence):
             plan.kept.append(each)
+        elif isinstance(each, Alias):
+            plan.alias_reason = each.reason
         else:
             plan.notes.append(each)
     doubts += _spare_history(plan, skip)
@@ -178,7 +182,9 @@ def _spare_setting(plan: Plan, doubts: list[Doubt]) -> bool:
     if not reader or is_named_at_home or not can_keep_name(selection):
         return False
     plan.alias_reason = f"the library {reader} reads"
-    plan.kept += (each for each in selection.occurrences if each.path != home)
+    if kept := [each for each in selection.occurrences if each.path != home]:
+        plan.kept += kept
+        plan.notes.append(f"Other files keep the library's name, in {counted(len(kept), 'place')}.")
     return True
 
 

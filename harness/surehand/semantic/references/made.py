@@ -7,6 +7,7 @@ import re
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.members import MAKE_BAGS
+from surehand.semantic.references.read_strings import is_in_prose_or_path
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Occurrence
 from surehand.semantic.values import Value, class_of
@@ -38,8 +39,8 @@ def may_make_attribute(model: SemanticModel, name: Occurrence, word: str) -> boo
     call = site.at(nearest).parent if isinstance(nearest, ast.keyword) else nearest
     if last_name(call) in _MAKERS or getattr(nearest, "arg", "") in _MAKERS:
         return True
-    if name.role == "text":  # Any library may take a bare name for a field's.
-        text = string_value(site.node) or ""
+    if name.role == "text":  # Any library may take a bare name for a field's, but not a label.
+        text = "" if is_in_prose_or_path(site) else string_value(site.node) or ""
         return text == word or last_name(call) in _LISTS_NAMES or bool(_SELECTS.search(text))
     return name.role != "other" and call is not None and _sets_by_key(model, site.at(call))
 

@@ -19,9 +19,10 @@ from surehand.semantic.references.key_flow import is_only_shown
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.listings import is_copied, is_field, is_saved, is_served, listings
 from surehand.semantic.references.name_flow import is_foreign, looped_mapping
+from surehand.semantic.references.read_strings import is_filled
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.written_keys import is_written_out
-from surehand.semantic.site import Site, keyword_value
+from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.syntax.nodes import last_name, string_value
 from surehand.workspace.layout import is_test_file
@@ -155,8 +156,7 @@ def _filling(source: Selection, target: Selection) -> Site | None:
 
 
 def has_placeholder(string: Site, word: str) -> bool:
-    """Return whether a string has the word as a field that no keyword beside it fills."""
-    method = string.at(string.parent) if isinstance(string.parent, ast.Attribute) else None
-    is_filled = method and keyword_value(method.call, word)
+    """Return whether a string has the word as a field that nothing written beside it fills."""
     field = rf"(?<!\{{)\{{{word}[}}:!.\[]|%\({word}\)"
-    return not is_filled and re.search(field, string_value(string.node) or "") is not None
+    is_there = re.search(field, string_value(string.node) or "") is not None
+    return is_there and not is_filled(string, word)

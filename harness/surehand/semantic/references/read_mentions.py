@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from itertools import islice
 
 from surehand.semantic.module import Module
 from surehand.semantic.references.word_index import WordIndex
@@ -20,6 +21,13 @@ def read_mentions(index: WordIndex, module: Module, block: Block) -> None:
             if each.owners:
                 occurrence = index.add_attribute(each.site, each.span, None, each.owners)
                 occurrence.is_mention, occurrence.defines = True, each.defines
+                occurrence.is_guessed = _is_in_guessed_call(index, each.site)
             else:
                 role: Role = "name" if each.symbols else "other"
                 index.add_at(each.site, each.span, role, *each.symbols).is_mention = True
+
+
+def _is_in_guessed_call(index: WordIndex, mention: Site) -> bool:
+    """As the `title` of `x.books.filter(title=...)` is, where `x` is unknown."""
+    calls = (parent for _, parent in mention.ancestry() if isinstance(parent, ast.Call))
+    return any(index.model.inference.is_guessed(mention.at(call.func)) for call in islice(calls, 1))

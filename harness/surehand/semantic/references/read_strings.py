@@ -8,6 +8,7 @@ from itertools import chain
 
 from surehand.semantic.heuristics import tuple_fields
 from surehand.semantic.inference import Inference
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.loaders import is_loader, loaded_as
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import KEY_METHODS
@@ -15,7 +16,7 @@ from surehand.semantic.references.members import global_symbol, module_symbol
 from surehand.semantic.references.read_code import name_symbol
 from surehand.semantic.references.read_templates import read_inline_tag
 from surehand.semantic.references.word_index import WordIndex
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Symbol
 from surehand.semantic.values import UNSEEN, Class, Instance, Values, class_of, union
 from surehand.syntax.nodes import dotted, last_name, string_value
@@ -29,7 +30,9 @@ _SELF_NAMING = (
     "TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "NamedTuple", "TypedDict", "namedtuple",
     "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag",
 )  # fmt: skip
+_JOIN_PATHS = ("os.path.join", "pathlib.Path")
 _CLASS_LISTS = ("__slots__", "__match_args__")
+_TRANSLATES = re.compile(r"_l?|\w*gettext\w*")
 _PATH_BEFORE = re.compile(r"""(?:['"]|=\s*)((?:\w+[.:])+)\Z""")
 _FIELD_BEFORE = re.compile(r"(?<!\{)\{(\w*)((?:\.\w+)*)\.\Z")
 
@@ -56,6 +59,31 @@ def call_around(site: Site) -> ast.Call | None:
         if not isinstance(parent, ast.List | ast.Tuple | ast.keyword | ast.JoinedStr | ast.BinOp):
             return parent if isinstance(parent, ast.Call) else None
     return None
+
+
+def is_in_prose_or_path(string: Site) -> bool:
+    """As in `_("photos")`, `"No {}.".format("photos")` and `root / "photos"`, so it is no name."""
+    call = string.argument_of
+    match call or string.parent:
+        case ast.Call(ast.Attribute(ast.Constant(str(frame)), "format")):
+            return " " in frame and not re.search(r"[=(<>]|[A-Z]{3}|\bfrom\b", frame)  # no code
+        case ast.Call() if call and imported_name(string.at(call)) in _JOIN_PATHS:
+            return True
+        case ast.BinOp(op=ast.Div()) | ast.Assign([ast.Attribute(_, "short_description")]):
+            return True
+    return _TRANSLATES.fullmatch(last_name(call)) is not None
+
+
+def is_filled(string: Site, field: str) -> bool:
+    """Return whether a keyword of `format`, or a key after `%`, is written out for the field."""
+    call = string.argument_of
+    whole = string.at(call) if call and _TRANSLATES.fullmatch(last_name(call)) else string
+    match whole.parent:
+        case ast.Attribute() as method:
+            return keyword_value(whole.at(method).call, field) is not None
+        case ast.BinOp(text, ast.Mod(), ast.Dict(keys)) if text is whole.node:
+            return field in map(string_value, keys)
+    return False
 
 
 def _assigned_name(site: Site) -> str:
@@ -273,10 +301,10 @@ def _in_format(index: WordIndex, site: Site, span: Span) -> bool:
     field = _FIELD_BEFORE.search(site.block.text, max(span[0] - 100, 0), span[0])
     if not field:
         return False
-    is_filled = isinstance(site.parent, ast.Attribute) and site.parent.attr == "format"
-    call, receiver = site.at(site.parent).call if site.parent and is_filled else None, None
+    is_format = isinstance(site.parent, ast.Attribute) and site.parent.attr == "format"
+    call, receiver = site.at(site.parent).call if site.parent and is_format else None, None
     if call and not field[2]:
         given = {str(i): each for i, each in enumerate(call.args)}
         given |= {"": call.args[0]} if len(call.args) == 1 else {}
         receiver = (given | {k.arg: k.value for k in call.keywords if k.arg}).get(field[1])
-    return is_filled and bool(index.add_attribute(site, span, receiver))
+    return is_format and bool(index.add_attribute(site, span, receiver))

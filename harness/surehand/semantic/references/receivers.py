@@ -331,15 +331,18 @@ class Receivers:
         bindings = receiver.module.names(home).get(subject.partition(".")[0], ())
         if len(bindings) != 1 or subject in home.narrowed or subject in scope.narrowed:
             return set()
+        # Code may add any attribute to a real object. A mock gets those of what it stands for.
+        is_mock = last_name(bindings[0].value).endswith("Mock")
         names = {
             use.node.attr
             for use in block.attributes
-            if isinstance(use.node, ast.Attribute) and isinstance(use.node.ctx, ast.Load)
+            if isinstance(use.node, ast.Attribute)
+            if isinstance(use.node.ctx, ast.Store if is_mock else ast.Load)
             if use.scope is scope and dotted(use.node.value) == subject
             if "AttributeError" not in use.guards and not use.node.attr.startswith("__")
         }
         probed = {each.value for node in block.nodes for each in strings_in(node)}
-        return names - probed - {self._word}
+        return names - probed - {self._word, "return_value", "side_effect"}
 
     def _has(self, cls: Class, names: set[str]) -> bool:
         """Whether the class, or some class made from it, may have all these attributes."""

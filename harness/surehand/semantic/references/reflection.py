@@ -12,10 +12,10 @@ from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import meaning
+from surehand.semantic.references.read_strings import is_filled, is_in_prose_or_path
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.references.strings import is_translated
-from surehand.semantic.site import Site, keyword_value
+from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.semantic.texts import whole_words
 from surehand.semantic.values import Class, Function
@@ -110,8 +110,7 @@ class Reflection:
         """Return whether the string is the bare name, or has it as a placeholder."""
         text, word = string_value(site.node) or "", self._word
         is_field = re.search(rf"(?:[{{$:]|%\(){word}\b", text) and self._selection.owners
-        call = site.at(site.parent).call if isinstance(site.parent, ast.Attribute) else None
-        if keyword_value(call, word) or is_translated(site):
+        if is_filled(site, word) or is_in_prose_or_path(site):
             return False
         return text == word or last_name(site.parent) == "split" or bool(is_field)
 

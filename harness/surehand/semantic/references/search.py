@@ -27,8 +27,9 @@ def _references(selection: Selection) -> list[Reference]:
         return Reference(*place, each.role, certainty, reason, each.defines, each.site)
 
     evidence = weigh(selection)
-    found = [reference(each, "proved") for each in selection.occurrences]
-    found += [reference(each, "inferred", _ON_EVIDENCE) for each in evidence.accepted]
+    found = [reference(each, "proved") for each in selection.occurrences if not each.is_guessed]
+    likely = (*evidence.accepted, *(each for each in selection.occurrences if each.is_guessed))
+    found += [reference(each, "inferred", _ON_EVIDENCE) for each in likely]
     for doubt in evidence.doubts:
         about = doubt.occurrence
         role, site = (about.role, about.site) if about else ("unread", None)

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
-from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.key_flow import (
     container_of,
@@ -23,7 +22,7 @@ from surehand.semantic.references.key_flow import (
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import MAKE_BAGS
 from surehand.semantic.references.name_flow import origins
-from surehand.semantic.references.read_strings import call_around
+from surehand.semantic.references.read_strings import call_around, is_in_prose_or_path
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment, is_read_as_setting
 from surehand.semantic.references.unseen import is_setting
@@ -110,9 +109,9 @@ class Strings:
     def _is_name_like(self, site: Site) -> bool:
         """Return whether the string is a name, a path of names, a placeholder or SQL."""
         text, word = _text_of(site.node), self._word
-        if not text or is_translated(site) or last_name(site.argument_of) in _SHOW_TEXT:
+        if not text or last_name(site.argument_of) in _SHOW_TEXT:
             return False
-        if _FILE.fullmatch(text) or self._is_module_path(site) or _is_in_file_path(site):
+        if _FILE.fullmatch(text) or self._is_module_path(site) or is_in_prose_or_path(site):
             return False
         if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
             return True
@@ -197,7 +196,7 @@ class Strings:
     def _routes_elsewhere(self, route: Site) -> bool:
         """Return whether a route is registered with a handler that cannot reach our function."""
         call, model = route.argument_of, self._model
-        args = (_view_of(each) for each in (call.args if call else ()))
+        args = (view_of(each) for each in (call.args if call else ()))
         given = (v for each in args for v in model.type_of(route.at(each)))
         handlers = [v for v in given if isinstance(v, Class | Function) and not v.module.is_library]
         kin = (e for h in handlers for e in (model.ancestors(h) if isinstance(h, Class) else [h]))
@@ -275,11 +274,7 @@ class Strings:
         return any(found and each.scope is found.scope for each in self._selection.symbols)
 
 
-def is_translated(string: Site) -> bool:
-    return re.fullmatch(r"_l?|\w*gettext\w*", last_name(string.argument_of)) is not None
-
-
-def _view_of(handler: ast.expr) -> ast.expr:
+def view_of(handler: ast.AST) -> ast.AST:
     """Return the class of `View.as_view()`, or else the handler itself."""
     match handler:
         case ast.Call(ast.Attribute(view, "as_view")):
@@ -292,13 +287,6 @@ def _is_only_routed(view: Site) -> bool:
     call = view.at(view.parent).call if isinstance(view.parent, ast.Attribute) else None
     is_argument = call and last_name(call) == "as_view" and view.at(call).argument_of
     return bool(is_argument) and view.scope.kind == "module"
-
-
-def _is_in_file_path(string: Site) -> bool:
-    """As in `os.path.join(root, "photos")` and `root / "photos"`."""
-    call, parent = string.argument_of, string.parent
-    is_joined = call and imported_name(string.at(call)) in ("os.path.join", "pathlib.Path")
-    return bool(is_joined) or (isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div))
 
 
 def _text_of(string: ast.AST) -> str:

@@ -224,8 +224,9 @@ class Unseen:
             return False
         inference, site = self._model.inference, exposure.site
         expected = list(self._model.callers.expected(site))
-        if isinstance(site.parent, ast.Assign):  # as in `sys.stdout = Sink()`
-            expected += inference.at(site.at(site.parent.targets[0]))
+        match site.parent:
+            case ast.Assign([ast.Attribute() as target, *_]):  # as in `sys.stdout = Sink()`
+                expected += inference.at(site.at(target))
         classes = (cls for cls in map(class_of, expected) if cls and cls.module.is_library)
         if any(inference.hierarchy.member(cls, self._word) for cls in classes):
             return True

@@ -96,6 +96,8 @@ class WordIndex:
         symbols, is_open = meaning(self.model.inference, values, name)
         occurrence = self.add_at(site, span, "attribute", *symbols)
         occurrence.is_open, occurrence.receiver = is_open, receiver
+        if receiver:
+            occurrence.is_guessed = self.model.inference.is_guessed(site.at(receiver))
         return occurrence
 
     def add_reach(self, site: Site, span: Span, role: Role, reach: Reach) -> Occurrence:
