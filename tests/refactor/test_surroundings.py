@@ -170,7 +170,7 @@ SHOP = {
     "shop/apps.py": "from django.apps import AppConfig\nclass Shop(AppConfig): pass\n",
     "shop/models.py": "from django.db import models\nclass Book(models.Model): pass\n",
     "shop/mail.py": "from shop.models import Book\ndef send(): return Book\n",
-    "shop/notes.py": "from django.db import models\nfrom dated import Dated\n"
+    "shop/notes.py": "from django.db import models\nfrom django.dated import Dated\n"
     "class Note(Dated):\n    text = models.TextField()\n",
     "extras/__init__.py": "",
     "extras/search/__init__.py": "",

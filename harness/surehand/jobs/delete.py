@@ -10,8 +10,9 @@ from surehand.context import Context
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.effects import Effect, Effects
 from surehand.refactor.imports import Imports
-from surehand.refactor.loading import Graph, require_same_modules_run
+from surehand.refactor.loading import Graph
 from surehand.refactor.modules import delete_module, module_target
+from surehand.refactor.newly_loaded import require_same_modules_run
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.source import DefinitionNode, Source, walk
 from surehand.refactor.uses import drop_export, uses_of

@@ -5,10 +5,8 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-import sys
 from collections.abc import Iterator
 
-from surehand.gate.import_steps import top_level_imports
 from surehand.refactor.draft import Draft
 from surehand.refactor.locations import Locations, location_of
 from surehand.refactor.registration import is_registered
@@ -17,8 +15,10 @@ from surehand.semantic.summary import FileSummary
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import is_main_guard, last_name
-from surehand.workspace.document import Document, is_python
+from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
+
+_ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
 
 
 def changes_in_place(source: Source, use: ast.AST) -> bool:
@@ -35,26 +35,23 @@ def changes_in_place(source: Source, use: ast.AST) -> bool:
     return False
 
 
-def require_same_modules_run(draft: Draft, graph: Graph) -> None:
-    """Doubt a module with effects that nothing imports any more, or that nothing did before.
+def require_still_loaded(draft: Draft, graph: Graph) -> None:
+    """Doubt a module with effects that nothing imports any more.
 
     Tests do not count as importers, since the program does not run them.
     """
-    lost, gained = list[str](), set[str]()
+    lost = list[str]()
     for path in filter(draft.snapshot.exists, graph.edited):
         for each in sorted(graph.before(path) - graph.after(path)):
             lost.append(each)
             _doubt_attribute_uses(draft, graph, path, each)
-        gained |= graph.after(path) - graph.before(path)
     for path in lost:
         if not graph.is_loaded(path, set()):
             lost += sorted(graph.before(path) - set(lost))
-            reason = f"Nothing would import {path} any more, so this would not run."
-            _doubt_effect(draft, path, reason, registers=True)
-    for path in filter(draft.snapshot.exists, sorted(gained)):
-        if graph.is_entry(path):
-            reason = f"Nothing imports {path} now. It would be imported, and this would run."
-            _doubt_effect(draft, path, reason, registers=False)
+            source = Source(draft.snapshot.read(path))
+            if effect := first_effect(draft, source, registers=True):
+                reason = f"Nothing would import {path} any more, so this would not run."
+                draft.doubt_at(source, effect, reason)
 
 
 def _doubt_attribute_uses(draft: Draft, graph: Graph, importer: str, path: str) -> None:
@@ -72,32 +69,26 @@ def _doubt_attribute_uses(draft: Draft, graph: Graph, importer: str, path: str) 
             draft.add_doubt(Doubt.of_node(use, reason))
 
 
-def require_no_new_dependency(draft: Draft) -> None:
-    """Doubt a module that would import a package which is not installed, and did not before."""
-    model = draft.model
-    known = {*sys.stdlib_module_names, *model.own_packages, *model.third_party_packages}
-    known |= {posixpath.basename(location_of(p)) for p in (*model.texts.sources, *draft.edited)}
-
-    def needed(document: Document) -> set[str]:
-        return {each.source.partition(".")[0] for each in top_level_imports(document.text)} - {""}
-
-    # With no package installed at all, the environment is not the project's, and shows nothing.
-    for path in filter(draft.snapshot.exists, draft.edited if model.third_party_packages else ()):
-        new = needed(draft.document(path)) - needed(draft.snapshot.read(path)) - known
-        for package in sorted(new) if path.endswith(".py") else ():
-            if not model.resolver.find(package, model.resolver.module(path)):
-                draft.doubt(path, 0, 0, f"{path} would need `{package}`, which is not installed.")
+def first_effect(draft: Draft, source: Source, *, registers: bool = False) -> ast.stmt | None:
+    """Return the first statement of a module that affects the program, and stays in the edit."""
+    now = "" if source.path in draft.deleted else draft.document(source.path).text
+    for statement in (s for s in source.tree.body if source.document.line(s.lineno) in now):
+        parts = (statement, *getattr(statement, "targets", ()))
+        is_noted = registers and any(is_registered(draft, source, each) for each in parts)
+        if acts(source, statement) or is_noted or _imports_more(draft, source, statement):
+            return statement
+    return None
 
 
-def _doubt_effect(draft: Draft, path: str, reason: str, *, registers: bool) -> None:
-    source, now = Source(draft.snapshot.read(path)), draft.document(path).text
-    for statement in source.tree.body:
-        if source.document.line(statement.lineno) in now and path not in draft.deleted:
-            parts = (statement, *getattr(statement, "targets", ()))
-            is_noted = registers and any(is_registered(draft, source, each) for each in parts)
-            if acts(source, statement) or is_noted or _imports_more(draft, source, statement):
-                draft.doubt_at(source, statement, reason)
-                return
+def set_ups(source: Source, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yield the statements that do more than add something to a registry."""
+    for each in statements:
+        if isinstance(each, ast.Expr):
+            is_set_up = not _ONLY_ADDS.match(last_name(each.value))
+        else:
+            is_set_up = isinstance(each, ast.Assign) and "environ[" in source.text(each.targets[0])
+        if is_set_up and acts(source, each):
+            yield each
 
 
 def _imports_more(draft: Draft, source: Source, statement: ast.stmt) -> bool:
@@ -137,7 +128,7 @@ class Graph:
         return self._files(self._texts.of(path), path) if is_there else set()
 
     def after(self, path: str) -> set[str]:
-        if path not in self.edited:
+        if path not in self._draft.edited:
             return self.before(path)
         return self._files(FileSummary(self._draft.document(path).text), path)
 

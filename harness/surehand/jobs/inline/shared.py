@@ -25,8 +25,9 @@ from surehand.refactor.effects import (
 from surehand.refactor.expressions import substitution
 from surehand.refactor.flow import is_conditional
 from surehand.refactor.imports import Imports, bound_imports, import_of
-from surehand.refactor.loading import Graph, require_same_modules_run
+from surehand.refactor.loading import Graph
 from surehand.refactor.locations import location_of
+from surehand.refactor.newly_loaded import require_same_modules_run
 from surehand.refactor.registration import is_found_by_name
 from surehand.refactor.source import Source, name_bound_by
 from surehand.refactor.uses import Use, drop_export, uses_of

@@ -23,14 +23,10 @@ from surehand.refactor.imports import (
     is_typing_block,
     is_used,
 )
-from surehand.refactor.loading import (
-    Graph,
-    changes_in_place,
-    require_no_new_dependency,
-    require_same_modules_run,
-)
+from surehand.refactor.loading import Graph, changes_in_place
 from surehand.refactor.locations import location_of
 from surehand.refactor.modules import make_packages, require_module_name, require_unshadowed
+from surehand.refactor.newly_loaded import require_same_modules_run
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.roots import require_reachable
 from surehand.refactor.source import Source
@@ -128,8 +124,7 @@ class Move:
             draft.edit(source.path, Edit(end, end, line))
             draft.flush()
         graph = Graph(draft, self.imports.locations)
-        require_same_modules_run(draft, graph)
-        require_no_new_dependency(draft)
+        require_same_modules_run(draft, graph, to if self.is_merge else "")
         require_reachable(draft)
         require_still_run(self, graph, users.importers)
         make_packages(draft, to)

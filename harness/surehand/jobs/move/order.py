@@ -11,10 +11,10 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from surehand.refactor.imports import ImportNode
-from surehand.refactor.loading import Graph, acts
+from surehand.refactor.loading import Graph, set_ups
 from surehand.refactor.locations import location_of
 from surehand.refactor.registration import is_registered
-from surehand.refactor.source import Source, walk
+from surehand.refactor.source import walk
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import dotted, last_name, string_value, strings_in
 from surehand.syntax.unparsing import unparse
@@ -24,7 +24,6 @@ from surehand.workspace.layout import is_test_file
 if TYPE_CHECKING:
     from surehand.jobs.move.definitions import Move
 
-_ONLY_ADDS = re.compile(r"register|connect|add_|include_|print|importorskip|filterwarnings|$")
 _PREPARES = re.compile(r"environ|dotenv|sys\.path|setup\(|configure\(|monkey|patch_all")
 _HOOK = re.compile(
     r"^(?:before|after|teardown)_|_processor$"
@@ -44,7 +43,7 @@ def require_same_order(move: Move) -> None:
 def _require_set_up_before_code(move: Move) -> None:
     """A call such as `load_dotenv()` may prepare for the code that runs below it on import."""
     source, eager = move.source, _run_on_import(move)
-    for each in (*_set_ups(source, move.rest), *_named_by_moved(move)):
+    for each in (*set_ups(source, move.rest), *_named_by_moved(move)):
         if any(node.lineno > each.lineno for node in eager):
             move.draft.doubt_at(source, each, "The moved code would run before this, not after.")
 
@@ -62,7 +61,7 @@ def _require_set_up_before_imports(move: Move) -> None:
     source = move.source
     used = {each.id for each in walk(move.statements) if isinstance(each, ast.Name)}
     aliases = [n for name in used for n in source.globals.get(name, ()) if isinstance(n, ast.alias)]
-    for each in _set_ups(source, source.tree.body):
+    for each in set_ups(source, source.tree.body):
         if _PREPARES.search(source.text(each)) and any(n.lineno > each.lineno for n in aliases):
             move.draft.doubt_at(source, each, "The moved code's imports would run before this.")
 
@@ -87,8 +86,8 @@ def require_still_run(move: Move, graph: Graph, importers: Iterable[str]) -> Non
     user = next((each for each in lose if not is_test_file(each)), None)
     if not user or source.path in graph.after(move.to):
         return
-    set_ups = [each for each in _set_ups(source, move.rest) if _PREPARES.search(source.text(each))]
-    for each in (*set_ups, *(s for s in move.rest if _adds_to_moved(move, s))):
+    preparing = [each for each in set_ups(source, move.rest) if _PREPARES.search(source.text(each))]
+    for each in (*preparing, *(s for s in move.rest if _adds_to_moved(move, s))):
         draft.doubt_at(source, each, f"{user} would no longer import this module, and so run this.")
 
 
@@ -112,19 +111,9 @@ def require_no_set_up_there(move: Move, file: str) -> None:
     """A new import joins the destination's last ones, and so may come before its set-up."""
     there = move.destination
     last = max((s.lineno for s in there.tree.body if isinstance(s, ImportNode)), default=0)
-    for each in _set_ups(there, [s for s in there.tree.body if s.lineno > last]):
+    for each in set_ups(there, [s for s in there.tree.body if s.lineno > last]):
         if _PREPARES.search(there.text(each)):
             move.draft.doubt_at(there, each, f"{file} would be imported before this has run.")
-
-
-def _set_ups(source: Source, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
-    for each in statements:
-        if isinstance(each, ast.Expr):
-            is_set_up = not _ONLY_ADDS.match(last_name(each.value))
-        else:
-            is_set_up = isinstance(each, ast.Assign) and "environ[" in source.text(each.targets[0])
-        if is_set_up and acts(source, each):
-            yield each
 
 
 def _require_same_routing(move: Move) -> None:

@@ -11,7 +11,8 @@ from surehand.jobs.signature.callers import Callers
 from surehand.jobs.signature.parameters import Change, Reshaped
 from surehand.refactor.draft import Draft, Plan, offer
 from surehand.refactor.imports import Imports
-from surehand.refactor.loading import Graph, require_same_modules_run
+from surehand.refactor.loading import Graph
+from surehand.refactor.newly_loaded import require_same_modules_run
 from surehand.syntax.unparsing import unparse
 from surehand.workspace.outcome import Check, Outcome, counted
 
