@@ -283,6 +283,17 @@ def test_a_branch_that_no_example_takes_is_a_question(project, doctest, status):
     assert ("both ways at `if items is None:`" in outcome.summary) == (status == "question")
 
 
+@pytest.mark.parametrize(
+    ("examples", "status"),
+    [(["size('a') == 'a'"], "question"), (["size('a') == 'a'", "size('A') == 'a'"], "proposed")],
+)
+def test_examples_that_get_back_what_they_give_are_a_question(project, examples, status):
+    outcome = write_size(project, "return str(items).lower()", examples=examples)
+
+    assert outcome.status == status
+    assert ("none shows what the function does" in outcome.summary) == (status == "question")
+
+
 def test_an_error_that_the_docstring_promises_and_no_input_raises_is_a_question(project):
     docstring = "Count the items. Raises a ValueError if there are none."
 

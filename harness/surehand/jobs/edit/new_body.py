@@ -60,6 +60,8 @@ def doubt(context: Context, candidate: Candidate) -> str:
     calls = [*(Call(f"bool({each})") for each in examples), *doctest_calls(subject.node).values()]
     if not calls:
         return ""  # The summary then says that nothing confirmed the meaning.
+    if len(calls) == len(examples) and all(map(_changes_nothing, examples)):
+        return "Each example gets back what it gives, so none shows what the function does."
     if name := _untried_parameter(subject, examples):
         return f"No example gives `{name}`, so nothing checked what it does."
     variant, probes = instrumented(subject)
@@ -77,6 +79,14 @@ def doubt(context: Context, candidate: Candidate) -> str:
         if error not in raised:
             return f"The docstring speaks of raising {error}, and no input made it do so."
     return ""
+
+
+def _changes_nothing(example: str) -> bool:
+    """As `tidy("a") == "a"` does, which a body with the opposite effect may pass too."""
+    match expression(example):
+        case ast.Compare(ast.Call(_, [given]), [ast.Eq() | ast.Is()], [result]):
+            return ast.dump(given) == ast.dump(result)
+    return False
 
 
 def _untried_parameter(subject: Subject, examples: Sequence[str]) -> str | None:
