@@ -29,7 +29,7 @@ from surehand.workspace.document import Document, is_python
 from surehand.workspace.parallel import spread
 from surehand.workspace.snapshot import FileVersion, Snapshot, disk_stamp
 
-_WORTH_A_PROCESS = 500  # files
+_WORTH_A_PROCESS = 200  # files
 _WORTH_SAVING = 20  # changed files; fewer are scanned sooner than the index is written
 
 

@@ -103,15 +103,15 @@ def classes_in(module: Module, *words: str) -> Iterator[Class]:
     return (Class(module, scope) for scope in dict.fromkeys(scopes))
 
 
-def reads(near: Site, name: str) -> Iterator[Site]:
-    """Yield the uses of a variable, other than calls of it."""
+def reads(near: Site, name: str, *, with_calls: bool = False) -> Iterator[Site]:
+    """Yield the uses of a variable. Calls of it are left out unless they are asked for."""
     module = near.module
     near.block.expand()
     home = module.home_of(name, near.scope)
     for block in module.blocks_holding(name) if home.kind == "module" else [near.block]:
         for use in (each for each in block.names if last_name(each.node) == name):
             site = Site(module, use.scope, use.node)
-            if module.home_of(name, use.scope) is home and not site.call:
+            if module.home_of(name, use.scope) is home and (with_calls or not site.call):
                 yield site
 
 

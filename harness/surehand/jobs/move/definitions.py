@@ -30,6 +30,7 @@ from surehand.refactor.newly_loaded import require_same_modules_run
 from surehand.refactor.registration import is_found_by_name, is_registered
 from surehand.refactor.roots import require_reachable
 from surehand.refactor.source import Source
+from surehand.semantic.references.dispatch import Dispatch
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import is_docstring, last_name
 from surehand.workspace.document import Document
@@ -180,6 +181,9 @@ class Move:
         model = self.draft.model
         selection = model.resolve(f"{source.path}::{name}")
         if any(selection.index.is_history(each.path) for each in selection.occurrences):
+            return True
+        dispatches = (Dispatch.of(model, each) for each in selection.definitions)
+        if any(each.values or each.listings for each in dispatches):
             return True
         is_asked_for = any(isinstance(each.node, ast.Attribute) for each in model.uses(name))
         if is_asked_for and model.callers.is_module_passed(source.path):

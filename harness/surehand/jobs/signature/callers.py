@@ -13,7 +13,9 @@ from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, definition_of, uses_of
 from surehand.semantic.inference import makes_property
+from surehand.semantic.references.dispatch import Dispatch
 from surehand.semantic.references.exposure import all_exposures
+from surehand.semantic.symbols import Doubt
 from surehand.syntax.nodes import FunctionNode, decorator_names, last_name
 from surehand.syntax.targets import find_definition
 
@@ -113,6 +115,10 @@ class Callers:
             )
             if breaks or is_passed:
                 draft.doubt_about(reference, "This calls it from outside the code.")
+        for each in self._selection.functions if breaks and not is_maker else ():
+            for listing in Dispatch.of(draft.model, each).listings:
+                reason = f"This lists `{node.name}`, so the call that follows cannot be seen."
+                draft.add_doubt(Doubt.of_node(listing, reason))
         calls, unseen = [], []
         for first, use in ((each, end) for each in uses for end in _through_alias(each)):
             if use.call:

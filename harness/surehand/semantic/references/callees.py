@@ -9,6 +9,7 @@ from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.calls import Calls
+from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.key_flow import container_of, meets
 from surehand.semantic.references.keywords import COPIES, Reach, methods, parameter, taker
@@ -17,6 +18,7 @@ from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
+from surehand.semantic.values import Function
 from surehand.syntax.nodes import FunctionNode, defaults_of, last_name, string_value
 
 
@@ -46,6 +48,7 @@ class Callees:
         """A required argument that only a splat can give, from a dict that shows no such key."""
         yield from self._of_wrappers()
         yield from self._of_signals()
+        yield from self._of_injectors()
         keys = {each.path for each in self._selection.occurrences if each.role == "key"}
         keys |= {
             each.path for each in self._selection.others if each.role == "key" and each.is_open
@@ -78,6 +81,20 @@ class Callees:
             is_lost = is_ours and (not library or library.is_standard)
             if is_lost and ".connect(" in use.module.document.text:
                 yield Doubt.of_node(use, f"A signal may pass `{self._word}` to this by its name.")
+
+    def _of_injectors(self) -> Iterator[Doubt]:
+        """Code that is handed the function may choose its arguments by the parameters' names."""
+        takers = {each.scope for each in self._selection.takers}
+        for use in self._calls.passed if takers else ():
+            values = self._model.type_of(use)
+            if all(isinstance(each, Function) and each.scope not in takers for each in values):
+                continue
+            for each in (use, *carriers(self._model, use)):
+                is_read = last_name(each.argument_of) in ("signature", "getfullargspec")
+                if is_read and re.search(r"\.(?:parameters|args)\b", each.surroundings.source):
+                    yield Doubt.of_node(
+                        each, f"This may choose an argument by the name `{self._word}`."
+                    )
 
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:
         """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
@@ -120,7 +137,7 @@ class Callees:
         doubt = f"It is unknown which function gets this `{self._word}`."
         # For `dataclasses.replace(x, word=1)` and its like, it is `x` that is unknown.
         is_copy = name in (*COPIES, "update") and any(self._model.type_of(site.at(callee)))
-        is_method = isinstance(callee, ast.Attribute) and not is_copy
+        is_method = isinstance(callee, ast.Attribute) and not is_copy and name != "methodcaller"
         if is_method and (reaches := self._of_methods(site, name)):
             decisions = set(reaches)
             return decisions.pop() if len(decisions) == 1 else doubt
@@ -132,7 +149,7 @@ class Callees:
             for each in self._calls.own_decorators
         )
         may_hold_us = self._calls.is_passed_around and (not is_method or self._is_stored(name))
-        if not is_named and not is_wrapped and not may_hold_us:
+        if not (is_named or is_wrapped or may_hold_us or self._calls.is_looked_up(site)):
             return False
         return True if self._is_only_taker else doubt
 
@@ -187,7 +204,7 @@ class Callees:
         if not selection.takers or not _is_written(key) or not self._may_be_splatted(key):
             return False
         statement = next(p for _, p in key.site.ancestry() if isinstance(p, ast.stmt))
-        passed = [each for each in self._calls.uses if is_passed_around(each)]
+        passed = self._calls.passed
         is_beside = any(statement is parent for each in passed for _, parent in each.ancestry())
         is_class = any(called_as(each) != each.node.name for each in selection.takers)
         frameworks = {recipient(self._model.inference, each) for each in passed if is_class}

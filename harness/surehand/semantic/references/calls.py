@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.references.dispatch import Dispatch
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.key_flow import library_callers
 from surehand.semantic.references.keywords import Reach, methods, taker
@@ -22,9 +23,12 @@ from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
 _MOST_WRAPPERS = 20
+_OWN_CLASS = ("cls(", "__class__(", "type(")
 _PASS_ON_KEYWORDS = {"pytest", "_pytest", "celery"}  # they add none of their own
-# A call of a variable or of a table's entry, with more than the caller's own keywords.
-_SPLATS_INTO_VALUE = re.compile(r"(?<![\w.])(?:[a-z_]\w*|[\w.]+\[.*\])\((?:[^()]*,\s*)?\*\*(?!kw)")
+# A call of a variable, an attribute or a table's entry, with more than the caller's own keywords.
+_SPLATS_INTO_VALUE = re.compile(
+    r"(?:(?<![\w.])(?:self\.|cls\.)?[a-z_]\w*|\])\((?:[^()]*,\s*)?\*\*(?!kw)|\bkw\w* = "
+)
 
 
 class Calls:
@@ -40,6 +44,10 @@ class Calls:
         subclasses = (self._model.texts.subclasses(name).values() for name in constructors)
         names = {name for files in subclasses for file in files for name in file}
         return names | constructors | {each.node.name for each in selection.takers}
+
+    @cached_property
+    def _function_names(self) -> set[str]:
+        return {called_as(each) for each in self._selection.takers}
 
     def reaches_us(self, reach: Reach) -> bool:
         return any(each in self._selection for each in reach.symbols)
@@ -61,7 +69,36 @@ class Calls:
         return [site for name in sorted(self.names) for site in self._model.uses(name)]
 
     @cached_property
+    def _dispatches(self) -> list[Dispatch]:
+        """For each function and class that takes the keyword, how it is reached with no name."""
+        selection, model = self._selection, self._model
+        is_made = [each for each in selection.takers if called_as(each) != each.node.name]
+        classes = [Class(e.module, e.module.whole(e.scope.owner)) for e in is_made if e.scope.owner]
+        classes += selection.owners if selection.has_fields else ()
+        taking: list[Class | Function] = [
+            *(e for e in selection.takers if e not in is_made),
+            *classes,
+        ]
+        return [Dispatch.of(model, each) for each in taking if not each.module.is_library]
+
+    @cached_property
+    def _looked_up(self) -> list[Site]:
+        return [site for each in self._dispatches for site in each.values]
+
+    def is_looked_up(self, call: Site) -> bool:
+        """Return whether a call's callee may come from such a lookup."""
+        is_later = last_name(call.node) == "methodcaller"
+        return any(call.node is (e.node if is_later else e.call) for e in self._looked_up)
+
+    @cached_property
+    def passed(self) -> list[Site]:
+        """The expressions that may hand on what takes the keyword, and do not call it."""
+        return [*filter(is_passed_around, self.uses), *(e for e in self._looked_up if not e.call)]
+
+    @cached_property
     def is_passed_around(self) -> bool:
+        if any(each.escapes for each in self._dispatches):
+            return True
         for site in self.uses:
             if is_passed_around(site) and not self._goes_to_framework(site):
                 reach, values = Reach(), self._model.inference.at(site)
@@ -95,15 +132,29 @@ class Calls:
                 call = use.call
                 for splat in (k.value for k in call.keywords if not k.arg) if call else ():
                     site = use.at(call or splat)
-                    if not self.reaches_us(self._index.keywords.of_call(site)):
+                    reach = self._index.keywords.of_call(site)
+                    is_blind = name in self._function_names and not any(self._model.type_of(use))
+                    if not self.reaches_us(reach) and not (is_blind and self._fits(site)):
                         continue
                     home = _gathering(site.at(splat))
                     if not home or self.is_from_library(site.at(splat)):
                         found.append(site.at(splat))
                     elif isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
                         names += {called_as(Function(use.module, home))} - set(names)
+        found += (e for e in self._splats_beside() if not _gathering(e) or self.is_from_library(e))
         is_value = self.is_passed_around or self.own_decorators
         return list(dict.fromkeys([*found, *(self._splats_into_values() if is_value else ())]))
+
+    def _splats_beside(self) -> Iterator[Site]:
+        """Yield the `x` of `looked_up(**x)`, `partial(ours, **x)` and `Thread(ours, kwargs=x)`."""
+        calls = [each.at(each.call) for each in self._looked_up if each.call]
+        for each in self.passed:
+            if (call := each.argument_of) and not self._goes_to_framework(each):
+                is_ours = self.reaches_us(self._index.keywords.of_call(each.at(call)))
+                calls += [each.at(call)] * (is_ours or each in self._looked_up)
+        for site in calls:
+            given = (e for e in vars(site.node)["keywords"] if e.arg in (None, "kwargs", "kwds"))
+            yield from (site.at(each.value) for each in given)
 
     def is_from_library(self, mapping: Site) -> bool:
         """Return whether it is a `**kwargs` that a library fills, as from a route or options."""
@@ -126,11 +177,12 @@ class Calls:
             for module in model.modules([path] if is_near else []):
                 for use in (u for block in module.blocks_holding("**") for u in block.calls):
                     site = Site(module, use.scope, use.node)
-                    if _SPLATS_INTO_VALUE.match(site.source) and not self._is_by_name(site):
+                    if _splats_into_value(site) and not self._is_by_name(site):
                         reach = self._index.keywords.of_call(site)
                         may_be_us = (reach.unknown and self._fits(site)) or self.reaches_us(reach)
                         splats = (k.value for k in vars(use.node)["keywords"] if not k.arg)
-                        yield from (site.at(each) for each in splats if may_be_us)
+                        given = (site.at(each) for each in splats if may_be_us)
+                        yield from (each for each in given if not _gathering(each))
 
     def _is_by_name(self, call: Site) -> bool:
         """Return whether a call is of a plain function by its own name, which hands nothing on."""
@@ -156,7 +208,7 @@ class Calls:
         return bool(makers and not is_model) or any(fields <= names(c) for c in family)
 
     def _callees(self, name: str) -> list[Site]:
-        """Return the uses of a name that may have a `**`. `cls` means us only in our classes."""
+        """Return the uses of a name that may have a `**`. `cls` stands for a class's own kind."""
         model, selection = self._model, self._selection
         if name != "cls":
             texts = (model.texts.sources[path] for path in model.texts.sources_holding(name))
@@ -167,9 +219,9 @@ class Calls:
         return [
             Site(module, use.scope, use.node)
             for module in sorted(family, key=lambda each: each.path)
-            for block in (() if module.is_library else module.blocks_holding("cls("))
-            for use in block.names
-            if dotted(use.node) == name
+            for block in (() if module.is_library else module.blocks_holding(*_OWN_CLASS))
+            for use in (*block.names, *block.attributes, *block.calls)
+            if f"{last_name(use.node)}(" in _OWN_CLASS
         ]
 
     @cached_property
@@ -202,6 +254,15 @@ class Calls:
         frameworks = self._model.frameworks if isinstance(binding.scope.node, FunctionNode) else ()
         given = (each.arguments(function, binding.name) for each in frameworks)
         return next(filter(None, given), [None])
+
+
+def _splats_into_value(call: Site) -> bool:
+    assert isinstance(call.node, ast.Call)
+    callee, splats = call.node.func, (k.value for k in call.node.keywords if not k.arg)
+    is_variable = isinstance(callee, ast.Name) and not callee.id[0].isupper()
+    is_own = isinstance(callee, ast.Attribute) and dotted(callee.value) in ("self", "cls")
+    is_value = is_variable or is_own or isinstance(callee, ast.Subscript)
+    return is_value and not all(_gathering(call.at(each)) for each in splats)
 
 
 def _gathering(mapping: Site) -> Scope | None:

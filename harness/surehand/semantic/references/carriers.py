@@ -40,7 +40,8 @@ def _next(model: SemanticModel, value: Site) -> Iterator[Site]:
         case ast.Assign([target]) | ast.For(target) if child is not target:
             names = (each.id for each in ast.walk(target) if isinstance(each, ast.Name))
             is_bound = not isinstance(target, ast.Attribute | ast.Subscript)
-            yield from (read for name in names if is_bound for read in reads(value, name))
+            for name in names if is_bound else ():
+                yield from reads(value, name, with_calls=True)
         case ast.Return() if isinstance(value.scope.node, FunctionNode):
             for use in (each for each in model.uses(value.scope.node.name) if each.call):
                 if any(each.scope is value.scope for each in _own_functions(model, use)):
@@ -49,7 +50,9 @@ def _next(model: SemanticModel, value: Site) -> Iterator[Site]:
             for callee in _own_functions(model, value.at(call.func)):
                 given = bind_arguments(call, callee)
                 for name in (each for each in given if given[each] is child):
-                    yield from reads(Site(callee.module, callee.scope, callee.node), name)
+                    yield from reads(
+                        Site(callee.module, callee.scope, callee.node), name, with_calls=True
+                    )
 
 
 def _own_functions(model: SemanticModel, site: Site) -> list[Function]:

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from surehand.semantic.references.carriers import carriers
+from surehand.semantic.references.dispatch import Dispatch
 from surehand.semantic.references.members import meaning
+from surehand.semantic.references.name_flow import affixes, shape_of
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.scopes import TYPING
@@ -45,7 +47,8 @@ class Computed:
         if self._selection.owners or self._selection.globals:
             unspelt = (each for each in self._of_unused() if each.path not in doubted_files)
             affixed = list(self._of_affixes()) or list(self._of_built())
-            yield from affixed or list(unspelt) or self._of_forwarders()
+            called = (each for each in self._of_open_calls() if each.path not in doubted_files)
+            yield from affixed or list(unspelt) or list(called) or self._of_forwarders()
             yield from self._of_handlers()
             yield from self._of_paths()
             yield from self._of_mangling()
@@ -163,6 +166,13 @@ class Computed:
                 reason = f"No code names `{self._word}`, so this may be what finds it."
                 yield Doubt(lookup.module.path, *span, reason)
 
+    def _of_open_calls(self) -> Iterator[Doubt]:
+        """`getattr(self, message["method"])(...)`, by which a client may call it."""
+        reason = f"This lets a name from outside the code choose `{self._word}`."
+        for definition in self._selection.definitions:
+            for each in Dispatch.of(self._model, definition).open_calls:
+                yield Doubt.of_node(each, reason)
+
     def _may_spell_us(self, lookup: Site) -> bool:
         match lookup.node:
             case ast.Call(ast.Name("getattr"), [_, ast.BinOp() | ast.JoinedStr() as name, *_]):
@@ -200,35 +210,15 @@ class Computed:
 def built_names(selection: Selection) -> Iterator[Site]:
     """Yield the expressions that may hold the word, put together as `f"{side}_price"` is."""
     model, word = selection.model, selection.word
-    cuts = [match.end() for match in re.finditer(r"(?<=[^_])_(?=[^_])", word)]
-    starts = (f"{word[:cut]}{mark}" for cut in cuts for mark in "{%'\"")
-    ends = (f"{mark}{word[cut - 1 :]}" for cut in cuts for mark in ("}", "%s", "'", '"'))
-    parts = [*starts, *ends]
+    parts = affixes(word)
     paths = {path for part in parts for path in model.texts.containing(part) if is_python(path)}
     for module in model.modules(p for p in sorted(paths) if not selection.index.is_history(p)):
         for block in module.blocks_holding(*parts):
             for node in (each for root in block.expand().nodes for each in descendants(root)):
-                shape = _shape(node)
+                shape = shape_of(node)
                 if shape and ".+" in shape and re.fullmatch(shape, word) and shape.strip(".+_"):
                     site = Site.find(module, block, node)
                     yield from (site, *carriers(model, site))
-
-
-def _shape(node: ast.AST) -> str | None:
-    """Return a pattern for the names that an expression can make, less any path or operator."""
-    match node:
-        case ast.JoinedStr(parts):
-            text = "".join(string_value(each) or "{}" for each in parts)
-        case ast.BinOp(ast.Constant(str(text)), ast.Mod()):
-            text = text.replace("%s", "{}")
-        case ast.BinOp(left, ast.Add(), right):
-            text = "".join(string_value(each) or "{}" for each in (left, right))
-        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format")):
-            pass
-        case _:
-            return None
-    pieces = re.split(r"\{\w*\}", text.rpartition(".")[2].lstrip("-").partition("__")[0])
-    return ".+".join(map(re.escape, pieces))
 
 
 @lru_cache(maxsize=4096)
@@ -249,7 +239,7 @@ def lookups(site: Site) -> Iterator[Site]:
 
 def lookups_around(selection: Selection) -> Iterator[Site]:
     """The computed lookups beside the symbol, and in the files that name its class or module."""
-    model, parts = selection.model, ("getattr(", "globals()")
+    model, parts = selection.model, ("getattr(", "globals()", "attrgetter(")
     names = {each.name for each in selection.owners}
     modules = [c.module for each in selection.owners for c in model.relatives(each)]
     for module in filter(None, (each.module for each in selection.globals)):

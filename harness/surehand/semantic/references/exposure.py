@@ -21,6 +21,7 @@ from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.bases import is_ignored_by_bases
 from surehand.semantic.references.carriers import carriers, in_decorators
+from surehand.semantic.references.dispatch import Dispatch
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.resolver import standard_words
@@ -266,6 +267,7 @@ def _carried(selection: Selection, function: Function) -> Iterator[Exposure]:
     """Yield where a library gets the function by way of a variable, a result or a decorator."""
     model = selection.model
     sites = list(in_decorators(model, function))
+    sites += Dispatch.of(model, function).values if function in selection.takers else ()
     for use in filter(is_passed_around, model.uses(function.node.name)):
         if any(getattr(each, "scope", None) is function.scope for each in model.type_of(use)):
             sites += carriers(model, use)
@@ -295,14 +297,21 @@ def by_dotted_path(selection: Selection, subject: Class | Function) -> Iterator[
     holders = {module_name(model.snapshot, each) for each in model.texts.sources_holding(name)}
     around = (module[: each.start()] for each in re.finditer(r"\.|\Z", module))
     packages = "|".join(each for each in around if each in holders)  # which may export it
-    path = re.compile(rf"""(?:['"]|[=:] )(?:(?:{packages}|__main__)\.|{module}:){name}\b(?![.(])""")
-    lines = (
-        line
+    path = rf"(?:(?:{packages}|__main__)\.|{module}:){name}\b(?![.(])"
+    quoted, bare = re.compile(rf"""['"]{path}"""), re.compile(rf"[=:] {path}")
+
+    def is_named(file: str, number: int, line: str) -> bool:
+        """A configuration needs no quotes, but in code `store: shop.Store` is no path."""
+        if bare.search(line) and not quoted.search(line):
+            return all(each.place != f"{file}:{number}" for each in model.uses(name))
+        return quoted.search(line) is not None
+
+    if any(
+        is_named(file, number, line) and not re.search(r"patch|setattr", line)
         for file in model.texts.holding(name)
         if not is_document(file) and not selection.index.is_history(file)
-        for line in model.texts.files[file].content.splitlines()
-    )
-    if any(path.search(line) and not re.search(r"patch|setattr", line) for line in lines):
+        for number, line in enumerate(model.texts.files[file].content.splitlines(), 1)
+    ):
         site = Site(subject.module, subject.scope, subject.node)
         for each in ["", *model.third_party_packages]:
             yield Exposure("named", Library(each, subject.module, not each), subject, site)

@@ -14,7 +14,16 @@ from surehand.semantic.references.members import meaning
 from surehand.semantic.signatures import bind_arguments
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Symbol
-from surehand.semantic.values import UNSEEN, Class, Function, Instance, Value, Values, class_of
+from surehand.semantic.values import (
+    UNKNOWN,
+    UNSEEN,
+    Class,
+    Function,
+    Instance,
+    Value,
+    Values,
+    class_of,
+)
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name
 
 KEY_METHODS = ("get", "pop", "setdefault")
@@ -78,6 +87,8 @@ class Keywords:
             callees = framework.forwards(self._inference, site) or callees
         if dotted(call.func) == "dict":
             return self.of_dict(site, reach)
+        if name == "methodcaller":  # It gets its object later.
+            callees = UNKNOWN
         if name == "update" and owner and (whole := behind_dict(owner)):
             found = meaning(self._inference, self._inference.at(site.at(whole)), self._word)
             reach.symbols |= dict.fromkeys(found.symbols)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.site import Site
 from surehand.semantic.values import Function
-from surehand.syntax.nodes import FunctionNode, last_name, strings_in
+from surehand.syntax.nodes import FunctionNode, last_name, string_value, strings_in
 
 _RESPELLS = re.compile(
     r"lower|upper|casefold|title|replace|remove(?:prefix|suffix)|sub|underscore"
@@ -163,3 +163,28 @@ def looped_mapping(site: Site) -> Site | None:
                 if f"{name}[{key}]" in site.at(parent).source:
                     return site.at(mapping)
     return None
+
+
+def affixes(word: str) -> list[str]:
+    """Return the texts of which a file holds one, if it puts the word together from its parts."""
+    cuts = [match.end() for match in re.finditer(r"(?<=[^_])_(?=[^_])", word)]
+    starts = (f"{word[:cut]}{mark}" for cut in cuts for mark in "{%'\"")
+    ends = (f"{mark}{word[cut - 1 :]}" for cut in cuts for mark in ("}", "%s", "'", '"'))
+    return [*starts, *ends]
+
+
+def shape_of(node: ast.AST) -> str | None:
+    """Return a pattern for the names that an expression can make, less any path or operator."""
+    match node:
+        case ast.JoinedStr(parts):
+            text = "".join(string_value(each) or "{}" for each in parts)
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod()):
+            text = text.replace("%s", "{}")
+        case ast.BinOp(left, ast.Add(), right):
+            text = "".join(string_value(each) or "{}" for each in (left, right))
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format")):
+            pass
+        case _:
+            return None
+    pieces = re.split(r"\{\w*\}", text.rpartition(".")[2].lstrip("-").partition("__")[0])
+    return ".+".join(map(re.escape, pieces))

@@ -38,7 +38,7 @@ from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
 _LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\b|DictReader\(")
-_INPUTS = frozenset({"argv", "args", "request", "input"})
+_INPUTS = frozenset({"argv", "args", "request", "input", "open", "load", "loads"})
 
 
 class OwnName:
@@ -192,6 +192,9 @@ class OwnName:
             match site.node, site.parent:
                 case ast.Call(_, []), ast.Attribute(_, "update") if is_on(selection, site):
                     yield Reading(site)
+                case ast.Call(callee, [key]), _ if last_name(callee) == "attrgetter":
+                    if not _INPUTS.isdisjoint(map(last_name, origins(site.at(key)))):
+                        yield Reading(site, is_key=True)  # It gets its object later.
                 case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
                     is_input = not _INPUTS.isdisjoint(map(last_name, origins(site.at(key))))

@@ -99,6 +99,10 @@ class Selection:
             if symbol.module and binding.inner and binding.kind == "class"
         ]
 
+    @property
+    def definitions(self) -> list[Class | Function]:
+        return [*self.functions, *self.classes]
+
     @cached_property
     def has_fields(self) -> bool:
         """Whether it is a member that a constructor may take as a keyword."""

@@ -81,7 +81,8 @@ class Strings:
         elif selection.owners or selection.globals:
             is_named = self._is_name_like(site) and self._may_be_read(occurrence, site)
         else:
-            is_named = bool(self._exposures) and self._may_name_parameter(occurrence, site)
+            is_reached = self._exposures or (self._takes_dicts and occurrence.role == "text")
+            is_named = bool(is_reached) and self._may_name_parameter(occurrence, site)
         return is_named and f"{self._reader} may use this to find `{self._word}`."
 
     def doubts(self) -> Iterator[Doubt]:

@@ -1,0 +1,256 @@
+"""The expressions that may give a function or a class, and do not name it.
+
+`getattr(self, f"on_{event}")(**values)` calls a method that no search for its name finds. So does a
+loop over `getmembers(plugins)`, or over `Base.__subclasses__()`.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from surehand.semantic.model import SemanticModel
+from surehand.semantic.module import Module
+from surehand.semantic.references.carriers import carriers
+from surehand.semantic.references.keywords import behind_dict, methods
+from surehand.semantic.references.name_flow import affixes, origins, shape_of
+from surehand.semantic.site import Site
+from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, is_known
+from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.workspace.layout import is_test_file, module_name
+
+_MARKS = ("getattr(", "globals()", "vars(", "__dict__", "eval(", "methodcaller(", "getmembers(")
+_CALLS_AT_ONCE = re.compile(r"getattr\(.*\)\(|methodcaller\(")
+_MOST_STEPS = 3
+
+
+class _Lookup(NamedTuple):
+    site: Site
+    holders: Values  # what it looks in
+    name: Site | None  # None if it lists all that they hold
+
+
+class Dispatch:
+    def __init__(self, model: SemanticModel, definition: Class | Function) -> None:
+        self._model, self._definition, self._name = model, definition, definition.node.name
+
+    @classmethod
+    def of(cls, model: SemanticModel, definition: Class | Function) -> Dispatch:
+        return model.inference.once(("dispatch", definition.scope), lambda: cls(model, definition))
+
+    @cached_property
+    def values(self) -> list[Site]:
+        """Each lookup that may give the definition, and the expressions that hold its result."""
+        return [site for each in self._giving for site in self._holding(each)]
+
+    @cached_property
+    def listings(self) -> list[Site]:
+        """What gives it among the other members of its module or class."""
+        return [each.site for each in self._lookups if not each.name and self._is_on_us(each)]
+
+    @property
+    def escapes(self) -> bool:
+        """Whether it is surely handed out, so that any unknown callee may be it."""
+        return bool(self.listings) or self._is_registered or any(map(self._is_on_us, self._giving))
+
+    @property
+    def _is_registered(self) -> bool:
+        """Whether the project's own decorator, metaclass or base class takes note of the class."""
+        if not isinstance(cls := self._definition, Class) or not cls.scope.outer:
+            return False
+        nodes = [*cls.node.decorator_list, *(each.value for each in cls.node.keywords)]
+        sites = [Site(cls.module, cls.scope.outer, getattr(each, "func", each)) for each in nodes]
+        given = (value for each in sites for value in self._model.type_of(each))
+        is_taken = any(isinstance(e, Class | Function) and not e.module.is_library for e in given)
+        uses = self._model.uses("__subclasses__")
+        walked = (each.at(each.node.value) for each in uses if isinstance(each.node, ast.Attribute))
+        values = (value for each in walked for value in self._model.type_of(each))
+        listed = {each.itself for each in values if isinstance(each, Class)}
+        return is_taken or any(
+            base in listed
+            or methods(base, "__init_subclass__")
+            or Dispatch.of(self._model, base)._is_registered
+            for base in self._bases
+        )
+
+    @property
+    def open_calls(self) -> Iterator[Site]:
+        """Yield each place that lets a name from outside the code choose it."""
+        for each in () if self._name.startswith("_") else self._lookups:
+            if not each.name:
+                yield from [each.site] * (self._is_on_us(each) and _keeps_names(each.site))
+            elif not _patterns(each.name) and self._is_called_on_us(each):
+                yield from [each.site] * (not self._is_written_out(each.name))
+
+    @cached_property
+    def _giving(self) -> list[_Lookup]:
+        return [each for each in self._lookups if each.name and self._may_give(each)]
+
+    def _holding(self, lookup: _Lookup) -> list[Site]:
+        return [lookup.site, *carriers(self._model, lookup.site)]
+
+    def _may_give(self, lookup: _Lookup) -> bool:
+        assert lookup.name
+        if is_known(lookup.holders) and not self._is_on_us(lookup):
+            return False
+        if patterns := _patterns(lookup.name):
+            return any(re.fullmatch(each, self._name) for each in patterns)
+        if self._is_spelt or self._is_called_on_us(lookup):
+            return True
+        return self._is_idle and self._is_called(lookup)
+
+    def _is_on_us(self, lookup: _Lookup) -> bool:
+        given = (v for e in lookup.holders for v in self._model.inference.attribute(e, self._name))
+        return any(getattr(each, "scope", None) is self._definition.scope for each in given)
+
+    def _is_called(self, lookup: _Lookup) -> bool:
+        return any(each.call for each in self._holding(lookup))
+
+    def _is_called_on_us(self, lookup: _Lookup) -> bool:
+        return self._is_on_us(lookup) and self._is_called(lookup)
+
+    def _is_written_out(self, name: Site | None, steps: int = _MOST_STEPS) -> bool:
+        """Return whether each string that an expression may give stands in the code."""
+        if not name or not steps:
+            return False
+        match name.node:
+            case ast.Constant() | ast.Call(ast.Name("dir")):  # `dir` follows a rename
+                return True
+            case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts) | ast.BoolOp(_, parts):
+                given: list[Site | None] = [name.at(each) for each in parts]
+                return all(self._is_written_out(each, steps) for each in given)
+            case ast.IfExp(_, first, second):
+                given = [name.at(first), name.at(second)]
+            case ast.Dict(_, parts):
+                given = [name.at(each) for each in parts]
+            case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "get" | "items" | "values")):
+                return self._is_written_out(name.at(whole), steps)
+            case _:
+                given = list(self._assigned(name)) or [None]
+        return all(self._is_written_out(each, steps - 1) for each in given)
+
+    def _assigned(self, variable: Site) -> Iterator[Site | None]:
+        """Yield what a variable or an attribute is given. None stands for what cannot be seen."""
+        model, name = self._model, last_name(variable.node)
+        match variable.node:
+            case ast.Name():
+                found = [model.inference.namespaces.lookup(variable.module, variable.scope, name)]
+            case ast.Attribute(owner):
+                owners = (
+                    e.of if isinstance(e, Instance) else e
+                    for e in model.type_of(variable.at(owner))
+                )
+                member = model.inference.hierarchy.member
+                found = [member(each, name) if isinstance(each, Class) else None for each in owners]
+            case _:
+                found = [None]
+        for each in found:
+            for binding in each.bindings if each else [None]:
+                if not (each and binding):
+                    yield None
+                elif binding.kind == "parameter" and isinstance(binding.scope.node, FunctionNode):
+                    function = Function(each.module, binding.scope)
+                    yield from list(model.callers.arguments(function, name)) or [None]
+                else:
+                    yield Site(each.module, binding.scope, binding.value) if binding.value else None
+
+    @cached_property
+    def _lookups(self) -> list[_Lookup]:
+        blocks = (
+            (module, block)
+            for module in self._model.modules(self._files_near())
+            for block in module.blocks_holding(*_MARKS)
+        )
+        uses = ((m, use) for m, block in blocks for use in (*block.calls, *block.attributes))
+        return [*filter(None, (_lookup(self._model, Site(m, e.scope, e.node)) for m, e in uses))]
+
+    def _files_near(self) -> Iterator[str]:
+        """Yield those with a lookup that name a holder, spell a part of it, or call anything."""
+        model, home, owner = self._model, self._definition.module, self._definition.scope.owner
+        kin = model.relatives(Class(home, home.whole(owner))) if owner else []
+        names = {each.name for each in kin if not each.module.is_library}
+        names |= set() if owner else {module_name(model.snapshot, home.path).rpartition(".")[2]}
+        near = {home.path, *(path for each in names for path in model.texts.sources_holding(each))}
+        near.update(path for each in affixes(self._name) for path in model.texts.containing(each))
+        for path in sorted({path for each in _MARKS for path in model.texts.containing(each)}):
+            if source := model.texts.sources.get(path):
+                is_general = path not in near and _CALLS_AT_ONCE.search(source.content)
+                if path in near or (is_general and (self._is_spelt or self._is_idle)):
+                    yield path
+
+    @cached_property
+    def _bases(self) -> list[Class]:
+        definition = self._definition
+        above = self._model.ancestors(definition)[1:] if isinstance(definition, Class) else ()
+        return [each for each in above if not each.module.is_library]
+
+    @cached_property
+    def _is_spelt(self) -> bool:
+        texts = self._model.texts
+        quoted = (f"{mark}{self._name}{mark}" for mark in "'\"")
+        return any(path in texts.sources for each in quoted for path in texts.containing(each))
+
+    @cached_property
+    def _is_idle(self) -> bool:
+        """Whether it is a global that only tests name, so the program must look it up."""
+        uses = () if self._definition.scope.owner else self._model.uses(self._name)
+        is_free = not self._definition.scope.owner and not self._definition.node.decorator_list
+        is_own = not is_test_file(self._definition.module.path)
+        return is_free and is_own and all(is_test_file(each.module.path) for each in uses)
+
+
+def _patterns(name: Site) -> list[str]:
+    """Return what a name may be, if it is written out or put together from a written part."""
+    found = [re.escape(string_value(name.node) or ""), *map(shape_of, origins(name))]
+    return [each for each in found if each and each.strip(".+")]
+
+
+def _keeps_names(listing: Site) -> bool:
+    """Return whether the listed pairs of name and member become a table."""
+    for _, parent in listing.ancestry():
+        match parent:
+            case ast.Call(ast.Name("dict")):
+                return True
+            case ast.DictComp(key, _, [ast.comprehension(ast.Tuple([ast.Name(name), _])), *_]):
+                return name in map(last_name, ast.walk(key))
+            case ast.For(ast.Tuple([ast.Name(name), _])):
+                stores = (e for e in ast.walk(parent) if isinstance(e, ast.Subscript))
+                return any(name == last_name(e.slice) and type(e.ctx) is ast.Store for e in stores)
+            case ast.stmt():
+                break
+    return False
+
+
+def _lookup(model: SemanticModel, site: Site) -> _Lookup | None:
+    match site.node:
+        case ast.Call(ast.Name("getattr"), [holder, name, *_]):
+            return _Lookup(site, model.type_of(site.at(holder)), site.at(name))
+        case ast.Call(ast.Name("eval"), [name]):
+            return _Lookup(site, (site.module,), site.at(name))
+        case ast.Call(callee, [name, *_]) if last_name(callee) == "methodcaller":
+            return _Lookup(site, UNKNOWN, site.at(name))
+        case ast.Call(callee, [holder, *_]) if last_name(callee) == "getmembers":
+            return _Lookup(site, model.type_of(site.at(holder)), None)
+        case ast.Call(ast.Name("globals")):
+            return _in_namespace(site, (site.module,))
+        case node if whole := behind_dict(node):
+            holders = model.type_of(site.at(whole))  # An instance's own holds no methods.
+            own = tuple(each for each in holders if isinstance(each, Module | Class))
+            return _in_namespace(site, own) if own else None
+    return None
+
+
+def _in_namespace(mapping: Site, holders: Values) -> _Lookup | None:
+    """Read what is done with `globals()`, or with the `vars` of a module or a class."""
+    parent = mapping.at(mapping.parent or mapping.node)
+    match parent.node, parent.call:
+        case ast.Subscript(_, name, ast.Load()), _:
+            return _Lookup(parent, holders, mapping.at(name))
+        case ast.Attribute(_, "get"), ast.Call(_, [name, *_]) as call:
+            return _Lookup(mapping.at(call), holders, mapping.at(name))
+        case ast.Attribute(_, "values" | "items"), _:
+            return _Lookup(mapping, holders, None)
+    return None
