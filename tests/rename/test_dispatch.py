@@ -44,6 +44,9 @@ REACHED = {
     "a decorator's table": (
         f"ALL = []\ndef note(cls): ALL.append(cls)\n@note\nclass A:\n{PLUG_IN}", "jobs.ALL[0]",
     ),
+    "a decorator's table of functions": (
+        "ALL = {}\ndef note(f): ALL[1] = f\n@note\ndef add($count=0): pass\n", "jobs.ALL[1]",
+    ),
     "a metaclass's table": (
         "ALL = []\nclass Noted(type):\n    def __init__(cls, *rest): ALL.append(cls)\n"
         f"class A(metaclass=Noted):\n{PLUG_IN}",
@@ -56,6 +59,20 @@ SPLATS = {
     "on an unknown object": (API, "def call(thing): thing.add(**given())"),
     "through partial": (JOBS, "functools.partial(jobs.add, **given())"),
     "through a thread": (JOBS, "threading.Thread(target=jobs.add, kwargs=given())"),
+    "under another name": (JOBS, "from jobs import add as plus\nplus(**given())"),
+    "as a result": (JOBS, "(lambda: jobs.add)()(**given())"),
+    "out of a table": (JOBS, "{'a': jobs.add}.get('a')(**given())"),
+    "in a record": (JOBS, "job = dict(work=jobs.add)\ndef go(job): job.work(**given())"),
+    "as an object": (API.replace("add", "__call__"), "api = jobs.Api()\napi(**given())"),
+    "in keywords that are updated": (
+        JOBS, "def go(**kwargs):\n    kwargs.update(given())\n    jobs.add(**kwargs)",
+    ),
+    "in keywords that are replaced": (
+        JOBS, "def go(**kwargs):\n    kwargs = {**given(), **kwargs}\n    jobs.add(**kwargs)",
+    ),
+    "in a dictionary that a loop fills": (
+        JOBS, "rest = {}\nfor key in given(): rest[key] = 1\njobs.add(**rest)",
+    ),
     "through an attribute": (
         JOBS, "class Pool:\n    work = jobs.add\n    def go(self): self.work(**given())",
     ),
@@ -87,6 +104,19 @@ def test_keywords_from_outside_are_a_doubt(marked, jobs, lookup):
 def test_a_splat_is_seen_wherever_the_function_goes(marked, jobs, call):
     last_line = len(f"{HEAD}{call}".splitlines())
     assert doubted_lines(program(marked, jobs, call).rename()) == {("main.py", last_line)}
+
+
+def test_keys_that_are_written_out_follow_through_a_merge(marked):
+    main = """
+        USUAL = {"$count": 1}
+        def go(**kwargs):
+            kwargs = {**USUAL, **kwargs}
+            kwargs.update({"$count": 2})
+            jobs.add(**kwargs)
+        go($count=3)
+        """
+    source = program(marked, JOBS, main)
+    assert source.project.apply(source.rename()).contents() == source.expected()
 
 
 def test_methodcaller_passes_its_keywords(marked):

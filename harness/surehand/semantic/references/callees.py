@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.key_flow import container_of, meets
-from surehand.semantic.references.keywords import COPIES, Reach, methods, parameter, taker
+from surehand.semantic.references.keywords import Reach, methods, parameter, taker
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.references.selection import Selection
@@ -20,6 +19,7 @@ from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import FunctionNode, defaults_of, last_name, string_value
+from surehand.syntax.words import WORD
 
 
 class Callees:
@@ -90,8 +90,10 @@ class Callees:
             if all(isinstance(each, Function) and each.scope not in takers for each in values):
                 continue
             for each in (use, *carriers(self._model, use)):
+                # Where that code spells the name, the string is asked about.
                 is_read = last_name(each.argument_of) in ("signature", "getfullargspec")
-                if is_read and re.search(r"\.(?:parameters|args)\b", each.surroundings.source):
+                names = set(WORD.findall(each.surroundings.source)) if is_read else set()
+                if not names.isdisjoint(("parameters", "args")) and self._word not in names:
                     yield Doubt.of_node(
                         each, f"This may choose an argument by the name `{self._word}`."
                     )
@@ -135,33 +137,11 @@ class Callees:
         assert isinstance(site.node, ast.Call)
         callee, name = site.node.func, last_name(site.node.func)
         doubt = f"It is unknown which function gets this `{self._word}`."
-        # For `dataclasses.replace(x, word=1)` and its like, it is `x` that is unknown.
-        is_copy = name in (*COPIES, "update") and any(self._model.type_of(site.at(callee)))
-        is_method = isinstance(callee, ast.Attribute) and not is_copy and name != "methodcaller"
-        if is_method and (reaches := self._of_methods(site, name)):
+        is_method = isinstance(callee, ast.Attribute) and not self._calls.is_copy(site)
+        if is_method and name != "methodcaller" and (reaches := self._of_methods(site, name)):
             decisions = set(reaches)
             return decisions.pop() if len(decisions) == 1 else doubt
-        is_named = name in self._calls.names or "__call__" in self._calls.names
-        is_named |= self._selection.has_fields and (is_copy or name == "_replace")
-        is_wrapped = any(
-            site.module is each.module
-            and site.scope.block in (p.block for p in each.module.parts(each.scope))
-            for each in self._calls.own_decorators
-        )
-        may_hold_us = self._calls.is_passed_around and (not is_method or self._is_stored(name))
-        if not (is_named or is_wrapped or may_hold_us or self._calls.is_looked_up(site)):
-            return False
-        return True if self._is_only_taker else doubt
-
-    def _is_stored(self, attribute: str) -> bool:
-        """Return whether the project may put a function into an attribute of this name."""
-        texts = self._model.texts
-        stored = re.compile(
-            rf"""\b{attribute}\s*[:=]|['"]{attribute}['"]|def {attribute}\(self\)"""
-        )
-        return any(
-            stored.search(texts.sources[p].content) for p in texts.sources_holding(attribute)
-        )
+        return self._calls.may_be_us(site) and (self._is_only_taker or doubt)
 
     def _of_methods(self, site: Site, name: str) -> list[bool]:
         """For each method of that name that could take the keyword, whether it is ours."""

@@ -5,29 +5,30 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.module import Module
+from surehand.semantic.references.carriers import in_decorators
 from surehand.semantic.references.dispatch import Dispatch
-from surehand.semantic.references.exposure import recipient
+from surehand.semantic.references.exposure import outermost, recipient
 from surehand.semantic.references.key_flow import library_callers
-from surehand.semantic.references.keywords import Reach, methods, taker
+from surehand.semantic.references.keywords import COPIES, Reach, methods, taker
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.written_keys import added_to
 from surehand.semantic.scopes import Binding, Scope
 from surehand.semantic.site import Site
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name
 from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
-from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
-_MOST_WRAPPERS = 20
-_OWN_CLASS = ("cls(", "__class__(", "type(")
+_MARKS = ("**", "kwargs=")
 _PASS_ON_KEYWORDS = {"pytest", "_pytest", "celery"}  # they add none of their own
-# A call of a variable, an attribute or a table's entry, with more than the caller's own keywords.
-_SPLATS_INTO_VALUE = re.compile(
-    r"(?:(?<![\w.])(?:self\.|cls\.)?[a-z_]\w*|\])\((?:[^()]*,\s*)?\*\*(?!kw)|\bkw\w* = "
+# A splat that may hold more than the keywords which its function was given.
+_ADDS_KEYS = re.compile(
+    r"\*\*(?!kwargs\s*[,):])[\w{(]|kwargs(?:=| \|?= |\.update\(|\.setdefault\(\w|\[\w+\] = )"
 )
 
 
@@ -44,10 +45,6 @@ class Calls:
         subclasses = (self._model.texts.subclasses(name).values() for name in constructors)
         names = {name for files in subclasses for file in files for name in file}
         return names | constructors | {each.node.name for each in selection.takers}
-
-    @cached_property
-    def _function_names(self) -> set[str]:
-        return {called_as(each) for each in self._selection.takers}
 
     def reaches_us(self, reach: Reach) -> bool:
         return any(each in self._selection for each in reach.symbols)
@@ -85,11 +82,6 @@ class Calls:
     def _looked_up(self) -> list[Site]:
         return [site for each in self._dispatches for site in each.values]
 
-    def is_looked_up(self, call: Site) -> bool:
-        """Return whether a call's callee may come from such a lookup."""
-        is_later = last_name(call.node) == "methodcaller"
-        return any(call.node is (e.node if is_later else e.call) for e in self._looked_up)
-
     @cached_property
     def passed(self) -> list[Site]:
         """The expressions that may hand on what takes the keyword, and do not call it."""
@@ -97,7 +89,8 @@ class Calls:
 
     @cached_property
     def is_passed_around(self) -> bool:
-        if any(each.escapes for each in self._dispatches):
+        decorated = (e for each in self._selection.takers for e in in_decorators(self._model, each))
+        if any(each.escapes for each in self._dispatches) or any(map(_is_kept, decorated)):
             return True
         for site in self.uses:
             if is_passed_around(site) and not self._goes_to_framework(site):
@@ -121,40 +114,86 @@ class Calls:
         )
         return framework in libraries.of_applications
 
-    @cached_property
-    def _splats(self) -> list[Site]:
-        """Each `**x` that reaches us, where `x` is more than the function's own `**kwargs`."""
-        libraries, owners = self._model.inference.libraries, self._selection.owners
-        theirs = (n for cls in owners for e in libraries.of_class(cls) for n in e.takes_fields)
-        found, names = [], sorted({*self.names, *theirs, "cls"} if self.names else ())
-        for name in names:
-            for use in self._callees(name):
-                call = use.call
-                for splat in (k.value for k in call.keywords if not k.arg) if call else ():
-                    site = use.at(call or splat)
-                    reach = self._index.keywords.of_call(site)
-                    is_blind = name in self._function_names and not any(self._model.type_of(use))
-                    if not self.reaches_us(reach) and not (is_blind and self._fits(site)):
-                        continue
-                    home = _gathering(site.at(splat))
-                    if not home or self.is_from_library(site.at(splat)):
-                        found.append(site.at(splat))
-                    elif isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
-                        names += {called_as(Function(use.module, home))} - set(names)
-        found += (e for e in self._splats_beside() if not _gathering(e) or self.is_from_library(e))
-        is_value = self.is_passed_around or self.own_decorators
-        return list(dict.fromkeys([*found, *(self._splats_into_values() if is_value else ())]))
+    def may_be_us(self, call: Site) -> bool:
+        """Return whether a call of something unknown may be of what takes the keyword."""
+        callee, name = vars(call.node)["func"], last_name(call.node)
+        is_copy = self.is_copy(call)
+        is_named = name in self.names or "__call__" in self.names
+        is_named |= self._selection.has_fields and (is_copy or name == "_replace")
+        is_wrapped = any(
+            call.module is each.module
+            and call.scope.block in (part.block for part in each.module.parts(each.scope))
+            for each in self.own_decorators
+        )
+        is_method = isinstance(callee, ast.Attribute) and not is_copy
+        may_hold_us = self.is_passed_around and (not is_method or self._is_stored(name))
+        return is_named or is_wrapped or may_hold_us or self._is_looked_up(call)
 
-    def _splats_beside(self) -> Iterator[Site]:
-        """Yield the `x` of `looked_up(**x)`, `partial(ours, **x)` and `Thread(ours, kwargs=x)`."""
-        calls = [each.at(each.call) for each in self._looked_up if each.call]
-        for each in self.passed:
-            if (call := each.argument_of) and not self._goes_to_framework(each):
-                is_ours = self.reaches_us(self._index.keywords.of_call(each.at(call)))
-                calls += [each.at(call)] * (is_ours or each in self._looked_up)
-        for site in calls:
-            given = (e for e in vars(site.node)["keywords"] if e.arg in (None, "kwargs", "kwds"))
-            yield from (site.at(each.value) for each in given)
+    def is_copy(self, call: Site) -> bool:
+        """For `dataclasses.replace(x, word=1)` and its like, it is `x` that is unknown."""
+        callees = self._model.type_of(call.at(vars(call.node)["func"]))
+        return last_name(call.node) in (*COPIES, "update") and any(callees)
+
+    def _is_stored(self, attribute: str) -> bool:
+        """Return whether the project may put a function into an attribute of this name."""
+        texts = self._model.texts
+        stored = re.compile(
+            rf"""\b{attribute}\s*[:=]|['"]{attribute}['"]|def {attribute}\(self\)"""
+        )
+        return any(
+            stored.search(texts.sources[p].content) for p in texts.sources_holding(attribute)
+        )
+
+    def _is_looked_up(self, call: Site) -> bool:
+        is_later = last_name(call.node) == "methodcaller"
+        return any(call.node is (e.node if is_later else e.call) for e in self._looked_up)
+
+    @cached_property
+    def unseen_splats(self) -> list[Site]:
+        """The dictionaries whose keys we cannot see, and that go into a call that may take it."""
+        texts, found = self._model.texts, []
+        paths = self._files_to_search() if self.names else []
+        for path in paths:
+            for call, mapping in self._splats_in(path):
+                home, is_seen = _gathering(mapping), self.is_seen(mapping)
+                if not is_seen and self._may_reach_us(call, mapping):
+                    found.append(mapping)
+                elif home and self.reaches_us(self._index.keywords.of_call(call)):
+                    # A wrapper's callers may be handed their keywords by a library.
+                    wrapper = Function(call.module, home)
+                    name = called_as(wrapper) if isinstance(home.node, FunctionNode) else "lambda"
+                    paths += sorted(set(texts.sources_holding(name)) - set(paths))
+        return found
+
+    def _files_to_search(self) -> list[str]:
+        """Return those that name what takes the keyword, or that can meet it and add keys."""
+        model, selection, texts = self._model, self._selection, self._model.texts
+        libraries = (e for cls in selection.owners for e in model.inference.libraries.of_class(cls))
+        names = {*self.names, *(name for each in libraries for name in each.takes_fields)}
+        homes = {each.module.path for each in selection.symbols if each.module}
+        adding = (path for path, source in texts.sources.items() if _may_add_keys(source.content))
+        near = (p for p in adding if any(model.imports.can_meet(p, each) for each in homes))
+        return sorted({*near, *(path for name in names for path in texts.sources_holding(name))})
+
+    def _splats_in(self, path: str) -> Iterator[tuple[Site, Site]]:
+        """Yield each call with the `x` of its `**x`, or of its `kwargs=x`."""
+        text = self._model.texts.sources[path].content
+        is_wanted = any(mark in text for mark in _MARKS) and not self._index.is_history(path)
+        for module in self._model.modules([path] * is_wanted):
+            for use in (each for block in module.blocks_holding(*_MARKS) for each in block.calls):
+                call = Site(module, use.scope, use.node)
+                given = (e for e in vars(use.node)["keywords"] if e.arg in (None, "kwargs"))
+                yield from ((call, call.at(each.value)) for each in given)
+
+    def _may_reach_us(self, call: Site, mapping: Site) -> bool:
+        if any(each.argument_of is call.node for each in self._looked_up):
+            return True
+        reach = self._index.keywords.of_call(call)
+        if not mapping.is_splat:  # as in `Thread(target=ours, kwargs=x)`
+            return self.reaches_us(reach) and any(e.argument_of is call.node for e in self.passed)
+        # What a library hands to one of its callbacks is not meant for any function at all.
+        unknown = () if self.is_from_library(mapping) else reach.unknown
+        return self.reaches_us(reach) or any(self._fits(e) and self.may_be_us(e) for e in unknown)
 
     def is_from_library(self, mapping: Site) -> bool:
         """Return whether it is a `**kwargs` that a library fills, as from a route or options."""
@@ -165,33 +204,6 @@ class Calls:
         callers = library_callers(self._selection, mapping._replace(scope=home))
         packages = {each.package for each in callers} - _PASS_ON_KEYWORDS
         return bool(packages) or any(map(self._goes_to_framework, passed))
-
-    def _splats_into_values(self) -> Iterator[Site]:
-        """Yield each `handler(**payload)`, which may call what is passed around."""
-        model, selection = self._model, self._selection
-        homes = {each.module.path for each in selection.symbols if each.module}
-        for path in filter(is_python, model.texts.containing("**")):
-            is_near = _SPLATS_INTO_VALUE.search(model.texts.files[path].content) and any(
-                model.imports.can_meet(path, each) for each in homes
-            )
-            for module in model.modules([path] if is_near else []):
-                for use in (u for block in module.blocks_holding("**") for u in block.calls):
-                    site = Site(module, use.scope, use.node)
-                    if _splats_into_value(site) and not self._is_by_name(site):
-                        reach = self._index.keywords.of_call(site)
-                        may_be_us = (reach.unknown and self._fits(site)) or self.reaches_us(reach)
-                        splats = (k.value for k in vars(use.node)["keywords"] if not k.arg)
-                        given = (site.at(each) for each in splats if may_be_us)
-                        yield from (each for each in given if not _gathering(each))
-
-    def _is_by_name(self, call: Site) -> bool:
-        """Return whether a call is of a plain function by its own name, which hands nothing on."""
-        return all(
-            isinstance(each, Function)
-            and each.node.name == last_name(call.node)
-            and not (each.node.decorator_list or each.node.args.kwarg)
-            for each in self._model.type_of(call.at(vars(call.node)["func"])) or [None]
-        )
 
     def _fits(self, call: Site) -> bool:
         """Return False if a call has a keyword that none of our functions or classes takes."""
@@ -207,62 +219,63 @@ class Calls:
         fields = {name.removesuffix("_id") for name in given - spelt} - {"id", "pk"}
         return bool(makers and not is_model) or any(fields <= names(c) for c in family)
 
-    def _callees(self, name: str) -> list[Site]:
-        """Return the uses of a name that may have a `**`. `cls` stands for a class's own kind."""
-        model, selection = self._model, self._selection
-        if name != "cls":
-            texts = (model.texts.sources[path] for path in model.texts.sources_holding(name))
-            return model.uses(name) if any("**" in each.content for each in texts) else []
-        scopes = ((each.module, each.scope.owner) for each in selection.takers)
-        classes = [*selection.owners, *(Class(m, m.whole(scope)) for m, scope in scopes if scope)]
-        family = {each.module for cls in classes for each in model.ancestors(cls)}
-        return [
-            Site(module, use.scope, use.node)
-            for module in sorted(family, key=lambda each: each.path)
-            for block in (() if module.is_library else module.blocks_holding(*_OWN_CLASS))
-            for use in (*block.names, *block.attributes, *block.calls)
-            if f"{last_name(use.node)}(" in _OWN_CLASS
-        ]
+    def is_seen(self, site: Site | None, through: tuple[str, ...] = ()) -> bool:
+        """Whether we have seen every key of the dict, and so tied the ones that matter.
 
-    @cached_property
-    def unseen_splats(self) -> list[Site]:
-        """The dictionaries whose keys we cannot see, and that go into a call that takes it."""
-        return [each for each in self._splats if not self.is_seen(each)]
+        The keys of a function's own `**kwargs` are those of its calls, which are examined too.
+        `through` holds the variables that lead here.
+        """
+        parts: list[Site | None] = [None]
+        match site and site.node:
+            case ast.Dict(keys, values) if site:
+                pairs = zip(keys, values, strict=True)
+                computed = (pair for pair in pairs if not isinstance(pair[0], ast.Constant))
+                parts = [None if key else site.at(value) for key, value in computed]
+            case ast.Call(ast.Name("dict"), given, keywords) if site:
+                parts = [site.at(e) for e in (*given, *(k.value for k in keywords if not k.arg))]
+            case ast.Name(name) if name in through:
+                return True
+            case ast.Name(name) if site and not self.is_from_library(site):
+                parts, through = [*self._assigned(site, name), *added_to(site)], (*through, name)
+            case ast.Attribute(_, name) if site and is_test_file(site.module.path):
+                # A test sets its data up in one method, where no other code replaces it.
+                home = self._index.keywords.home(site)
+                owner = home and home.scope.owner
+                stored = home.module.attributes(owner).get(name, ()) if home and owner else ()
+                parts = [_value_of(home.module, each) for each in stored if home] or parts
+        return site is not None and all(each and self.is_seen(each, through) for each in parts)
 
-    def is_seen(self, site: Site) -> bool:
-        """Whether we have seen every key of the dict, and so tied the ones that matter."""
-        nodes: list[ast.AST | None] = [site.node]
-        if isinstance(site.node, ast.Name):
-            found = self._model.inference.namespaces.lookup(site.module, site.scope, site.node.id)
-            nodes = [v for b in found.bindings for v in self._values(site, b)] if found else [None]
-        elif isinstance(site.node, ast.Attribute) and is_test_file(site.module.path):
-            # A test sets its data up in one method, where no other code replaces it.
-            home, name = self._index.keywords.home(site), site.node.attr
-            owner = home and home.scope.owner
-            stored = home.module.attributes(owner).get(name, ()) if home and owner else ()
-            nodes = [None if each.steps else each.value for each in stored] or nodes
-        return all(
-            (isinstance(each, ast.Dict) and all(isinstance(key, ast.Constant) for key in each.keys))
-            or (isinstance(each, ast.Call) and dotted(each.func) == "dict" and not each.args)
-            for each in nodes
-        )
-
-    def _values(self, site: Site, binding: Binding) -> list[ast.expr | None]:
-        if binding.kind != "parameter":
-            return [None if binding.steps else binding.value]
-        function = Function(site.module, binding.scope)
-        frameworks = self._model.frameworks if isinstance(binding.scope.node, FunctionNode) else ()
-        given = (each.arguments(function, binding.name) for each in frameworks)
-        return next(filter(None, given), [None])
+    def _assigned(self, variable: Site, name: str) -> Iterator[Site | None]:
+        """Yield what a variable is given, apart from the keywords that it gathers."""
+        found = self._model.inference.namespaces.lookup(variable.module, variable.scope, name)
+        if not found:
+            yield None
+            return
+        for each in found.bindings[bool(_gathering(variable)) :]:
+            if each.kind != "parameter" or not isinstance(each.scope.node, FunctionNode):
+                yield _value_of(found.module, each)
+                continue
+            function = Function(variable.module, each.scope)
+            given = (one.arguments(function, name) for one in self._model.frameworks)
+            nodes = next(filter(None, given), [None])
+            yield from (variable.at(node) if node else None for node in nodes)
 
 
-def _splats_into_value(call: Site) -> bool:
-    assert isinstance(call.node, ast.Call)
-    callee, splats = call.node.func, (k.value for k in call.node.keywords if not k.arg)
-    is_variable = isinstance(callee, ast.Name) and not callee.id[0].isupper()
-    is_own = isinstance(callee, ast.Attribute) and dotted(callee.value) in ("self", "cls")
-    is_value = is_variable or is_own or isinstance(callee, ast.Subscript)
-    return is_value and not all(_gathering(call.at(each)) for each in splats)
+def _is_kept(function: Site) -> bool:
+    """Return whether a decorator puts its function where other code can take it from."""
+    value = outermost(function)
+    is_stored = any(type(each) is not ast.Name for each in getattr(value.parent, "targets", ()))
+    return is_stored or last_name(value.argument_of) in ("append", "add", "insert", "setdefault")
+
+
+def _value_of(module: Module, binding: Binding) -> Site | None:
+    is_whole = binding.value and not binding.steps and binding.kind != "parameter"
+    return Site(module, binding.scope, binding.value) if binding.value and is_whole else None
+
+
+@lru_cache(maxsize=4096)
+def _may_add_keys(text: str) -> bool:
+    return _ADDS_KEYS.search(text) is not None
 
 
 def _gathering(mapping: Site) -> Scope | None:

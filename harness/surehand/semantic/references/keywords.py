@@ -266,6 +266,8 @@ class Keywords:
                 pass
             case ast.Subscript() | ast.If() | ast.UnaryOp():
                 pass
+            case ast.BinOp(op=ast.Mod()):
+                reach.ends.append(site)
             case _ if isinstance(parent, ast.Compare) or last_name(site.argument_of) in ONLY_READ:
                 reach.ends.append(site)
             case _:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.namespaces import Found
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, reads
 from surehand.semantic.values import Function, Value, class_of
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
 
@@ -33,7 +33,7 @@ def is_written_out(model: SemanticModel, mapping: Site, steps: int = _MOST_STEPS
             parts = [p for each in model.type_of(mapping.at(callee)) for p in _results(each)]
         case ast.Name(name):
             found = model.inference.namespaces.lookup(mapping.module, mapping.scope, name)
-            parts = list(_assigned(model, found))
+            parts = [*_assigned(model, found), *added_to(mapping)]
         case ast.Attribute(owner, name):
             classes = map(class_of, model.type_of(mapping.at(owner)))
             members = (model.inference.hierarchy.member(c, name) if c else None for c in classes)
@@ -41,6 +41,20 @@ def is_written_out(model: SemanticModel, mapping: Site, steps: int = _MOST_STEPS
         case node:
             return isinstance(node, ast.Constant)
     return all(steps and each and is_written_out(model, each, steps - 1) for each in parts)
+
+
+def added_to(variable: Site) -> Iterator[Site | None]:
+    """Yield each mapping with which a variable is updated, and None for each computed key."""
+    for use in reads(variable, last_name(variable.node)):
+        parent = use.at(use.parent or use.node)
+        match parent.node, parent.call:
+            case ast.Attribute(_, "update"), ast.Call(_, given, keywords):
+                yield from map(use.at, (*given, *(k.value for k in keywords if not k.arg)))
+            case (ast.Subscript(_, key, ast.Store()), _) | (
+                ast.Attribute(_, "setdefault"),
+                ast.Call(_, [key, *_]),
+            ):
+                yield from [None] * (not isinstance(key, ast.Constant))
 
 
 def _results(callee: Value) -> list[Site | None]:
