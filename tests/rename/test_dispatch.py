@@ -212,3 +212,40 @@ def test_a_handler_is_found_by_a_prefix_in_a_file_that_knows_nothing_of_it(marke
             """,
     })  # fmt: skip
     assert source.project.apply(source.rename()).contents() == source.expected()
+
+
+GET = "def use(thing, name): return getattr(thing, {})\n"
+WALK = "def use(thing, path):\n    for each in path.split('.'): thing = getattr(thing, each)\n"
+HELPERS = {
+    "a name with a sign": (GET.format("name.lstrip('-')"), "use(Box(), '-?size')"),
+    "a list in one string": (GET.format("name"), "[use(Box(), n) for n in NAMES.split(',')]"),
+    "a path that a loop walks": (WALK, "use(Top, 'box.?size')"),
+    "a path that reduce walks": (
+        "import functools\ndef use(x, path): functools.reduce(getattr, path.split('.'), x)\n",
+        "use(Top, 'box.?size')",
+    ),
+    "a keyword that is set": (
+        "def use(thing, **values):\n    for key in values: setattr(thing, key, values[key])\n",
+        "use(Box(), ?size=3)",
+    ),
+    "a key of what it lists": ("def use(thing): return vars(thing)\n", "use(Box())['?size']"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("helper", "call"), HELPERS.values(), ids=HELPERS)
+def test_a_helper_in_another_file_may_find_an_attribute_by_name(marked, helper, call):
+    main = "from helper import use\nclass Box:\n    def __init__(self): self.$size = 1\n"
+    main += "class Top: box = Box()\nprint(Box().$size)\n"
+    main += "NAMES = 'hue,?size'\n" * ("NAMES" in call)
+    source = marked({"main.py": f"{main}{call}\n", "helper.py": helper})
+
+    assert doubted_lines(source.rename()) == {(path, line) for path, line, _ in source.places("?")}
+
+
+def test_a_mixin_in_another_file_may_call_any_method(project):
+    project.write({
+        "serving.py": "class Served:\n    def serve(self): getattr(self, input())()\n",
+        "main.py": "import serving\nclass Box:\n    def area(self): pass\n"
+        "class Both(Box, serving.Served): pass\nBox().area()\n",
+    })  # fmt: skip
+    assert doubted_lines(run(project, "rename Box.area surface")) == {("serving.py", 2)}

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from surehand.workspace.layout import is_test_file
+
 if TYPE_CHECKING:
     from surehand.semantic.model import SemanticModel
 
@@ -22,6 +24,13 @@ class ImportGraph:
     def can_meet(self, first: str, second: str) -> bool:
         """Return whether some file imports both, however indirectly. Any may meet a library's."""
         return os.path.isabs(first) or not self.importers(first).isdisjoint(self.importers(second))
+
+    def around(self, names: Iterable[str]) -> set[str]:
+        """Return the files that hold one of the names, and the helpers that those import."""
+        texts = self._model.texts
+        holders = {path for name in filter(None, names) for path in texts.sources_holding(name)}
+        own = (each for each in holders if not is_test_file(each))
+        return holders.union(*(self._imports.get(each, ()) for each in own))
 
     def packages_near(self, path: str) -> set[str]:
         """Return the top-level names that are imported by this file's imports and importers."""

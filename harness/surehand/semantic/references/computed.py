@@ -17,8 +17,8 @@ from surehand.semantic.scopes import TYPING
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import UNSEEN, UNSEEN_RESULT, class_of
-from surehand.syntax.nodes import descendants, last_name, string_value, strings_in
-from surehand.syntax.words import holds
+from surehand.syntax.nodes import descendants, dotted, last_name, string_value, strings_in
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
 
@@ -26,7 +26,7 @@ from surehand.workspace.layout import is_test_file, module_name
 _COMPUTED = re.compile(
     r"""\b(?:get|set|has|del)attr\((?:[^,()]|\([^()]*\))+,\s*(?!\s|['"]\w+['"]\s*[,)])"""
     r"""|\b(?:globals|locals|vars)\(\w*\)|\b(?:eval|exec)\(|def __getattr__"""
-    r"""|(?:attrgetter|methodcaller)\((?!['"])"""
+    r"""|(?:attrgetter|methodcaller)\((?!['"])|\(getattr,"""
 )
 _LOOKUPS = ("getattr", "setattr", "hasattr", "delattr")
 _GETTERS = ("attrgetter", "methodcaller")  # these get their object later
@@ -233,12 +233,13 @@ def lookups(site: Site) -> Iterator[Site]:
         name, arguments = last_name(use.node.func), use.node.args
         is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
         is_getter = name in _GETTERS and arguments and not string_value(arguments[0])
+        is_computed |= name == "reduce" and [*map(dotted, arguments[:1])] == ["getattr"]
         if is_computed or is_getter or (name == "globals" and not arguments):
             yield Site(site.module, use.scope, use.node)
 
 
 def lookups_around(selection: Selection) -> Iterator[Site]:
-    """The computed lookups beside the symbol, and in the files that name its class or module."""
+    """The computed lookups beside the symbol, and in the files around its class or module."""
     model, parts = selection.model, ("getattr(", "globals()", "attrgetter(")
     names = {each.name for each in selection.owners}
     modules = [c.module for each in selection.owners for c in model.relatives(each)]
@@ -246,12 +247,7 @@ def lookups_around(selection: Selection) -> Iterator[Site]:
         names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
         modules.append(module)
     looking = {path for each in parts for path in model.texts.containing(each)}
-    paths = [
-        path
-        for path in sorted(looking)
-        if is_python(path) and not is_test_file(path)
-        if any(name and holds(model.texts.files[path].content, name) for name in names)
-    ]
+    paths = sorted(p for p in looking & model.imports.around(names) if not is_test_file(p))
     for module in dict.fromkeys([*modules, *model.modules(paths)]):
         if not module.is_library and not is_test_file(module.path):
             for block in module.blocks_holding(*parts):
@@ -263,13 +259,15 @@ def is_on(selection: Selection, lookup: Site) -> bool | None:
     call = lookup.node
     if not isinstance(call, ast.Call) or not call.args:
         return any(each.module is lookup.module for each in selection.globals)
-    if last_name(call) in _GETTERS:
+    # `thing = getattr(thing, part)` walks a path, and so meets objects of any class.
+    is_walk = unparse(call.args[0]) in map(unparse, getattr(lookup.parent, "targets", ()))
+    if is_walk or last_name(call) in (*_GETTERS, "reduce"):
         return None
     values = selection.model.inference.at(lookup.at(call.args[0]))
     found = meaning(selection.model.inference, values, selection.word)
     if any(each in selection for each in found.symbols):
         return True
-    above = {kin for each in selection.owners for kin in selection.model.ancestors(each)}
+    above = {kin for each in selection.owners for kin in selection.model.relatives(each)}
     if any(cls.itself in above for cls in map(class_of, values) if cls):
         return True
     return None if not {None, UNSEEN, UNSEEN_RESULT}.isdisjoint(values) else False

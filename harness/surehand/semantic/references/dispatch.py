@@ -103,6 +103,9 @@ class Dispatch:
         return self._is_idle and self._is_called(lookup)
 
     def _is_on_us(self, lookup: _Lookup) -> bool:
+        # In a mixin, `self` is each class that has the mixin.
+        if any(isinstance(e, Instance) and e.of.itself in self._kin for e in lookup.holders):
+            return True
         given = (v for e in lookup.holders for v in self._model.inference.attribute(e, self._name))
         return any(getattr(each, "scope", None) is self._definition.scope for each in given)
 
@@ -170,16 +173,22 @@ class Dispatch:
     def _files_near(self) -> Iterator[str]:
         """Yield those with a lookup that name a holder, spell a part of it, or call anything."""
         model, home, owner = self._model, self._definition.module, self._definition.scope.owner
-        kin = model.relatives(Class(home, home.whole(owner))) if owner else []
-        names = {each.name for each in kin if not each.module.is_library}
+        names = {each.name for each in self._kin}
         names |= set() if owner else {module_name(model.snapshot, home.path).rpartition(".")[2]}
-        near = {home.path, *(path for each in names for path in model.texts.sources_holding(each))}
+        near = {home.path, *model.imports.around(names)}
         near.update(path for each in affixes(self._name) for path in model.texts.containing(each))
         for path in sorted({path for each in _MARKS for path in model.texts.containing(each)}):
             if source := model.texts.sources.get(path):
                 is_general = path not in near and _CALLS_AT_ONCE.search(source.content)
                 if path in near or (is_general and (self._is_spelt or self._is_idle)):
                     yield path
+
+    @cached_property
+    def _kin(self) -> list[Class]:
+        """A method's class, with its bases and the classes that it is mixed with."""
+        home, owner = self._definition.module, self._definition.scope.owner
+        kin = self._model.relatives(Class(home, home.whole(owner))) if owner else []
+        return [each for each in kin if not each.module.is_library]
 
     @cached_property
     def _bases(self) -> list[Class]:

@@ -58,6 +58,7 @@ def weigh(selection: Selection) -> Evidence:
                 return decided[each] if each in decided else receivers.decide(each)
             case "keyword":
                 found = each.is_open and callees.decide(each)
+                found = found or reflection.decide_on_keyword(each)
                 return found or (decided[each] if each in decided else strings.decide(each))
             case "key":
                 of_keys = callees.decide, reflection.decide, mappings.as_attribute

@@ -19,11 +19,11 @@ from surehand.workspace.layout import is_test_file
 def modules_near(
     model: SemanticModel, classes: list[Class], parts: Sequence[str], *more: Module
 ) -> Iterator[Module]:
-    """Yield the modules that name one of the classes and hold a part. Tests are left out."""
+    """Yield the modules around the classes that hold a part. Tests are left out."""
     texts = model.texts
     names = {each.name for each in classes if not each.module.is_library}
-    paths = {path for name in names for path in texts.sources_holding(name)}
-    paths = {p for p in paths if any(each in texts.sources[p].content for each in parts)}
+    around = model.imports.around(names)
+    paths = {p for p in around if any(each in texts.sources[p].content for each in parts)}
     found = dict.fromkeys([*more, *model.modules(sorted(paths))])
     return (each for each in found if not each.is_library and not is_test_file(each.path))
 

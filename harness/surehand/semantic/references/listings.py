@@ -54,7 +54,7 @@ def _listings(selection: Selection) -> Iterator[Site]:
     names = {*_OF_ANY_OBJECT, *_OF_RECORDS, *theirs}
     paths = {path for name in names if family for path in model.texts.sources_holding(name)}
     if not theirs and not any(map(is_record, family)):  # Too many classes are plain to look afar.
-        paths &= {path for cls in family for path in model.texts.sources_holding(cls.name)}
+        paths &= model.imports.around(each.name for each in family)
     for module in model.modules(p for p in sorted(paths) if not selection.index.is_history(p)):
         for block in module.blocks_holding(*names):
             for use in (*block.names, *block.attributes):

@@ -9,9 +9,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from surehand.semantic.libraries import imported_name
-from surehand.semantic.references.computed import is_on, lookups
+from surehand.semantic.references.computed import is_on, lookups, lookups_around
+from surehand.semantic.references.listings import is_field
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import meaning
+from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.read_strings import is_filled, is_in_prose_or_path
 from surehand.semantic.references.related import class_source
 from surehand.semantic.references.selection import Selection
@@ -24,6 +26,7 @@ from surehand.syntax.parsing import expression
 from surehand.workspace.layout import is_test_file
 
 _DEPTH = 2  # helpers between a function that is given a name and its lookup
+_PATHS = re.compile(r"[-+]?[\w.]+(?:, ?[-+]?[\w.]+)*")
 _CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
 RUNS_CODE = re.compile(rf"(?<![\w.])(?:timeit\.)?(?:{'|'.join(_CODE_RUNNERS)})\(")
 # The ways in which a program learns names while it runs.
@@ -68,11 +71,19 @@ class Reflection:
             return True
         if occurrence.role == "key" and _fills_message(site):
             return False
-        if is_listed and (
-            self._selection.is_unused or self._follows_holder(site) or self._may_be_looked_up(site)
-        ):
+        is_named = is_listed and (self._selection.is_unused or self._follows_holder(site))
+        if is_named or ((is_listed or self._is_in_path(site)) and self._may_be_looked_up(site)):
             return f"`{self._word}` may be looked up by this string."
         return False
+
+    def decide_on_keyword(self, keyword: Occurrence) -> Decision:
+        """For `change(box, size=1)`, where the project's function looks up what `**` gathers."""
+        is_gathered = keyword.symbols and all("[" in each.name for each in keyword.symbols)
+        if not (is_gathered and keyword.site and is_field(self._selection)):
+            return False
+        found = (e for callee in self._callees(keyword.site, _DEPTH) for e in lookups(callee))
+        is_looked_up = any(is_on(self._selection, each) is not False for each in found)
+        return is_looked_up and f"`{self._word}` may be looked up by this keyword."
 
     def doubts(self) -> Iterator[Doubt]:
         """Those at places that do not hold the word itself."""
@@ -109,10 +120,15 @@ class Reflection:
     def _is_listed(self, site: Site) -> bool:
         """Return whether the string is the bare name, or has it as a placeholder."""
         text, word = string_value(site.node) or "", self._word
-        is_field = re.search(rf"(?:[{{$:]|%\(){word}\b", text) and self._selection.owners
+        is_placeholder = re.search(rf"(?:[{{$:]|%\(){word}\b", text) and self._selection.owners
         if is_filled(site, word) or is_in_prose_or_path(site):
             return False
-        return text == word or last_name(site.parent) == "split" or bool(is_field)
+        return text == word or last_name(site.parent) == "split" or bool(is_placeholder)
+
+    def _is_in_path(self, site: Site) -> bool:
+        """As in `"-size"`, `"box.size"` and `"size,hue"`, which a helper may take apart."""
+        text = "" if is_in_prose_or_path(site) else string_value(site.node) or ""
+        return bool(self._selection.owners) and _PATHS.fullmatch(text) is not None
 
     def _is_read_back(self, site: Site) -> bool:
         """Whether code near the string asks Python for names, of the kind that ours is."""
@@ -202,16 +218,9 @@ class Reflection:
 
     @cached_property
     def _has_lookup_on_us(self) -> bool:
-        """As a class that dispatches on names makes, or a module that loads them lazily."""
-        owners = self._selection.owners
-        kin = dict.fromkeys(each for owner in owners for each in self._model.ancestors(owner))
-        return any(
-            is_on(self._selection, lookup) and _takes_whole_names(lookup.node)
-            for cls in kin
-            if not cls.module.is_library
-            for part in cls.module.parts(cls.scope)
-            for lookup in lookups(Site(cls.module, part, cls.node))
-        )
+        """As a class that dispatches on names makes, or a helper that is handed our object."""
+        found = lookups_around(self._selection) if self._selection.owners else ()
+        return any(_takes_strings(e) and is_on(self._selection, e) for e in found)
 
     # Places that do not hold the word
 
@@ -265,10 +274,13 @@ def _handing_on(callee: Function | Class) -> Iterator[Site]:
             yield Site(callee.module, use.scope, use.node)
 
 
-def _takes_whole_names(lookup: ast.AST) -> bool:
-    match lookup:
+def _takes_strings(lookup: Site) -> bool:
+    """Return False if its name is put together, or comes from a listing of the fields."""
+    match lookup.node:
         case ast.Call(ast.Name("getattr"), [_, name, *_]):
-            return not isinstance(name, ast.BinOp | ast.JoinedStr)
+            made_from = map(last_name, origins(lookup.at(name)))
+            is_listed = any(each in ("get_fields", "_meta", "dir") for each in made_from)
+            return not (is_listed or isinstance(name, ast.BinOp | ast.JoinedStr))
     return False
 
 
