@@ -11,9 +11,7 @@ import functools, importlib, inspect, json, operator, threading
 import jobs
 def given(): return json.loads(input())
 """
-JOBS = """
-    def add($count=0): return $count
-    """
+ADD = "def add($count=0): return $count\n"
 API = """
     class Api:
         def add(self, $count=0): return $count
@@ -26,13 +24,22 @@ ROUTES = """
 
 # Each is what jobs.py holds, and an expression that gives the function or the class there.
 REACHED = {
-    "getattr": (JOBS, "getattr(jobs, input())"),
+    "getattr": (ADD, "getattr(jobs, input())"),
     "a built name": (API, "getattr(jobs.Api(), 'a' + input())"),
-    "vars": (JOBS, "vars(jobs)[input()]"),
-    "__dict__": (JOBS, "jobs.__dict__.get(input())"),
-    "globals": (JOBS + "def find(name): return globals()[name]\n", "jobs.find('add')"),
-    "a module that is loaded by name": (JOBS, "getattr(importlib.import_module(input()), input())"),
-    "getmembers": (JOBS, "inspect.getmembers(jobs)[-1][1]"),
+    "vars": (ADD, "vars(jobs)[input()]"),
+    "__dict__": (ADD, "jobs.__dict__.get(input())"),
+    "globals": (ADD + "def find(name): return globals()[name]\n", "jobs.find('add')"),
+    "a module that is loaded by name": (ADD, "getattr(importlib.import_module(input()), input())"),
+    "a result that is hinted as callable": (
+        f"from typing import Callable\n{ADD}def pick() -> Callable[..., int]: return add\n",
+        "jobs.pick()",
+    ),
+    "a result that is hinted by a protocol": (
+        f"import typing\n{ADD}class Job(typing.Protocol):\n    def __call__(self, **rest): ...\n"
+        "def pick() -> Job: return add\n",
+        "jobs.pick()",
+    ),
+    "getmembers": (ADD, "inspect.getmembers(jobs)[-1][1]"),
     "__subclasses__": (
         f"class Base: pass\nclass A(Base):\n{PLUG_IN}", "jobs.Base.__subclasses__()[0]",
     ),
@@ -55,26 +62,26 @@ REACHED = {
 }  # fmt: skip
 
 SPLATS = {
-    "at once": (JOBS, "getattr(jobs, input())(**given())"),
+    "at once": (ADD, "getattr(jobs, input())(**given())"),
     "on an unknown object": (API, "def call(thing): thing.add(**given())"),
-    "through partial": (JOBS, "functools.partial(jobs.add, **given())"),
-    "through a thread": (JOBS, "threading.Thread(target=jobs.add, kwargs=given())"),
-    "under another name": (JOBS, "from jobs import add as plus\nplus(**given())"),
-    "as a result": (JOBS, "(lambda: jobs.add)()(**given())"),
-    "out of a table": (JOBS, "{'a': jobs.add}.get('a')(**given())"),
-    "in a record": (JOBS, "job = dict(work=jobs.add)\ndef go(job): job.work(**given())"),
+    "through partial": (ADD, "functools.partial(jobs.add, **given())"),
+    "through a thread": (ADD, "threading.Thread(target=jobs.add, kwargs=given())"),
+    "under another name": (ADD, "from jobs import add as plus\nplus(**given())"),
+    "as a result": (ADD, "(lambda: jobs.add)()(**given())"),
+    "out of a table": (ADD, "{'a': jobs.add}.get('a')(**given())"),
+    "in a record": (ADD, "job = dict(work=jobs.add)\ndef go(job): job.work(**given())"),
     "as an object": (API.replace("add", "__call__"), "api = jobs.Api()\napi(**given())"),
     "in keywords that are updated": (
-        JOBS, "def go(**kwargs):\n    kwargs.update(given())\n    jobs.add(**kwargs)",
+        ADD, "def go(**kwargs):\n    kwargs.update(given())\n    jobs.add(**kwargs)",
     ),
     "in keywords that are replaced": (
-        JOBS, "def go(**kwargs):\n    kwargs = {**given(), **kwargs}\n    jobs.add(**kwargs)",
+        ADD, "def go(**kwargs):\n    kwargs = {**given(), **kwargs}\n    jobs.add(**kwargs)",
     ),
     "in a dictionary that a loop fills": (
-        JOBS, "rest = {}\nfor key in given(): rest[key] = 1\njobs.add(**rest)",
+        ADD, "rest = {}\nfor key in given(): rest[key] = 1\njobs.add(**rest)",
     ),
     "through an attribute": (
-        JOBS, "class Pool:\n    work = jobs.add\n    def go(self): self.work(**given())",
+        ADD, "class Pool:\n    work = jobs.add\n    def go(self): self.work(**given())",
     ),
 }  # fmt: skip
 
@@ -115,7 +122,7 @@ def test_keys_that_are_written_out_follow_through_a_merge(marked):
             jobs.add(**kwargs)
         go($count=3)
         """
-    source = program(marked, JOBS, main)
+    source = program(marked, ADD, main)
     assert source.project.apply(source.rename()).contents() == source.expected()
 
 
@@ -125,7 +132,7 @@ def test_methodcaller_passes_its_keywords(marked):
 
 
 def test_a_routes_placeholder_may_fill_a_handler_that_is_looked_up(marked):
-    source = program(marked, JOBS, f"{ROUTES}getattr(jobs, endpoint)(**values)")
+    source = program(marked, ADD, f"{ROUTES}getattr(jobs, endpoint)(**values)")
     assert doubted_lines(source.rename()) == {("main.py", 6)}
 
 
@@ -249,3 +256,19 @@ def test_a_mixin_in_another_file_may_call_any_method(project):
         "class Both(Box, serving.Served): pass\nBox().area()\n",
     })  # fmt: skip
     assert doubted_lines(run(project, "rename Box.area surface")) == {("serving.py", 2)}
+
+
+@pytest.mark.parametrize(("target", "line"), [("Parser.read.strict", 4), ("faster.strict", 3)])
+def test_a_function_that_replaces_a_method_shares_its_keywords(project, target, line):
+    project.write({
+        "main.py": """\
+            import types
+            class Parser:
+                def read(self, strict=True): pass
+            def faster(self, strict=True): pass
+            parser = Parser()
+            parser.read = types.MethodType(faster, parser)
+            def go(parser: Parser): parser.read(strict=False)
+            """,
+    })  # fmt: skip
+    assert doubted_lines(run(project, f"rename {target} exact")) == {("main.py", line)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import permutations
 
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.references.calls import Calls
@@ -49,6 +50,7 @@ class Callees:
         yield from self._of_wrappers()
         yield from self._of_signals()
         yield from self._of_injectors()
+        yield from self._of_replacements()
         keys = {each.path for each in self._selection.occurrences if each.role == "key"}
         keys |= {
             each.path for each in self._selection.others if each.role == "key" and each.is_open
@@ -97,6 +99,29 @@ class Callees:
                     yield Doubt.of_node(
                         each, f"This may choose an argument by the name `{self._word}`."
                     )
+
+    def _of_replacements(self) -> Iterator[Doubt]:
+        """After `parser.read = faster`, the keywords that callers write for one go to the other."""
+        selection = self._selection
+        if not any(each.role == "keyword" for each in self._index.occurrences):
+            return
+        ours = {each.node.name for each in selection.takers}
+        for other in (each for each in selection.others if ours and each.defines and each.site):
+            assert other.site
+            function = other.site.scope.node
+            if isinstance(other.site.node, ast.arg) and isinstance(function, FunctionNode):
+                pairs = [pair for name in ours for pair in permutations((name, function.name))]
+                if site := next((s for pair in pairs for s in self._assigning(*pair)), None):
+                    yield Doubt.about(other, f"One function replaces the other, at {site.place}.")
+
+    def _assigning(self, function: str, attribute: str) -> Iterator[Site]:
+        """Yield each `x.attribute = function`, also where that is bound or wrapped first."""
+        is_set = self._model.texts.containing(f".{attribute} = ")
+        for use in self._model.uses(function) if is_set else ():
+            statement = next((p for _, p in use.ancestry() if isinstance(p, ast.stmt)), None)
+            match statement:
+                case ast.Assign([ast.Attribute(_, name)]) if name == attribute:
+                    yield from [use] * (isinstance(use.node, ast.Name) and is_passed_around(use))
 
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:
         """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""

@@ -101,8 +101,12 @@ class Keywords:
             callees = tuple(map(class_of, self._inference.at(site.at(copied))))
         if not any(map(self._names_it, callees)) and self._hands_on(site, reach):
             return reach
+        is_definition = any(isinstance(each, Function) for each in callees)
         for callee in callees:
-            if not self.of_callee(callee, reach) and site not in reach.unknown:
+            is_told = self.of_callee(callee, reach) and (
+                is_definition or not _is_any_callable(callee)
+            )
+            if not is_told and site not in reach.unknown:
                 reach.unknown.append(site)
         return reach
 
@@ -297,6 +301,13 @@ def behind_dict(mapping: ast.AST) -> ast.expr | None:
         case ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]):
             return owner
     return None
+
+
+def _is_any_callable(value: Value) -> bool:
+    """Return whether only a hint describes it, such as `Callable` or a protocol."""
+    if not isinstance(value, Instance):
+        return False
+    return value.of.name == "FunctionType" or "Protocol" in map(last_name, value.of.node.bases)
 
 
 def _only(values: Values) -> Value:
