@@ -17,7 +17,8 @@ from surehand.semantic.loaders import loaded_as, loaded_by, loaded_for
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
 from surehand.semantic.scopes import Binding, Scope
-from surehand.semantic.site import Site, classes_in, reads
+from surehand.semantic.site import Site, classes_in
+from surehand.semantic.stores import filled, is_builtin, set_from_outside
 from surehand.semantic.values import (
     UNKNOWN,
     UNSEEN,
@@ -50,8 +51,6 @@ if TYPE_CHECKING:
 _MOST_FILES = 12  # a class with subclasses in more has too many to be worth reading
 _PASS_ON_FIRST = ("copy", "deepcopy", "replace", "evolve", "partial", "closing", "proxy")
 _PICK_ONE = ("min", "max", "random.choice")
-_FILL = ("append", "insert", "extend")
-_ONLY_READ = ("len", "sorted", "list", "set", "enumerate")
 _MAKE_ATTRIBUTES = ("namedtuple", "SimpleNamespace")
 _IMPORTERS = ("import_module", "importorskip")
 
@@ -89,7 +88,7 @@ class Heuristics:
                     found = Found(module, scope, name, earlier)
                     return inference.value_of(reaching(found, scope, node))
             case ast.BinOp(left, ast.Add() | ast.Mod() | ast.Mult()):
-                if all(map(_is_builtin, of(left))):
+                if all(map(is_builtin, of(left))):
                     return of(left)
             case ast.ListComp(element) | ast.GeneratorExp(element):
                 inner = next((each for each in scope.block.scopes if each.node is node), scope)
@@ -135,7 +134,7 @@ class Heuristics:
             if loaded := loaded_as(self._model, module, binding.value, binding.name):
                 return loaded
         if binding.kind == "variable" and not binding.annotation and not module.is_library:
-            declared = tuple(self._filled(module, binding, each) for each in declared)
+            declared = tuple(filled(self._model, module, binding, each) for each in declared)
         if any(declared):
             return declared
         if binding.kind == "parameter" and isinstance(binding.scope.node, ast.Lambda):
@@ -147,23 +146,6 @@ class Heuristics:
         if binding.annotation and binding.value:
             return union([inference.infer(module, binding.scope, binding.value), UNKNOWN])
         return declared
-
-    def _filled(self, module: Module, binding: Binding, value: Value) -> Value:
-        """Return a list with what is added to it through this variable, and any other as it is."""
-        if not (isinstance(value, Instance) and value.of.name == "list" and _is_builtin(value)):
-            return value
-        is_empty = isinstance(binding.value, ast.List) and not binding.value.elts
-        is_shared = binding.scope.kind != "function"  # so other files may add to it
-        items = [] if is_empty and not is_shared else list(value.items) or [UNKNOWN]
-        for use in reads(Site(module, binding.scope, binding.node), binding.name):
-            call = use.at(use.parent).call if isinstance(use.parent, ast.Attribute) else None
-            if call and call.args and last_name(call) in _FILL:
-                given = self._inference.at(use.at(call.args[-1]))
-                is_many = last_name(call) == "extend"
-                items += [self._inference.step(v, "each") for v in given] if is_many else [given]
-            elif is_empty and use.argument_of and last_name(use.argument_of) not in _ONLY_READ:
-                items.append(UNKNOWN)
-        return Instance(value.of, (union(items),)) if items else value
 
     def _sorted_item(self, module: Module, function: Scope) -> Values:
         """Return what `sorted(rows, key=lambda row: ...)` passes to its key."""
@@ -191,9 +173,14 @@ class Heuristics:
             return (value,)
         if value is None:
             return inference.remembered(("of anything", name), lambda: self._by_name(name))
-        if not cls or cls.exact or cls.module.is_library:
+        if not cls or cls.module.is_library:
             return declared
         found = inference.hierarchy.member(cls, name)
+        bindings = found.bindings if found else ()
+        if bindings and all(type(e.node) is ast.Attribute and not e.annotation for e in bindings):
+            return union([declared, set_from_outside(self._model, cls, name)])
+        if cls.exact:
+            return declared
         if found and any(b.kind != "variable" or b.scope.kind != "class" for b in found.bindings):
             return declared
         if len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
@@ -242,7 +229,22 @@ class Heuristics:
                 return instances(kind, (made,)) if any(made) else declared
         if any(declared) or function.module.is_stub:
             return declared
-        return self.produced(function, unwrap=False)
+        bodies = (function, *self._overrides(function))
+        return union(self.produced(each, unwrap=False) for each in bodies)
+
+    def _overrides(self, method: Function) -> list[Function]:
+        """Return the methods that may run in its place, since its receiver may be of a subclass."""
+        cls, name = class_of(method.receiver), method.node.name
+        is_open = cls and not cls.exact and not cls.module.is_library
+        if not cls or not is_open or len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
+            return []
+        below = ((each, own_member(each, name)) for each in self._model.subclasses(cls))
+        return [
+            Function(each.module, binding.inner, Instance(each))
+            for each, found in below
+            for binding in (found.bindings if found else ())
+            if binding.inner and binding.kind == "function"
+        ]
 
     def produced(self, function: Function, *, unwrap: bool) -> Values:
         """Return what the body returns or yields. With `unwrap`, the item and not the generator."""
@@ -278,10 +280,6 @@ def _is_rendered_context(site: Site, mapping: ast.expr) -> bool:
     whole = mapping.value if isinstance(mapping, ast.Subscript) else mapping
     is_named = isinstance(whole, ast.Attribute) and whole.attr in ("context", "context_data")
     return is_named and is_test_file(site.module.path)
-
-
-def _is_builtin(value: Value) -> bool:
-    return isinstance(value, Instance) and value.of.module.path.endswith("/builtins.pyi")
 
 
 def _last_assignment(module: Module, scope: Scope, name: str) -> Binding | None:

@@ -307,7 +307,8 @@ def _is_any_callable(value: Value) -> bool:
     """Return whether only a hint describes it, such as `Callable` or a protocol."""
     if not isinstance(value, Instance):
         return False
-    return value.of.name == "FunctionType" or "Protocol" in map(last_name, value.of.node.bases)
+    is_standard = value.of.name in ("FunctionType", "partial")
+    return is_standard or "Protocol" in map(last_name, value.of.node.bases)
 
 
 def _only(values: Values) -> Value:

@@ -71,7 +71,9 @@ class Receivers:
             return True  # nothing else in the project or its dependencies has this attribute
         else:
             found = self._weigh(site, receiver, rivals)
-        is_ours = self._jedi.is_ours(occurrence) if isinstance(found, str) and receiver else None
+        # Where one of several types is known, jedi would find that one and no other.
+        is_blank = isinstance(found, str) and receiver and not occurrence.symbols
+        is_ours = self._jedi.is_ours(occurrence) if is_blank else None
         if is_ours is None and isinstance(found, str) and receiver and not is_unseen:
             is_ours = self._by_noun(receiver, rivals)
         return found if is_ours is None else is_ours

@@ -1,0 +1,55 @@
+"""A container, an attribute or a result may come to hold another class than the one first seen."""
+
+import textwrap
+
+import pytest
+
+from refactor.refactoring import printed, run
+
+CLASSES = "class Box:\n    size = 1\nclass Bag:\n    size = 2\n"
+PROGRAMS = {
+    "a key that is set": "rows = {'a': Bag()}\nrows['b'] = Box()\nprint(rows['b'].size)",
+    "a key's default": "rows = {1: Bag()}\nrows.setdefault(2, Box())\nprint(rows[2].size)",
+    "an update": "rows = {'a': Bag()}\nrows.update(b=Box())\nprint(rows['b'].size)",
+    "an item that is replaced": "rows = [Bag()]\nrows[0] = Box()\nprint(rows[0].size)",
+    "an attribute that is set from outside": """
+        class Holder:
+            def __init__(self): self.item = Bag()
+            def show(self): print(self.item.size)
+        holder = Holder()
+        holder.item = Box()
+        holder.show()
+        """,
+    "a list that a method adds to": """
+        class Holder:
+            def __init__(self): self.items = [Bag()]
+            def add(self, item): self.items.append(item)
+        holder = Holder()
+        holder.add(Box())
+        print([each.size for each in holder.items])
+        """,
+    "an override's result": """
+        class Packer:
+            def make(self): return Bag()
+            def show(self): print(self.make().size)
+        class Boxer(Packer):
+            def make(self): return Box()
+        Boxer().show()
+        """,
+}
+
+
+@pytest.mark.parametrize("program", PROGRAMS.values(), ids=PROGRAMS)
+def test_a_use_that_either_class_reaches_renames_both(project, program):
+    before = printed(project.write({"main.py": f"{CLASSES}{textwrap.dedent(program)}\n"}))
+
+    project.apply(run(project, "rename Box.size width"))
+
+    assert printed(project) == before
+    assert "size" not in project.read("main.py")
+
+
+def test_a_default_does_not_tell_what_other_callers_pass(project):
+    program = "def show(item=Bag()): return item.size\nprint(list(map(show, [Box()])))\n"
+    outcome = run(project.write({"main.py": CLASSES + program}), "rename Box.size width")
+    assert [each.line for each in outcome.findings] == [5]
