@@ -53,3 +53,16 @@ def test_a_default_does_not_tell_what_other_callers_pass(project):
     program = "def show(item=Bag()): return item.size\nprint(list(map(show, [Box()])))\n"
     outcome = run(project.write({"main.py": CLASSES + program}), "rename Box.size width")
     assert [each.line for each in outcome.findings] == [5]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def wait(pool): return pool.submit(__import__('concurrent.futures')).done()",
+        "PROGRAM = 'import main; main.Job().done()'",
+    ],
+)
+def test_an_import_that_is_no_statement_is_evidence_too(project, code):
+    program = f"class Job:\n    def done(self): pass\nJob().done()\n{code}\n"
+    outcome = run(project.write({"main.py": program}), "rename Job.done ended")
+    assert [each.line for each in outcome.findings] == [4]

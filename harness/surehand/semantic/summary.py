@@ -45,6 +45,8 @@ _CLASS = re.compile(r"class[ \t]+(\w+)(?:\[[^\n]*?\])?\s*\(([^:]*):")
 _AS = re.compile(r" as (\w+)")
 _ALIAS = re.compile(r"\n(\w++) = ([\w.]++)(?=\r?\n)")
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +(\([^)]*|.*)|import +(.*))", re.M)
+_LOADERS = ("__import__", "import_module")
+_LOADS = [re.compile(rf"""{each}\(['"](\w[\w.]*)['"]\)""") for each in _LOADERS]
 _QUOTED_CLASS = re.compile(r"""['".:]([A-Z][a-z]\w*+)['"]\s*+[,)\]]""")
 _CLASS_NAME = re.compile(r"class (\w++)[(:\[]")
 _CHUNK_BYTES = 1 << 20
@@ -88,7 +90,7 @@ class FileSummary:
             prefix = source if source.endswith(".") else f"{source}."
             found |= {source, *(prefix + name for name in WORD.findall(names))}
             found |= {each.split()[0] for each in modules.split(",") if each.strip()}
-        return frozenset(found - {""})
+        return frozenset(found.union(*(each.findall(self.content) for each in _LOADS)) - {""})
 
     @cached_property
     def quoted_classes(self) -> frozenset[str]:

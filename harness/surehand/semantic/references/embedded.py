@@ -16,6 +16,7 @@ from surehand.workspace.layout import module_name
 
 # `shop.api.` and `shop.api:`, or from the root, `shop/api.` and `shop/api.py::`.
 _PATH_BEFORE = re.compile(r"(?<![\w./])(?:\./)?((?:\w+/)*(?:\w+(?:\.|::?))+)\Z")
+_IMPORTED = re.compile(r"(?m)(?:^|;) *(?:import|from(?= \S+ import )) (\w+)")
 
 
 class Embedded:
@@ -35,6 +36,9 @@ class Embedded:
         if any(self._leads_to_us(importer, f"{each}.") for each in imports):
             return f"This is code that imports `{self._word}`, and it cannot be analysed."
         line = document.text[document.text.rfind("\n", 0, occurrence.start) + 1 : occurrence.start]
+        is_program = site and not self._model.own_packages.isdisjoint(_IMPORTED.findall(text))
+        if is_program and selection.owners and line.endswith("."):
+            return f"This is code that may use `{self._word}`, and it cannot be analysed."
         if not (path := _PATH_BEFORE.search(line[-300:])) or line.lstrip().startswith("#"):
             return False
         # In a sentence, a path is only a mention.
