@@ -535,6 +535,16 @@ def test_a_string_in_code_does_not_mean_a_tag(marked):
     assert_renamed(marked({"shop/templatetags/people.py": tags, "shop/templates/a.html": page}))
 
 
+def test_a_key_of_its_own_context_does_not_mean_an_inclusion_tag(marked):
+    tags = """
+        from django import template
+        register = template.Library()
+        @register.inclusion_tag("count.html")
+        def $followers(): return {"followers": 1}
+        """
+    assert_renamed(marked({"shop/templatetags/people.py": tags}))
+
+
 def test_credentials_do_not_mean_a_routes_parameter(marked):
     code = """
         from django.test import Client

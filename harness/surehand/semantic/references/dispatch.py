@@ -79,7 +79,11 @@ class Dispatch:
     @property
     def open_calls(self) -> Iterator[Site]:
         """Yield each place that lets a name from outside the code choose it."""
+        home = self._definition.module
         for each in () if self._name.startswith("_") else self._lookups:
+            others = [e for e in each.holders if isinstance(e, Module) and e is not home]
+            if others and not any(module.is_package for module in others):
+                continue  # That module only imports it for its own use.
             if not each.name:
                 yield from [each.site] * (self._is_on_us(each) and _keeps_names(each.site))
             elif not _patterns(each.name) and self._is_called_on_us(each):

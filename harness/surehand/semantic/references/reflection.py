@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.computed import is_on, lookups, lookups_around
+from surehand.semantic.references.key_flow import is_only_shown
 from surehand.semantic.references.listings import is_field
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import meaning
@@ -69,7 +70,7 @@ class Reflection:
             return f"This field of a format string may read `{self._word}`."
         if is_listed and _is_after_setter(site) and self._follows_holder(site):
             return True
-        if occurrence.role == "key" and _fills_message(site):
+        if occurrence.role == "key" and is_only_shown(self._selection, site):
             return False
         is_named = is_listed and (self._selection.is_unused or self._follows_holder(site))
         if is_named or ((is_listed or self._is_in_path(site)) and self._may_be_looked_up(site)):
@@ -289,14 +290,6 @@ def _is_after_setter(string: Site) -> bool:
     match string.parent:
         case ast.Call(_, [ast.Name("getattr" | "setattr" | "delattr"), _, name, *_]):
             return name is string.node
-    return False
-
-
-def _fills_message(key: Site) -> bool:
-    """As in `"%(total)s left" % {"total": n}`, where the mapping goes nowhere else."""
-    match key.at(key.parent).parent if isinstance(key.parent, ast.Dict) else None:
-        case ast.BinOp(_, ast.Mod(), mapping):
-            return mapping is key.parent
     return False
 
 
