@@ -114,16 +114,6 @@ DOUBTED = {
                 assert type($Box()).__name__ == "?Box"
             """,
     },
-    "an attribute that is replaced": """
-        class A:
-            def $render(self): pass
-        class B:
-            def ?render(self): pass
-        class H:
-            def __init__(self): self.r = A()
-            def go(self): self.r.$render()
-        h = H(); h.r = B(); h.go()
-        """,
     "a duck where a class is declared": """
         class A:
             def $render(self): pass

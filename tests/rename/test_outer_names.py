@@ -282,3 +282,14 @@ def test_a_base_that_only_names_the_field_leaves_the_options_to_each_model(marke
     source.project.apply(source.rename(target="main.py::Item.price"))
 
     assert printed(source.project) == before
+
+
+@pytest.mark.parametrize(("more", "status"), [("", "proposed"), ("dict(prefix='a')", "refused")])
+def test_an_input_that_only_ends_in_the_fields_name_is_not_renamed(marked, more, status):
+    view = f"def view(request): return request.POST['note-motto']\n{more}\n"
+    source = marked(SITE | {"shop/notes.py": view, TEST: POST % "'note-motto': 1"})
+
+    outcome = source.rename()
+
+    assert outcome.status == status
+    assert not outcome.proposal or TEST not in [each.path for each in outcome.proposal.changes]

@@ -85,6 +85,9 @@ class Inputs:
         inference, text = self._model.inference, string_value(string.node) or ""
         if not re.fullmatch(rf"(?:[\w-]+-)?{self._word}", text):
             return None
+        is_in_formset = re.search(r"-\d+-", text)
+        if text != self._word and not is_in_formset and not self._model.texts.containing("prefix"):
+            return None  # No form has a prefix, so `comment-body` is an input of its own.
         calls = receiving(string)
         classes = [
             class_at(inference, each.at(getattr(each.node, "func", each.node))) for each in calls
@@ -92,7 +95,6 @@ class Inputs:
         if calls and all(each in self._forms for each in classes):
             return True
         is_admins = self._is_in_admin and "admin" in string.module.document.text
-        is_in_formset = re.search(r"-\d+-", text)
         if not self._forms and not is_admins:
             return self._reason if is_in_formset else None
         if any(last_name(each.node) == "urlencode" for each in calls):
@@ -180,7 +182,8 @@ class Inputs:
         """Whether a view, a serializer or a library may take the name from a request itself."""
         selection, word = self._selection, self._word
         sites = (e.site for e in selection.others if e.site and e.role in ("key", "text"))
-        own = (e for e in sites if string_value(e.node) == word and not is_test_file(e.module.path))
+        whole = (e for e in sites if (string_value(e.node) or "").rpartition("-")[2] == word)
+        own = (each for each in whole if not is_test_file(each.module.path))
         if showing(selection, SERIALIZER) or any(
             not selection.index.is_history(each.module.path)
             and not (isinstance(each.parent, ast.Dict) and each.node in each.parent.keys)
