@@ -545,6 +545,23 @@ def test_a_key_of_its_own_context_does_not_mean_an_inclusion_tag(marked):
     assert_renamed(marked({"shop/templatetags/people.py": tags}))
 
 
+@pytest.mark.parametrize(
+    ("register", "text"),
+    [
+        ("simple_tag", '"{% load people %}{% $shout " + word + " %}"'),
+        ("simple_tag", 'f"{{% load people %}}{{% $shout {word} %}}"'),
+        ("simple_tag", '"{%% $shout %s %%}" % word'),
+        ("filter", '"{% load people %}{{ " + word + "|$shout }}"'),
+        ("filter", '"{% if " + word + "|$shout %}a{% endif %}"'),
+    ],
+)
+def test_a_tag_is_followed_into_a_template_that_code_puts_together(marked, register, text):
+    tags = "from django import template\nregister = template.Library()\n"
+    tags += f"@register.{register}\ndef $shout(word): pass\n"
+    page = f"def page(word): return {text}\n"
+    assert_renamed(marked({"shop/templatetags/people.py": tags, "test_people.py": page}))
+
+
 def test_credentials_do_not_mean_a_routes_parameter(marked):
     code = """
         from django.test import Client

@@ -38,6 +38,8 @@ def test_the_library_still_gets_its_setting(project, source):
 @pytest.mark.parametrize(
     ("source", "others"),
     [
+        ('TIME_ZONE = "UTC"\n', {"clock.py": READS.format("TIME_ZONE")}),
+        ('TIME_ZONE = "UTC"\n', {"live_settings.py": "from settings import *\nTIME_ZONE += 'x'\n"}),
         ('TIME_ZONE = "UTC"\nfrom local import *\nSHOWN = TIME_ZONE\n', {"local.py": ""}),
         ('TIME_ZONE = "UTC"\nexec(open("local").read())\nSHOWN = TIME_ZONE\n', {}),
         ('TIME_ZONE = "UTC"\ndef shown(): return TIME_ZONE\n', {}),
@@ -54,21 +56,6 @@ def test_it_asks_where_an_alias_would_not_serve_every_reader(project, source, ot
 
     assert outcome.status == "refused"
     assert any("reads by its name" in each.message for each in outcome.findings)
-
-
-def test_other_files_keep_the_name_that_a_deployment_overrides(project):
-    others = {
-        "clock.py": READS.format("TIME_ZONE"),
-        "live_settings.py": "from settings import *\nTIME_ZONE += 'x'\n",
-    }
-    project.write({"settings.py": APPS + 'TIME_ZONE = "UTC"\n', **others})
-
-    outcome = project.run("rename", target="settings.py::TIME_ZONE", newName="ZONE")
-    project.apply(outcome)
-
-    assert settings_of(project)["TIME_ZONE"] == settings_of(project)["ZONE"] == "UTC"
-    assert {path: project.read(path) for path in others} == others
-    assert "Other files keep the library's name, in 2 places." in outcome.summary
 
 
 def test_skipping_the_doubt_renames_with_no_alias(project):

@@ -81,6 +81,16 @@ def without_strings(tag: str) -> str:
     return _STRING.sub(lambda match: " " * len(match[0]), tag)
 
 
+def missing_marks(piece: str, at: int) -> tuple[str, str]:
+    """Return what to put before and after a piece of a template, to complete the tag at a place."""
+    marks = list(re.finditer(r"\{[{%]|[}%]\}", piece))
+    before = [each[0] for each in marks if each.start() < at]
+    after = [each[0] for each in marks if each.start() >= at]
+    opener = {"}}": "{{ _", "%}": "{% _ _"}.get(after[0], "") if after and not before else ""
+    closer = {"{{": " }}", "{%": " %}"}.get(before[-1], "") if before and not after else ""
+    return opener, closer
+
+
 def tag_around(text: str, start: int, end: int, path: str = "") -> Tag | None:
     around = (span for span in _tag_spans(text, path) if span[0] < start and end <= span[1])
     span = next(around, None)

@@ -61,7 +61,7 @@ def namesakes(selection: Selection) -> Iterator[Occurrence]:
 
 def _names_function(tag: Tag) -> bool:
     is_loaded = re.match(r"\{%\s*load\b", tag.before) and " from " in tag.after
-    return bool(is_loaded or re.search(r"(?:\|\s*|\{%\s*(?:filter\s+)?)\Z", tag.before))
+    return bool(is_loaded or re.search(r"(?:\|\s*|\{%+\s*(?:filter\s+)?)\Z", tag.before))
 
 
 def _registered(inference: Inference, name: str) -> Iterator[Function]:

@@ -182,9 +182,7 @@ def _spare_setting(plan: Plan, doubts: list[Doubt]) -> bool:
     if not reader or is_named_at_home or not can_keep_name(selection):
         return False
     plan.alias_reason = f"the library {reader} reads"
-    if kept := [each for each in selection.occurrences if each.path != home]:
-        plan.kept += kept
-        plan.notes.append(f"Other files keep the library's name, in {counted(len(kept), 'place')}.")
+    plan.kept += (each for each in selection.occurrences if each.path != home)
     return True
 
 

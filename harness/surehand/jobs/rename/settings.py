@@ -1,4 +1,4 @@
-"""A setting that a library reads: its variable is renamed, and the old name is an alias."""
+"""A setting that only a library reads: its variable is renamed, and the old name is an alias."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Occurrence
+from surehand.workspace.layout import is_test_file
 
 # Each of these may run other code on the module's globals, which would use the old name.
 _SHARES_GLOBALS = re.compile(r"\bimport\b|__name__|\b(?:exec|include|globals|locals|vars)\(")
@@ -15,12 +16,13 @@ _SHARES_GLOBALS = re.compile(r"\bimport\b|__name__|\b(?:exec|include|globals|loc
 def can_keep_name(selection: Selection) -> bool:
     """Return whether `OLD = NEW` after the last assignment would serve every reader.
 
-    Other files keep the old name. A deployment or a test overrides that one, and would no longer
-    reach a use that was renamed.
+    If the project's other code uses the setting, there is no one answer: a deployment that
+    overrides the old name would no longer reach the uses that were renamed.
     """
     home = selection.definition.path
     own = sorted((e for e in selection.occurrences if e.path == home), key=lambda each: each.start)
-    if not all(map(_is_plain_global, own)):
+    others = {each.path for each in selection.occurrences} - {home}
+    if not all(map(is_test_file, others)) or not all(map(_is_plain_global, own)):
         return False
     text = selection.model.snapshot.read(home).text
     return _starts_afresh(own[0]) and not _SHARES_GLOBALS.search(text, own[0].start, own[-1].end)

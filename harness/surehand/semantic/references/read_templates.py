@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from surehand.semantic.references.members import meaning
 from surehand.semantic.references.template_types import TemplateTypes
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.values import Instance, Value, is_known
-from surehand.syntax.templates import tag_around
+from surehand.syntax.templates import missing_marks, tag_around
 from surehand.syntax.words import Span
 
 
 def read_inline_tag(index: WordIndex, site: Site, span: Span) -> bool:
-    """Read the word in a Python string that is a template."""
-    if isinstance(site.parent, ast.Expr | ast.JoinedStr):  # there `{{` is no tag
-        return False
+    """Read the word in a Python string that is a template, or a piece of one."""
     start, end = site.block.span(site.node)
-    shift = index.file_span(site, (start, end))[0]
-    inner = span[0] - start, span[1] - start
-    return read_tag(index, site.module.path, site.block.text[start:end], inner, shift)
+    text, at = site.block.text[start:end], span[0] - start
+    is_escaped = "{{%" in text or "{{{{" in text  # In an f-string, a plain `{{` is no tag.
+    is_formatted = isinstance(site.parent, ast.JoinedStr)
+    if isinstance(site.parent, ast.Expr) or (is_formatted and not is_escaped):
+        return False
+    opener, closer = missing_marks(text, at) if isinstance(site.parent, ast.BinOp) else ("", "")
+    at, shift = at + len(opener), index.file_span(site, (start, end))[0] - len(opener)
+    inner = at, at + span[1] - span[0]
+    bare = re.sub(r"""\A\w*['"]+""", lambda quote: "_" * len(quote[0]), text) if opener else text
+    return read_tag(index, site.module.path, opener + bare + closer, inner, shift)
 
 
 def read_tag(index: WordIndex, path: str, text: str, span: Span, shift: int = 0) -> bool:
