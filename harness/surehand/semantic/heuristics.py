@@ -235,8 +235,13 @@ class Heuristics:
     def _overrides(self, method: Function) -> list[Function]:
         """Return the methods that may run in its place, since its receiver may be of a subclass."""
         cls, name = class_of(method.receiver), method.node.name
-        is_open = cls and not cls.exact and not cls.module.is_library
-        if not cls or not is_open or len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
+        texts, is_open = self._model.texts, cls and not cls.exact and not cls.module.is_library
+        paths = texts.subclasses(cls.name) if cls and is_open else {}
+        is_defined_again = any(
+            texts.sources[each].content.count(f"def {name}(") > (each == method.module.path)
+            for each in paths
+        )
+        if not cls or not is_defined_again or len(paths) > _MOST_FILES:
             return []
         below = ((each, own_member(each, name)) for each in self._model.subclasses(cls))
         return [

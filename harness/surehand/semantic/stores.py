@@ -14,7 +14,6 @@ from surehand.semantic.scopes import Binding
 from surehand.semantic.site import Site, reads
 from surehand.semantic.values import UNKNOWN, Class, Instance, Value, Values, class_of, union
 from surehand.syntax.nodes import dotted, last_name
-from surehand.workspace.document import is_python
 
 if TYPE_CHECKING:
     from surehand.semantic.model import SemanticModel
@@ -74,8 +73,10 @@ def set_from_outside(model: SemanticModel, cls: Class, name: str) -> Values:
 
     def find() -> Iterator[Values]:
         marks = f".{name} = ", f".{name}="
-        paths = {path for each in marks for path in model.texts.containing(each) if is_python(path)}
-        for module in model.modules(sorted(paths)):
+        texts = model.texts
+        naming = texts.sources_holding(cls.name)  # Elsewhere its instances are seldom known.
+        paths = [p for p in naming if any(each in texts.sources[p].content for each in marks)]
+        for module in model.modules(paths):
             for use in (e for block in module.blocks_holding(*marks) for e in block.attributes):
                 site = Site(module, use.scope, use.node)
                 match use.node, site.parent:

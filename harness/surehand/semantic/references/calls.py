@@ -24,6 +24,7 @@ from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.layout import is_test_file
 
+_MOST_WRAPPERS = 20
 _MARKS = ("**", "kwargs=")
 _PASS_ON_KEYWORDS = {"pytest", "_pytest", "celery"}  # they add none of their own
 # A splat that may hold more than the keywords which its function was given.
@@ -151,29 +152,36 @@ class Calls:
     @cached_property
     def unseen_splats(self) -> list[Site]:
         """The dictionaries whose keys we cannot see, and that go into a call that may take it."""
-        texts, found = self._model.texts, []
-        paths = self._files_to_search() if self.names else []
-        for path in paths:
-            for call, mapping in self._splats_in(path):
-                home, is_seen = _gathering(mapping), self.is_seen(mapping)
-                if not is_seen and self._may_reach_us(call, mapping):
-                    found.append(mapping)
-                elif home and self.reaches_us(self._index.keywords.of_call(call)):
-                    # A wrapper's callers may be handed their keywords by a library.
-                    wrapper = Function(call.module, home)
-                    name = called_as(wrapper) if isinstance(home.node, FunctionNode) else "lambda"
-                    paths += sorted(set(texts.sources_holding(name)) - set(paths))
-        return found
+        model, homes = self._model, {e.module.path for e in self._selection.symbols if e.module}
+        sources = model.texts.sources if self.names else {}
+        adding = (path for path in sorted(sources) if _may_add_keys(sources[path].content))
+        near = (path for path in adding if any(model.imports.can_meet(path, e) for e in homes))
+        others = (
+            mapping
+            for path in near
+            for call, mapping in self._splats_in(path)
+            if not self.is_seen(mapping) and self._may_reach_us(call, mapping)
+        )
+        return list(dict.fromkeys([*self.named_splats, *others]))
 
-    def _files_to_search(self) -> list[str]:
-        """Return those that name what takes the keyword, or that can meet it and add keys."""
-        model, selection, texts = self._model, self._selection, self._model.texts
-        libraries = (e for cls in selection.owners for e in model.inference.libraries.of_class(cls))
-        names = {*self.names, *(name for each in libraries for name in each.takes_fields)}
-        homes = {each.module.path for each in selection.symbols if each.module}
-        adding = (path for path, source in texts.sources.items() if _may_add_keys(source.content))
-        near = (p for p in adding if any(model.imports.can_meet(p, each) for each in homes))
-        return sorted({*near, *(path for name in names for path in texts.sources_holding(name))})
+    @cached_property
+    def named_splats(self) -> list[Site]:
+        """Those whose call names what takes it, or a wrapper of that. A library may fill them."""
+        model, found = self._model, []
+        owners = self._selection.owners
+        libraries = (each for cls in owners for each in model.inference.libraries.of_class(cls))
+        names = sorted({*self.names, *(name for each in libraries for name in each.takes_fields)})
+        for name in names if self.names else ():
+            splats = (e for p in model.texts.sources_holding(name) for e in self._splats_in(p))
+            for call, mapping in (pair for pair in splats if _is_called_as(pair[0], name)):
+                if not (mapping.is_splat and self.reaches_us(self._index.keywords.of_call(call))):
+                    continue
+                home = _gathering(mapping)
+                if not self.is_seen(mapping):
+                    found.append(mapping)
+                elif home and isinstance(home.node, FunctionNode) and len(names) < _MOST_WRAPPERS:
+                    names += {called_as(Function(call.module, home))} - set(names)
+        return found
 
     def _splats_in(self, path: str) -> Iterator[tuple[Site, Site]]:
         """Yield each call with the `x` of its `**x`, or of its `kwargs=x`."""
@@ -193,14 +201,32 @@ class Calls:
             return self.reaches_us(reach) and any(e.argument_of is call.node for e in self.passed)
         # What a library hands to one of its callbacks is not meant for any function at all.
         unknown = () if self.is_from_library(mapping) else reach.unknown
-        return self.reaches_us(reach) or any(self._fits(e) and self.may_be_us(e) for e in unknown)
+        likely = (each for each in unknown if not self._is_others_method(each))
+        return self.reaches_us(reach) or any(self._fits(e) and self.may_be_us(e) for e in likely)
+
+    def _is_others_method(self, call: Site) -> bool:
+        """Return whether it calls an attribute of another object, by a name that is not ours."""
+        match call.node:
+            case ast.Call(ast.Attribute(owner, name)) if dotted(owner) not in ("self", "cls"):
+                return name not in self._held_as and not self.is_copy(call)
+        return False
+
+    @cached_property
+    def _held_as(self) -> set[str]:
+        """Its own names, and the keywords and targets to which it is given."""
+        holders = [each.parent for each in self.passed]
+        keywords = (each.arg or "" for each in holders if isinstance(each, ast.keyword))
+        targets = (last_name(one) for each in holders for one in getattr(each, "targets", ()))
+        return {*self.names, *keywords, *targets}
 
     def is_from_library(self, mapping: Site) -> bool:
         """Return whether it is a `**kwargs` that a library fills, as from a route or options."""
         home = _gathering(mapping)
         if not home or not isinstance(home.node, FunctionNode) or home.node.name == "__init__":
             return False
-        passed = filter(is_passed_around, self._model.uses(home.node.name))
+        has_frameworks = self._model.inference.libraries.of_applications
+        uses = self._model.uses(home.node.name) if has_frameworks else []
+        passed = filter(is_passed_around, uses)
         callers = library_callers(self._selection, mapping._replace(scope=home))
         packages = {each.package for each in callers} - _PASS_ON_KEYWORDS
         return bool(packages) or any(map(self._goes_to_framework, passed))
@@ -259,6 +285,12 @@ class Calls:
             given = (one.arguments(function, name) for one in self._model.frameworks)
             nodes = next(filter(None, given), [None])
             yield from (variable.at(node) if node else None for node in nodes)
+
+
+def _is_called_as(call: Site, name: str) -> bool:
+    """Inside a class, `cls(...)`, `type(self)(...)` and `self.__class__(...)` name it too."""
+    written = last_name(vars(call.node)["func"])
+    return name == (call.scope.class_name if written in ("cls", "type", "__class__") else written)
 
 
 def _is_kept(function: Site) -> bool:

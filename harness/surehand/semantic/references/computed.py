@@ -19,6 +19,7 @@ from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import UNSEEN, UNSEEN_RESULT, class_of
 from surehand.syntax.nodes import descendants, dotted, last_name, string_value, strings_in
 from surehand.syntax.unparsing import unparse
+from surehand.syntax.words import holds
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
 
@@ -241,13 +242,18 @@ def lookups(site: Site) -> Iterator[Site]:
 def lookups_around(selection: Selection) -> Iterator[Site]:
     """The computed lookups beside the symbol, and in the files around its class or module."""
     model, parts = selection.model, ("getattr(", "globals()", "attrgetter(")
-    names = {each.name for each in selection.owners}
+    names, around = set[str](), model.imports.around(each.name for each in selection.owners)
     modules = [c.module for each in selection.owners for c in model.relatives(each)]
     for module in filter(None, (each.module for each in selection.globals)):
         names.add(module_name(model.snapshot, module.path).rpartition(".")[2])
         modules.append(module)
     looking = {path for each in parts for path in model.texts.containing(each)}
-    paths = sorted(p for p in looking & model.imports.around(names) if not is_test_file(p))
+    paths = [
+        path
+        for path in sorted(looking)
+        if is_python(path) and not is_test_file(path)
+        if path in around or any(e and holds(model.texts.files[path].content, e) for e in names)
+    ]
     for module in dict.fromkeys([*modules, *model.modules(paths)]):
         if not module.is_library and not is_test_file(module.path):
             for block in module.blocks_holding(*parts):

@@ -17,7 +17,7 @@ from surehand.semantic.module import Module
 from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.keywords import behind_dict, methods
 from surehand.semantic.references.name_flow import affixes, origins, shape_of
-from surehand.semantic.site import Site
+from surehand.semantic.site import Site, reads
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, is_known
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.workspace.layout import is_test_file, module_name
@@ -29,8 +29,9 @@ _MOST_STEPS = 3
 
 class _Lookup(NamedTuple):
     site: Site
-    holders: Values  # what it looks in
-    name: Site | None  # None if it lists all that they hold
+    holder: Site | Values  # what it looks in. Its type is slow to find, so that comes last.
+    name: Site | None  # None if it lists all that is there
+    is_in_dict: bool = False  # it looks in a `__dict__`, and so in no class behind that
 
 
 class Dispatch:
@@ -79,15 +80,19 @@ class Dispatch:
     @property
     def open_calls(self) -> Iterator[Site]:
         """Yield each place that lets a name from outside the code choose it."""
-        home = self._definition.module
         for each in () if self._name.startswith("_") else self._lookups:
-            others = [e for e in each.holders if isinstance(e, Module) and e is not home]
-            if others and not any(module.is_package for module in others):
-                continue  # That module only imports it for its own use.
-            if not each.name:
-                yield from [each.site] * (self._is_on_us(each) and _keeps_names(each.site))
-            elif not _patterns(each.name) and self._is_called_on_us(each):
-                yield from [each.site] * (not self._is_written_out(each.name))
+            if each.name:
+                is_open = not _patterns(each.name) and self._is_called_on_us(each)
+                is_open = is_open and not self._is_written_out(each.name)
+            else:
+                is_open = _keeps_names(each.site) and self._is_on_us(each)
+            yield from [each.site] * (is_open and not self._is_borrowed(each))
+
+    def _is_borrowed(self, lookup: _Lookup) -> bool:
+        """Return whether it looks in a module that only imports the definition for its own use."""
+        home = self._definition.module
+        others = [e for e in self._holders(lookup) if isinstance(e, Module) and e is not home]
+        return bool(others) and not any(each.is_package for each in others)
 
     @cached_property
     def _giving(self) -> list[_Lookup]:
@@ -98,26 +103,34 @@ class Dispatch:
 
     def _may_give(self, lookup: _Lookup) -> bool:
         assert lookup.name
-        if is_known(lookup.holders) and not self._is_on_us(lookup):
-            return False
         if patterns := _patterns(lookup.name):
-            return any(re.fullmatch(each, self._name) for each in patterns)
-        if self._is_spelt or self._is_called_on_us(lookup):
-            return True
-        return self._is_idle and self._is_called(lookup)
+            is_likely = any(re.fullmatch(each, self._name) for each in patterns)
+        else:
+            is_likely = self._is_spelt or self._is_called_on_us(lookup)
+            is_likely = is_likely or (self._is_idle and _is_called_here(lookup.site))
+        return is_likely and (not is_known(self._holders(lookup)) or self._is_on_us(lookup))
+
+    def _holders(self, lookup: _Lookup) -> Values:
+        if not isinstance(holder := lookup.holder, Site):
+            return holder
+        module = holder.module
+        is_near = module is self._definition.module or self._stem in module.document.text
+        is_wanted = self._definition.scope.owner or (is_near and _may_be_module(holder))
+        return self._model.type_of(holder) if is_wanted else UNKNOWN
 
     def _is_on_us(self, lookup: _Lookup) -> bool:
+        holders = self._holders(lookup)
+        if lookup.is_in_dict:  # An instance's holds no methods.
+            holders = tuple(each for each in holders if not isinstance(each, Instance))
         # In a mixin, `self` is each class that has the mixin.
-        if any(isinstance(e, Instance) and e.of.itself in self._kin for e in lookup.holders):
+        if any(isinstance(e, Instance) and e.of.itself in self._kin for e in holders):
             return True
-        given = (v for e in lookup.holders for v in self._model.inference.attribute(e, self._name))
+        given = (v for each in holders for v in self._model.inference.attribute(each, self._name))
         return any(getattr(each, "scope", None) is self._definition.scope for each in given)
 
-    def _is_called(self, lookup: _Lookup) -> bool:
-        return any(each.call for each in self._holding(lookup))
-
     def _is_called_on_us(self, lookup: _Lookup) -> bool:
-        return self._is_on_us(lookup) and self._is_called(lookup)
+        is_near = isinstance(lookup.site.parent, ast.Return) or _is_called_here(lookup.site)
+        return is_near and self._is_on_us(lookup) and any(e.call for e in self._holding(lookup))
 
     def _is_written_out(self, name: Site | None, steps: int = _MOST_STEPS) -> bool:
         """Return whether each string that an expression may give stands in the code."""
@@ -172,14 +185,16 @@ class Dispatch:
             for block in module.blocks_holding(*_MARKS)
         )
         uses = ((m, use) for m, block in blocks for use in (*block.calls, *block.attributes))
-        return [*filter(None, (_lookup(self._model, Site(m, e.scope, e.node)) for m, e in uses))]
+        return [*filter(None, (_lookup(Site(m, e.scope, e.node)) for m, e in uses))]
 
     def _files_near(self) -> Iterator[str]:
         """Yield those with a lookup that name a holder, spell a part of it, or call anything."""
         model, home, owner = self._model, self._definition.module, self._definition.scope.owner
-        names = {each.name for each in self._kin}
-        names |= set() if owner else {module_name(model.snapshot, home.path).rpartition(".")[2]}
-        near = {home.path, *model.imports.around(names)}
+        if owner:
+            near = model.imports.around(each.name for each in self._kin)
+        else:
+            near = set(model.texts.sources_holding(self._stem) if self._stem else ())
+        near.add(home.path)
         near.update(path for each in affixes(self._name) for path in model.texts.containing(each))
         for path in sorted({path for each in _MARKS for path in model.texts.containing(each)}):
             if source := model.texts.sources.get(path):
@@ -201,6 +216,10 @@ class Dispatch:
         return [each for each in above if not each.module.is_library]
 
     @cached_property
+    def _stem(self) -> str:
+        return module_name(self._model.snapshot, self._definition.module.path).rpartition(".")[2]
+
+    @cached_property
     def _is_spelt(self) -> bool:
         texts = self._model.texts
         quoted = (f"{mark}{self._name}{mark}" for mark in "'\"")
@@ -213,6 +232,13 @@ class Dispatch:
         is_free = not self._definition.scope.owner and not self._definition.node.decorator_list
         is_own = not is_test_file(self._definition.module.path)
         return is_free and is_own and all(is_test_file(each.module.path) for each in uses)
+
+
+def _is_called_here(value: Site) -> bool:
+    match value.parent:
+        case ast.Assign([ast.Name(name)]) | ast.NamedExpr(ast.Name(name)):
+            return any(each.call for each in reads(value, name, with_calls=True))
+    return value.call is not None
 
 
 def _patterns(name: Site) -> list[str]:
@@ -237,33 +263,37 @@ def _keeps_names(listing: Site) -> bool:
     return False
 
 
-def _lookup(model: SemanticModel, site: Site) -> _Lookup | None:
+def _may_be_module(holder: Site) -> bool:
+    """Return whether it is made from an imported name, as `jobs` and `sys.modules[name]` are."""
+    names = (each.id for each in origins(holder) if isinstance(each, ast.Name))
+    homes = ((holder.module.home_of(name, holder.scope), name) for name in names)
+    return any(e.imported for home, name in homes for e in holder.module.names(home).get(name, ()))
+
+
+def _lookup(site: Site) -> _Lookup | None:
     match site.node:
         case ast.Call(ast.Name("getattr"), [holder, name, *_]):
-            return _Lookup(site, model.type_of(site.at(holder)), site.at(name))
+            return _Lookup(site, site.at(holder), site.at(name))
         case ast.Call(ast.Name("eval"), [name]):
             return _Lookup(site, (site.module,), site.at(name))
         case ast.Call(callee, [name, *_]) if last_name(callee) == "methodcaller":
             return _Lookup(site, UNKNOWN, site.at(name))
         case ast.Call(callee, [holder, *_]) if last_name(callee) == "getmembers":
-            return _Lookup(site, model.type_of(site.at(holder)), None)
+            return _Lookup(site, site.at(holder), None)
         case ast.Call(ast.Name("globals")):
-            return _in_namespace(site, (site.module,))
-        case node if whole := behind_dict(node):
-            holders = model.type_of(site.at(whole))  # An instance's own holds no methods.
-            own = tuple(each for each in holders if isinstance(each, Module | Class))
-            return _in_namespace(site, own) if own else None
-    return None
+            return _in_dict(site, (site.module,))
+    whole = behind_dict(site.node)
+    return _in_dict(site, site.at(whole)) if whole else None
 
 
-def _in_namespace(mapping: Site, holders: Values) -> _Lookup | None:
-    """Read what is done with `globals()`, or with the `vars` of a module or a class."""
+def _in_dict(mapping: Site, holder: Site | Values) -> _Lookup | None:
+    """Read what is done with `globals()`, or with something's `vars`."""
     parent = mapping.at(mapping.parent or mapping.node)
     match parent.node, parent.call:
         case ast.Subscript(_, name, ast.Load()), _:
-            return _Lookup(parent, holders, mapping.at(name))
+            return _Lookup(parent, holder, mapping.at(name), is_in_dict=True)
         case ast.Attribute(_, "get"), ast.Call(_, [name, *_]) as call:
-            return _Lookup(mapping.at(call), holders, mapping.at(name))
+            return _Lookup(mapping.at(call), holder, mapping.at(name), is_in_dict=True)
         case ast.Attribute(_, "values" | "items"), _:
-            return _Lookup(mapping, holders, None)
+            return _Lookup(mapping, holder, None, is_in_dict=True)
     return None

@@ -152,7 +152,7 @@ def _filling(source: Selection, target: Selection) -> Site | None:
             homes = (cls.module.path for cls in target.owners)
             if any(source.model.imports.can_meet(home, each.module.path) for home in homes):
                 return each
-    return next(iter(Calls(target).unseen_splats), None) if listed else None
+    return next(iter(Calls(target).named_splats), None) if listed else None
 
 
 def has_placeholder(string: Site, word: str) -> bool:
