@@ -313,8 +313,9 @@ def _set_by_django(
 
 
 def _row_of_made_form(inference: Inference, form: Value) -> Values | None:
-    is_made = isinstance(form, Instance) and inference.libraries.ancestor(form, views.MODEL_FORM)
-    return form.items[0] if isinstance(form, Instance) and is_made and form.items else None
+    if not isinstance(form, Instance) or not form.items:
+        return None
+    return form.items[0] if inference.libraries.ancestor(form, views.MODEL_FORM) else None
 
 
 def _html_attributes(attrs: Site) -> Iterator[Mention]:

@@ -132,8 +132,8 @@ class Calls:
 
     def is_copy(self, call: Site) -> bool:
         """For `dataclasses.replace(x, word=1)` and its like, it is `x` that is unknown."""
-        callees = self._model.type_of(call.at(vars(call.node)["func"]))
-        return last_name(call.node) in (*COPIES, "update") and any(callees)
+        callee = call.at(vars(call.node)["func"])
+        return last_name(call.node) in (*COPIES, "update") and any(self._model.type_of(callee))
 
     def _is_stored(self, attribute: str) -> bool:
         """Return whether the project may put a function into an attribute of this name."""

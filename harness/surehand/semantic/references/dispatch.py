@@ -57,7 +57,7 @@ class Dispatch:
         """Whether it is surely handed out, so that any unknown callee may be it."""
         return bool(self.listings) or self._is_registered or any(map(self._is_on_us, self._giving))
 
-    @property
+    @cached_property
     def _is_registered(self) -> bool:
         """Whether the project's own decorator, metaclass or base class takes note of the class."""
         if not isinstance(cls := self._definition, Class) or not cls.scope.outer:

@@ -91,7 +91,7 @@ class Introspection:
         selection = self._selection
         uses = (each.site for each in selection.occurrences if each.site and each.is_code)
         calls = (s.at(s.argument_of) for s in uses if s.argument_of and is_passed_around(s))
-        decorators = self._decorators([*selection.functions, *selection.classes])
+        decorators = self._decorators(selection.definitions)
         return [*decorators, *self._own_functions(calls)]
 
     def _methods(self) -> Iterator[Function]:
