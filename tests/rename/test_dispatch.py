@@ -70,6 +70,12 @@ SPLATS = {
     "as a result": (ADD, "(lambda: jobs.add)()(**given())"),
     "out of a table": (ADD, "{'a': jobs.add}.get('a')(**given())"),
     "in a record": (ADD, "job = dict(work=jobs.add)\ndef go(job): job.work(**given())"),
+    "in a record's field": (
+        ADD,
+        "import typing\nclass Job(typing.NamedTuple):\n    work: object\nJob(jobs.add)\n"
+        "def go(job): job.work(**given())",
+    ),
+    "in a lambda's keywords": (ADD, "threading.Thread(target=lambda **rest: jobs.add(**rest))"),
     "as an object": (API.replace("add", "__call__"), "api = jobs.Api()\napi(**given())"),
     "in keywords that are updated": (
         ADD, "def go(**kwargs):\n    kwargs.update(given())\n    jobs.add(**kwargs)",
@@ -195,6 +201,9 @@ BOX += "print(Box(1).size)\n"
     ("target", "code"),
     [
         ("Box.size", "getattr(Box(1), open('sort.txt').read())"),
+        ("Box.size", "def f(head, row):\n    for k, v in zip(head, row): setattr(Box(1), k, v)"),
+        ("Box.size", "def f(row):\n    for k in row.keys(): setattr(Box(1), k, row[k])"),
+        ("show.size", "def show(size): pass\nsetattr(Box, '__init__', show)\nBox(size=1)"),
         ("Box.size", "lambda request: operator.attrgetter(request.args['sort'])"),
         ("Box.size", "class Copy(Box):\n    def again(self): return type(self)(**vars(self))"),
         ("Box.__init__.size", "class Copy(Box):\n    def of(self): self.__class__(**vars(self))"),
@@ -206,6 +215,12 @@ def test_stops_where_a_name_travels_as_data(project, target, code):
     outcome = run(project.write({"main.py": f"{BOX}{code}\n"}), f"rename {target} fresh")
     assert outcome.status == "refused"
     assert {each.code for each in outcome.findings} == {"rename-doubt"}
+
+
+def test_a_text_may_name_a_field_after_a_dollar_sign(project):
+    main = f"{BOX}def fill(how): return how(open('mail.txt').read(), vars(Box(1)))\n"
+    project.write({"main.py": main, "mail.txt": "The size\nis $size.\n"})
+    assert doubted_lines(run(project, "rename Box.size fresh")) == {("mail.txt", 2)}
 
 
 def test_a_handler_is_found_by_a_prefix_in_a_file_that_knows_nothing_of_it(marked):

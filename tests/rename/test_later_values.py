@@ -28,6 +28,23 @@ PROGRAMS = {
         holder.add(Box())
         print([each.size for each in holder.items])
         """,
+    "a list that a function adds to": """
+        def fill(rows): rows.append(Box())
+        def show():
+            items = [Bag()]
+            fill(items)
+            print([each.size for each in items])
+        show()
+        """,
+    "a list under a second name": "a = [Bag()]\nb = a\nb.append(Box())\nprint(a[1].size)",
+    "a list that is added to from outside": """
+        class Holder:
+            def __init__(self): self.items = [Bag()]
+            def show(self): print([each.size for each in self.items])
+        holder = Holder()
+        holder.items.append(Box())
+        holder.show()
+        """,
     "an override's result": """
         class Packer:
             def make(self): return Bag()
@@ -47,6 +64,16 @@ def test_a_use_that_either_class_reaches_renames_both(project, program):
 
     assert printed(project) == before
     assert "size" not in project.read("main.py")
+
+
+@pytest.mark.parametrize("adding", ["stock.ALL.append(Box())", "ALL.append(Box())"])
+def test_another_module_may_add_to_a_global(project, adding):
+    stock = f"{CLASSES}ALL = [Bag()]\ndef show(): print([each.size for each in ALL])\n"
+    main = f"import stock\nfrom stock import ALL, Box\n{adding}\nstock.show()\n"
+
+    project.apply(run(project.write({"stock.py": stock, "main.py": main}), "rename Box.size width"))
+
+    assert printed(project).strip() == "[2, 1]"
 
 
 def test_a_default_does_not_tell_what_other_callers_pass(project):

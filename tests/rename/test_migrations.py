@@ -1,7 +1,9 @@
 """Renames that reach a Django database. Django itself judges the migrations that they add."""
 
+import re
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -101,6 +103,72 @@ def test_an_old_database_and_a_new_one_both_follow(marked, target, new, added):
     assert printed(project) == before
     (project.root / "db.sqlite3").unlink()
     assert printed(project, "start") == before
+
+
+INDEXED = """
+    from django.db import models
+    from django.db.models import F, Q
+    from django.db.models.functions import Lower
+    class Named(models.Model):
+        title = models.CharField(max_length=9)
+        class Meta:
+            abstract = True
+            constraints = [models.UniqueConstraint(Lower("title"), name="%(app_label)s%(class)s")]
+    class Shelf(Named): pass
+    class Book(models.Model):
+        pages = models.IntegerField(default=2)
+        shelf = models.ForeignKey(Shelf, models.CASCADE, null=True)
+        class Meta:
+            ordering = [F("pages").desc(nulls_last=True)]
+            indexes = [
+                models.Index(fields=["shelf", "-pages"]),
+                models.Index(fields=["pages"], name="thick", condition=Q(pages__gt=99)),
+            ]
+            constraints = [
+                models.CheckConstraint(name="odd", condition=~(Q(pages=-1) | Q(id=F("pages") * 9)))
+            ]
+    class Thin(Book):
+        class Meta:
+            proxy = True
+            ordering = ["pages"]
+    """
+COUNT = """
+    from django.db import connection
+    from shop.models import Book
+    for table in ("shop_book", "shop_shelf"):
+        print(len(connection.introspection.get_constraints(connection.cursor(), table)))
+    """
+
+
+def indexed(marked, models=INDEXED):
+    start = textwrap.dedent(SITE["main.py"]).partition("if sys.argv[1:]:")[0]
+    main = re.sub(r"from (press|shop).*\n", "", start) + textwrap.dedent(COUNT)
+    files = {"shop/models.py": models, "press/models.py": "", "main.py": main}
+    return marked(SITE | files | {"shop/templates/shelf.html": ""}).project
+
+
+@pytest.mark.parametrize("target", ["Book.pages", "Book.shelf", "Named.title"])
+def test_indexes_constraints_and_a_proxys_order_follow_their_field(marked, target):
+    project = indexed(marked)
+    before = printed(project, "start")
+
+    project.apply(project.run("rename", target=target, newName="fresh"))
+
+    assert printed(project) == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('["shelf", ', '["shelf_id", '), ('"-pages"]', '"-pages"], name="A"[0]')],
+)
+def test_an_index_that_cannot_be_repeated_is_a_doubt(marked, old, new):
+    project = indexed(marked, INDEXED.replace(old, new))
+    printed(project, "start")
+
+    outcome = project.run("rename", target="Book.shelf", newName="fresh")
+
+    assert outcome.status == "refused"
+    assert all("migration" in each.message.lower() for each in outcome.findings)
 
 
 @pytest.mark.parametrize(("target", "new"), [("Book", "Volume"), ("Book.spares", "copies")])

@@ -143,6 +143,10 @@ DOUBTED = {
         "main.py": BOX + "print(open('mail.txt').read().format(box=Box()))\n",
         "mail.txt": "It holds {box.?girth} litres. Its girth matters.\n",
     },
+    "a field of a text in the older style": {
+        "main.py": BOX + "def fill(how): return how(open('mail.txt').read(), vars(Box()))\n",
+        "mail.txt": "It holds %(?girth)s litres.\nIts girth matters.\n",
+    },
     "a column of the same name": BOX + "import pandas\ndef total(rows): return rows.?girth\n",
     "an option of the same name": BOX
     + "def set_up(parser): parser.add_argument('--girth')\ndef run(args): return args.?girth\n",

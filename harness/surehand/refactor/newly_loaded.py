@@ -45,12 +45,14 @@ def require_same_modules_run(draft: Draft, graph: Graph, merged_into: str = "") 
 
 def _newly_loaded(draft: Draft, graph: Graph, edited: list[str]) -> dict[str, str]:
     """Return each module that an edited one would load and did not before, with that one."""
+    importing = [path for path in reversed(edited) if graph.after(path) - graph.before(path)]
+    if not importing:
+        return {}
     snapshots = draft.snapshot, draft.snapshot.with_changes(draft.changes())
     old, new = (Importer(draft.context.analyzer.inference(each)) for each in snapshots)
     return {
         loaded: path
-        for path in reversed(edited)
-        if graph.after(path) - graph.before(path)
+        for path in importing
         for loaded in _loaded(new, path, graph.after(path)) - _loaded(old, path, graph.before(path))
     }
 

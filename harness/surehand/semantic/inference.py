@@ -123,7 +123,12 @@ class Inference:
     def once(self, key: Hashable, compute: Callable[[], _Fact]) -> _Fact:
         """Work out a framework's fact once for this snapshot."""
         if key not in self._facts:
+            guesses = self.guesses
             self._facts[key] = compute()
+            if self.guesses != guesses:
+                self._guessed.add(key)
+        elif self._guessed and key in self._guessed:
+            self.guesses += 1
         return cast(_Fact, self._facts[key])
 
     def subclasses(self, cls: Class) -> list[Class]:

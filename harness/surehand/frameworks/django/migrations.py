@@ -35,6 +35,9 @@ class Code:
 
     source: str
 
+    def __repr__(self) -> str:
+        return self.source
+
 
 def is_migration(path: str, text: str) -> bool:
     return "class Migration(" in text and "migrations" in path
@@ -118,10 +121,10 @@ class Migrations:
         path = f"{self._home}/{max(numbers, default=0) + 1:04}_{steps[0].title.lower()}.py"
         body = "".join(each.operation for each in steps)
         imports = ["from django.conf import settings"] * ("=settings." in body)
-        imports.append("from django.db import migrations" + ", models" * ("=models." in body))
+        imports.append("from django.db import migrations" + ", models" * ("models." in body))
         text = _TEMPLATE.format(
             imports="\n".join(imports),
-            dependencies="".join(f"        {_source((e.label, e.latest))},\n" for e in apps),
+            dependencies="".join(f"        {source((e.label, e.latest))},\n" for e in apps),
             operations=body,
         )
         beside = selection.model.snapshot.read(selection.definition.path)
@@ -161,13 +164,11 @@ def operation(kind: str, /, **arguments: object) -> str:
 def call(callee: str, arguments: dict[str, object], depth: int) -> Code:
     """Return a call with a line for each keyword, to stand at this depth of indentation."""
     margin = "    " * depth
-    lines = "".join(f"{margin}    {name}={_source(value)},\n" for name, value in arguments.items())
+    lines = "".join(f"{margin}    {name}={source(value)},\n" for name, value in arguments.items())
     return Code(f"{callee}(\n{lines}{margin})")
 
 
-def _source(value: object) -> str:
+def source(value: object) -> str:
     """Return a literal, in double quotes where that needs no escape."""
-    if isinstance(value, Code):
-        return value.source
     text = repr(value)
     return text if '"' in text or "\\" in text else text.replace("'", '"')

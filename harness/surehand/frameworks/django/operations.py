@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Collection, Iterator
 
-from surehand.frameworks.django import replay
+from surehand.frameworks.django import indexes, replay
 from surehand.frameworks.django.fields import Field, app_folder
 from surehand.frameworks.django.migrations import (
-    Code,
     Migrations,
     Step,
-    call,
     made_elsewhere,
     operation,
 )
 from surehand.frameworks.django.models import Models
-from surehand.frameworks.reading import argument, class_at, keywords, outer_class, text_of
+from surehand.frameworks.django.repeating import Repeating
+from surehand.frameworks.reading import argument, keywords, outer_class, text_of
 from surehand.semantic.framework import Consequence
-from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class
 
@@ -32,7 +28,6 @@ _STATE_OPTIONS = (
     "verbose_name_plural",
 )  # fmt: skip
 _OWN_NAMES = ("related_name", "related_query_name")
-_OF_MODELS = "django.db.models."
 RECORDED = "Migrations record this. Run `makemigrations` after the edit."
 
 
@@ -47,20 +42,16 @@ def rename_column(selection: Selection, field: Field, new: str) -> Iterator[Cons
             yield _not_migrated(selection)
         elif migrations:
             for cls in tables:
-                name, options = cls.name.lower(), _options(selection, cls, new)
-                about = f"rename_{old}_{name}_{new}", "renames the column"
-                renamed = operation("RenameField", model_name=name, old_name=old, new_name=new)
-                yield Step(migrations.folder, renamed, *about, after=migrations.users_of(cls))
-                yield from replay.doubts(selection, cls)
-                if isinstance(options, Doubt):
-                    yield options
-                elif options:
-                    altered = operation("AlterModelOptions", name=name, options=options)
-                    yield Step(migrations.folder, altered, *about)
+                yield from _renamed_in(selection, migrations, cls, new)
         elif doubt := made_elsewhere(selection, tables):
             yield doubt
         elif not has_own_name:
             yield f"`{old}` also names a database column. The app has no migrations."
+    for cls in (field.owner, *selection.model.subclasses(field.owner)):
+        is_recorded = cls in models.tables(field.owner) or _has_meta(cls)
+        if is_recorded and not models.is_set(cls, "abstract"):
+            yield from _options(selection, cls, new)
+        yield from _by_column(selection, cls) if field.is_relation else ()
 
 
 def alter_relation(selection: Selection, field: Field, new: str) -> Iterator[Consequence | Step]:
@@ -72,7 +63,7 @@ def alter_relation(selection: Selection, field: Field, new: str) -> Iterator[Con
         yield _not_migrated(selection)
         return
     try:
-        written = _field(selection, field, new)
+        written = Repeating(selection, new).relation(field)
     except ValueError:
         reason = "This field must be repeated in a migration. Run `makemigrations` after the edit."
         yield Doubt.of_node(field.call, reason)
@@ -135,7 +126,7 @@ def recorded(
         # `RenameField` sees to `to_field` itself.
         options = [*keywords(field.call), *map(field.call.at, getattr(field.call.node, "args", ()))]
         given = [e for e in options if getattr(e.node, "arg", "") not in ("to_field", *_OWN_NAMES)]
-        if not any(_holds(selection, each) for each in given):
+        if not any(map(Repeating(selection, new).is_edited, given)):
             continue
         is_alone = models.tables(field.owner) == [field.owner] and field.name != selection.word
         if field.is_relation and is_alone:
@@ -155,77 +146,51 @@ def _not_migrated(selection: Selection) -> Doubt:
     return Doubt.at(selection.definition, reason)
 
 
-def _holds(selection: Selection, site: Site | None) -> bool:
-    """Return whether the rename edits this expression."""
-    renamed = {each.site.node for each in selection.occurrences if each.site}
-    return site is not None and not renamed.isdisjoint(ast.walk(site.node))
+def _renamed_in(
+    selection: Selection, migrations: Migrations, model: Class, new: str
+) -> Iterator[Consequence | Step]:
+    """Yield what renames the column of one table."""
+    old, name = selection.word, model.name.lower()
+    about = f"rename_{old}_{name}_{new}", "renames the column"
+    found = list(indexes.rebuilt(selection, model, new))
+    rebuilt = [each for each in found if isinstance(each, indexes.Rebuilt)]
+    renamed = operation("RenameField", model_name=name, old_name=old, new_name=new)
+    for each in (*(e.removal for e in rebuilt), renamed, *(e.addition for e in rebuilt)):
+        yield Step(migrations.folder, each, *about, after=migrations.users_of(model))
+    yield from (each for each in found if isinstance(each, Doubt))
+    if rebuilt:
+        yield f"The indexes and constraints on `{old}` are dropped and made again."
+    yield from replay.doubts(selection, model)
 
 
-def _options(selection: Selection, model: Class, new: str) -> dict[str, object] | Doubt:
-    """Return the model's options afterwards, if they name the field. `RenameField` leaves them."""
-    models, options = Models(selection.model.inference), {}
-    for name in ("indexes", "constraints", "order_with_respect_to"):
-        if (site := models.meta(model, name)) and _holds(selection, site):
-            reason = f"`{selection.word}` is in `{name}`, which would need a migration too."
-            return Doubt.of_node(site, reason)
-    sites = {name: site for name in _STATE_OPTIONS if (site := models.meta(model, name))}
-    for name, site in sites.items() if any(_holds(selection, e) for e in sites.values()) else ():
+def _has_meta(model: Class) -> bool:
+    """Migrations record a proxy's or a child's own options, and not those that it inherits."""
+    return "Meta" in model.module.names(model.scope)
+
+
+def _by_column(selection: Selection, model: Class) -> Iterator[Doubt]:
+    """Yield the options that name a relation as `owner_id`, which no step here repeats."""
+    models = Models(selection.model.inference)
+    for option in (*_STATE_OPTIONS, "indexes", "constraints", "unique_together"):
+        site = models.meta(model, option) if Migrations.of(selection, model) else None
+        if site and re.search(rf"\b{selection.word}_id(?:\b|__)", site.source):
+            yield Doubt.of_node(site, RECORDED)
+
+
+def _options(selection: Selection, model: Class, new: str) -> Iterator[Consequence | Step]:
+    """Yield the model's options afterwards, if they name the field. `RenameField` leaves them."""
+    models, repeating = Models(selection.model.inference), Repeating(selection, new)
+    migrations, name, options = Migrations.of(selection, model), model.name.lower(), {}
+    if (site := models.meta(model, "order_with_respect_to")) and repeating.is_edited(site):
+        yield Doubt.of_node(site, RECORDED)
+    sites = {option: site for option in _STATE_OPTIONS if (site := models.meta(model, option))}
+    if not migrations or not any(map(repeating.is_edited, sites.values())):
+        return
+    for option, site in sites.items():
         try:
-            options[name] = _afterwards(selection, site, new)
+            options[option] = repeating.value(site)
         except ValueError:
             reason = "This option must be repeated in the migration, and is no literal."
-            return Doubt.of_node(site, reason)
-    return options
-
-
-def _field(selection: Selection, field: Field, new: str) -> Code:
-    """Return a relation as a migration writes it. Raises ValueError if that takes running it."""
-    site, kind, arguments = field.call, imported_name(field.call), {}
-    assert isinstance(site.node, ast.Call)
-    if not kind.startswith(_OF_MODELS):
-        raise ValueError(kind)
-    positional = zip(("to", "on_delete")[: len(site.node.args)], site.node.args, strict=True)
-    for name, node in (*positional, *((each.arg, each.value) for each in site.node.keywords)):
-        if not name:
-            raise ValueError(node)
-        if name in ("to", "through"):
-            arguments[name] = _model(selection, field, site.at(node))
-        else:
-            arguments[name] = _option(selection, site.at(node), new)
-    return call(f"models.{kind.removeprefix(_OF_MODELS)}", arguments, depth=3)
-
-
-def _model(selection: Selection, field: Field, given: Site) -> object:
-    """Return a model as a migration names it."""
-    inference, label = selection.model.inference, text_of(given)
-    if imported_name(given) == "django.conf.settings.AUTH_USER_MODEL":
-        return Code("settings.AUTH_USER_MODEL")
-    models, name = Models(inference), field.owner.name if label == "self" else label
-    if not (model := models.labelled(name, field.owner) if name else class_at(inference, given)):
-        raise ValueError(given.node)
-    return f"{Migrations.of(selection, model).label}.{model.name.lower()}"
-
-
-def _option(selection: Selection, given: Site, new: str) -> object:
-    name = imported_name(given) if isinstance(given.node, ast.Name | ast.Attribute) else ""
-    if name.startswith(_OF_MODELS):
-        return Code(f"models.{name.removeprefix(_OF_MODELS)}")
-    return _afterwards(selection, given, new)
-
-
-def _afterwards(selection: Selection, literal: Site, new: str) -> object:
-    """Return a literal's value after the rename. Raises ValueError if it is no literal."""
-    match literal.node:
-        case ast.Constant(str(text)) if _holds(selection, literal):
-            return re.sub(rf"(?:(?<=__)|\b){selection.word}(?=__|\b)", new, text)
-        case ast.Constant(value):
-            return value
-        case ast.List(items) | ast.Tuple(items):
-            values = [_afterwards(selection, literal.at(each), new) for each in items]
-            return values if isinstance(literal.node, ast.List) else tuple(values)
-        case ast.Dict(keys, items) if all(keys):
-            parts = [_afterwards(selection, literal.at(e), new) for e in (*keys, *items) if e]
-            return dict(zip(parts[: len(keys)], parts[len(keys) :], strict=True))
-        case ast.Call(ast.Name("_" | "gettext_lazy"), [text]):
-            return _afterwards(selection, literal.at(text), new)
-    raise ValueError(literal.node)
+            yield Doubt.of_node(site, reason)
+    altered = operation("AlterModelOptions", name=name, options=options)
+    yield Step(migrations.folder, altered, f"alter_{name}_options", "records the new name")

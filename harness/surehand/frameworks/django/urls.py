@@ -6,9 +6,11 @@ import ast
 import re
 from collections.abc import Iterator
 
+from surehand.frameworks.django.options import VIEW
 from surehand.frameworks.django.views import FEED
 from surehand.frameworks.reading import (
     argument,
+    attributes,
     calls_in,
     class_at,
     doubts_at,
@@ -31,7 +33,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.strings import view_of
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Occurrence
-from surehand.semantic.values import Class, Function
+from surehand.semantic.values import Class, Function, Instance
 from surehand.syntax.nodes import dotted, last_name, string_value
 
 ROUTES = ("path", "re_path", "url")
@@ -155,6 +157,10 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         if isinstance(call.func, ast.Call) and last_name(call.func) == "as_view":
             views = views_of(inference, site.at(call.func))
             yield from parameters((m for each in keywords(site) for m in words(each)), views)
+        if last_name(call) == "as_view":  # Each keyword replaces an attribute of the class.
+            view = class_at(inference, site.at(view_of(call)))
+            if view and inference.libraries.ancestor(view, VIEW):
+                yield from attributes(keywords(site), (Instance(view),))
         is_djangos = last_name(call) in (*ROUTES, *REVERSERS) and _is_django(site)
         if not is_djangos and not wraps_call_of(inference, site, "reverse"):
             continue

@@ -16,6 +16,7 @@ from surehand.semantic.references.keywords import Reach, methods, parameter, tak
 from surehand.semantic.references.library_text import LibraryText
 from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.splats import Splats
 from surehand.semantic.site import Site, classes_in
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Function
@@ -24,8 +25,8 @@ from surehand.syntax.words import WORD
 
 
 class Callees:
-    def __init__(self, selection: Selection, calls: Calls) -> None:
-        self._selection, self._calls = selection, calls
+    def __init__(self, selection: Selection, calls: Calls, splats: Splats) -> None:
+        self._selection, self._calls, self._splats = selection, calls, splats
         self._index, self._model, self._word = selection.index, selection.model, selection.word
         self._libraries: dict[str, LibraryText] = {}
 
@@ -55,7 +56,7 @@ class Callees:
         keys |= {
             each.path for each in self._selection.others if each.role == "key" and each.is_open
         }
-        for site in self._calls.unseen_splats:
+        for site in self._splats.unseen:
             call = site.argument_of
             assert call
             is_given = call.args or any(each.arg == self._word for each in call.keywords)
@@ -115,13 +116,17 @@ class Callees:
                     yield Doubt.about(other, f"One function replaces the other, at {site.place}.")
 
     def _assigning(self, function: str, attribute: str) -> Iterator[Site]:
-        """Yield each `x.attribute = function`, also where that is bound or wrapped first."""
-        is_set = self._model.texts.containing(f".{attribute} = ")
-        for use in self._model.uses(function) if is_set else ():
-            statement = next((p for _, p in use.ancestry() if isinstance(p, ast.stmt)), None)
-            match statement:
-                case ast.Assign([ast.Attribute(_, name)]) if name == attribute:
-                    yield from [use] * (isinstance(use.node, ast.Name) and is_passed_around(use))
+        """Yield each `x.attribute = function`, or a `setattr` or a patch that does the same.
+
+        The function may be bound or wrapped first.
+        """
+        marks = f".{attribute} = ", f'{attribute}",', f"{attribute}',"
+        for use in (
+            self._model.uses(function) if any(map(self._model.texts.containing, marks)) else ()
+        ):
+            if isinstance(use.node, ast.Name) and is_passed_around(use):
+                around = (parent for _, parent in use.ancestry())
+                yield from [use] * (attribute in map(_attribute_set_by, around))
 
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:
         """Whether the dict may be a `TypedDict` of ours. One with another's key is not."""
@@ -129,7 +134,7 @@ class Callees:
         if isinstance(parent, ast.Dict) and not occurrence.is_open:
             return False
         if isinstance(parent, ast.Subscript) and occurrence.site and not occurrence.is_open:
-            if self._calls.is_seen(occurrence.site.at(parent.value)):
+            if self._splats.is_seen(occurrence.site.at(parent.value)):
                 return False
         keys = set(map(string_value, parent.keys)) if isinstance(parent, ast.Dict) else set()
         rows = (each for each in self._selection.owners if is_typed_dict(self._index, each))
@@ -219,13 +224,13 @@ class Callees:
 
     def _of_lost_dict(self, occurrence: Occurrence) -> Decision:
         """A key that is only read matters if one that is written does."""
-        if not self._calls.unseen_splats or not occurrence.site:
+        if not self._splats.unseen or not occurrence.site:
             return False
         if not (
             self._may_be_splatted(occurrence) if _is_written(occurrence) else self._has_lost_key
         ):
             return False
-        return f"This key may become a keyword in the call at {self._calls.unseen_splats[0].place}."
+        return f"This key may become a keyword in the call at {self._splats.unseen[0].place}."
 
     @cached_property
     def _has_lost_key(self) -> bool:
@@ -239,6 +244,15 @@ class Callees:
             return True
         keys = {key for key in map(string_value, parent.keys) if key and key.isidentifier()}
         return any(all(taker(function, key) for key in keys) for function in takers)
+
+
+def _attribute_set_by(node: ast.AST) -> str:
+    match node:
+        case ast.Assign([ast.Attribute(_, name)]):
+            return name
+        case ast.Call(_, given) if last_name(node) in ("setattr", "patch", "object"):
+            return next(filter(None, map(string_value, given[:2])), "").rpartition(".")[2]
+    return ""
 
 
 def _is_written(occurrence: Occurrence) -> bool:

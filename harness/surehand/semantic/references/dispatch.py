@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
+from surehand.semantic.references.assigned import assigned
 from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.keywords import behind_dict, methods
 from surehand.semantic.references.name_flow import affixes, origins, shape_of
 from surehand.semantic.site import Site, reads
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, is_known
-from surehand.syntax.nodes import FunctionNode, last_name, string_value
+from surehand.syntax.nodes import last_name, string_value
 from surehand.workspace.layout import is_test_file, module_name
 
 _MARKS = ("getattr(", "globals()", "vars(", "__dict__", "eval(", "methodcaller(", "getmembers(")
@@ -149,33 +150,8 @@ class Dispatch:
             case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "get" | "items" | "values")):
                 return self._is_written_out(name.at(whole), steps)
             case _:
-                given = list(self._assigned(name)) or [None]
+                given = list(assigned(self._model, name, with_loops=True)) or [None]
         return all(self._is_written_out(each, steps - 1) for each in given)
-
-    def _assigned(self, variable: Site) -> Iterator[Site | None]:
-        """Yield what a variable or an attribute is given. None stands for what cannot be seen."""
-        model, name = self._model, last_name(variable.node)
-        match variable.node:
-            case ast.Name():
-                found = [model.inference.namespaces.lookup(variable.module, variable.scope, name)]
-            case ast.Attribute(owner):
-                owners = (
-                    e.of if isinstance(e, Instance) else e
-                    for e in model.type_of(variable.at(owner))
-                )
-                member = model.inference.hierarchy.member
-                found = [member(each, name) if isinstance(each, Class) else None for each in owners]
-            case _:
-                found = [None]
-        for each in found:
-            for binding in each.bindings if each else [None]:
-                if not (each and binding):
-                    yield None
-                elif binding.kind == "parameter" and isinstance(binding.scope.node, FunctionNode):
-                    function = Function(each.module, binding.scope)
-                    yield from list(model.callers.arguments(function, name)) or [None]
-                else:
-                    yield Site(each.module, binding.scope, binding.value) if binding.value else None
 
     @cached_property
     def _lookups(self) -> list[_Lookup]:

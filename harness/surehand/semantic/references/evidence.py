@@ -21,6 +21,7 @@ from surehand.semantic.references.printed import Printed
 from surehand.semantic.references.receivers import Receivers
 from surehand.semantic.references.reflection import Reflection
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.splats import Splats
 from surehand.semantic.references.stars import star_doubts
 from surehand.semantic.references.strings import Strings
 from surehand.semantic.references.unseen import Unseen
@@ -36,13 +37,14 @@ class Evidence:
 
 def weigh(selection: Selection) -> Evidence:
     calls, word = Calls(selection), selection.word
-    receivers, callees = Receivers(selection), Callees(selection, calls)
+    splats = Splats(selection, calls)
+    receivers, callees = Receivers(selection), Callees(selection, calls, splats)
     reflection, printed, embedded = Reflection(selection), Printed(selection), Embedded(selection)
     exposed = [] if selection.is_local else exposures(selection.origin or selection)
-    takes_dicts = bool(calls.unseen_splats)
+    takes_dicts = bool(splats.unseen)
     strings = Strings(selection, exposed, takes_dicts)
     files = OtherFiles(selection, exposed, takes_dicts)
-    own_name, mappings = OwnName(selection), Mappings(selection, calls)
+    own_name, mappings = OwnName(selection), Mappings(selection, splats)
 
     frameworks = () if selection.is_local else selection.model.frameworks
     decided = dict(pair for each in frameworks for pair in each.decisions(selection))

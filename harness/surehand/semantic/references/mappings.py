@@ -21,6 +21,7 @@ from surehand.semantic.references.listings import is_copied, is_field, is_saved,
 from surehand.semantic.references.name_flow import is_foreign, looped_mapping
 from surehand.semantic.references.read_strings import is_filled
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.splats import Splats
 from surehand.semantic.references.written_keys import is_written_out
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
@@ -31,10 +32,10 @@ _SQL = re.compile(r"\s*(?:create table|insert into|select|update)\s", re.IGNOREC
 
 
 class Mappings:
-    def __init__(self, selection: Selection, calls: Calls) -> None:
+    def __init__(self, selection: Selection, splats: Splats) -> None:
         self._selection, self._model, self._word = selection, selection.model, selection.word
         self._is_kept = any(each.keeps_keys(selection) for each in self._model.frameworks)
-        self._calls = calls
+        self._splats = splats
 
     def decide(self, occurrence: Occurrence) -> Decision:
         """For a key, a placeholder or a column, which a listing that we lose sight of may reach."""
@@ -43,8 +44,8 @@ class Mappings:
             return False
         text = string_value(site.node) or ""
         is_data = _SQL.match(text) or f'"{self._word}":' in text
-        if is_data and self._splats:
-            return f"This may become a keyword in the call at {self._splats[0].place}."
+        if is_data and self._unseen:
+            return f"This may become a keyword in the call at {self._unseen[0].place}."
         if not self._travelling:
             return False
         if occurrence.role == "key":
@@ -74,8 +75,8 @@ class Mappings:
         for each in built_names(self._selection) if self._listings else ():
             if isinstance(each.parent, ast.Subscript) or last_name(each.argument_of) in KEY_METHODS:
                 yield Doubt.of_node(each, f"This may be the key `{word}` of a listing of fields.")
-        for each in () if is_spelt else self._splats:
-            is_unseen = self._calls.is_from_library(each) or not is_written_out(self._model, each)
+        for each in () if is_spelt else self._unseen:
+            is_unseen = self._splats.is_from_library(each) or not is_written_out(self._model, each)
             if is_unseen and not is_test_file(each.module.path):
                 yield Doubt.of_node(each, f"This may have the key `{word}`, unseen by the code.")
         yield from () if self._is_kept else self._of_namesakes()
@@ -96,7 +97,7 @@ class Mappings:
     def _of_namesakes(self) -> Iterator[Doubt]:
         """Yield the fields and parameters that fill ours through a mapping, or that ours fills."""
         ours, index = self._selection, self._selection.index
-        if not (is_field(ours) or self._splats):
+        if not (is_field(ours) or self._unseen):
             return
         defining = (e for e in ours.others if e.defines and not index.is_history(e.path))
         for each in {index.groups.root(each): each for each in list(defining)[::-1]}.values():
@@ -120,14 +121,16 @@ class Mappings:
             for block in module.blocks_holding("setattr("):
                 for call in lookups(Site(module, block.scopes[0], ast.Pass())):
                     mapping = looped_mapping(call) if last_name(call.node) == "setattr" else None
-                    is_unseen = mapping and is_foreign(mapping) and not self._calls.is_seen(mapping)
+                    is_unseen = (
+                        mapping and is_foreign(mapping) and not self._splats.is_seen(mapping)
+                    )
                     if is_unseen and is_on(selection, call) is not False:
                         return call
         return None
 
     @cached_property
-    def _splats(self) -> list[Site]:
-        return [] if self._is_kept else self._calls.unseen_splats
+    def _unseen(self) -> list[Site]:
+        return [] if self._is_kept else self._splats.unseen
 
     @cached_property
     def _travelling(self) -> list[Site]:
@@ -152,7 +155,7 @@ def _filling(source: Selection, target: Selection) -> Site | None:
             homes = (cls.module.path for cls in target.owners)
             if any(source.model.imports.can_meet(home, each.module.path) for home in homes):
                 return each
-    return next(iter(Calls(target).named_splats), None) if listed else None
+    return next(iter(Splats(target, Calls(target)).named), None) if listed else None
 
 
 def has_placeholder(string: Site, word: str) -> bool:

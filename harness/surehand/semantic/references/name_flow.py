@@ -157,7 +157,9 @@ def looped_mapping(site: Site) -> Site | None:
     """Return the `data` of a `for key, value in data.items()`, or its like, around a site."""
     for _, parent in site.ancestry():
         match parent:
-            case ast.For(_, ast.Call(ast.Attribute(mapping, "items"))):
+            case ast.For(_, ast.Call(ast.Attribute(mapping, "items" | "keys"))):
+                return site.at(mapping)
+            case ast.For(_, ast.Call(ast.Name("zip"), [mapping, *_])):  # a header, and a row
                 return site.at(mapping)
             case ast.For(ast.Name(key), ast.Name(name) as mapping):
                 if f"{name}[{key}]" in site.at(parent).source:

@@ -30,6 +30,7 @@ _NO_DATA = re.compile(r"(?:^|/)(?:Makefile|make\.bat|MANIFEST\.in|[A-Z]+)$")
 _SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
 _LOOKS_UP_IN_TEMPLATE = re.compile(r"\{\{[^}]*(?:\|\s*attr\(\s*\w|\w\[[a-z_]\w*\])")
 _LISTS_FIELDS = r"vars\(|__dict__|(?:as|_)dict\(|dict\(\w*\)|_dump\(|\.columns|cleaned_data *[,)]"
+_STARTS_FIELD = re.compile(r"(?:(?<!\{)\{(?:\w+\.)*|%\(|(?P<bare>\$))\Z")
 _MORE_WORDS = re.compile(r"(?: [a-z]+){3}\b")
 
 
@@ -63,11 +64,12 @@ class OtherFiles:
         return is_read and f"A script may read `{self._word}` from the JSON in this page."
 
     def _as_filled(self, occurrence: Occurrence) -> Decision:
-        """For `{order.word}`, or for a formula, in a file that the code names."""
+        """For `{order.word}`, `%(word)s`, `$word` or a formula, in a file that the code names."""
         texts, path, selection = self._model.texts, occurrence.path, self._selection
         text, start, end = texts.of(path).content, occurrence.start, occurrence.end
-        is_field = re.search(r"(?<!\{)\{(?:\w+\.)*\Z", text[max(start - 80, 0) : start])
-        if is_field and selection.owners and text[end : end + 1] in "}:!.":
+        field = _STARTS_FIELD.search(text[max(start - 80, 0) : start])
+        is_field = field and (field["bare"] or text[end : end + 1] in "}:!.)")
+        if is_field and selection.owners and not path.endswith(_SCRIPTS):
             is_read = any(self._readers(path))
             return is_read and f"The code that reads this file may fill in `{self._word}`."
         is_reached = selection.owners if text[start - 1 : start] == "." else selection.globals
