@@ -685,6 +685,17 @@ FOLLOWED = {
             class Effect:
                 $contrast = (_("contrast"), 1)
                 def read(self, name): return getattr(self, name), self.$contrast
+            Effect().read("read")
+            """
+    },
+    "an option that a route gives its view": {
+        "urls.py": """
+            from django.urls import path
+            from django.views import View
+            class Page(View):
+                $section = "news"
+                def get(self, request): return self.$section
+            urlpatterns = [path("", Page.as_view($section="sport"))]
             """
     },
     "a task's keyword": {

@@ -45,6 +45,17 @@ PROGRAMS = {
         holder.items.append(Box())
         holder.show()
         """,
+    "the sum of two lists": "print([each.size for each in [Bag()] + [Box()]])",
+    "a slice that is set": "rows = [Bag()]\nrows[1:] = [Box()]\nprint(rows[1].size)",
+    "the default of `next`": "print(next((each for each in [Bag()] if not each), Box()).size)",
+    "an attribute that a subclass sets": """
+        class Holder:
+            def __init__(self): self.item = Bag()
+            def show(self): print(self.item.size)
+        class Boxer(Holder):
+            def __init__(self): self.item = Box()
+        Boxer().show()
+        """,
     "an override's result": """
         class Packer:
             def make(self): return Bag()
@@ -74,6 +85,19 @@ def test_another_module_may_add_to_a_global(project, adding):
     project.apply(run(project.write({"stock.py": stock, "main.py": main}), "rename Box.size width"))
 
     assert printed(project).strip() == "[2, 1]"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "def show(item: Bag): return item.size\nbox = Box()\nshow(box)",
+        "class Holder: item = Bag()\nHolder.item = Box()\nHolder.item.size",
+        "rows = {Bag()}\nrows.add(Box())\n[each.size for each in rows]",
+    ],
+)
+def test_a_use_that_seems_to_be_of_the_other_class_is_a_doubt(project, program):
+    outcome = run(project.write({"main.py": f"{CLASSES}{program}\n"}), "rename Box.size width")
+    assert {each.code for each in outcome.findings} == {"rename-doubt"}
 
 
 def test_a_default_does_not_tell_what_other_callers_pass(project):

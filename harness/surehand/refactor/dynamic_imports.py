@@ -12,17 +12,29 @@ from surehand.refactor.locations import location_of
 from surehand.refactor.mentions import mentions
 from surehand.refactor.source import Source, walk
 from surehand.semantic.loaders import LOADER
+from surehand.semantic.references.conventions import loads_by_name
 from surehand.syntax.nodes import last_name
 from surehand.workspace.edits import Edit
+from surehand.workspace.layout import is_test_file, module_name
 
+_QUOTED_PATH = re.compile(r"""['"](\w+(?:\.\w+)+)[.:]\w+['"]""")
 _OWN_PLACE = ("__name__", "__package__", "__module__", "__spec__", "__path__", "__file__")
-_LOADS_BY_NAME = re.compile(r"(?:import_module|__import__)\(\s*(?![\"'][\w.]+[\"']\s*[,)])")
 
 
-def loads_by_name(draft: Draft) -> list[str]:
+def loading_call(draft: Draft, source: Source) -> ast.Call | None:
+    """Return a call by which a module loads another by its path, while it is itself imported."""
     texts = draft.model.texts
-    paths = {*texts.sources_holding("import_module"), *texts.sources_holding("__import__")}
-    return sorted(each for each in paths if _LOADS_BY_NAME.search(texts.of(each).content))
+    defined = (re.findall(r"\bdef (\w+)", texts.of(each).content) for each in loads_by_name(texts))
+    loaders = {"import_module", "import_string"}.union(*defined)
+    calls = (each for each in ast.walk(source.tree) if isinstance(each, ast.Call) and each.args)
+    return next((e for e in calls if last_name(e) in loaders and not source.is_deferred(e)), None)
+
+
+def is_loaded_by_path(draft: Draft, path: str) -> bool:
+    """Tell whether a string of the program leads into the module, or into one that imports it."""
+    texts = (text.content for p, text in draft.model.texts.sources.items() if not is_test_file(p))
+    named = {module for text in texts for module in _QUOTED_PATH.findall(text)}
+    return any(module_name(draft.snapshot, e) in named for e in draft.model.imports.importers(path))
 
 
 def _loads_neighbours(source: Source) -> bool:
@@ -47,7 +59,7 @@ def doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
     is_computed = any(
         prefix.search(texts.of(each).content)
         or (posixpath.dirname(each) == folder and _loads_neighbours(draft.source(each)))
-        for each in loads_by_name(draft)
+        for each in loads_by_name(draft.model.texts)
     )
     for mention in mentions(draft, stem, rf"(?<=[\"'.]){stem}(?=[\"'.:])"):
         file = mention.document.path
@@ -104,5 +116,6 @@ def _takes_module(draft: Draft, call: ast.Call) -> bool:
     if "model" in name:
         return False  # `get_model` takes an app's label, which is no module's name
     return bool(LOADER.match(name)) or any(
-        f"def {name}(" in draft.model.texts.of(each).content for each in loads_by_name(draft)
+        f"def {name}(" in draft.model.texts.of(each).content
+        for each in loads_by_name(draft.model.texts)
     )

@@ -9,7 +9,7 @@ import re
 import sys
 
 from surehand.refactor.draft import Draft, Plan
-from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders, loads_by_name
+from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders
 from surehand.refactor.fixtures import is_collected, require_same_fixtures
 from surehand.refactor.importers import Importers
 from surehand.refactor.imports import Imports
@@ -25,7 +25,7 @@ from surehand.refactor.mentions import (
 )
 from surehand.refactor.place import doubt_listings, require_free_of_place
 from surehand.refactor.roots import require_reachable
-from surehand.semantic.references.conventions import is_required
+from surehand.semantic.references.conventions import is_required, loads_by_name
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.layout import is_package, is_test_file, module_name
 from surehand.workspace.outcome import Check, Refusal, counted
@@ -322,7 +322,7 @@ def _is_reference(draft: Draft, mention: Mention, *, is_sure: bool, is_path: boo
         r"-m[\"'], *[\"']$", mention.before
     ):
         return True
-    if mention.after[:1] != "." and loads_by_name(draft):
+    if mention.after[:1] != "." and loads_by_name(draft.model.texts):
         draft.doubt(
             path,
             mention.start,

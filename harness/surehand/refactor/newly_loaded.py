@@ -11,6 +11,7 @@ from functools import cached_property
 from surehand.gate.cycles import Importer
 from surehand.gate.import_steps import top_level_imports
 from surehand.refactor.draft import Draft
+from surehand.refactor.dynamic_imports import is_loaded_by_path, loading_call
 from surehand.refactor.loading import Graph, first_effect, require_still_loaded, set_ups
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import Source
@@ -41,6 +42,8 @@ def require_same_modules_run(draft: Draft, graph: Graph, merged_into: str = "") 
             draft.doubt_at(source, effect, reason)
         elif set_up := next(set_ups(source, source.tree.body), None):
             draft.doubt_at(source, set_up, f"{opening}, and so run this.")
+        elif (call := loading_call(draft, source)) and is_loaded_by_path(draft, importers[loaded]):
+            draft.doubt_at(source, call, f"{opening}, and this may load that one in turn.")
 
 
 def _newly_loaded(draft: Draft, graph: Graph, edited: list[str]) -> dict[str, str]:

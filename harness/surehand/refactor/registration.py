@@ -11,7 +11,12 @@ from surehand.refactor.dynamic_imports import loader_calls
 from surehand.refactor.effects import unknown_decorators
 from surehand.refactor.locations import location_of
 from surehand.refactor.source import DefinitionNode, Source
-from surehand.semantic.references.conventions import is_conventional, is_listed, loading_library
+from surehand.semantic.references.conventions import (
+    is_conventional,
+    is_listed,
+    is_taken_by_loader,
+    loading_library,
+)
 from surehand.semantic.site import classes_in
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, dotted, last_name, own_nodes
@@ -136,6 +141,8 @@ def is_found_by_name(draft: Draft, path: str, name: str) -> bool:
     if name.startswith("_") or is_test_file(path):
         return False
     if name.isupper() and _is_configuration(draft, path, stem):
+        return True
+    if is_taken_by_loader(texts, name):
         return True
     calls = loader_calls(draft, module_name(draft.snapshot, path))
     if is_listed(texts, path) or any(name in source.text(call) for source, call in calls):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from surehand.semantic.contexts import stored_anywhere
 from surehand.semantic.hierarchy import own_member
-from surehand.semantic.inference import reaching
+from surehand.semantic.inference import Inference, reaching
 from surehand.semantic.loaders import loaded_as, loaded_by, loaded_for
 from surehand.semantic.module import Module
 from surehand.semantic.namespaces import Found
@@ -87,9 +87,10 @@ class Heuristics:
                 if earlier := _assignments_before(site, name):
                     found = Found(module, scope, name, earlier)
                     return inference.value_of(reaching(found, scope, node))
-            case ast.BinOp(left, ast.Add() | ast.Mod() | ast.Mult()):
+            case ast.BinOp(left, ast.Add() | ast.Mod() | ast.Mult(), right):
                 if all(map(is_builtin, of(left))):
-                    return of(left)
+                    is_joined = isinstance(node.op, ast.Add)
+                    return _joined(inference, of(left), of(right)) if is_joined else of(left)
             case ast.ListComp(element) | ast.GeneratorExp(element):
                 inner = next((each for each in scope.block.scopes if each.node is node), scope)
                 return inference.instance_of("list", (inference.infer(module, inner, element),))
@@ -119,7 +120,9 @@ class Heuristics:
         if name == "getattr" and len(call.args) > 1 and (text := string_value(call.args[1])):
             return union(inference.attribute(each, text) for each in inference.at(first))
         if name == "next" or (len(call.args) == 1 and dotted(call.func) in _PICK_ONE):
-            return union(inference.step(each, "each") for each in inference.at(first))
+            defaults = [*call.args[1:], *(e.value for e in call.keywords if e.arg == "default")]
+            items = (inference.step(each, "each") for each in inference.at(first))
+            return union([*items, *(inference.infer(site.module, site.scope, e) for e in defaults)])
         if name in _PASS_ON_FIRST and all(
             map(is_library_function, inference.at(site.at(call.func)))
         ):
@@ -178,16 +181,17 @@ class Heuristics:
         found = inference.hierarchy.member(cls, name)
         bindings = found.bindings if found else ()
         if bindings and all(type(e.node) is ast.Attribute and not e.annotation for e in bindings):
-            return union([declared, set_from_outside(self._model, cls, name)])
-        if cls.exact:
+            declared = union([declared, set_from_outside(self._model, cls, name)])
+        elif any(each.kind != "variable" or each.scope.kind != "class" for each in bindings):
             return declared
-        if found and any(b.kind != "variable" or b.scope.kind != "class" for b in found.bindings):
+        if cls.exact:
             return declared
         if len(self._model.texts.subclasses(cls.name)) > _MOST_FILES:
             return declared
         below = (each for each in self._model.subclasses(cls) if own_member(each, name))
         theirs = [inference.declared_attribute(Instance(each), name) for each in below]
-        return union([declared, *theirs] if any(declared) else theirs) or declared
+        is_placeholder = not any(declared) and all(e.scope.kind == "class" for e in bindings)
+        return union(theirs if is_placeholder else [declared, *theirs]) or declared
 
     def _by_name(self, name: str) -> Values:
         """Return what a relation leads to from an unknown object, if no library has the name."""
@@ -278,6 +282,14 @@ def is_library_function(value: Value) -> bool:
     if isinstance(value, Function):
         return value.module.is_library and value.receiver is None
     return value == UNSEEN or (isinstance(value, Class) and value.module.is_library)
+
+
+def _joined(inference: Inference, left: Values, right: Values) -> Values:
+    """Return the sum of two lists or tuples, which holds the items of both."""
+    lists = [each for each in left if isinstance(each, Instance) and each.items]
+    items = union(inference.step(each, "each") for each in (*lists, *right)) if lists else ()
+    # A tuple of one kind of item stands for one of any length.
+    return (*(Instance(e.of, (items,)) for e in lists), *(e for e in left if e not in lists))
 
 
 def _is_rendered_context(site: Site, mapping: ast.expr) -> bool:

@@ -48,7 +48,9 @@ def additions(uses: Iterable[Site]) -> Iterator[Addition]:
             case ast.Subscript(whole, key, ast.Store()), _ if whole is use.node:
                 statement = parent.parent
                 value = use.at(statement.value) if isinstance(statement, ast.Assign) else None
-                yield Addition(value, has_computed_key=not isinstance(key, ast.Constant))
+                yield Addition(value, isinstance(key, ast.Slice), type(key) is not ast.Constant)
+            case ast.AugAssign(target, _, given_too), _ if target is use.node:
+                yield Addition(use.at(given_too), is_spread=True)
             case ast.Attribute(_, "setdefault"), ast.Call(_, [key, *_] as given):
                 yield Addition(use.at(given[-1]), has_computed_key=type(key) is not ast.Constant)
             case ast.Attribute(_, "append" | "insert"), ast.Call(_, [*_, item]):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from surehand.frameworks.django import (
     admin,
+    chosen,
     expected,
     model_names,
     passed,
@@ -246,7 +248,7 @@ class Django(Framework):
             is_generic = any(ancestor(each, _FINDS_OBJECT) for each in family)
             return exposure if is_generic else exposure.only("strings")
         is_plain = ancestor(cls, MODEL, renaming.CHOICES) and not ancestor(cls, USER)
-        is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection)
+        is_hook = selection.word in _MODEL_HOOKS if is_plain else _is_spelt(selection, cls)
         is_hook = is_hook and not expected.can_keep_hook(selection)
         return exposure if is_hook else exposure.only("strings")
 
@@ -277,6 +279,7 @@ class Django(Framework):
     def consequences(self, selection: Selection, new: str) -> Iterator[Consequence]:
         yield from in_migrations(selection, renaming.of_field(selection, new))
         yield from expected.doubts(selection)
+        yield from chosen.doubts(selection)
         yield from [Alias("Django calls")] * expected.can_keep_hook(selection)
         yield from renaming.of_private_name(selection, new)
         yield from Inputs(selection).consequences(new)
@@ -331,10 +334,16 @@ def _is_admin_action(site: Site) -> bool:
     return last_name(site.node) == "action" or admin.is_among_actions(site)
 
 
-def _is_spelt(selection: Selection) -> bool:
-    """Return whether Django's own source has the word, and so may read it as an option."""
-    pattern = rf"""\.{selection.word}\b|['"]{selection.word}['"]"""
-    return any(LibraryText(selection.model, selection.word).matching("django", pattern))
+def _is_spelt(selection: Selection, cls: Class | None) -> bool:
+    """Return whether Django's own source has the word, and so may read it as an option.
+
+    Only a view's own bases read its attributes.
+    """
+    model, pattern = selection.model, rf"""\.{selection.word}\b|['"]{selection.word}['"]"""
+    if cls and selection.owners and model.inference.libraries.ancestor(cls, VIEW):
+        modules = {c.module for e in (cls, *model.subclasses(cls)) for c in model.ancestors(e)}
+        return any(each.is_library and re.search(pattern, each.document.text) for each in modules)
+    return any(LibraryText(model, selection.word).matching("django", pattern))
 
 
 def relate_fields(index: WordIndex, kind: str) -> None:

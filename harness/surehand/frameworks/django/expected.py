@@ -1,4 +1,4 @@
-"""The members of a model whose names Django, or a client, knows without being told in code."""
+"""The members of a model whose names Django knows without being told in code."""
 
 from __future__ import annotations
 
@@ -8,12 +8,11 @@ from collections.abc import Iterator
 
 from surehand.frameworks.django.migrations import Migrations
 from surehand.frameworks.django.models import MANAGERS, USER, Models
-from surehand.frameworks.django.queries import NAME_FIELDS, Queries
+from surehand.frameworks.django.queries import NAME_FIELDS
 from surehand.frameworks.django.renaming import model_fields
 from surehand.frameworks.reading import class_value, doubts_at, text_of
 from surehand.semantic.references.computed import built_names
 from surehand.semantic.references.exposure import outermost
-from surehand.semantic.references.name_flow import origins
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import UNSEEN_RESULT, class_of
@@ -43,7 +42,6 @@ def doubts(selection: Selection) -> Iterator[Doubt]:
     yield from _copied(selection)
     yield from _built(selection)
     yield from _labelled(selection)
-    yield from _chosen_by_clients(selection)
 
 
 def can_keep_hook(selection: Selection) -> bool:
@@ -124,21 +122,6 @@ def _copied(selection: Selection) -> Iterator[Doubt]:
             if made and (is_given or (is_unread and "Manager" not in made.source)):
                 reason = f"This gets the model, and may keep its own copy of `{selection.word}`."
                 yield Doubt.of_node(made, reason)
-
-
-def _chosen_by_clients(selection: Selection) -> Iterator[Doubt]:
-    """Yield each `order_by(request.GET["sort"])`, unless a list of names is checked first."""
-    model, queries = selection.model, Queries(selection.model.inference)
-    owners = [each.owner for each in model_fields(selection)]
-    family = {each for cls in owners for each in (cls, *model.subclasses(cls))}
-    uses = (use for name in ("order_by", "values") if family for use in model.uses(name))
-    for call in (use.at(use.call) for use in uses if use.call):
-        for given in getattr(call.node, "args", ()):
-            names = set(map(last_name, origins(call.at(given))))
-            tested = re.findall(r"(\w+)\S* (?:not )?in ", call.surroundings.source)
-            if "request" in names and names.isdisjoint(tested) and queries.subject(call) in family:
-                reason = f"A client names the field here, and may name `{selection.word}`."
-                yield Doubt.of_node(call.at(given), reason)
 
 
 def _fixed(selection: Selection) -> Iterator[Doubt]:

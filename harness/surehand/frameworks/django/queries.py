@@ -228,10 +228,10 @@ class Queries:
                 for k in keywords(site)
                 if not getattr(k.node, "arg", "").startswith(("_", "then"))
             )
-            yield from self.lookups(tests, self._around(site))
-            yield from self.lookups(strings(argument(site, -1, "then")), self._around(site))
+            yield from self.lookups(tests, self.around(site))
+            yield from self.lookups(strings(argument(site, -1, "then")), self.around(site))
         elif is_call_of(inference, site, *_EXPRESSIONS):
-            model = None if cls.name == "OuterRef" else self._around(site)
+            model = None if cls.name == "OuterRef" else self.around(site)
             named = (site.at(each) for each in call.args if isinstance(each, ast.Constant))
             is_open = cls.name != "F" and not inference.libraries.ancestor(
                 cls, "django.db.models.Aggregate"
@@ -243,7 +243,7 @@ class Queries:
                 is_checked=not is_open,
             )
 
-    def _around(self, expression: Site, through: tuple[str, ...] = ()) -> Class | None:
+    def around(self, expression: Site, through: tuple[str, ...] = ()) -> Class | None:
         """Return the model of the query, or of the `Meta`, that an expression stands in.
 
         `through` holds the variables by way of which it got here.
@@ -267,7 +267,7 @@ class Queries:
     def _taking(self, near: Site, through: tuple[str, ...]) -> Class | None:
         """Return the model of the queries that get the last of these variables, if they agree."""
         uses = () if through[-1] in through[:-1] else reads(near, through[-1])
-        found = {self._around(each, through) for each in uses if _is_passed_on(each)}
+        found = {self.around(each, through) for each in uses if _is_passed_on(each)}
         return found.pop() if len(found) == 1 else None
 
     def lookups(

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 
 from surehand.semantic.inference import Inference
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.site import Site
+from surehand.semantic.references.written_keys import is_written_out
+from surehand.semantic.site import Site, keyword_value
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class, class_of
 from surehand.syntax.nodes import last_name
 
 MODEL, SETTINGS = "pydantic.BaseModel", "pydantic_settings.BaseSettings"
 LOADS = ("model_validate", "model_validate_json", "parse_obj", "parse_raw", "model_construct")
+_ADAPTERS = ("TypeAdapter", "parse_obj_as", "parse_raw_as")
 _IS_OPEN = re.compile(r"""extra\s*=\s*\S*allow|['"]extra['"]\s*:\s*['"]allow""")
 
 
@@ -64,34 +66,38 @@ def outer_data(selection: Selection, family: list[Class]) -> Iterator[Doubt]:
         )
         is_splatted = (
             call
-            and method is use
+            and (method is use or "construct" in last_name(call))
             and any(k.arg is None and not isinstance(k.value, ast.Dict) for k in call.keywords)
         )
         if call and (is_loaded or is_splatted):
             yield Doubt.of_node(
                 use.at(call), f"The data that this reads may have the key `{word}`."
             )
+        elif any(last_name(parent) in _ADAPTERS for _, parent in use.ancestry()):
+            yield Doubt.of_node(use, f"The data that this reads may have the key `{word}`.")
         elif not call and _is_nested(use):
             yield Doubt.of_node(
                 use, f"Another model holds this one, and its data may have the key `{word}`."
             )
-    for name in ("model_dump", "dict"):
-        for use in (
-            each for each in model.uses(name) if each.call and isinstance(each.node, ast.Attribute)
-        ):
-            receivers = model.type_of(use.at(getattr(use.node, "value", use.node)))
-            kin = {each for cls in family for each in model.ancestors(cls)}
-            is_ours = any(cls.itself in kin for cls in filter(None, map(class_of, receivers)))
-            has_namesake = any(each.defines for each in selection.others)
-            if (
-                is_ours
-                and use.call
-                and (has_namesake or isinstance(use.at(use.call).parent, ast.keyword))
-                and _is_passed_on(use.at(use.call))
-            ):
-                yield Doubt.of_node(
-                    use, f"This hands on `{word}` as a key, which other code may expect."
-                )
+    for use in _calls_on(selection, family, "model_dump", "model_dump_json", "dict"):
+        dump, has_namesake = use.at(use.call or use.node), any(e.defines for e in selection.others)
+        if (has_namesake or isinstance(dump.parent, ast.keyword)) and _is_passed_on(dump):
+            reason = f"This hands on `{word}` as a key, which other code may expect."
+            yield Doubt.of_node(use, reason)
+    for use in _calls_on(selection, family, "model_copy"):
+        changes = keyword_value(use.call, "update")
+        if changes and not is_written_out(model, use.at(changes)):
+            yield Doubt.of_node(use.at(changes), f"This may have the key `{word}`.")
+
+
+def _calls_on(selection: Selection, family: list[Class], *methods: str) -> Iterator[Site]:
+    """Yield each of these methods where it is called on one of the models."""
+    model = selection.model
+    kin = {each for cls in family for each in model.ancestors(cls)}
+    for use in (each for name in methods for each in model.uses(name) if each.call):
+        if isinstance(use.node, ast.Attribute):
+            classes = map(class_of, model.type_of(use.at(use.node.value)))
+            yield from [use] * any(cls.itself in kin for cls in classes if cls)
 
 
 def _is_nested(use: Site) -> bool:

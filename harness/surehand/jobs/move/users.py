@@ -116,7 +116,11 @@ class Users:
             path = mention.document.path
             found.add((path, mention.end + mention.after.index(name) + len(name)))
             is_sentence = mention.string and not is_whole_string(mention) and not is_test_file(path)
-            if mention.kind == "prose":
+            imports_it = rf"\bimport (?:[\w.]+, *)*{re.escape(self.old_name)}\b(?! import)"
+            if mention.kind == "setting" and re.search(imports_it, mention.document.text):
+                reason = f"This code takes `{name}` from the old module, and cannot be analysed."
+                self.draft.doubt(path, mention.start, mention.end, reason)
+            elif mention.kind == "prose":
                 prose += [(mention, self.new_name)] * docs
             elif not (mention.string and leaves_strings) and (
                 not is_sentence or "import" in mention.after

@@ -22,6 +22,7 @@ from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Function
 from surehand.syntax.nodes import FunctionNode, defaults_of, last_name, string_value
 from surehand.syntax.words import WORD
+from surehand.workspace.layout import is_test_file
 
 
 class Callees:
@@ -125,7 +126,9 @@ class Callees:
             self._model.uses(function) if any(map(self._model.texts.containing, marks)) else ()
         ):
             if isinstance(use.node, ast.Name) and is_passed_around(use):
-                around = (parent for _, parent in use.ancestry())
+                # `Doubles` asks about a test's patches.
+                kind = ast.stmt if is_test_file(use.module.path) else ast.AST
+                around = (each for _, each in use.ancestry() if isinstance(each, kind))
                 yield from [use] * (attribute in map(_attribute_set_by, around))
 
     def _may_be_in_row(self, occurrence: Occurrence) -> bool:

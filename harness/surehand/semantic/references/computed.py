@@ -27,7 +27,7 @@ from surehand.workspace.layout import is_test_file, module_name
 _COMPUTED = re.compile(
     r"""\b(?:get|set|has|del)attr\((?:[^,()]|\([^()]*\))+,\s*(?!\s|['"]\w+['"]\s*[,)])"""
     r"""|\b(?:globals|locals|vars)\(\w*\)|\b(?:eval|exec)\(|def __getattr__"""
-    r"""|(?:attrgetter|methodcaller)\((?!['"])|\(getattr,"""
+    r"""|(?:attrgetter|methodcaller)\((?!['"])|\(getattr,|\.__(?:setattr|getattribute)__\("""
 )
 _LOOKUPS = ("getattr", "setattr", "hasattr", "delattr")
 _GETTERS = ("attrgetter", "methodcaller")  # these get their object later
@@ -227,12 +227,24 @@ def _may_compute(text: str) -> bool:
     return _COMPUTED.search(text) is not None
 
 
+def holder_and_name(call: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    """Return the `x` and `name` of `getattr(x, name)`, `x.__setattr__(name, 1)` and their like."""
+    match call:
+        case ast.Call(callee, [holder, name, *_]) if last_name(callee) in _LOOKUPS:
+            return holder, name
+        case ast.Call(ast.Attribute(owner, "__setattr__" | "__getattribute__"), [first, *rest]):
+            if dotted(owner) == "object":
+                return (first, rest[0]) if rest else None
+            return None if last_name(owner) == "super" else (owner, first)
+    return None
+
+
 def lookups(site: Site) -> Iterator[Site]:
     """The computed lookups in the site's block."""
     for use in site.block.expand().calls if _may_compute(site.block.text) else ():
         assert isinstance(use.node, ast.Call)
-        name, arguments = last_name(use.node.func), use.node.args
-        is_computed = name in _LOOKUPS and len(arguments) > 1 and not string_value(arguments[1])
+        name, arguments, parts = last_name(use.node.func), use.node.args, holder_and_name(use.node)
+        is_computed = parts is not None and not string_value(parts[1])
         is_getter = name in _GETTERS and arguments and not string_value(arguments[0])
         is_computed |= name == "reduce" and [*map(dotted, arguments[:1])] == ["getattr"]
         if is_computed or is_getter or (name == "globals" and not arguments):
@@ -241,7 +253,7 @@ def lookups(site: Site) -> Iterator[Site]:
 
 def lookups_around(selection: Selection) -> Iterator[Site]:
     """The computed lookups beside the symbol, and in the files around its class or module."""
-    model, parts = selection.model, ("getattr(", "globals()", "attrgetter(")
+    model, parts = selection.model, ("attr(", "globals()", "attrgetter(", ".__setattr__(")
     names, around = set[str](), model.imports.around(each.name for each in selection.owners)
     modules = [c.module for each in selection.owners for c in model.relatives(each)]
     for module in filter(None, (each.module for each in selection.globals)):
@@ -265,11 +277,11 @@ def is_on(selection: Selection, lookup: Site) -> bool | None:
     call = lookup.node
     if not isinstance(call, ast.Call) or not call.args:
         return any(each.module is lookup.module for each in selection.globals)
+    holder, _ = holder_and_name(call) or (None, None)
     # `thing = getattr(thing, part)` walks a path, and so meets objects of any class.
-    is_walk = unparse(call.args[0]) in map(unparse, getattr(lookup.parent, "targets", ()))
-    if is_walk or last_name(call) in (*_GETTERS, "reduce"):
+    if not holder or unparse(holder) in map(unparse, getattr(lookup.parent, "targets", ())):
         return None
-    values = selection.model.inference.at(lookup.at(call.args[0]))
+    values = selection.model.inference.at(lookup.at(holder))
     found = meaning(selection.model.inference, values, selection.word)
     if any(each in selection for each in found.symbols):
         return True

@@ -25,6 +25,7 @@ _LIKELY = re.compile(
     r"|/(?:docs?|_?ext\w*|\w*sphinx\w*)/[\w/]+\.py::setup$|::__(?:getattr|dir|version)__$"
 )
 _LOADS = r"(?:import_module|__import__|load_backend)"
+_LOADS_BY_NAME = re.compile(r"(?:import_module|__import__)\(\s*(?![\"'][\w.]+[\"']\s*[,)])")
 
 
 def is_conventional(path: str, name: str) -> bool:
@@ -46,9 +47,25 @@ def loading_library(model: SemanticModel, path: str, name: str) -> str:
     texts = (model.texts.files[e].content for e in model.texts.holding(module.rpartition(".")[2]))
     if not any(map(named.search, texts)):
         return ""
-    taken = rf"(?s)\b(\w+) = [\w.]*{_LOADS}\(.*?\b\1\.{name}\b|{_LOADS}\([^()]*\)\.{name}\b"
-    libraries = LibraryText(model, name)
+    libraries, taken = LibraryText(model, name), _taken_from_loaded(name)
     return next((e for e in model.third_party_packages if any(libraries.matching(e, taken))), "")
+
+
+def loads_by_name(texts: Texts) -> list[str]:
+    """Return the files that import a module whose name is not written out."""
+    paths = {*texts.sources_holding("import_module"), *texts.sources_holding("__import__")}
+    return sorted(each for each in paths if _LOADS_BY_NAME.search(texts.of(each).content))
+
+
+def is_taken_by_loader(texts: Texts, name: str) -> bool:
+    """Return whether the project loads some module by its path, and takes this name from it."""
+    taken = re.compile(_taken_from_loaded(name))
+    return any(taken.search(texts.of(each).content) for each in texts.sources_holding(name))
+
+
+def _taken_from_loaded(name: str) -> str:
+    attribute = rf"""(?:\.{name}\b|, *['"]{name}['"])"""
+    return rf"(?s)\b(\w+) = [\w.]*{_LOADS}\(.*?\b\1{attribute}|{_LOADS}\([^()]*\){attribute}"
 
 
 def is_listed(texts: Texts, path: str) -> bool:

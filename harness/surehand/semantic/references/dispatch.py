@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
-from surehand.semantic.references.assigned import assigned
 from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.keywords import behind_dict, methods
 from surehand.semantic.references.name_flow import affixes, origins, shape_of
+from surehand.semantic.references.written_keys import is_spelt_out
 from surehand.semantic.site import Site, reads
 from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Values, is_known
 from surehand.syntax.nodes import last_name, string_value
@@ -25,7 +25,6 @@ from surehand.workspace.layout import is_test_file, module_name
 
 _MARKS = ("getattr(", "globals()", "vars(", "__dict__", "eval(", "methodcaller(", "getmembers(")
 _CALLS_AT_ONCE = re.compile(r"getattr\(.*\)\(|methodcaller\(")
-_MOST_STEPS = 3
 
 
 class _Lookup(NamedTuple):
@@ -84,7 +83,7 @@ class Dispatch:
         for each in () if self._name.startswith("_") else self._lookups:
             if each.name:
                 is_open = not _patterns(each.name) and self._is_called_on_us(each)
-                is_open = is_open and not self._is_written_out(each.name)
+                is_open = is_open and not is_spelt_out(self._model, each.name)
             else:
                 is_open = _keeps_names(each.site) and self._is_on_us(each)
             yield from [each.site] * (is_open and not self._is_borrowed(each))
@@ -132,26 +131,6 @@ class Dispatch:
     def _is_called_on_us(self, lookup: _Lookup) -> bool:
         is_near = isinstance(lookup.site.parent, ast.Return) or _is_called_here(lookup.site)
         return is_near and self._is_on_us(lookup) and any(e.call for e in self._holding(lookup))
-
-    def _is_written_out(self, name: Site | None, steps: int = _MOST_STEPS) -> bool:
-        """Return whether each string that an expression may give stands in the code."""
-        if not name or not steps:
-            return False
-        match name.node:
-            case ast.Constant() | ast.Call(ast.Name("dir")):  # `dir` follows a rename
-                return True
-            case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts) | ast.BoolOp(_, parts):
-                given: list[Site | None] = [name.at(each) for each in parts]
-                return all(self._is_written_out(each, steps) for each in given)
-            case ast.IfExp(_, first, second):
-                given = [name.at(first), name.at(second)]
-            case ast.Dict(_, parts):
-                given = [name.at(each) for each in parts]
-            case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "get" | "items" | "values")):
-                return self._is_written_out(name.at(whole), steps)
-            case _:
-                given = list(assigned(self._model, name, with_loops=True)) or [None]
-        return all(self._is_written_out(each, steps - 1) for each in given)
 
     @cached_property
     def _lookups(self) -> list[_Lookup]:

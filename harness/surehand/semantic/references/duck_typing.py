@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from surehand.semantic.libraries import imported_name
+from surehand.semantic.references.carriers import carriers
 from surehand.semantic.references.exposure import by_dotted_path, library_behind, of_class
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
@@ -45,22 +46,34 @@ class DuckTyping:
         return None
 
     def _replaced_by(self, other: Class) -> Class | None:
-        """The class of ours that is expected where an instance of the other is put."""
+        """Return our class, if an instance of either is put where the other is expected."""
+        owners = self._selection.owners
+        found = (c for c in owners if c in self._played_by(other) or other in self._played_by(c))
+        return next(found, None)
+
+    def _played_by(self, cls: Class) -> set[Class]:
+        """Return the unrelated classes that are expected where an instance of this one is put."""
         model = self._model
-        made = (use.at(use.call) for use in model.uses(other.name) if use.call)
-        for site in (site for site in made if Instance(other) in model.inference.at(site)):
-            values = (*model.callers.expected(site), *self._overwritten(site))
-            expected = {cls.itself for cls in map(class_of, values) if cls}
-            if expected.isdisjoint(model.ancestors(other)):
-                if found := next((c for c in self._selection.owners if c in expected), None):
-                    return found
-        return None
+
+        def find() -> Iterator[Class]:
+            made = (use.at(use.call) for use in model.uses(cls.name) if use.call)
+            for site in (site for site in made if Instance(cls) in model.inference.at(site)):
+                places = (site, *carriers(model, site, 1))
+                values = (v for each in places for v in self._expected(each))
+                expected = {each.itself for each in map(class_of, values) if each}
+                if expected.isdisjoint(model.ancestors(cls)):
+                    yield from expected
+
+        return model.inference.once(("played by", cls), lambda: set(find()))
+
+    def _expected(self, site: Site) -> Values:
+        return *self._model.callers.expected(site), *self._overwritten(site)
 
     def _overwritten(self, site: Site) -> Values:
         """What an attribute held, before the value is assigned to it or patched in."""
         inference = self._model.inference
         match site.parent:
-            case ast.Assign([ast.Attribute() as target, *_]):
+            case ast.Assign([ast.Attribute() as target, *_], value) if value is site.node:
                 return inference.at(site.at(target))
             case ast.Call(_, [owner, ast.Constant(str(name)), value]) if value is site.node:
                 owners = inference.at(site.at(owner))

@@ -14,8 +14,9 @@ from surehand.syntax.nodes import string_value
 from surehand.workspace.document import Document
 from surehand.workspace.layout import module_name
 
-# `shop.api.` and `shop.api:`, or from the root, `shop/api.` and `shop/api.py::`.
-_PATH_BEFORE = re.compile(r"(?<![\w./])(?:\./)?((?:\w+/)*(?:\w+(?:\.|::?))+)\Z")
+# `shop.api.` and `shop.api:`, or from the root, `shop/api.` and `shop/api.py::`. A logging
+# configuration puts `ext://` first.
+_PATH_BEFORE = re.compile(r"(?:(?<![\w./])|(?<=ext://))(?:\./)?((?:\w+/)*(?:\w+(?:\.|::?))+)\Z")
 _IMPORTED = re.compile(r"(?m)(?:^|;) *(?:import|from(?= \S+ import )) (\w+)")
 
 

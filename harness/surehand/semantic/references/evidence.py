@@ -24,6 +24,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.splats import Splats
 from surehand.semantic.references.stars import star_doubts
 from surehand.semantic.references.strings import Strings
+from surehand.semantic.references.typed_dicts import TypedDicts
 from surehand.semantic.references.unseen import Unseen
 from surehand.semantic.symbols import Decision, Doubt, Occurrence, Symbol
 from surehand.syntax.parsing import TOO_DEEP
@@ -44,6 +45,7 @@ def weigh(selection: Selection) -> Evidence:
     takes_dicts = bool(splats.unseen)
     strings = Strings(selection, exposed, takes_dicts)
     files = OtherFiles(selection, exposed, takes_dicts)
+    typed = TypedDicts(selection)
     own_name, mappings = OwnName(selection), Mappings(selection, splats)
 
     frameworks = () if selection.is_local else selection.model.frameworks
@@ -52,7 +54,8 @@ def weigh(selection: Selection) -> Evidence:
     def by_library(each: Occurrence) -> Decision:
         if each in decided:
             return decided[each]
-        return _first(each, strings.decide, files.decide, own_name.decide, mappings.decide)
+        of_data = own_name.decide, mappings.decide, typed.decide
+        return _first(each, strings.decide, files.decide, *of_data)
 
     def decide(each: Occurrence) -> Decision:
         match each.role:
@@ -105,7 +108,7 @@ def weigh(selection: Selection) -> Evidence:
         evidence.doubts += {each[:2]: each for each in stand_ins}.values()
         evidence.doubts += Computed(selection).doubts({each.path for each in evidence.doubts})
         evidence.doubts += Unseen(selection, exposed, uses).doubts()
-        evidence.doubts += [*plugin_doubts(selection), *star_doubts(selection)]
+        evidence.doubts += [*typed.doubts(), *plugin_doubts(selection), *star_doubts(selection)]
     return evidence
 
 

@@ -89,13 +89,11 @@ class Keywords:
             return self.of_dict(site, reach)
         if name == "methodcaller":  # It gets its object later.
             callees = UNKNOWN
-        if name == "update" and owner and (whole := behind_dict(owner)):
-            found = meaning(self._inference, self._inference.at(site.at(whole)), self._word)
-            reach.symbols |= dict.fromkeys(found.symbols)
-            reach.unknown += [site] * found.is_open
+        is_query = any(isinstance(each, Class) for each in callees)  # which a framework forwards
+        if name == "update" and owner and not is_query and not any(map(_is_own, callees)):
+            self.of_container(site.at(owner), reach)
+            reach.unknown += [site] * bool(behind_dict(owner) and reach.escapes)
             return reach
-        if name == "update" and owner and not any(map(_is_own, callees)):
-            return self.of_container(site.at(owner), reach)
         is_copy = name in COPIES and all(map(is_library_function, callees))
         if copied := call.args[0] if is_copy and call.args else name == "_replace" and owner:
             callees = tuple(map(class_of, self._inference.at(site.at(copied))))
@@ -184,6 +182,11 @@ class Keywords:
     def of_container(self, site: Site, reach: Reach | None = None) -> Reach:
         """For the `d` of `d["word"]`."""
         reach, found = reach or Reach(), None
+        if whole := behind_dict(site.node):
+            meant = meaning(self._inference, self._inference.at(site.at(whole)), self._word)
+            reach.symbols |= dict.fromkeys(meant.symbols)
+            reach.escapes |= meant.is_open
+            return reach
         if isinstance(site.node, ast.Name):
             found = self._inference.namespaces.lookup(site.module, site.scope, site.node.id)
         if found:

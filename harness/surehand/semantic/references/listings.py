@@ -18,7 +18,10 @@ from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.workspace.layout import is_test_file
 
 _OF_ANY_OBJECT = ("vars", "__dict__", "dir")
-_OF_RECORDS = ("fields", "asdict", "_asdict", "_fields")
+_OF_RECORDS = (
+    "fields", "asdict", "_asdict", "_fields", "__annotations__", "__dataclass_fields__",
+    "get_type_hints",
+)  # fmt: skip
 _OF_ANYTHING = ("values", "json", "fields", "_fields", "columns", "inspect", "serialize")
 _COPIES = re.compile(
     r"[(,]\s*\*\*(?!kw)|setattr\(|\.(?:\w*update|values|model_validate|parse_obj)\((?!\))(?!\w+=)"

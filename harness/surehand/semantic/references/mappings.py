@@ -12,17 +12,21 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.references.calls import Calls
-from surehand.semantic.references.computed import built_names, is_on, lookups
+from surehand.semantic.references.computed import built_names, holder_and_name, is_on, lookups
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.introspection import modules_near
 from surehand.semantic.references.key_flow import is_only_shown
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.listings import is_copied, is_field, is_saved, is_served, listings
-from surehand.semantic.references.name_flow import is_foreign, looped_mapping
 from surehand.semantic.references.read_strings import is_filled
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.splats import Splats
-from surehand.semantic.references.written_keys import is_written_out
+from surehand.semantic.references.written_keys import (
+    has_declared_keys,
+    is_spelt_out,
+    is_written_out,
+    looped_mapping,
+)
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.syntax.nodes import last_name, string_value
@@ -115,18 +119,21 @@ class Mappings:
     def _setter(self) -> Site | None:
         """A `setattr` near our classes, in a loop over a mapping whose keys are not seen there."""
         selection, model = self._selection, self._model
-        owners = selection.owners if selection.has_fields and not self._is_kept else []
+        owners = selection.owners if is_field(selection) and not self._is_kept else []
         family = [each for cls in owners for each in (cls, *model.subclasses(cls))]
         for module in modules_near(model, family, ["setattr("]):
             for block in module.blocks_holding("setattr("):
                 for call in lookups(Site(module, block.scopes[0], ast.Pass())):
-                    mapping = looped_mapping(call) if last_name(call.node) == "setattr" else None
-                    is_unseen = (
-                        mapping and is_foreign(mapping) and not self._splats.is_seen(mapping)
-                    )
-                    if is_unseen and is_on(selection, call) is not False:
+                    if self._sets_unseen_keys(call) and is_on(selection, call) is not False:
                         return call
         return None
+
+    def _sets_unseen_keys(self, call: Site) -> bool:
+        parts = holder_and_name(call.node) if last_name(call.node) == "setattr" else None
+        if not parts or not (mapping := looped_mapping(name := call.at(parts[1]))):
+            return False
+        is_seen = has_declared_keys(mapping) or self._splats.is_seen(mapping)
+        return not is_seen and not is_spelt_out(self._model, name)
 
     @cached_property
     def _unseen(self) -> list[Site]:

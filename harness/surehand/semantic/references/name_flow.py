@@ -17,8 +17,6 @@ _RESPELLS = re.compile(
     r"|\w*(?:snake|camel|kebab|slug|dash)\w*"
 )
 _BUILDS_TEXT = (ast.JoinedStr, ast.FormattedValue, ast.BinOp, ast.BoolOp, ast.IfExp)
-# Mappings whose keys are written in the code, where a rename sees them.
-_HAS_SEEN_KEYS = re.compile(r"kw|__dict__|vars\(|_data\b|state|defaults|_dump\(|dict\(|^\{")
 
 
 class Reading(NamedTuple):
@@ -119,13 +117,6 @@ def respells_items(listing: Site) -> bool:
     return False
 
 
-def is_foreign(mapping: Site) -> bool:
-    """Return whether a mapping's keys may come from outside the code."""
-    rest = getattr(getattr(mapping.scope.node, "args", None), "kwarg", None)
-    is_rest = rest is not None and rest.arg == last_name(mapping.node)
-    return not is_rest and not _HAS_SEEN_KEYS.search(mapping.source)
-
-
 def origins(site: Site, steps: int = 4) -> Iterator[ast.AST]:
     """Yield what a value is made from in its function. A key that only chooses it is left out."""
     yield site.node
@@ -151,20 +142,6 @@ def origins(site: Site, steps: int = 4) -> Iterator[ast.AST]:
         case _:
             parts = list(ast.iter_child_nodes(site.node))
     yield from (each for part in parts for each in origins(site.at(part), steps))
-
-
-def looped_mapping(site: Site) -> Site | None:
-    """Return the `data` of a `for key, value in data.items()`, or its like, around a site."""
-    for _, parent in site.ancestry():
-        match parent:
-            case ast.For(_, ast.Call(ast.Attribute(mapping, "items" | "keys"))):
-                return site.at(mapping)
-            case ast.For(_, ast.Call(ast.Name("zip"), [mapping, *_])):  # a header, and a row
-                return site.at(mapping)
-            case ast.For(ast.Name(key), ast.Name(name) as mapping):
-                if f"{name}[{key}]" in site.at(parent).source:
-                    return site.at(mapping)
-    return None
 
 
 def affixes(word: str) -> list[str]:

@@ -9,8 +9,9 @@ from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.model import SemanticModel
-from surehand.semantic.references.conventions import is_listed
+from surehand.semantic.references.conventions import is_listed, loads_by_name
 from surehand.semantic.references.exposure import Exposure
+from surehand.semantic.references.listings import is_field
 from surehand.semantic.references.reflection import RUNS_CODE
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment
@@ -22,6 +23,7 @@ from surehand.syntax.templates import Tag, may_be_template
 from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
+from surehand.workspace.layout import module_name
 
 _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
@@ -59,7 +61,7 @@ class OtherFiles:
         if self._is_setting:
             is_set = re.match(r" *[=:]", text[occurrence.end :]) is not None
             return is_set and f"This may set `{self._word}`."
-        is_key = self._selection.has_fields and text[occurrence.start - 1] in ".'\""
+        is_key = is_field(self._selection) and text[occurrence.start - 1] in ".'\""
         is_read = is_key and re.search(r"\|\s*(?:tojson|json_script)", text) is not None
         return is_read and f"A script may read `{self._word}` from the JSON in this page."
 
@@ -68,8 +70,8 @@ class OtherFiles:
         texts, path, selection = self._model.texts, occurrence.path, self._selection
         text, start, end = texts.of(path).content, occurrence.start, occurrence.end
         field = _STARTS_FIELD.search(text[max(start - 80, 0) : start])
-        is_field = field and (field["bare"] or text[end : end + 1] in "}:!.)")
-        if is_field and selection.owners and not path.endswith(_SCRIPTS):
+        is_whole = field and (field["bare"] or text[end : end + 1] in "}:!.)")
+        if is_whole and selection.owners and not path.endswith(_SCRIPTS):
             is_read = any(self._readers(path))
             return is_read and f"The code that reads this file may fill in `{self._word}`."
         is_reached = selection.owners if text[start - 1 : start] == "." else selection.globals
@@ -108,8 +110,8 @@ class OtherFiles:
         elif re.search(r"\bmacro\s+\Z", tag.before):
             is_named = False
         elif selection.globals:
-            is_met = self._exposures or self._is_listed_with_module
-            is_named = bool(selection.functions and is_met) or self._is_setting
+            is_met = bool(selection.functions and self._exposures)
+            is_named = is_met or self._is_setting or self._is_listed_with_module
         else:
             is_named = bool(selection.owners) and self._is_spread_into_template
         return is_named and f"This template may mean `{self._word}` here."
@@ -128,7 +130,7 @@ class OtherFiles:
     @cached_property
     def _is_listed_with_module(self) -> bool:
         """Whether some code takes all of its module's names, as `vars(helpers)` does."""
-        paths = (each.module.path for each in self._selection.functions)
+        paths = (each.module.path for each in self._selection.globals if each.module)
         return any(is_listed(self._model.texts, path) for path in paths)
 
     def _may_go_by(self, function: Function, name: str) -> bool:
@@ -151,6 +153,13 @@ class OtherFiles:
         paths = {path for cls in self._selection.owners for path in texts.sources_holding(cls.name)}
         return any(spread.search(texts.sources[path].content) for path in paths)
 
+    def _is_beside_module(self, value: Occurrence) -> bool:
+        """As in `module = jobs` and `function = total`, where the project loads what data names."""
+        texts, home = self._model.texts, self._selection.definition.path
+        module = re.escape(module_name(self._model.snapshot, home))
+        setting = re.compile(rf"""(?m)[=:]\s*['"]?{module}['",]*\s*$""")
+        return bool(setting.search(texts.of(value.path).content) and loads_by_name(texts))
+
     def _in_data(self, occurrence: Occurrence) -> Decision:
         selection, word, path = self._selection, self._word, occurrence.path
         if is_prose_in_script(self._model, occurrence):
@@ -163,16 +172,20 @@ class OtherFiles:
             is_named = False
         elif not (selection.owners or selection.takers):
             is_named = bool(self._exposures) and "_" in word  # one plain word is in many files
+            is_named = is_named or self._is_beside_module(occurrence)
         else:
             text = self._model.texts.of(path).content
             is_about_us = any(each.name.lower() in text.lower() for each in selection.owners)
             is_code = any(f"{each.name}." in text for each in selection.owners)
+            # YAML and jsonpickle write an object as its class's path and its attributes.
+            is_dumped = is_about_us and re.search("python/object|py/object", text) is not None
             is_enum = any(
                 self._model.inference.hierarchy.mro(c).has("Enum") for c in selection.owners
             )
             is_named = (
                 self._takes_dicts
                 or is_enum
+                or is_dumped
                 or self._is_open
                 or (is_about_us and bool(self._exposures))
             ) and (is_code or not _NO_DATA.search(path))

@@ -11,33 +11,34 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.semantic.references.computed import is_on, lookups, lookups_around
+from surehand.semantic.inference import makes_property
+from surehand.semantic.model import SemanticModel
+from surehand.semantic.references.computed import holder_and_name, is_on, lookups_around
 from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.exposure import recipient
 from surehand.semantic.references.introspection import Introspection, modules_near
-from surehand.semantic.references.keywords import methods
-from surehand.semantic.references.listings import is_saved, listings
+from surehand.semantic.references.keywords import behind_dict, methods
+from surehand.semantic.references.listings import is_field, is_saved, listings
 from surehand.semantic.references.name_flow import (
     Reading,
     follow,
     is_for_debugging,
-    is_foreign,
-    looped_mapping,
     origins,
     respells,
     respells_items,
 )
 from surehand.semantic.references.other_files import is_prose_in_script, is_tool_file
 from surehand.semantic.references.selection import Selection
+from surehand.semantic.references.written_keys import is_written_out, may_be_input
 from surehand.semantic.site import Site
+from surehand.semantic.stores import additions
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, class_of
-from surehand.syntax.nodes import last_name, parameters_of, strings_in
+from surehand.syntax.nodes import decorator_names, last_name, parameters_of, strings_in
 from surehand.syntax.unparsing import unparse
 from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file
 
-_LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\b|DictReader\(")
 _INPUTS = frozenset({"argv", "args", "request", "input", "open", "load", "loads"})
 
 
@@ -72,7 +73,7 @@ class OwnName:
         if self._is_own_value:
             reason = f"`auto()` makes the value from the name `{word}`. Write the value out first."
             yield Doubt.at(selection.definition, reason)
-        for cls in (*selection.classes, *(selection.owners if selection.has_fields else ())):
+        for cls in (*selection.classes, *(selection.owners if is_field(selection) else ())):
             for path in self._model.texts.pickles_holding(cls.name, word):
                 yield Doubt.at(selection.definition, f"The pickle {path} holds the name `{word}`.")
 
@@ -82,7 +83,7 @@ class OwnName:
             return []
         asked = map(Introspection(self._selection).of, ("__name__", "__qualname__"))
         named = (each for sites in asked for site in sites for each in follow(self._model, site))
-        members = *self._of_enum(), *self._of_fields(), *self._of_typed_dict()
+        members = *self._of_enum(), *self._of_fields()
         return list(dict.fromkeys([*named, *members, *self._of_descriptor(), *self._of_lookups()]))
 
     @cached_property
@@ -110,12 +111,16 @@ class OwnName:
                     yield from follow(self._model, site)
                     if self._leaves(site):
                         yield Reading(site, is_key=True)
-        for site in self._expressions(self._enums, *(e.name for e in self._enums), "cls["):
+        for site in self._expressions(self._enums, *(e.name for e in self._enums), "cls[", "cls._"):
             match site.parent:
                 case ast.Subscript(owner, key) if owner is site.node:
                     is_ours = any(each in self._enums for each in self._model.type_of(site))
                     if is_ours and not isinstance(key, ast.Constant):
                         yield Reading(site, is_key=True, is_respelt=respells(key))
+                case ast.Attribute(_, "__members__" | "_member_names_") as table:
+                    is_ours = any(each in self._enums for each in self._model.type_of(site))
+                    if is_ours and last_name(site.at(table).parent) != "values":
+                        yield Reading(site, is_key=True)
 
     def _is_member(self, site: Site) -> bool:
         classes = filter(None, map(class_of, self._model.type_of(site)))
@@ -126,34 +131,20 @@ class OwnName:
         library = recipient(self._model.inference, name)
         is_looked_up = any(last_name(parent) == "getattr" for _, parent in name.ancestry())
         is_handed_over = bool(library and not library.is_standard)
+        is_handed_over |= any(getattr(e, "arg", "") == "choices" for _, e in name.ancestry())
+        if isinstance(test := name.parent, ast.Compare):
+            others = (e for e in (test.left, *test.comparators) if last_name(e) != "name")
+            is_looked_up |= any(may_be_input(self._model, name.at(each)) for each in others)
         return is_looked_up or is_handed_over or is_saved(self._selection, name)
 
     def _of_fields(self) -> Iterator[Reading]:
-        """Yield the code that lists an object's fields, or fills them from a mapping."""
+        """Yield the code that lists an object's fields, or fills its `__dict__`."""
         selection, model = self._selection, self._model
-        owners = selection.owners if selection.has_fields and not self._enums else []
-        kin = [c for each in owners for c in model.ancestors(each) if not c.module.is_library]
-        for site in self._expressions(kin, "setattr"):
-            if last_name(site.node) == "setattr" and (call := site.call):
-                mapping = looped_mapping(site)
-                for each in (e for e in lookups(site) if e.node is call and is_on(selection, e)):
-                    yield Reading(each, is_key=mapping is not None and is_foreign(mapping))
-        for site in listings(selection) if owners else ():
-            update = site.at(site.parent).call if site.parent else None
-            given = update.args if update and last_name(update) == "update" else []
-            is_filled = any(is_foreign(site.at(each)) for each in given)
+        for site in () if self._enums else listings(selection):
             if not is_test_file(site.module.path):
-                is_key = is_filled or any(map(_picks_from_data, destinations(model, site)))
+                picks = (_picks_from_data(model, each) for each in destinations(model, site))
+                is_key = _gets_foreign_keys(model, site) or any(picks)
                 yield Reading(site, is_key=is_key, is_respelt=respells_items(site))
-
-    def _of_typed_dict(self) -> Iterator[Reading]:
-        """Its keys are those of any data that is loaded as one."""
-        owners = self._selection.owners
-        typed = [c for c in owners if "TypedDict" in map(last_name, c.node.bases)]
-        names = [each.name for each in typed]
-        for site in self._expressions(typed, *names):
-            if last_name(site.node) in names and _LOADS_DATA.search(site.surroundings.source):
-                yield Reading(site, is_key=True)
 
     def _of_descriptor(self) -> Iterator[Reading]:
         """Python tells a descriptor the name to which a class assigns it."""
@@ -191,17 +182,31 @@ class OwnName:
         for site in lookups_around(selection) if selection.globals or selection.owners else ():
             match site.node, site.parent:
                 case ast.Call(_, []), ast.Attribute(_, "update") if is_on(selection, site):
-                    yield Reading(site)
+                    is_filled = self._is_value and _gets_foreign_keys(self._model, site)
+                    yield Reading(site, is_key=is_filled and not is_in_data)
                 case ast.Call(callee, [key]), _ if last_name(callee) == "attrgetter":
                     if not _INPUTS.isdisjoint(map(last_name, origins(site.at(key)))):
                         yield Reading(site, is_key=True)  # It gets its object later.
-                case (ast.Call(_, [_, key, *_]), _) | (_, ast.Subscript(_, key)):
+                case (call, _) if self._is_value and (parts := holder_and_name(call)):
+                    is_set = "set" in last_name(call)
+                    is_input = may_be_input(self._model, site.at(parts[1]))
+                    is_whole = is_set or not isinstance(parts[1], ast.BinOp | ast.JoinedStr)
+                    if (is_input or is_in_data) and is_whole and is_on(selection, site):
+                        yield Reading(site, is_key=is_input and (is_set or not selection.is_unused))
+                case (ast.Call(ast.Name("getattr"), [_, key, *_]), _) | (_, ast.Subscript(_, key)):
                     is_whole = not isinstance(key, ast.BinOp | ast.JoinedStr)
                     is_input = not _INPUTS.isdisjoint(map(last_name, origins(site.at(key))))
                     is_input |= f"environ[{unparse(key)}]" in site.block.text
                     # The receiver's type is slow to find, so it is asked for last.
                     if is_whole and (is_input or is_in_data) and is_on(selection, site):
                         yield Reading(site, is_key=is_input and not selection.is_unused)
+
+    @cached_property
+    def _is_value(self) -> bool:
+        """Whether it is a variable or a property, which data is likelier to name than code."""
+        decorators = (decorator_names(each.node) for each in self._selection.functions)
+        is_read = all(makes_property(each, by_ending=True) for each in decorators)
+        return is_read and not self._selection.classes
 
     def _expressions(self, classes: list[Class], *words: str) -> Iterator[Site]:
         """Yield the names and attributes in the blocks that hold a word, near the classes."""
@@ -212,11 +217,25 @@ class OwnName:
                 yield from (each for each in sites if not is_for_debugging(each))
 
 
-def _picks_from_data(name: Site) -> bool:
+def _gets_foreign_keys(model: SemanticModel, listing: Site) -> bool:
+    """Return whether code fills or reads an object's `__dict__` by keys from outside."""
+    given = [each.value for each in additions([listing]) if each.is_spread]
+    match listing.parent:
+        case ast.Assign([target], value) if target is listing.node:
+            given = [listing.at(value)]
+        case ast.Subscript(whole, key) if whole is listing.node and behind_dict(whole):
+            return may_be_input(model, listing.at(key))
+        case ast.Attribute(whole, "get") as method if behind_dict(whole):
+            keys = getattr(listing.at(method).call, "args", ())[:1]
+            return any(may_be_input(model, listing.at(each)) for each in keys)
+    return not all(each and is_written_out(model, each) for each in given)
+
+
+def _picks_from_data(model: SemanticModel, name: Site) -> bool:
     """Return whether a name is looked up in a mapping from outside, as in `config[field.name]`."""
     match name.parent:
         case ast.Subscript(mapping, key, ast.Load()) | ast.Call(
             ast.Attribute(mapping, "get"), [key, *_]
         ):
-            return key is name.node and is_foreign(name.at(mapping))
+            return key is name.node and not is_written_out(model, name.at(mapping))
     return False

@@ -109,8 +109,11 @@ class Receivers:
         """A template's dot also reads a key. Failing a type, the variable's name is evidence."""
         selection, word = self._selection, self._word
         name = occurrence.tag.receiver.rpartition(".")[2] if occurrence.tag else ""
+        if not selection.owners and word.isupper():
+            return f"This template may read the setting `{word}`."
         if not selection.owners:
-            return word.isupper() and f"This template may read the setting `{word}`."
+            is_passed = self._model.callers.is_module_passed(selection.definition.path)
+            return is_passed and f"This template may get the module, and read its `{word}`."
         rivals = self._rivals(selection.definition.path)
         if not rivals and not self._with_key:
             return True

@@ -24,12 +24,13 @@ from surehand.semantic.texts import whole_words
 from surehand.semantic.values import Class, Function
 from surehand.syntax.nodes import FunctionNode, last_name, string_value
 from surehand.syntax.parsing import expression
-from surehand.workspace.layout import is_test_file
+from surehand.workspace.layout import is_test_file, module_name
 
 _DEPTH = 2  # helpers between a function that is given a name and its lookup
 _PATHS = re.compile(r"[-+]?[\w.]+(?:, ?[-+]?[\w.]+)*")
 _CODE_RUNNERS = ("eval", "exec", "timeit", "Timer")
 RUNS_CODE = re.compile(rf"(?<![\w.])(?:timeit\.)?(?:{'|'.join(_CODE_RUNNERS)})\(")
+_RUNS_FILE = re.compile(r"(?<![\w.])exec\(|\brun_(?:path|module)\(")
 # The ways in which a program learns names while it runs.
 _OWN_NAME = r"\.__(?:qual)?name__\b"
 _MEMBER_NAMES = (
@@ -66,6 +67,8 @@ class Reflection:
             return f"This may be compared with the name that `{self._word}` has at run time."
         if not (self._selection.owners or self._selection.globals):
             return False
+        if occurrence.role == "key" and self._is_after_running(site):
+            return f"This may take `{self._word}` from the module that is run here."
         if re.search(rf"\{{\w*(?:\.\w+)*\.{self._word}\b", string_value(site.node) or ""):
             return f"This field of a format string may read `{self._word}`."
         if is_listed and _is_after_setter(site) and self._follows_holder(site):
@@ -115,8 +118,18 @@ class Reflection:
                 return False
         if any(each.site and each.site.node is site.node for each in self._selection.occurrences):
             return False  # a template, whose fields are known
+        is_given = "vars" in calls and not calls.isdisjoint(_CODE_RUNNERS)  # as its namespace
         found = self._model.inference.namespaces.lookup(site.module, site.scope, word)
-        return is_attribute or bool(found and Symbol.of(found) in self._selection)
+        return is_attribute or is_given or bool(found and Symbol.of(found) in self._selection)
+
+    def _is_after_running(self, key: Site) -> bool:
+        """As in `exec(open("shop/about.py").read(), names)`, and then `names["VERSION"]`."""
+        text, homes = key.module.document.text, (e.module for e in self._selection.globals)
+        stems = (module_name(self._model.snapshot, each.path) for each in homes if each)
+        return _RUNS_FILE.search(text) is not None and any(
+            re.search(rf"""['"/.]{re.escape(each.rpartition(".")[2])}(?:\.py)?['"/]""", text)
+            for each in stems
+        )
 
     def _is_listed(self, site: Site) -> bool:
         """Return whether the string is the bare name, or has it as a placeholder."""

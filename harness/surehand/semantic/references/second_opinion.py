@@ -6,6 +6,7 @@ slow for keystrokes. It gets the project's import paths, and never its interpret
 
 from __future__ import annotations
 
+import ast
 import logging
 import os
 import warnings
@@ -15,6 +16,7 @@ from typing import Any
 from surehand.semantic.doctests import Examples
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.symbols import Occurrence
+from surehand.syntax.nodes import dotted
 from surehand.workspace.layout import import_root
 
 _MOST_QUESTIONS = 30  # more doubts than this stop a job whatever jedi says
@@ -42,7 +44,15 @@ class SecondOpinion:
             logging.getLogger(__name__).debug("jedi failed", exc_info=True)
             return None
         answers = {place in self._definitions for place in places}
+        # jedi takes a container to hold only its first items, so there may be others.
+        is_own = any(self._is_in_project(path) for path, _, _ in places)
+        if answers == {False} and is_own and _is_item(occurrence):
+            return None
         return answers.pop() if len(answers) == 1 else None
+
+    def _is_in_project(self, file: str) -> bool:
+        path = file.removeprefix(f"{self._model.snapshot.root}{os.sep}")
+        return path.replace(os.sep, "/") in self._model.texts.sources
 
     def _has_unsaved_imports(self, occurrence: Occurrence) -> bool:
         """jedi reads other files from the disk, so their places may be out of date."""
@@ -83,3 +93,11 @@ class SecondOpinion:
                 environment=jedi.InterpreterEnvironment(),
             )
         return self._scripts[path]
+
+
+def _is_item(occurrence: Occurrence) -> bool:
+    """Return whether the receiver is a loop's variable, or is taken out by a subscript."""
+    site, name = occurrence.site, dotted(occurrence.receiver) if occurrence.receiver else ""
+    bindings = site.module.home_of(name, site.scope).bindings.get(name, ()) if site else ()
+    is_looped = any("each" in each.steps for each in bindings)
+    return is_looped or isinstance(occurrence.receiver, ast.Subscript)
