@@ -150,7 +150,8 @@ def draw(found: list[list[Symbol]], kinds, noticed, size, seed) -> Iterator[Symb
         groups = [[s for s in group if s.kind == kind] for group in found]
         for group in groups:
             rng.shuffle(group)
-        turn %= len(groups)
+        # Each kind starts at another project, so that a small sample reaches all of a long list.
+        turn = turn * max(1, len(groups) // len(kinds)) % len(groups)
         queues.append(common.round_robin(filter(noticed, g) for g in groups[turn:] + groups[:turn]))
     return itertools.islice(common.round_robin(queues), size)
 

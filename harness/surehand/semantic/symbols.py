@@ -50,8 +50,8 @@ class Symbol(NamedTuple):
 
     @property
     def owner(self) -> Class | None:
-        """The class, if this is a member of one."""
-        if self.module and self.scope and self.scope.kind == "class":
+        """The class, if this is a member of one. The key of a class's dictionary is not."""
+        if self.module and self.scope and self.scope.kind == "class" and "[" not in self.name:
             return Class(self.module, self.scope)
         return None
 

@@ -140,7 +140,7 @@ class Callees:
             if self._splats.is_seen(occurrence.site.at(parent.value)):
                 return False
         keys = set(map(string_value, parent.keys)) if isinstance(parent, ast.Dict) else set()
-        rows = (each for each in self._selection.owners if is_typed_dict(self._index, each))
+        rows = (each for each in self._selection.owners if is_typed_dict(self._model, each))
         return any(
             keys - {None} <= self._model.inference.hierarchy.member_names(each)
             for row in rows

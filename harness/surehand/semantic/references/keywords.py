@@ -85,7 +85,7 @@ class Keywords:
             callees = tuple(filter(None, callees))
         for framework in self._inference.libraries.installed:
             callees = framework.forwards(self._inference, site) or callees
-        if dotted(call.func) == "dict":
+        if makes_dict(self._inference, site) and not any(map(self._names_it, callees)):
             return self.of_dict(site, reach)
         if name == "methodcaller":  # It gets its object later.
             callees = UNKNOWN
@@ -298,6 +298,14 @@ class Keywords:
                         yield Found(callee.module, callee.scope, name, ())
 
 
+def makes_dict(inference: Inference, call: Site) -> bool:
+    """Return whether it calls `dict`, or a subclass that keeps its keywords as keys too."""
+    callee, hierarchy = vars(call.node)["func"], inference.hierarchy
+    classes = (each for each in inference.at(call.at(callee)) if isinstance(each, Class))
+    makers = (hierarchy.member(e, "__init__") for e in classes if hierarchy.mro(e).has("dict"))
+    return dotted(callee) == "dict" or any(each and each.module.is_library for each in makers)
+
+
 def behind_dict(mapping: ast.AST) -> ast.expr | None:
     """Return the `x` of `x.__dict__` or `vars(x)`."""
     match mapping:
@@ -307,10 +315,10 @@ def behind_dict(mapping: ast.AST) -> ast.expr | None:
 
 
 def _is_any_callable(value: Value) -> bool:
-    """Return whether only a hint describes it, such as `Callable` or a protocol."""
+    """Return whether it may stand for any function, as a `Callable` or a protocol does."""
     if not isinstance(value, Instance):
         return False
-    is_standard = value.of.name in ("FunctionType", "partial")
+    is_standard = value.of.name in ("FunctionType", "partial", "Mock", "MagicMock", "AsyncMock")
     return is_standard or "Protocol" in map(last_name, value.of.node.bases)
 
 

@@ -18,7 +18,7 @@ from surehand.semantic.references.introspection import modules_near
 from surehand.semantic.references.key_flow import is_only_shown
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.listings import is_copied, is_field, is_saved, is_served, listings
-from surehand.semantic.references.read_strings import is_filled
+from surehand.semantic.references.read_strings import is_filled, is_typed_dict
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.splats import Splats
 from surehand.semantic.references.written_keys import (
@@ -132,7 +132,7 @@ class Mappings:
         parts = holder_and_name(call.node) if last_name(call.node) == "setattr" else None
         if not parts or not (mapping := looped_mapping(name := call.at(parts[1]))):
             return False
-        is_seen = has_declared_keys(mapping) or self._splats.is_seen(mapping)
+        is_seen = has_declared_keys(self._model, mapping) or self._splats.is_seen(mapping)
         return not is_seen and not is_spelt_out(self._model, name)
 
     @cached_property
@@ -162,7 +162,8 @@ def _filling(source: Selection, target: Selection) -> Site | None:
             homes = (cls.module.path for cls in target.owners)
             if any(source.model.imports.can_meet(home, each.module.path) for home in homes):
                 return each
-    return next(iter(Splats(target, Calls(target)).named), None) if listed else None
+    is_mapping = listed or any(is_typed_dict(source.model, each) for each in source.owners)
+    return next(iter(Splats(target, Calls(target)).named), None) if is_mapping else None
 
 
 def has_placeholder(string: Site, word: str) -> bool:

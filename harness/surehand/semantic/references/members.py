@@ -20,7 +20,7 @@ from surehand.semantic.values import (
 )
 
 MAKE_BAGS = ("SimpleNamespace", "stub", "Munch", "Bunch")  # their keywords become attributes
-_BAGS = ("Namespace", "SimpleNamespace", "Values")  # library classes that hold any attribute
+BAGS = ("Namespace", "SimpleNamespace", "Values")  # library classes that hold any attribute
 
 
 class Meaning(NamedTuple):
@@ -90,7 +90,7 @@ def _member(inference: Inference, value: Value, name: str) -> Symbol | None:
         return Symbol.member(owner, name)
     if cls and cls.module.is_library:
         added, _ = inference.libraries.added_to(inference, cls)
-        if cls.name in _BAGS or (
+        if cls.name in BAGS or (
             added and not added.is_record and not name.isupper() and name in added.names
         ):
             return Symbol.member(cls, name)

@@ -10,6 +10,7 @@ from surehand.semantic.heuristics import tuple_fields
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.loaders import is_loader, loaded_as
+from surehand.semantic.model import SemanticModel
 from surehand.semantic.module import Module
 from surehand.semantic.references.keywords import KEY_METHODS
 from surehand.semantic.references.members import global_symbol, module_symbol
@@ -140,7 +141,7 @@ def _as_key(index: WordIndex, site: Site, span: Span) -> bool:
         case ast.Dict(keys) if site.node in keys:
             expected = index.model.callers.expected(site.at(parent))
             if rows := tuple(
-                v for v in expected if (cls := class_of(v)) and is_typed_dict(index, cls)
+                v for v in expected if (cls := class_of(v)) and is_typed_dict(index.model, cls)
             ):
                 return bool(index.add_attribute(site, span, None, rows))
             return bool(index.add_reach(site, span, "key", index.keywords.of_dict(site.at(parent))))
@@ -171,14 +172,14 @@ def _in_container(index: WordIndex, site: Site, span: Span, container: ast.expr)
     is_class = isinstance(values[0], Class) and isinstance(site.parent, ast.Subscript)
     if cls and is_class and not index.model.inference.hierarchy.mro(cls).has("Enum"):
         index.add_at(site, span, "name", name_symbol(index, site))  # `Stack["Item"]`
-    elif cls and (is_class or is_typed_dict(index, cls)):
+    elif cls and (is_class or is_typed_dict(index.model, cls)):
         index.add_attribute(site, span, container)
     else:
         index.add_reach(site, span, "key", index.keywords.of_container(site.at(container)))
 
 
-def is_typed_dict(index: WordIndex, cls: Class) -> bool:
-    bases = (base for each in index.model.ancestors(cls) for base in each.node.bases)
+def is_typed_dict(model: SemanticModel, cls: Class) -> bool:
+    bases = (base for each in model.ancestors(cls) for base in each.node.bases)
     return any(last_name(base) == "TypedDict" for base in bases)
 
 

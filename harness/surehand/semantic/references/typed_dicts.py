@@ -10,6 +10,7 @@ from surehand.semantic.references.destinations import destinations
 from surehand.semantic.references.introspection import modules_near
 from surehand.semantic.references.listings import is_saved, is_served
 from surehand.semantic.references.mappings import has_placeholder
+from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.written_keys import is_written_out
 from surehand.semantic.site import Site, reads
@@ -23,7 +24,7 @@ _LOADS_DATA = re.compile(r"\b(?:json|yaml|toml\w*)\.\w*loads?\(|\.(?:get_)?json\
 class TypedDicts:
     def __init__(self, selection: Selection) -> None:
         self._selection, self._model, self._word = selection, selection.model, selection.word
-        self._classes = [c for c in selection.owners if "TypedDict" in map(last_name, c.node.bases)]
+        self._classes = [each for each in selection.owners if is_typed_dict(self._model, each)]
 
     def decide(self, occurrence: Occurrence) -> Decision:
         """For a placeholder, or for a key that `itemgetter` takes."""

@@ -7,18 +7,21 @@ from collections.abc import Iterator
 
 from surehand.semantic.model import SemanticModel
 from surehand.semantic.references.assigned import assigned
+from surehand.semantic.references.keywords import behind_dict, makes_dict
+from surehand.semantic.references.members import BAGS
 from surehand.semantic.references.name_flow import origins, shape_of
+from surehand.semantic.references.read_strings import is_typed_dict
 from surehand.semantic.site import Site, reads
 from surehand.semantic.stores import additions
-from surehand.semantic.values import Function, Value
+from surehand.semantic.values import Class, Function, Value, class_of
 from surehand.syntax.nodes import dotted, last_name, string_value
 
 _MOST_STEPS = 4
 # These give the fields of a class, which are renamed or are met as namesakes.
 _OF_DECLARED_FIELDS = (
-    "asdict", "_asdict", "model_dump", "model_to_dict", "cleaned_data", "validated_data", "vars",
-    "__dict__", "__slots__", "__annotations__", "dir", "getmembers", "fields", "_fields",
-    "get_fields", "model_fields", "columns",
+    "asdict", "_asdict", "model_dump", "model_to_dict", "cleaned_data", "validated_data",
+    "__slots__", "__annotations__", "dir", "getmembers", "fields", "_fields", "get_fields",
+    "model_fields", "columns",
 )  # fmt: skip
 # The result of these is made only of their receiver and their arguments.
 _KEEP_SPELLING = ("split", "strip", "lstrip", "lower", "upper", "format", "asc", "desc")
@@ -30,19 +33,19 @@ def is_written_out(model: SemanticModel, mapping: Site, steps: int = _MOST_STEPS
     """Return whether each key of a mapping stands in the code, as a string or as a keyword."""
     parts: list[Site | None]
     match mapping.node:
-        case _ if has_declared_keys(mapping):
+        case _ if has_declared_keys(model, mapping):
             return True
         case ast.Dict(keys, values):
             pairs = (pair for pair in zip(keys, values, strict=True) if not string_value(pair[0]))
             parts = [None if key else mapping.at(value) for key, value in pairs]
-        case ast.Call(ast.Name("dict"), given) | ast.BoolOp(_, given) | ast.List(given):
+        case ast.Call(_, given, keywords) if _makes_mapping(model, mapping):
+            parts = [mapping.at(e) for e in (*given, *(k.value for k in keywords if not k.arg))]
+        case ast.BoolOp(_, given) | ast.List(given):
             parts = list(map(mapping.at, given))
         case ast.IfExp(_, first, second):
             parts = [mapping.at(first), mapping.at(second)]
         case ast.ListComp(row):
             parts = [Site.find(mapping.module, mapping.block, row)]
-        case ast.Call(callee, [], keywords) if last_name(callee)[:1].isupper():  # a typed dict
-            parts = [mapping.at(each.value) for each in keywords if not each.arg]
         case ast.Call(ast.Attribute(original, "copy")):
             parts = [mapping.at(original)]
         case ast.Call(callee):
@@ -56,11 +59,23 @@ def is_written_out(model: SemanticModel, mapping: Site, steps: int = _MOST_STEPS
     return all(steps and each and is_written_out(model, each, steps - 1) for each in parts)
 
 
-def has_declared_keys(mapping: Site) -> bool:
+def _makes_mapping(model: SemanticModel, call: Site) -> bool:
+    callees = model.type_of(call.at(vars(call.node)["func"]))
+    is_typed = any(isinstance(each, Class) and is_typed_dict(model, each) for each in callees)
+    return is_typed or makes_dict(model.inference, call)
+
+
+def has_declared_keys(model: SemanticModel, mapping: Site) -> bool:
     """Return whether its keys are the fields of some class."""
     match mapping.node:
         case ast.Call(ast.Attribute(owner, "dict"), []):  # of an older pydantic model
             return not dotted(owner).startswith("request.")
+        case node if whole := behind_dict(node):
+            # Parsed arguments declare nothing, and an unknown object that is splatted may be those.
+            values = model.type_of(mapping.at(whole))
+            mros = (model.inference.hierarchy.mro(each) for each in map(class_of, values) if each)
+            is_bag = any(each.has(*BAGS) for each in mros)
+            return not is_bag and (any(values) or not mapping.is_splat or _is_in_hook(mapping))
     return last_name(mapping.node) in _OF_DECLARED_FIELDS or _is_in_hook(mapping)
 
 
@@ -93,7 +108,7 @@ def is_spelt_out(model: SemanticModel, name: Site | None, steps: int = _MOST_STE
             given = [p for each in model.type_of(name.at(callee)) for p in _results(each)]
         case ast.Dict(_, parts):
             given = [name.at(each) for each in parts]
-        case _ if (mapping := looped_mapping(name)) and has_declared_keys(mapping):
+        case _ if (mapping := looped_mapping(name)) and has_declared_keys(model, mapping):
             return True
         case _:
             given = list(assigned(model, name, with_loops=True)) or [None]
