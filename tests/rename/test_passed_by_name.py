@@ -37,6 +37,9 @@ STOPS = {
     "a form that takes JSON": (
         FORM + "import json\ndef post(request): return Order(json.loads(request.body))\n", 5,
     ),
+    "a form that takes the rows of a file": (
+        FORM + "import csv\ndef load(file): return map(Order, csv.DictReader(file))\n", 5,
+    ),
     "a column that a query returns with all the others": (
         {
             "shop/models.py": SHELF,

@@ -19,6 +19,9 @@ from surehand.semantic.values import Class
 from surehand.syntax.nodes import last_name
 from surehand.workspace.layout import is_test_file
 
+_METHODS = ("order_by", "values", "values_list")
+_EXPRESSIONS = ("F", "Sum", "Avg", "Min", "Max", "Count")
+
 
 def doubts(selection: Selection) -> Iterator[Doubt]:
     model, reason = selection.model, f"Input may name a field here, and so `{selection.word}`."
@@ -44,10 +47,11 @@ def _calls(selection: Selection, *names: str) -> Iterator[Site]:
 def _names(selection: Selection, family: set[Class]) -> Iterator[Site]:
     """Yield the computed arguments that name a field of these models, or several."""
     queries = Queries(selection.model.inference)
-    for call in _calls(selection, "order_by", "values", "values_list"):
-        given = [each for each in vars(call.node)["args"] if not isinstance(each, ast.Constant)]
-        if given and queries.subject(call) in family:
-            yield from map(call.at, given)
+    for names, model_of in ((_METHODS, queries.subject), (_EXPRESSIONS, queries.around)):
+        for call in _calls(selection, *names):
+            given = [each for each in vars(call.node)["args"] if not isinstance(each, ast.Constant)]
+            if given and model_of(call) in family:
+                yield from map(call.at, given)
 
 
 def _orderings(selection: Selection, family: set[Class]) -> Iterator[Site]:

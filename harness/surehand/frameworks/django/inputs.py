@@ -30,7 +30,7 @@ from surehand.workspace.layout import is_test_file
 
 _NAME_OF_CONTROL = re.compile(r"""<(?:input|select|textarea)\b[^<>]*\sname=['"]\Z""")
 _POSTS_ELSEWHERE = re.compile(r"""\baction=['"](?!['"#?./]|\{%\s*url\b)|\baction=['"]//""")
-_READS_JSON = r"\bloads?\((?:self\.)?request\b"
+_READS_DATA = r"\bloads?\((?:self\.)?request\b|\b(?:json\.load|safe_load|DictReader)\("
 _SCRIPT = re.compile(r"<script\b.*?</script>", re.S)
 
 
@@ -73,9 +73,9 @@ class Inputs:
             yield from (each._replace(ends_in_name=True) for each in left)
             part = rf"""(?<=['"-]){word}_(?:\d|day|month|year)(?=['"])"""  # of a split widget
             yield from doubts_at(selection, part, word, self._reason)
-            reason = f"A client may send `{word}` to the form as a JSON key."
+            reason = f"A client or a file may give `{word}` to the form as a key."
             for form in self._forms:
-                yield from doubts_at(selection, _READS_JSON, form.name, reason)
+                yield from doubts_at(selection, _READS_DATA, form.name, reason)
             yield f"`{word}` also names an input of `{self._forms[0].name}`, which is now `{new}`."
             if not self._tables and "label=" not in self._declaration:
                 yield f"The form makes its label from `{word}`, so that changes too."

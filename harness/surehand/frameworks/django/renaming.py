@@ -153,9 +153,9 @@ def unread_lookups(selection: Selection) -> Iterator[Doubt]:
     pattern = rf"(?:(?<=\w__)|\b){word}(?=__)|(?<=[^\W_]__){word}\b"
     found = doubts_at(selection, pattern, word, f"Django may make this name from `{word}`.")
     yield from filter(is_unread, found)
-    # Elsewhere only after a dot in a tag, or in a query string, since CSS names look the same.
+    # Elsewhere only in a tag, or in a query string, since CSS names look the same.
     path = rf"(?:\w+__{word}(?:__\w+)?|{word}__\w+)\b"
-    pattern = rf"\{{[{{%][^}}]*\.{path}|[?&;](?:{path}=|\w*(?:sort|order)\w*=-?{word}\b)"
+    pattern = rf"\{{[{{%][^}}]*\b{path}|[?&;](?:{path}=|\w*(?:sort|order)\w*=-?{word}\b)"
     found = doubts_at(selection, pattern, word, f"Django may make a name here from `{word}`.")
     yield from (each for each in found if not is_python(each.path))
 

@@ -24,7 +24,7 @@ from surehand.frameworks.reading import (
     unrelated,
     words,
 )
-from surehand.frameworks.sqlalchemy.bulk import unseen_rows
+from surehand.frameworks.sqlalchemy.chosen import chosen_orders, unseen_rows
 from surehand.frameworks.sqlalchemy.models import (
     BASE,
     COLUMNS,
@@ -279,6 +279,7 @@ class SQLAlchemy(Framework):
             family = (owner, *selection.model.subclasses(owner)) if owner else ()
             if owner and any(mapped(inference, each) for each in family):
                 yield from unseen_rows(selection, list(family))
+                yield from chosen_orders(selection, list(family))
                 value = Site(owner.module, binding.scope, binding.value or binding.node)
                 is_bare = not binding.value and last_name(binding.annotation) == "Mapped"
                 has_name = text_of(argument(value, 0, "name"))

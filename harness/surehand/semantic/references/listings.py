@@ -87,8 +87,16 @@ def _is_of(selection: Selection, listing: Site, family: list[Class]) -> bool:
     types = [_with_items(selection.model.type_of(each)) for each in subjects]
     if any(cls.itself in family for values in types for cls in map(class_of, values) if cls):
         return True
+    if last_name(listing.node) == "_asdict" and _selects(selection, listing):
+        return True
     is_untyped = bool(types) and not any(types[0])
     return is_untyped and last_name(listing.node) not in _OF_ANYTHING and is_copied(listing)
+
+
+def _selects(selection: Selection, row: Site) -> bool:
+    """Return whether the function around a row asks a query for the field, as `Book.title`."""
+    source = row.surroundings.source
+    return any(f"{each.name}.{selection.word}" in source for each in selection.owners)
 
 
 def _one_key(listing: Site) -> str | None:

@@ -1,4 +1,4 @@
-"""Statements that take their columns from a mapping, as `query(Book).update(data)` does."""
+"""Statements that take their columns from input, as `query(Book).update(data)` does."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from surehand.frameworks.reading import class_at
+from surehand.frameworks.sqlalchemy.models import queried
 from surehand.semantic.references.selection import Selection
-from surehand.semantic.references.written_keys import is_written_out
+from surehand.semantic.references.written_keys import is_written_out, may_be_input
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt
 from surehand.semantic.values import Class
 from surehand.syntax.nodes import last_name
+from surehand.syntax.unparsing import unparse
 from surehand.workspace.layout import is_test_file
 
 
@@ -24,6 +26,29 @@ def unseen_rows(selection: Selection, family: list[Class]) -> Iterator[Doubt]:
         if given and class_at(model.inference, use) in family:
             unseen = (e for e in given if not _is_literal(e) and not is_written_out(model, e))
             yield from (Doubt.of_node(each, reason) for each in unseen)
+
+
+def chosen_orders(selection: Selection, family: list[Class]) -> Iterator[Doubt]:
+    """Yield the `sort` of `query.order_by(text(sort))`, or of `desc(request.args["sort"])`."""
+    model, reason = selection.model, f"Input may name a column here, and so `{selection.word}`."
+    for use in model.uses("order_by"):
+        if use.call and isinstance(use.node, ast.Attribute) and not is_test_file(use.module.path):
+            names = (use.at(name) for each in use.call.args for name in _texts(each))
+            chosen = [each for each in names if may_be_input(model, each)]
+            if chosen and queried(model.inference, use.at(use.node.value)) in family:
+                yield from (Doubt.of_node(each, reason) for each in chosen)
+
+
+def _texts(order: ast.expr) -> list[ast.expr]:
+    """Return the strings in an order. A variable that `desc` gets is more often a column."""
+    match order:
+        case ast.Call(_, [ast.JoinedStr(parts)]) if last_name(order) == "text":
+            return [each.value for each in parts if isinstance(each, ast.FormattedValue)]
+        case ast.Call(_, [given]) if last_name(order) in ("text", "literal_column"):
+            return [given]
+        case ast.Call(_, [given]) if last_name(order) in ("asc", "desc"):
+            return [given] if "request." in unparse(given) else _texts(given)
+    return []
 
 
 def _mappings(part: ast.AST, call: ast.AST) -> list[ast.expr]:
