@@ -917,7 +917,8 @@ DOUBTED = {
     "a lookup's name in a page, but not a class of its style": {
         "shop/models.py": MODELS,
         "shop/templates/page.html": """
-            {{ totals.?label__max }} {{ ?label__min }}
+            {{ totals.?label__max }}
+            {{ ?label__min }}
             <a href="&?label__exact=a">
             <a href="&sort=-?label">
             <p class="card__label label__text">
