@@ -36,6 +36,7 @@ WRITTEN = [
     "for key in [each for each in vars(box) if each]: getattr(box, key)",
     "def pick(name): return getattr(box, name.lower(), 0)\npick('Hue')",
     "box.__dict__.update({'hue': 1})",
+    "def f():\n for key in ['hue']: setattr(box, key, 1)\n for key in given(): print(key)",
 ]
 
 

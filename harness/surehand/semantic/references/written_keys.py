@@ -110,6 +110,8 @@ def is_spelt_out(model: SemanticModel, name: Site | None, steps: int = _MOST_STE
             given = [name.at(each) for each in parts]
         case _ if (mapping := looped_mapping(name)) and has_declared_keys(model, mapping):
             return True
+        case ast.Name() if looped := _looped_around(name):
+            given = [looped]
         case _:
             given = list(assigned(model, name, with_loops=True)) or [None]
     return all(is_spelt_out(model, each, steps - 1) for each in given)
@@ -143,6 +145,16 @@ def looped_mapping(name: Site) -> Site | None:
                 node = inner
             case _:
                 return Site.find(name.module, name.block, node)
+
+
+def _looped_around(variable: Site) -> Site | None:
+    """Return what the loop around a variable goes over, if nothing in that loop sets it again."""
+    for _, loop in variable.ancestry():
+        if isinstance(loop, ast.For) and dotted(loop.target) == dotted(variable.node):
+            stores = (e for e in ast.walk(loop) if type(getattr(e, "ctx", None)) is ast.Store)
+            is_kept = list(map(dotted, stores)).count(dotted(variable.node)) == 1
+            return variable.at(loop.iter) if is_kept else None
+    return None
 
 
 def added_to(variable: Site) -> Iterator[Site | None]:
