@@ -18,6 +18,7 @@ from rename_applications_draw import assigned, source_files, template_attributes
 from rename_sample import Symbol, parse, python_files, restore
 
 Edit = dict[str, bytes | None]  # each changed file's new content; None if it is gone
+VARIES = "varies"  # from run to run with no edit, as a random secret key does
 PROBE = Path(probe.__file__)
 # A stored verdict holds only for the judge that gave it.
 JUDGE = hashlib.sha256(Path(__file__).read_bytes() + PROBE.read_bytes()).hexdigest()
@@ -94,6 +95,8 @@ class Judge:
         site = self.inspect_site()
         if "start" in site:
             raise SystemExit(f"{self.application.name}: the untouched site fails: {site}")
+        again = self.inspect_site()
+        site |= {check: VARIES for check in site if again.get(check) != site[check]}
         return {"tests": tests, "site": site}
 
     def template_fault(self, symbol: Symbol) -> str | None:
@@ -135,7 +138,7 @@ class Judge:
     def site_fault(self, before: dict[str, str]) -> str | None:
         for check, result in self.inspect_site().items():
             was = before.get(check, "ok")
-            if result != was and (was == "ok" or check.startswith("setting ")):
+            if was not in (result, VARIES) and (was == "ok" or check.startswith("setting ")):
                 return f"{check}: {result[:200]}"
         return None
 
