@@ -472,6 +472,7 @@ def library(tmp_path, monkeypatch):
             class Meta: abstract = True
         class Worker:
             def run(self): return self.model
+        def get_model(*label): return MODELS[label]
         """
     folder = Project(tmp_path / "site-packages").write({"helpers.py": text}).root
     monkeypatch.setenv("PYTHONPATH", str(folder))
@@ -571,3 +572,34 @@ def test_credentials_do_not_mean_a_routes_parameter(marked):
         Client().login(username="a")
         """
     assert_renamed(marked(code))
+
+
+LOADED = {
+    "shop/models.py": MODELS,
+    "shop/views.py": """
+        import helpers
+        from django import forms
+        from django.views.generic import CreateView
+        class Edit(forms.ModelForm):
+            class Meta:
+                model = LOADER
+                exclude = []
+        class New(CreateView):
+            form_class = Edit
+            template_name = "new.html"
+        """,
+    "shop/templates/new.html": "{{ form.$label }}",
+}
+
+
+def loaded_by(loader):
+    return {path: text.replace("LOADER", loader) for path, text in LOADED.items()}
+
+
+def test_a_model_is_followed_through_a_librarys_loader(marked, library):
+    assert_renamed(marked(loaded_by('helpers.get_model("shop", "Shelf")')))
+
+
+def test_a_form_whose_model_is_unknown_is_a_doubt(marked, library):
+    outcome = marked(loaded_by("helpers.get_model(input())")).rename()
+    assert [each.source_line.split()[0] for each in outcome.findings] == ["model"]

@@ -99,6 +99,7 @@ class Framework:
     takes_dotted_path: tuple[str, ...] = ()  # functions that load their first argument
     takes_fields: tuple[str, ...] = ()  # methods that take a model's fields as keywords
     lists_fields: tuple[str, ...] = ()  # what gives a model's fields by name, as `asdict` does
+    wrapped_as: tuple[str, ...] = ()  # functions of other libraries that wrap one of its own
     only_shows: tuple[str, ...] = ()  # what puts an argument, or a result, into a page or a reply
     fills_parameters: str = ""  # from where it fills each parameter of a function that it is given
     sets_in_modules: tuple[str, ...] = ()  # qualified names that it adds to its modules at run time

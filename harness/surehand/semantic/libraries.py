@@ -84,10 +84,11 @@ class Libraries:
     def of_callee(self, callee: Function | Class) -> list[Framework]:
         if cls := class_of(callee.receiver if isinstance(callee, Function) else callee):
             return self.of_class(cls)
-        is_theirs = self.is_third_party(callee.module)
-        return (
-            [found] if is_theirs and (found := self.named(self.package_of(callee.module))) else []
-        )
+        if not self.is_third_party(callee.module):
+            return []
+        if found := self.named(self.package_of(callee.module)):
+            return [found]
+        return [each for each in self.of_applications if callee.node.name in each.wrapped_as]
 
     def added_to(self, inference: Inference, cls: Class) -> tuple[Members | None, list[Class]]:
         """Return what frameworks add to a class, and the ancestors that they do not speak for."""

@@ -91,6 +91,7 @@ class Django(Framework):
         "get_context_data",
         "inclusion_tag",
     )
+    wrapped_as = ("get_model", "load_model")  # by Oscar and swapper
     sets_in_modules = ("django.core.mail.outbox",)
 
     def attribute(self, inference: Inference, owner: Instance | Class, name: str) -> Values | None:
@@ -135,7 +136,7 @@ class Django(Framework):
                 if "object" in name
                 else inference.instance_of("list", (instance(model),))
             )
-        if name == "get_model" and at and (loaded := models.loaded_by(at)):
+        if name in self.wrapped_as and at and (loaded := models.loaded_by(at)):
             return (loaded,)
         if name == "get_user_model" and (near := library_class(inference, callee, MODEL)):
             return (models.user(near),)

@@ -113,8 +113,11 @@ class Models:
         """Return the project's model that `apps.get_model("shop", "Book")` gives."""
         parts = [text_of(call.at(each)) or "" for each in getattr(call.node, "args", ())]
         app, _, name = ".".join(parts).partition(".")
-        # The `apps` that a migration is handed gives each model as it once was.
-        if imported_name(call) != "django.apps.apps.get_model" or not name.isidentifier():
+        # The `apps` that a migration is handed gives each model as it once was, and is no import.
+        # A library's wrapper may give a site's own model, whose extra names are no typos.
+        loader = imported_name(call)
+        is_loader = loader if self._inference.heuristics else loader == "django.apps.apps.get_model"
+        if not is_loader or not name.isidentifier():
             return None
         found = [each for each in classes_named(self._inference, name) if self.of(each)]
         found = [e for e in found if f"/{app_folder(self._inference, e)}".endswith(f"/{app}")]

@@ -118,25 +118,30 @@ class Options:
 
     def showing(self, field: Field, *kinds: str) -> Iterator[Class]:
         """Yield the project's forms or serializers that get a field of their own from a model's."""
-        inference = self._inference
-        for module in inference.search("model", "Meta") or ():
-            for cls in classes_in(module, "Meta"):
-                model = self.model_of(cls) if inference.libraries.ancestor(cls, *kinds) else None
-                if model and self._models.fields(model).get(field.name) == field:
-                    meta = inner_class(inference, cls, "Meta")
-                    listed, left_out = (
-                        class_value(inference, meta, n) for n in ("fields", "exclude")
-                    )
-                    names = set(map(text_of, strings(listed)))
-                    is_all = (
-                        not listed
-                        or "__all__" in names
-                        or not isinstance(listed.node, ast.List | ast.Tuple)
-                    )
-                    if (is_all or field.name in names) and field.name not in map(
-                        text_of, strings(left_out)
-                    ):
-                        yield cls
+        for cls in self._with_meta(*kinds):
+            model = self.model_of(cls)
+            if model and self._models.fields(model).get(field.name) == field:
+                yield from [cls] * self._lists(cls, field.name)
+
+    def unknown_models(self, name: str, *kinds: str) -> Iterator[Site]:
+        """Yield each `Meta.model` that cannot be inferred, if its class would show such a field."""
+        for cls in self._with_meta(*kinds):
+            model = class_value(self._inference, inner_class(self._inference, cls, "Meta"), "model")
+            is_unknown = model and not any(self._inference.at(model))
+            if model and is_unknown and self._lists(cls, name):
+                yield model
+
+    def _with_meta(self, *kinds: str) -> Iterator[Class]:
+        modules = self._inference.search("model", "Meta") or ()
+        classes = (cls for each in modules for cls in classes_in(each, "Meta"))
+        return (each for each in classes if self._inference.libraries.ancestor(each, *kinds))
+
+    def _lists(self, cls: Class, name: str) -> bool:
+        meta = inner_class(self._inference, cls, "Meta")
+        listed, left_out = (class_value(self._inference, meta, e) for e in ("fields", "exclude"))
+        is_all = not listed or not isinstance(listed.node, ast.List | ast.Tuple)
+        is_listed = is_all or name in map(text_of, strings(listed))
+        return is_listed and name not in map(text_of, strings(left_out))
 
     def owners(self, cls: Class, name: str) -> Values:
         """Return who has the field of a form or a serializer: that class, or else its model."""

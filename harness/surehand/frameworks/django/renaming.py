@@ -10,7 +10,7 @@ from surehand.frameworks.django.fields import Field
 from surehand.frameworks.django.migrations import Step
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.operations import alter_relation, recorded, rename_column
-from surehand.frameworks.django.options import Options
+from surehand.frameworks.django.options import FORM, Options
 from surehand.frameworks.django.settings import ERROR_VIEW
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
@@ -19,6 +19,7 @@ from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Doubt, Symbol
 from surehand.semantic.values import Class
+from surehand.syntax.nodes import last_name
 from surehand.workspace.document import is_python
 
 CHOICES = "django.db.models.Choices"
@@ -98,6 +99,16 @@ def of_field(selection: Selection, new: str) -> Iterator[Consequence | Step]:
             yield f"Forms and the admin make their label from `{word}`, so that changes too."
         yield from _misnamed(selection, new)
     yield from recorded(selection, new, family) if fields else ()
+    yield from _of_unknown_models(selection, family) if fields else ()
+
+
+def _of_unknown_models(selection: Selection, family: list[Class]) -> Iterator[Doubt]:
+    """A form or a serializer takes its fields' names from its model, whichever that is."""
+    word, options = selection.word, Options(selection.model.inference)
+    for model in dict.fromkeys(options.unknown_models(word, FORM, SERIALIZER)):
+        name = last_name(model.node)
+        if not name[:1].isupper() or any(name in each.name for each in family):
+            yield Doubt.of_node(model, f"This model is unknown, and may be the one with `{word}`.")
 
 
 def relations(selection: Selection) -> list[Field]:
