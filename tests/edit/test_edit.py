@@ -294,6 +294,21 @@ def test_examples_that_get_back_what_they_give_are_a_question(project, examples,
     assert ("none shows what the function does" in outcome.summary) == (status == "question")
 
 
+@pytest.mark.parametrize(
+    ("examples", "status"),
+    [
+        (["size([4]) is True", "size([1, 2])"], "question"),
+        (["not size([])"], "question"),
+        (["size([4]) == True", "not size([])"], "proposed"),
+    ],
+)
+def test_examples_that_show_one_truth_value_are_a_question(project, examples, status):
+    outcome = write_size(project, "return bool(list(items))", examples=examples)
+
+    assert outcome.status == status
+    assert ("and none gives" in outcome.summary) == (status == "question")
+
+
 def test_an_error_that_the_docstring_promises_and_no_input_raises_is_a_question(project):
     docstring = "Count the items. Raises a ValueError if there are none."
 

@@ -62,6 +62,9 @@ def doubt(context: Context, candidate: Candidate) -> str:
         return ""  # The summary then says that nothing confirmed the meaning.
     if len(calls) == len(examples) and all(map(_changes_nothing, examples)):
         return "Each example gets back what it gives, so none shows what the function does."
+    answers = {_answer(each, subject.called_as) for each in examples}
+    if len(calls) == len(examples) and answers in ({True}, {False}):
+        return f"Each example gives {True in answers}, and none gives {False in answers}."
     if name := _untried_parameter(subject, examples):
         return f"No example gives `{name}`, so nothing checked what it does."
     variant, probes = instrumented(subject)
@@ -87,6 +90,18 @@ def _changes_nothing(example: str) -> bool:
         case ast.Compare(ast.Call(_, [given]), [ast.Eq() | ast.Is()], [result]):
             return ast.dump(given) == ast.dump(result)
     return False
+
+
+def _answer(example: str, function: str) -> bool | None:
+    """Return the truth value that an example asks of the function, if that is all it asks."""
+    match expression(example):
+        case ast.Compare(call, [ast.Eq() | ast.Is()], [ast.Constant(bool(answer))]):
+            pass
+        case ast.UnaryOp(ast.Not(), call):
+            answer = False
+        case other:
+            call, answer = other or ast.Constant(None), True
+    return answer if isinstance(call, ast.Call) and last_name(call) == function else None
 
 
 def _untried_parameter(subject: Subject, examples: Sequence[str]) -> str | None:
