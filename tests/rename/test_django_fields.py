@@ -597,7 +597,13 @@ def loaded_by(loader):
 
 
 def test_a_model_is_followed_through_a_librarys_loader(marked, library):
-    assert_renamed(marked(loaded_by('helpers.get_model("shop", "Shelf")')))
+    bases = "from django.db import models\nclass Shelf(models.Model):\n class Meta: abstract = True"
+    files = loaded_by('helpers.get_model("shop", "Shelf")')
+    assert_renamed(marked({**files, "shop/bases.py": bases}))
+
+
+def test_a_keyword_of_the_packages_setup_is_no_field(marked):
+    assert_renamed(marked(site("import setuptools\nsetuptools.setup(label='a')", "setup.py")))
 
 
 def test_a_form_whose_model_is_unknown_is_a_doubt(marked, library):

@@ -119,7 +119,7 @@ class Models:
         is_loader = loader if self._inference.heuristics else loader == "django.apps.apps.get_model"
         if not is_loader or not name.isidentifier():
             return None
-        found = [each for each in classes_named(self._inference, name) if self.of(each)]
+        found = self._registered(name)
         found = [e for e in found if f"/{app_folder(self._inference, e)}".endswith(f"/{app}")]
         return found[0] if len(found) == 1 else None
 
@@ -127,11 +127,16 @@ class Models:
         """Return the model that `app.Model`, or `Model` in the same app, means."""
         app, _, name = label.rpartition(".")
         folder = f"/{app}/" if app else f"/{app_folder(self._inference, near)}/"
-        found = [each for each in classes_named(self._inference, name) if self.of(each)]
+        found = self._registered(name)
         found = [each for each in found if folder in f"/{each.module.path}"] or found
         if not found and app.isidentifier():
             return library_class(self._inference, near, f"django.contrib.{app}.models.{name}")
         return found[0] if len(found) == 1 else None
+
+    def _registered(self, name: str) -> list[Class]:
+        """Return the models of this name that a label can mean, which an abstract one is not."""
+        found = filter(self.of, classes_named(self._inference, name))
+        return [each for each in found if not self.is_set(each, "abstract")]
 
     def user(self, near: Class) -> Class | None:
         modules = self._inference.search("AUTH_USER_MODEL", "AUTH_USER_MODEL =") or ()

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
+from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
 from surehand.semantic.references.key_flow import (
     container_of,
@@ -237,6 +238,8 @@ class Strings:
             return False
         if last_name(site.node) == "format" and occurrence.is_open:
             return False  # a string's placeholder
+        if imported_name(site) == "setuptools.setup":
+            return False  # the package's own name, description and so on
         if last_name(site.node) in MAKE_BAGS:
             return self._stands_in(site)
         if not self._exposures or not (selection.takers or selection.has_fields):
