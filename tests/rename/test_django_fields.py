@@ -336,6 +336,36 @@ def test_a_generic_view_types_its_form_and_the_model_of_its_route(marked):
     assert_renamed(marked(site(code, **pages)))
 
 
+MANAGED = """
+    from django.db import models
+    class Entries(models.QuerySet):
+        def tagged(self, label): return self.none()
+    class Ledger(models.Manager{made}):
+        {maker}
+        def create(self, label): return self.get_queryset().create($label=label)
+        def first_with(self, text): return super().get($label=text)
+        def tagged(self, label): return self.get_queryset().filter($label=label)
+    class Entry(models.Model):
+        $label = models.CharField(max_length=9)
+        objects = Ledger()
+    class Book(models.Model):
+        label = models.CharField(max_length=9)
+    Entry.objects.create(label="a"), Entry.objects.all().create($label="a")
+    """
+
+
+@pytest.mark.parametrize(
+    ("made", "maker"),
+    [
+        ("", ""),
+        (".from_queryset(Entries)", ""),
+        ("", "def get_queryset(self): return Entries(self.model)"),
+    ],
+)
+def test_a_query_set_lacks_the_methods_of_its_manager(marked, made, maker):
+    assert_renamed(marked({"shop/models.py": MANAGED.format(made=made, maker=maker)}))
+
+
 SHOWS = 'def show(request): return render(request, "row.html", {"row": Shelf(), "other": Book()})'
 
 

@@ -119,8 +119,9 @@ class Django(Framework):
             return (Instance(callee),) if is_plain else None
         models, name, receiver = Models(inference), callee.node.name, callee.receiver
         if not callee.module.is_library:
-            is_query = receiver and models.queried_by(receiver) and only_narrows(callee)
-            return (receiver,) if is_query else None
+            if not isinstance(receiver, Instance) or not models.queried_by(receiver):
+                return None
+            return Queries(inference).query_set(receiver, name) if only_narrows(callee) else None
         if isinstance(receiver, Instance) and inference.libraries.ancestor(receiver, *MANAGERS):
             return Queries(inference).result(callee, receiver)
         if inference.heuristics and (reply := passed.reply(inference, callee)):

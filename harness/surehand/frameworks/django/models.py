@@ -32,7 +32,8 @@ from surehand.syntax.words import WORD
 
 MODEL, QUERYSET = "django.db.models.Model", "django.db.models.QuerySet"
 USER = "django.contrib.auth.AbstractBaseUser"
-MANAGERS = (QUERYSET, "django.db.models.BaseManager")
+MANAGER = "django.db.models.BaseManager"
+MANAGERS = (QUERYSET, MANAGER)
 _OF_EVERY_MODEL = frozenset({
     "id", "pk", "objects", "DoesNotExist", "MultipleObjectsReturned", "NotUpdated", "_meta",
     "_state", "_default_manager", "_base_manager", "_order", "get_next_in_order",

@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterable, Iterator
 
 from rapidfuzz.distance import OSA
 
-from surehand.frameworks.django.models import MANAGERS, Models, default_alias
+from surehand.frameworks.django.models import MANAGER, MANAGERS, QUERYSET, Models, default_alias
 from surehand.frameworks.reading import (
     LOOKUP_PART,
     argument,
     attributes,
     calls_in,
     class_at,
+    class_value,
     instance,
     is_call_of,
     keywords,
@@ -28,7 +29,17 @@ from surehand.frameworks.reading import (
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in, reads
-from surehand.semantic.values import UNKNOWN, Class, Function, Instance, Pending, Values, union
+from surehand.semantic.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Pending,
+    Super,
+    Values,
+    class_of,
+    union,
+)
 from surehand.syntax.nodes import dotted, last_name, strings_in
 from surehand.syntax.unparsing import unparse
 
@@ -105,7 +116,7 @@ class Queries:
         rows = query.items[-1] if query.items else model
         name = name[1:] if name[1:] in (*_GIVE_ONE, "get_or_create", "update_or_create") else name
         if name in _GIVE_QUERYSET:
-            return (query,)
+            return (query,) if name == "db_manager" else self.query_set(query, name)
         if name in ("values", "values_list"):
             return (Instance(query.of, (model, UNKNOWN)),)
         known = {
@@ -120,6 +131,26 @@ class Queries:
             known = self._inference.instance_of("tuple", (rows, UNKNOWN))
         is_async = isinstance(method.node, ast.AsyncFunctionDef)
         return (Pending(known),) if known and is_async else known
+
+    def query_set(self, query: Instance, method: str) -> Values:
+        """Return what a chain of calls goes on with, which lacks a manager's own methods."""
+        inference, ancestor = self._inference, self._inference.libraries.ancestor
+        mro, model = inference.hierarchy.mro(query.of), self._models.queried_by(query)
+        if query.of.module.is_library or not ancestor(query, MANAGER):
+            return (query,)
+        maker = inference.hierarchy.member(query.of, "get_queryset")
+        if maker and not maker.module.is_library and method != "get_queryset":
+            made = union(map(inference.called, inference.attribute(query, "get_queryset")))
+            kinds = [class_of(each) if ancestor(each, *MANAGERS) else None for each in made]
+        elif declared := class_value(inference, query.of, "_queryset_class"):
+            kinds = [class_at(inference, declared)]
+        else:  # One that `from_queryset` was given stands among the bases.
+            given = (e for e in mro.classes if ancestor(e, QUERYSET) and not ancestor(e, MANAGER))
+            plain = (each for each in mro.classes if each.module.is_library)
+            kinds = [next(given, None) or next(plain)] if mro.complete else [None]
+        items = (instance(model),) if model else ()
+        # An unknown class may have the manager's methods too, and still queries its model.
+        return union((Instance(each, items),) if each else (query, None) for each in kinds)
 
     def model_at(self, site: Site | None) -> Class | None:
         """Return the model that an expression is, or queries."""
@@ -139,7 +170,8 @@ class Queries:
         methods = self._inference.at(call.at(callee))
         if any(isinstance(each, Function) and not each.module.is_library for each in methods):
             return None  # the project's own method says what it takes
-        found = set(map(self._models.queried_by, filter(None, receivers)))
+        queries = (Instance(e.after) if isinstance(e, Super) else e for e in receivers if e)
+        found = set(map(self._models.queried_by, queries))
         return found.pop() if len(found) == 1 else None
 
     def mentions(self, top: Site) -> Iterator[Mention]:
