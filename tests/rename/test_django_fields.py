@@ -172,6 +172,29 @@ FOLLOWED = {
             return rows
         def covers(): return [each.label for each in books()]
         """,
+    "a view whose own method gives another model's row": """
+        class Page(generic.DetailView):
+            model = Shelf
+            def get_object(self, queryset=None): return Book.objects.get(pk=1)
+            def title(self): return self.object.label, self.get_object().label
+        """,
+    "a view whose own method gives another model's rows": """
+        class Page(generic.ListView):
+            model = Book
+            def get_queryset(self): return Shelf.objects.all()
+            def titles(self): return [each.$label for each in self.object_list]
+        """,
+    "a row from the query set that a view is handed": """
+        class Page(generic.DetailView):
+            model = Book
+            def title(self): return self.get_object(Shelf.objects.all()).$label
+        """,
+    "a view's query set, which comes before its model": """
+        class Page(generic.DetailView):
+            model = Book
+            queryset = Shelf.objects.all()
+            def title(self): return self.object.$label
+        """,
     "a file's path": 'render(None, "shop/label/list.html")\n',
 }
 
@@ -234,6 +257,30 @@ DOUBTED = {
             def get_fields(self, request): return ["?label"]
         @admin.register(Book)
         class Books(Shelves): pass
+        """,
+    "an admin that is registered for two models": """
+        class Both(admin.ModelAdmin):
+            list_display = ["?label"]
+        admin.site.register(Shelf, Both)
+        admin.site.register(Book, Both)
+        """,
+    "a view's fields, which a subclass keeps for another model": """
+        class Change(generic.UpdateView):
+            model = Shelf
+            fields = ["?label"]
+        class ChangeBook(Change):
+            model = Book
+        """,
+    "a view's fields, which a route gives another model": """
+        class Change(generic.UpdateView):
+            model = Shelf
+            fields = ["?label"]
+        urlpatterns = [path("a/", Change.as_view()), path("b/", Change.as_view(model=Book))]
+        """,
+    "an inline's object, which is its parent's row": """
+        class Books(admin.TabularInline):
+            model = Book
+            def get_extra(self, request, obj=None): return len(obj.?label)
         """,
     "a receiver that is also connected out of sight": """
         @receiver(post_save, sender=Shelf)
@@ -367,6 +414,21 @@ def test_a_query_set_lacks_the_methods_of_its_manager(marked, made, maker):
 
 
 SHOWS = 'def show(request): return render(request, "row.html", {"row": Shelf(), "other": Book()})'
+
+
+def test_a_templates_variable_is_followed_through_a_filter_and_into_a_block(marked):
+    view = 'def show(request): return render(request, "row.html", {"rows": Shelf.objects.all()})'
+    files = {
+        "shop/templates/base.html": """
+            {% for book in rows %}{% block row %}{% endblock %}{% endfor %}
+            """,
+        "shop/templates/row.html": """
+            {% extends "base.html" %}
+            {% block row %}{{ book.$label }}{% endblock %}
+            {% block foot %}{% with book=rows|first %}{{ book.$label }}{% endwith %}{% endblock %}
+            """,
+    }
+    assert_renamed(marked(site(view, **files)))
 
 
 def test_a_test_that_expects_a_template_gives_it_no_context(marked):

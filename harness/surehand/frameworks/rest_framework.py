@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from surehand.frameworks.django import relate_fields
 from surehand.frameworks.django.inputs import is_posted, receiving
-from surehand.frameworks.django.options import FORM, Options
+from surehand.frameworks.django.options import Options
 from surehand.frameworks.django.queries import Queries
 from surehand.frameworks.django.renaming import SERIALIZER, hooks, model_fields, showing
+from surehand.frameworks.django.subjects import FORM, models_of, sole_model_of
 from surehand.frameworks.reading import (
     argument,
     assignments_in,
@@ -46,7 +47,7 @@ _SHOWS_UNLISTED = r"""\bdepth = [1-9]|_fields = ['"]__all__"""
 
 
 def _of_source(inference: Inference, cls: Class, source: Site | None) -> Iterator[Mention]:
-    owners = instance(Options(inference).model_of(cls))
+    owners = union(map(instance, models_of(inference, cls))) or UNKNOWN
     for part in (m for each in strings(source) for m in words(each)):
         yield part.meaning(owners=owners)
         owners = union(inference.attribute(each, part.name) for each in owners) or UNKNOWN
@@ -115,7 +116,9 @@ class RestFramework(Framework):
                             outer, iter([each]), accepted and {"url", *accepted}
                         )
             elif name in _OF_VIEW and ancestor(cls, VIEW):
-                yield from Queries(inference).lookups(strings(value), options.model_of(cls))
+                yield from Queries(inference).lookups(
+                    strings(value), sole_model_of(inference, cls, name)
+                )
             elif isinstance(value.node, ast.Call) and ancestor(cls, SERIALIZER):
                 yield from _of_source(inference, cls, argument(value, -1, "source"))
                 yield from attributes(strings(argument(value, -1, "slug_field")), UNKNOWN)

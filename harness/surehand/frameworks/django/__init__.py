@@ -13,6 +13,7 @@ from surehand.frameworks.django import (
     model_names,
     passed,
     renaming,
+    rows,
     settings,
     tags,
     urls,
@@ -21,9 +22,10 @@ from surehand.frameworks.django import (
 from surehand.frameworks.django.inputs import Inputs
 from surehand.frameworks.django.keys import Keys, makes_keys
 from surehand.frameworks.django.migrations import in_migrations, is_migration
-from surehand.frameworks.django.models import MANAGERS, MODEL, USER, Models
-from surehand.frameworks.django.options import FORM, VIEW, Options
+from surehand.frameworks.django.models import MANAGERS, MODEL, QUERYSET, USER, Models
+from surehand.frameworks.django.options import Options
 from surehand.frameworks.django.queries import Queries, only_narrows
+from surehand.frameworks.django.subjects import FORM, VIEW, model_of
 from surehand.frameworks.inspection import Inspection
 from surehand.frameworks.reading import (
     argument,
@@ -104,25 +106,23 @@ class Django(Framework):
             return models.attribute(owner, model, name)
         if cls and inference.heuristics and (given := _set_by_django(inference, owner, cls, name)):
             return given
-        if cls and name in ("instance", "object", "object_list") and not cls.module.is_library:
-            if inference.libraries.ancestor(cls, FORM, VIEW) and (
-                model := Options(inference).model_of(cls)
-            ):
-                return models.default_manager(model) if name == "object_list" else instance(model)
-        return None
+        return rows.kept_by(inference, cls, name) if cls and not cls.module.is_library else None
 
     def call(
         self, inference: Inference, callee: Function | Class, at: Site | None
     ) -> Values | None:
+        ancestor = inference.libraries.ancestor
         if isinstance(callee, Class):
-            is_plain = inference.libraries.ancestor(callee, MODEL, *MANAGERS)
-            return (Instance(callee),) if is_plain else None
+            given = argument(at, 0, "model") if at and ancestor(callee, QUERYSET) else None
+            if given and (model := Queries(inference).model_at(given)):
+                return (Instance(callee, (instance(model),)),)
+            return (Instance(callee),) if ancestor(callee, MODEL, *MANAGERS) else None
         models, name, receiver = Models(inference), callee.node.name, callee.receiver
         if not callee.module.is_library:
             if not isinstance(receiver, Instance) or not models.queried_by(receiver):
                 return None
             return Queries(inference).query_set(receiver, name) if only_narrows(callee) else None
-        if isinstance(receiver, Instance) and inference.libraries.ancestor(receiver, *MANAGERS):
+        if isinstance(receiver, Instance) and ancestor(receiver, *MANAGERS):
             return Queries(inference).result(callee, receiver)
         if inference.heuristics and (reply := passed.reply(inference, callee)):
             return reply
@@ -143,10 +143,8 @@ class Django(Framework):
             return (models.user(near),)
         if name == "save" and (row := _row_of_made_form(inference, receiver)):
             return row
-        if name in ("save", "get_object", "get_queryset") and (cls := class_of(receiver)):
-            if not models.of(cls) and (model := Options(inference).model_of(cls)):
-                return models.default_manager(model) if name == "get_queryset" else instance(model)
-        return None
+        cls = class_of(receiver)
+        return rows.given_by(inference, cls, name, at) if cls and not models.of(cls) else None
 
     def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
         return passed.to_parameter(inference, function, given.name)
@@ -262,7 +260,7 @@ class Django(Framework):
 
     def copies_attributes(self, inference: Inference, cls: Class) -> bool:
         """A plain form does where the project copies its data by name."""
-        is_form = inference.libraries.ancestor(cls, FORM) and not Options(inference).model_of(cls)
+        is_form = inference.libraries.ancestor(cls, FORM) and not model_of(inference, cls)
         ways = ("setattr(", "model_to_dict(") if is_form else ()
         return any(inference.search(cls.name, each) for each in ways)
 
@@ -353,7 +351,7 @@ def relate_fields(index: WordIndex, kind: str) -> None:
     inference = index.model.inference
     models, options = Models(inference), Options(inference)
     for cls in [each.owner for each in index.symbols if each.owner and not each.is_outside]:
-        model = options.model_of(cls) if inference.libraries.ancestor(cls, kind) else None
+        model = model_of(inference, cls) if inference.libraries.ancestor(cls, kind) else None
         field = models.fields(model).get(index.word) if model else None
         declared = class_value(inference, cls, index.word)
         if field and not (declared and argument(declared, -1, "source")):

@@ -6,8 +6,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django.options import ADMIN, OF_ADMIN, Options, class_has_own
+from surehand.frameworks.django.options import OF_ADMIN, class_has_own
 from surehand.frameworks.django.queries import Queries
+from surehand.frameworks.django.subjects import ADMIN, sole_model_of
 from surehand.frameworks.reading import attributes
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
@@ -25,7 +26,7 @@ def mentions(inference: Inference, top: Site) -> Iterator[Mention]:
         admin = Class(top.module, top.module.whole(scope)) if scope.kind == "class" else None
         if not admin or not inference.libraries.ancestor(admin, ADMIN):
             continue
-        model = Options(inference).sole_model_of(admin)
+        model = sole_model_of(inference, admin)
         strings = (Site.find(top.module, top.block, each) for each in strings_in(scope.node))
         for each in (s for s in strings if model and s.scope.class_name == admin.name):
             if not _names_field(each):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from surehand.frameworks.django.options import VIEW, Options
 from surehand.frameworks.django.queries import Queries
 from surehand.frameworks.django.renaming import model_fields
+from surehand.frameworks.django.subjects import VIEW, models_of
 from surehand.frameworks.reading import argument
 from surehand.semantic.references.keywords import methods
 from surehand.semantic.references.name_flow import origins
@@ -59,7 +59,9 @@ def _orderings(selection: Selection, family: set[Class]) -> Iterator[Site]:
     inference = selection.model.inference
     modules = inference.search("get_ordering") or ()
     for view in (cls for each in modules for cls in classes_in(each, "get_ordering")):
-        if inference.libraries.ancestor(view, VIEW) and Options(inference).model_of(view) in family:
+        if inference.libraries.ancestor(view, VIEW) and any(
+            each in family for each in models_of(inference, view)
+        ):
             for method in methods(view, "get_ordering"):
                 results = (each.value for each in method.scope.results if each.value)
                 yield from (Site(view.module, method.scope, each) for each in results)

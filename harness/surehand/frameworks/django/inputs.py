@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.frameworks.django.options import FORM, Options
 from surehand.frameworks.django.renaming import (
     SERIALIZER,
     hooks,
@@ -15,6 +14,7 @@ from surehand.frameworks.django.renaming import (
     model_fields,
     showing,
 )
+from surehand.frameworks.django.subjects import FORM, model_of
 from surehand.frameworks.reading import class_at, doubts_at
 from surehand.semantic.framework import Consequence
 from surehand.semantic.references.library_text import LibraryText
@@ -153,7 +153,7 @@ class Inputs:
 
     def _names(self, cls: Class) -> set[str]:
         inference = self._model.inference
-        family = filter(None, (cls, Options(inference).model_of(cls)))
+        family = filter(None, (cls, model_of(inference, cls)))
         return {name for each in family for name in inference.hierarchy.member_names(each)}
 
     @property

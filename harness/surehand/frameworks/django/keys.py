@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from surehand.frameworks.django.options import FORM, VIEW
 from surehand.frameworks.django.renaming import SERIALIZER, model_fields, showing
+from surehand.frameworks.django.subjects import FORM, VIEW
 from surehand.frameworks.django.urls import REVERSERS, ROUTES
 from surehand.frameworks.reading import argument
 from surehand.semantic.libraries import imported_name

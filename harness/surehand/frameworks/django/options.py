@@ -9,12 +9,18 @@ from dataclasses import replace
 from surehand.frameworks.django.fields import Field
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.queries import Queries
+from surehand.frameworks.django.subjects import (
+    ADMIN,
+    FORM,
+    VIEW,
+    model_of,
+    models_of,
+    sole_model_of,
+)
 from surehand.frameworks.reading import (
     argument,
     assignments_in,
     attributes,
-    calls_in,
-    class_at,
     class_value,
     derives_from,
     inner_class,
@@ -29,14 +35,9 @@ from surehand.frameworks.reading import (
 from surehand.semantic.framework import Mention
 from surehand.semantic.inference import Inference
 from surehand.semantic.site import Site, classes_in
-from surehand.semantic.values import Class, Instance, Super, Values, class_of
+from surehand.semantic.values import UNKNOWN, Class, Instance, Super, Values, class_of, union
 from surehand.syntax.nodes import last_name, string_value, strings_in
 
-FORM, ADMIN, VIEW = (
-    "django.forms.BaseForm",
-    "django.contrib.admin.BaseModelAdmin",
-    "django.views.View",
-)
 _OF_MODEL = (
     "ordering",
     "unique_together",
@@ -83,43 +84,10 @@ class Options:
         self._inference = inference
         self._models, self._queries = Models(inference), Queries(inference)
 
-    def model_of(self, cls: Class) -> Class | None:
-        """Return the model that a form, a serializer, a view or an admin is for."""
-        inference = self._inference
-        for holder, name in (
-            (inner_class(inference, cls, "Meta"), "model"),
-            (cls, "model"),
-            (cls, "queryset"),
-        ):
-            if site := class_value(inference, holder, name):
-                return self._queries.model_at(site)
-        return self._registered_for(cls) if inference.libraries.ancestor(cls, ADMIN) else None
-
-    def sole_model_of(self, admin: Class) -> Class | None:
-        """Return an admin's model, unless a subclass uses its options for another one."""
-        below = self._inference.subclasses(admin) if self._inference.heuristics else ()
-        model, others = self.model_of(admin), set(map(self.model_of, below)) - {None}
-        mro = self._inference.hierarchy.mro
-        return model if all(each and model in mro(each).classes for each in others) else None
-
-    def _registered_for(self, admin: Class) -> Class | None:
-        assert admin.scope.outer
-        top = Site(admin.module, admin.scope.outer, admin.node)
-        calls = [
-            top.at(each) for each in admin.node.decorator_list if last_name(each) == "register"
-        ]
-        for block in admin.module.blocks_holding(admin.name):
-            registrations = calls_in(top._replace(scope=block.scopes[0]), ["register"])
-            calls += (s for s, call in registrations if admin.name in map(last_name, call.args[1:]))
-        is_one = len(calls) == 1 and (admin.node is calls[0].parent) == (
-            len(getattr(calls[0].node, "args", ())) == 1
-        )
-        return class_at(self._inference, argument(calls[0], 0, "model")) if is_one else None
-
     def showing(self, field: Field, *kinds: str) -> Iterator[Class]:
         """Yield the project's forms or serializers that get a field of their own from a model's."""
         for cls in self._with_meta(*kinds):
-            model = self.model_of(cls)
+            model = model_of(self._inference, cls)
             if model and self._models.fields(model).get(field.name) == field:
                 yield from [cls] * self._lists(cls, field.name)
 
@@ -145,8 +113,12 @@ class Options:
 
     def owners(self, cls: Class, name: str) -> Values:
         """Return who has the field of a form or a serializer: that class, or else its model."""
-        is_declared = class_value(self._inference, cls, name) is not None
-        return (Instance(cls),) if is_declared else instance(self.model_of(cls))
+        if class_value(self._inference, cls, name):
+            return (Instance(cls),)
+        models = models_of(
+            self._inference, cls, lambda each: each == cls.itself or self._lists(each, name)
+        )
+        return union(map(instance, models)) or UNKNOWN
 
     def own_fields(
         self, cls: Class, sites: Iterator[Site], accepted: set[str] | None = None
@@ -157,7 +129,7 @@ class Options:
 
     def accepted_by(self, cls: Class) -> set[str] | None:
         """Return the names that a form's or a serializer's list of fields may hold."""
-        model, hierarchy = self.model_of(cls), self._inference.hierarchy
+        model, hierarchy = model_of(self._inference, cls), self._inference.hierarchy
         if not model or not self._models.is_known(model) or not hierarchy.mro(cls).complete:
             return None
         return {
@@ -181,7 +153,7 @@ class Options:
         """Return whether it is written as an admin's inline, on a base that is made at run time."""
         inference = self._inference
         is_open = inference.heuristics and not inference.hierarchy.mro(cls).complete
-        return bool(is_open and cls.name.endswith("Inline") and self.model_of(cls))
+        return bool(is_open and cls.name.endswith("Inline") and model_of(self._inference, cls))
 
     def _user_of_mixin(self, mixin: Class, name: str) -> Class | None:
         """Return a class that inherits the option, if all that do are for the same model."""
@@ -189,7 +161,7 @@ class Options:
         given = class_value(inference, mixin, name)
         below = inference.subclasses(mixin) if inference.heuristics else ()
         users = [each for each in below if class_value(inference, each, name) == given]
-        models = set(map(self.model_of, users))
+        models = {model_of(inference, each) for each in users}
         return users[0] if len(models) == 1 and None not in models else None
 
     def _of_meta(self, cls: Class, name: str, value: Site) -> Iterator[Mention]:
@@ -212,9 +184,9 @@ class Options:
                 yield from attributes(strings(value), instance(model))
         elif name in OF_ADMIN and (ancestor(cls, ADMIN) or self._seems_inline(cls)):
             yield from self._of_admin(cls, name, value)
-        elif name in _OF_VIEW and ancestor(cls, VIEW) and (model := self.model_of(cls)):
+        elif name in _OF_VIEW and ancestor(cls, VIEW) and models_of(self._inference, cls):
             listed = (each for each in strings(value) if text_of(each) != "__all__")
-            yield from self._queries.lookups(listed, model)
+            yield from self._queries.lookups(listed, sole_model_of(self._inference, cls, name))
         elif name == "field_order" and ancestor(cls, FORM):
             yield from self.own_fields(cls, strings(value))
         elif name in ("template_name", "context_object_name"):
@@ -252,7 +224,11 @@ class Options:
             yield from self._queries.lookups(strings(field.option(option)), model)
 
     def _of_admin(self, admin: Class, name: str, value: Site) -> Iterator[Mention]:
-        inference, model, listed = self._inference, self.sole_model_of(admin), [value]
+        inference, model, listed = (
+            self._inference,
+            sole_model_of(self._inference, admin, name),
+            [value],
+        )
         if name.endswith("fieldsets") or name == "prepopulated_fields":
             pairs = (
                 p

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from surehand.frameworks.django import views
 from surehand.frameworks.django.admin import is_among_actions
 from surehand.frameworks.django.models import Models
-from surehand.frameworks.django.options import ADMIN, VIEW, Options
+from surehand.frameworks.django.subjects import ADMIN, VIEW, models_of
 from surehand.frameworks.reading import (
     argument,
     class_at,
@@ -29,6 +29,7 @@ from surehand.workspace.layout import is_test_file
 
 REQUEST = "django.http.HttpRequest"
 CLIENT = "django.test.Client"
+_INLINE = "django.contrib.admin.InlineModelAdmin"
 _REPLIES = ("django.http.HttpResponseRedirect", "django.template.response.TemplateResponse")
 _OF_ROWS = ("pre_save", "post_save", "pre_delete", "post_delete", "post_init")
 
@@ -97,8 +98,10 @@ def _to_method(inference: Inference, cls: Class, method: Function, name: str) ->
         return views.form_of(inference, cls)
     is_row = name in ("obj", "instance") or (is_first and _is_column(inference, cls, method))
     if (is_row or name == "queryset") and inference.libraries.of_class(cls) and not models.of(cls):
-        if model := Options(inference).model_of(cls):
-            return instance(model) if is_row else models.default_manager(model)
+        if name == "obj" and not is_first and ancestor(cls, _INLINE):
+            return None  # An inline's hooks get the row of the admin around it.
+        kind = instance if is_row else models.default_manager
+        return union(map(kind, models_of(inference, cls))) or None
     return None
 
 
@@ -147,8 +150,7 @@ def _acted_on(inference: Inference, action: Site) -> Values:
     """Return the rows of the admin among whose `actions` the function is listed."""
     if action.scope.kind == "class" and is_among_actions(action):
         admin = Class(action.module, action.module.whole(action.scope))
-        if model := Options(inference).model_of(admin):
-            return Models(inference).default_manager(model)
+        return union(map(Models(inference).default_manager, models_of(inference, admin))) or UNKNOWN
     return UNKNOWN
 
 

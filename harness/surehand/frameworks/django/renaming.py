@@ -10,8 +10,9 @@ from surehand.frameworks.django.fields import Field
 from surehand.frameworks.django.migrations import Step
 from surehand.frameworks.django.models import Models
 from surehand.frameworks.django.operations import alter_relation, recorded, rename_column
-from surehand.frameworks.django.options import FORM, Options
+from surehand.frameworks.django.options import Options
 from surehand.frameworks.django.settings import ERROR_VIEW
+from surehand.frameworks.django.subjects import FORM
 from surehand.frameworks.reading import doubts_at, inserted
 from surehand.semantic.framework import Companion, Consequence
 from surehand.semantic.model import defines

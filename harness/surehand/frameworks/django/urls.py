@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from surehand.frameworks.django.options import VIEW
+from surehand.frameworks.django.subjects import VIEW
 from surehand.frameworks.django.views import FEED
 from surehand.frameworks.reading import (
     argument,

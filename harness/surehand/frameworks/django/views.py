@@ -8,7 +8,9 @@ from collections.abc import Iterator
 
 from surehand.frameworks.django.fields import app_folder
 from surehand.frameworks.django.models import Models
-from surehand.frameworks.django.options import Options, class_has_own
+from surehand.frameworks.django.options import class_has_own
+from surehand.frameworks.django.rows import items_of, object_of, queryset_of
+from surehand.frameworks.django.subjects import family, model_of
 from surehand.frameworks.reading import (
     argument,
     calls_in,
@@ -75,14 +77,13 @@ def item_given_to(inference: Inference, cls: Class, method: str) -> Values | Non
     is_for_item = method.startswith("item_") and ancestor(cls, FEED)
     if not is_for_item and not (method in _OF_SITEMAP and ancestor(cls, _SITEMAP)):
         return None
-    family = (cls, *inference.subclasses(cls))
-    return union(_rows(inference, _result(inference, each, "items")) for each in family)
+    listed = (_result(inference, each, "items") for each in family(inference, cls))
+    return union(items_of(inference, each) for each in listed) or UNKNOWN
 
 
 def form_of(inference: Inference, view: Class) -> Values | None:
     """Return the form that a generic view, or each view with this mixin, makes."""
-    family = [view, *inference.subclasses(view)]
-    views = [each for each in family if inference.libraries.ancestor(each, _MAKES_FORM)]
+    views = [e for e in family(inference, view) if inference.libraries.ancestor(e, _MAKES_FORM)]
     return union(_form(inference, each) for each in views) or None
 
 
@@ -94,7 +95,7 @@ def _form(inference: Inference, view: Class) -> Values:
     if given := class_value(inference, view, "form_class"):
         return instance(class_at(inference, given))
     # From `fields`, Django makes a form that has no class in the source. It carries its model.
-    model = Options(inference).model_of(view) if class_value(inference, view, "fields") else None
+    model = model_of(inference, view) if class_value(inference, view, "fields") else None
     made = library_class(inference, view, MODEL_FORM) if model else None
     return (Instance(made, (instance(model),)),) if made else UNKNOWN
 
@@ -107,10 +108,9 @@ def _view_classes(inference: Inference, *kinds: str) -> list[Class]:
 
 def _rows_of(inference: Inference, view: Class) -> Values:
     """Return the object that a view shows, or the items of its list."""
-    is_one = inference.libraries.ancestor(view, _SHOWS_ONE)
-    if is_one and class_has_own(inference, view, "get_object"):
-        return _result(inference, view, "get_object")
-    return _rows(inference, _listed(inference, view))
+    if inference.libraries.ancestor(view, _SHOWS_ONE):
+        return object_of(inference, view) or UNKNOWN
+    return items_of(inference, queryset_of(inference, view)) or UNKNOWN
 
 
 def _routed(inference: Inference) -> Iterator[tuple[Class, Site | None]]:
@@ -132,7 +132,7 @@ def _shown_by(
         return (call and text_of(argument(call, -1, name))) or _option(inference, view, name)
 
     is_one = inference.libraries.ancestor(view, _SHOWS_ONE) is not None
-    listed, rows = _listed(inference, view), _rows_of(inference, view)
+    listed, rows = queryset_of(inference, view) or UNKNOWN, _rows_of(inference, view)
     if given := call and class_at(inference, argument(call, -1, "model")):
         listed, rows = Models(inference).default_manager(given), instance(given)
     model = class_of(rows[0]) if len(rows) == 1 else None
@@ -148,20 +148,6 @@ def _shown_by(
         if class_value(inference, view, "form_class"):
             context["form"] = _form(inference, view)
         yield name, TemplateView(view, context)
-
-
-def _listed(inference: Inference, view: Class) -> Values:
-    """Return the view's query set."""
-    if class_has_own(inference, view, "get_queryset"):
-        return _result(inference, view, "get_queryset")
-    if queryset := class_value(inference, view, "queryset"):
-        return inference.at(queryset)
-    model = Options(inference).model_of(view)
-    return Models(inference).default_manager(model) if model else UNKNOWN
-
-
-def _rows(inference: Inference, listed: Values) -> Values:
-    return union(inference.step(each, "each") for each in listed) or UNKNOWN
 
 
 def _result(inference: Inference, cls: Class, method: str) -> Values:

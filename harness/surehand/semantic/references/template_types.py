@@ -15,6 +15,9 @@ from surehand.syntax.nodes import last_name, string_value
 from surehand.syntax.templates import may_be_template, tags
 
 _EXPRESSION = r"(\w+(?:\.\w+|\(\))*)(\S*)"  # a chain of attributes, and whatever follows it
+_EXTENDS = r"""\{%-?\s*extends\s+['"](.+?)['"]"""
+_BLOCK = r"\{%-?\s*(?:block\s+([\w-]+)|endblock\b).*?%\}"
+_PICKS = {"": "", "|first": ".0", "|last": ".0", "|random": ".0"}  # a filter, as a chain's end
 _DEEPEST = 6  # templates that include templates, and variables that name variables
 
 
@@ -32,7 +35,8 @@ class TemplateTypes:
             return UNKNOWN
         if rest[:1] == ["list"] and (rows := self._regrouped(first, offset)):
             return self._deeper.value(".".join([rows[1], *rest[1:]]), rows.start())
-        values = self._local(first, offset) or union(self._given(first)) or UNKNOWN
+        values = self._local(first, offset) or self._around_block(first, offset)
+        values = values or union(self._given(first)) or UNKNOWN
         if rest and not any(values):
             values = inference.guess(self._by_noun(first, rest[0])) or UNKNOWN
         for name in rest:
@@ -79,13 +83,30 @@ class TemplateTypes:
                     return union(self.model.inference.step(v, "each") for v in items) or UNKNOWN
                 bound = rf"\b{name}\s*=\s*{_EXPRESSION}|with\s+{_EXPRESSION}\s+as\s+{name}\b"
                 if kind in ("with", "set", "include") and (alias := re.search(bound, tag[0])):
-                    is_bare = not (alias[2] or alias[4] or "").strip("-%},")
-                    return deeper.value(alias[1] or alias[3], tag.start()) if is_bare else UNKNOWN
+                    chain = alias[1] or alias[3]
+                    picked = _PICKS.get((alias[2] or alias[4] or "").strip("-%},"))
+                    return UNKNOWN if picked is None else deeper.value(chain + picked, tag.start())
                 targets = re.split(r" in |=", tag[0])[0] if kind in ("for", "set") else tag[0]
                 prefix = r"\b" if kind in ("for", "set", "macro", "call") else r"\bas\s+"
                 if re.search(rf"{prefix}{name}\b", targets):  # bound in a way that we do not follow
                     return UNKNOWN
         return ()
+
+    def _around_block(self, name: str, offset: int) -> Values:
+        """Return the value from a tag that stands around this block in an extended template."""
+        extended = re.search(_EXTENDS, self.text)
+        opened: list[str] = []
+        for match in re.finditer(_BLOCK, self.text[:offset]) if extended else ():
+            opened = [*opened, match[1]] if match[1] else opened[:-1]
+        if not extended or not opened or self.depth > _DEEPEST:
+            return ()
+        block, found = opened[0], []
+        for path in self.model.texts.containing(block):
+            if path != self.path and f"/{path}".endswith(f"/{extended[1]}"):
+                outer = replace(self._deeper, path=path, text=self.model.texts.files[path].content)
+                for at in (m.end() for m in re.finditer(_BLOCK, outer.text) if m[1] == block):
+                    found.append(outer._local(name, at) or outer._around_block(name, at))
+        return union(found)
 
     def _given(self, name: str) -> Iterator[Values]:
         """Yield the variable's value in each view that renders, or template that includes, this."""
