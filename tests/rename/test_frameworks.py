@@ -876,7 +876,7 @@ DOUBTED = {
                 DEFAULTS = {{"?label": "a"}}
                 """,
         }
-        for use in ("Shelf.query.update(values)", "make(**values)")
+        for use in ("Shelf.query.update(?values)", "make(**values)")
     },
     "a string that the project's own tag looks up": {
         "shop/rules.py": "class Guard:\n    def $allows(self): return False\n",
