@@ -140,8 +140,11 @@ def require_no_plugins(draft: Draft, home: str, module: str) -> None:
 
 
 def is_whole_string(mention: Mention) -> bool:
-    """Tell whether the string holds just a dotted name or a path, and no sentence."""
-    return bool(
+    """Tell whether the string holds a dotted name or a path, and not in a sentence.
+
+    Only a program reads `module:name`, wherever that stands.
+    """
+    return bool(re.match(r"[\w.]*:[^\W\d]", mention.after)) or bool(
         re.search(r"[\"'](?:\./)?$|\w ?= ?$", mention.before)
         and re.match(r"[\w.:/{}%*]*[\"']", mention.after)
     )

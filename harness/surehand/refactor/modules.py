@@ -8,6 +8,7 @@ import posixpath
 import re
 import sys
 
+from surehand.refactor.built_paths import doubt_paths_into
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders
 from surehand.refactor.fixtures import is_collected, require_same_fixtures
@@ -160,9 +161,11 @@ def delete_module(draft: Draft, path: str) -> Plan:
     for source, node in Importers(draft, files, old, old).outside():
         raise source.refusal(node, f"{path} is still imported here.")
     name = module_name(draft.snapshot, f"{old}.py")
-    for mention in _names_in_text(draft, path, name):
+    named = _names_in_text(draft, path, name)
+    for mention in named:
         if mention.kind != "prose" and mention.document.path not in files:
             draft.doubt(mention.document.path, mention.start, mention.end, f"This names {path}.")
+    doubt_paths_into(draft, name, _members(draft, path), named)
     doubt_loaders(draft, name)
     for each in (each for each in files if is_required(each, "application")):
         draft.doubt(each, 0, 0, "A web server may start the application from this module.")
@@ -259,11 +262,8 @@ def _names_in_text(draft: Draft, path: str, name: str) -> list[Mention]:
 def _follow_text(
     draft: Draft, path: str, to: str, old: str, new: str, *, docs: bool, is_hidden: bool
 ) -> int:
-    prose, count, stem = [], 0, old.rpartition(".")[2]
-    members = {posixpath.basename(location_of(each)) for each in files_of(draft, path)}
-    for each in filter(is_python, files_of(draft, path)):
-        if location_of(each) == location_of(path):
-            members |= draft.source(each).globals.keys()
+    prose, followed, kept, stem = [], [], [], old.rpartition(".")[2]
+    members = _members(draft, path)
     for mention in _names_in_text(draft, path, old):
         written = mention.document.text[mention.start : mention.end]
         is_path = written != old
@@ -272,13 +272,14 @@ def _follow_text(
         is_sure = is_path or "." in old or bool(member and member[1] in members)
         is_imported = " import" in mention.after or _IMPORTS.search(mention.before)
         if is_hidden and not is_path and not member and not is_imported:
-            continue  # it means what the package exports under the module's name
-        if mention.kind == "prose":
+            kept.append(mention)  # it means what the package exports under the module's name
+        elif mention.kind == "prose":
             if docs and (is_sure or (mention.looks_like_code and not member)):
                 prose.append((mention, text))
         elif _is_reference(draft, mention, is_sure=is_sure, is_path=is_path):
             rewrite_path(draft, mention, text)
-            count += 1
+            followed.append(mention)
+    doubt_paths_into(draft, old, members, [*followed, *kept])
     if "." in old:
         pattern = rf"(?<![\w./-]){stem}(?=\.py\b)|(?<=`){stem}(?=`)"
         is_unique = (
@@ -291,7 +292,15 @@ def _follow_text(
             ):
                 prose.append((mention, new.rpartition(".")[2]))
     rewrite_prose(draft, prose)
-    return count
+    return len(followed)
+
+
+def _members(draft: Draft, path: str) -> set[str]:
+    """Return what may follow the name of a module or a package in a dotted path."""
+    files = files_of(draft, path)
+    own = (each for each in filter(is_python, files) if location_of(each) == location_of(path))
+    defined = {name for each in own for name in draft.source(each).globals}
+    return defined | {posixpath.basename(location_of(each)) for each in files}
 
 
 def _is_reference(draft: Draft, mention: Mention, *, is_sure: bool, is_path: bool) -> bool:

@@ -99,7 +99,8 @@ class Source:
         line = self.document.position(offset)[0]
         tops = (s for s in self.tree.body if self.examples or first_line(s) <= line <= last_line(s))
         found = None
-        for node in walk(tops):
+        # Before Python 3.12, the braces of a field claim the whole of their f-string.
+        for node in (each for each in walk(tops) if not isinstance(each, ast.FormattedValue)):
             first, last = getattr(node, "lineno", 0), last_line(node)
             if first and (self.examples or first <= line <= last):
                 start, end = self.span(node)

@@ -162,5 +162,6 @@ def whole_words(text: str, word: str, start: int = 0, end: int | None = None) ->
 
 @lru_cache(maxsize=64)
 def _pattern(word: str) -> re.Pattern[str]:
-    # The word comes first, so that `re` can skip ahead to it.
-    return re.compile(rf"{word}(?<!\w{word})(?![\w\u0300-\u036f\u00b7])")
+    # The word comes first, so that `re` can skip ahead to it. `\n` and `%s` end in no letter.
+    starts_word = rf"(?<!\w{word})|(?<=(?:\\[nrt]|%s){word})"
+    return re.compile(rf"{word}(?:{starts_word})(?![\w\u0300-\u036f\u00b7])")

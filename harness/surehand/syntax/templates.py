@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from surehand.syntax.built_text import HOLE
+
 _SUFFIXES = (
     ".html",
     ".htm",
@@ -24,6 +26,8 @@ _TAGS = re.compile(_TAG, re.DOTALL)
 _WITH_DOLLARS = re.compile(rf"{_TAG}|\$\{{.*?\}}|(?m:^[ \t]*%[^\n]*)", re.DOTALL)  # as in Mako
 _INERT = re.compile(r"\{%-?\s*(comment|verbatim|raw)\b.*?\{%-?\s*end\1\b.*?%\}", re.DOTALL)
 _STRING = re.compile(r""""[^"]*"|'[^']*'""")
+_UNCLOSED = re.compile(rf"\{{([{{%])(?![^\s{HOLE}])(?:(?![}}%]\}}|\{{[{{%]).)*\Z", re.DOTALL)
+_TO_FILL = re.compile(rf"{HOLE}|%(?:\(\w+\))?s|\{{\w*\}}")
 _CHAIN = re.compile(r"(?:\w+(?:\([^()]*\)|\[[^\[\]]*\])?\.)+\Z")
 
 
@@ -44,6 +48,16 @@ class Tag(NamedTuple):
     @property
     def is_keyword(self) -> bool:
         return re.match(r"\s*=(?!=)", self.after) is not None and not self.is_quoted
+
+    @property
+    def is_filter(self) -> bool:
+        return re.search(r"(?:\|\s*|\{%+\s*filter\s+)\Z", self.before) is not None
+
+    @property
+    def names_function(self) -> bool:
+        """Whether the word is a filter, the name of the tag, or one that the tag loads."""
+        is_loaded = re.match(r"\{%\s*load\b", self.before) and " from " in self.after
+        return bool(is_loaded or self.is_filter or re.search(r"\{%+\s*\Z", self.before))
 
     @property
     def receiver(self) -> str:
@@ -81,14 +95,15 @@ def without_strings(tag: str) -> str:
     return _STRING.sub(lambda match: " " * len(match[0]), tag)
 
 
-def missing_marks(piece: str, at: int) -> tuple[str, str]:
-    """Return what to put before and after a piece of a template, to complete the tag at a place."""
-    marks = list(re.finditer(r"\{[{%]|[}%]\}", piece))
-    before = [each[0] for each in marks if each.start() < at]
-    after = [each[0] for each in marks if each.start() >= at]
-    opener = {"}}": "{{ _", "%}": "{% _ _"}.get(after[0], "") if after and not before else ""
-    closer = {"{{": " }}", "{%": " %}"}.get(before[-1], "") if before and not after else ""
-    return opener, closer
+def closed(text: str) -> str:
+    """Return the start of a template, with an end to the tag in which it breaks off."""
+    unclosed = _UNCLOSED.search(text)
+    return text + (" }}" if unclosed[1] == "{" else " %}") if unclosed else text
+
+
+def has_open_tag(text: str) -> bool:
+    """Return whether code has yet to complete a tag: it breaks off, or has a hole or a field."""
+    return closed(text) != text or any(_TO_FILL.search(each[0][2:-2]) for each in tags(text))
 
 
 def tag_around(text: str, start: int, end: int, path: str = "") -> Tag | None:

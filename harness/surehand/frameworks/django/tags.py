@@ -30,7 +30,7 @@ def read(index: WordIndex, tag: Tag) -> tuple[Symbol, ...] | None:
             return ()
         routed = urls.views_named(inference, route[1]) if tag.is_keyword else []
         return parameters_named(word, routed)
-    if _names_function(tag):
+    if tag.names_function:
         return tuple(map(own_symbol, _registered(inference, word))) or None
     if tag.is_keyword and (name := re.match(r"\{%\s*(\w+)", tag.before)):
         return parameters_named(word, list(_registered(inference, name[1])))
@@ -54,14 +54,9 @@ def namesakes(selection: Selection) -> Iterator[Occurrence]:
     is_tag = all(last_name(each.site.node) in REGISTERS for each in met)
     for each in selection.others:
         if each.tag:
-            yield from [each] * (not each.tag.is_quoted and not _names_function(each.tag))
+            yield from [each] * (not each.tag.is_quoted and not each.tag.names_function)
         elif is_tag and each.site and string_value(each.site.node) == selection.word:
             yield from [each] * (not _READS_REGISTER.search(each.site.surroundings.source))
-
-
-def _names_function(tag: Tag) -> bool:
-    is_loaded = re.match(r"\{%\s*load\b", tag.before) and " from " in tag.after
-    return bool(is_loaded or re.search(r"(?:\|\s*|\{%+\s*(?:filter\s+)?)\Z", tag.before))
 
 
 def _registered(inference: Inference, name: str) -> Iterator[Function]:

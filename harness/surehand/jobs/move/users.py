@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from surehand.jobs.move.module_imports import module_import
 from surehand.refactor.availability import is_rebound, require_final
+from surehand.refactor.built_paths import doubt_paths_to
 from surehand.refactor.cycles import Need, leads_to
 from surehand.refactor.draft import Draft
 from surehand.refactor.imports import Imports, bound_imports, header, import_of
@@ -87,6 +88,8 @@ class Users:
         if is_kept:
             return
         require_no_pickles(draft, source.path, self.old_name, name)
+        doubt_paths_to(draft, self.old_name, name, followed)
+        ends = {(e.document.path, e.end + e.after.index(name) + len(name)) for e in followed}
         for each in rest:
             text = draft.model.texts.of(each.path).content
             is_lookup = each.role in ("attribute", "unread") or re.search(
@@ -99,7 +102,7 @@ class Users:
                 rf"import .*\b{self.stem}\b|[\"'.]{self.stem}[\"']", text
             )
             if (
-                (each.path, each.end) not in followed
+                (each.path, each.end) not in ends
                 and each.certainty == "possible"
                 and is_lookup
                 and is_near
@@ -108,23 +111,23 @@ class Users:
                 reason = each.reason if each.role == "unread" else reason
                 draft.doubt(each.path, each.start, each.end, reason)
 
-    def _follow_text(self, name: str, *, docs: bool, leaves_strings: bool) -> set[tuple[str, int]]:
-        """Follow `package.module.name` and `package.module:name`. Return where each ends."""
+    def _follow_text(self, name: str, *, docs: bool, leaves_strings: bool) -> list[Mention]:
+        """Follow `package.module.name` and `package.module:name`. Return all but sentences."""
         pattern = rf"(?<![\w.]){re.escape(self.old_name)}(?=(?:\.|: ?| import ){name}\b(?!,))"
-        prose, found = [], set()
+        prose, found = [], []
         for mention in mentions(self.draft, name, pattern):
             path = mention.document.path
-            found.add((path, mention.end + mention.after.index(name) + len(name)))
             is_sentence = mention.string and not is_whole_string(mention) and not is_test_file(path)
+            if is_sentence and "import" not in mention.after:
+                continue
+            found.append(mention)
             imports_it = rf"\bimport (?:[\w.]+, *)*{re.escape(self.old_name)}\b(?! import)"
             if mention.kind == "setting" and re.search(imports_it, mention.document.text):
                 reason = f"This code takes `{name}` from the old module, and cannot be analysed."
                 self.draft.doubt(path, mention.start, mention.end, reason)
             elif mention.kind == "prose":
                 prose += [(mention, self.new_name)] * docs
-            elif not (mention.string and leaves_strings) and (
-                not is_sentence or "import" in mention.after
-            ):
+            elif not (mention.string and leaves_strings):
                 rewrite_path(self.draft, mention, self.new_name)
                 self.is_named_in_settings |= not is_test_file(path)
                 self._require_loadable(mention)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from surehand.semantic.doctests import Examples
+from surehand.semantic.references import fillers
 from surehand.semantic.references.callees import Callees
 from surehand.semantic.references.calls import Calls
 from surehand.semantic.references.computed import Computed
@@ -47,6 +49,7 @@ def weigh(selection: Selection) -> Evidence:
     files = OtherFiles(selection, exposed, takes_dicts)
     typed = TypedDicts(selection)
     own_name, mappings = OwnName(selection), Mappings(selection, splats)
+    as_filler = partial(fillers.decide, selection, is_exposed=bool(exposed))
 
     frameworks = () if selection.is_local else selection.model.frameworks
     decided = dict(pair for each in frameworks for pair in each.decisions(selection))
@@ -55,7 +58,7 @@ def weigh(selection: Selection) -> Evidence:
         if each in decided:
             return decided[each]
         of_data = own_name.decide, mappings.decide, typed.decide
-        return _first(each, strings.decide, files.decide, *of_data)
+        return _first(each, strings.decide, files.decide, *of_data, as_filler)
 
     def decide(each: Occurrence) -> Decision:
         match each.role:

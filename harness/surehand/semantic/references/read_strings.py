@@ -6,6 +6,7 @@ import ast
 import re
 from itertools import chain
 
+from surehand.semantic.built_strings import text_around, whole_string
 from surehand.semantic.heuristics import tuple_fields
 from surehand.semantic.inference import Inference
 from surehand.semantic.libraries import imported_name
@@ -212,19 +213,20 @@ def _is_class(values: Values) -> bool:
 
 def _in_path(index: WordIndex, site: Site, span: Span) -> bool:
     """`patch("package.module.word")`, and an entry point in `setup.py`."""
-    text, call = site.block.text, call_around(site)
-    path, after = path_before(text, span[0]), text[span[1] : span[1] + 1]
-    is_entry = ":" in (path or "") and site.module.path.endswith("setup.py")
+    whole = whole_string(site)
+    call, is_setup = call_around(whole), site.module.path.endswith("setup.py")
     loaders = chain(_BY_PATH, *(each.takes_dotted_path for each in index.model.frameworks))
-    is_target = call and last_name(call) in loaders and dotted(call.func) != "dict"
-    if not is_entry:
-        if not (call and is_target and call.args and site.node in ast.walk(call.args[0])):
-            return False
-    if call and not is_entry and not isinstance(call.args[0], ast.Constant):
-        whole = _spelled_out(index, site.at(call.args[0]))
-        path = whole and whole[: whole.rfind(index.word)]
-        if text[span[0] - 1] == "." and not path:
-            return bool(index.add_attribute(site, span, None))
+    is_loaded = call and last_name(call) in loaders and dotted(call.func) != "dict"
+    is_target = call and is_loaded and call.args and whole.node in ast.walk(call.args[0])
+    around = text_around(index.model.inference, site, span) if is_target or is_setup else None
+    if not around:
+        return False
+    before, after = f'"{around[0]}', around[1][:1]
+    path = path_before(before, len(before))
+    if not is_target and ":" not in (path or ""):
+        return False
+    if not path and before.endswith("."):
+        return bool(index.add_attribute(site, span, None))
     if not path:
         return after == "." and bool(index.add_at(site, span, "name", module_symbol(index.word)))
     values = follow(index.model.inference, site.module, path)
@@ -256,26 +258,6 @@ def _in_loader(index: WordIndex, site: Site, span: Span) -> bool:
 
 def _is_alias(module: Module, word: str) -> bool:
     return any(getattr(each.node, "asname", None) for each in module.globals.get(word, ()))
-
-
-def _spelled_out(index: WordIndex, site: Site) -> str | None:
-    """The value of a string that is put together from constants and `__name__`."""
-    match site.node:
-        case ast.Constant(str(text)):
-            return text
-        case ast.Name("__name__"):
-            return index.model.resolver.name_of(site.module)
-        case ast.Name(name):
-            found = index.model.inference.namespaces.lookup(site.module, site.scope, name)
-            is_single = found and len(found.bindings) == 1 and found.bindings[0].kind == "variable"
-            return string_value(found.bindings[0].value) if found and is_single else None
-        case ast.FormattedValue(value):
-            return _spelled_out(index, site.at(value))
-        case ast.JoinedStr() | ast.BinOp(op=ast.Add()):
-            nodes = (n for n in ast.iter_child_nodes(site.node) if isinstance(n, ast.expr))
-            parts = [_spelled_out(index, site.at(node)) for node in nodes]
-            return None if None in parts else "".join(filter(None, parts))
-    return None
 
 
 def _filled_from(site: Site, span: Span) -> ast.expr | None:

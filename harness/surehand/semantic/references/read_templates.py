@@ -3,40 +3,33 @@
 from __future__ import annotations
 
 import ast
-import re
 
+from surehand.semantic.built_strings import text_around, whole_text
 from surehand.semantic.references.members import meaning
 from surehand.semantic.references.template_types import TemplateTypes
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.values import Instance, Value, is_known
-from surehand.syntax.templates import missing_marks, tag_around
+from surehand.syntax.templates import closed, tag_around
 from surehand.syntax.words import Span
 
 
 def read_inline_tag(index: WordIndex, site: Site, span: Span) -> bool:
     """Read the word in a Python string that is a template, or a piece of one."""
-    start, end = site.block.span(site.node)
-    text, at = site.block.text[start:end], span[0] - start
-    is_escaped = "{{%" in text or "{{{{" in text  # In an f-string, a plain `{{` is no tag.
-    is_formatted = isinstance(site.parent, ast.JoinedStr)
-    if isinstance(site.parent, ast.Expr) or (is_formatted and not is_escaped):
+    inference = index.model.inference
+    may_hold_tag = not isinstance(site.parent, ast.Expr) and "{" in whole_text(inference, site)
+    if not may_hold_tag or not (around := text_around(inference, site, span)):
         return False
-    opener, closer = missing_marks(text, at) if isinstance(site.parent, ast.BinOp) else ("", "")
-    at, shift = at + len(opener), index.file_span(site, (start, end))[0] - len(opener)
-    inner = at, at + span[1] - span[0]
-    bare = re.sub(r"""\A\w*['"]+""", lambda quote: "_" * len(quote[0]), text) if opener else text
-    return read_tag(index, site.module.path, opener + bare + closer, inner, shift)
+    text, start = closed(index.word.join(around)), len(around[0])
+    inner = start, start + len(index.word)
+    return read_tag(index, site.module.path, text, inner, index.file_span(site, span))
 
 
-def read_tag(index: WordIndex, path: str, text: str, span: Span, shift: int = 0) -> bool:
-    """Add the word if it stands in a tag. `shift` is where the text starts in its file."""
+def read_tag(index: WordIndex, path: str, text: str, span: Span, place: Span | None = None) -> bool:
+    """Add the word if it stands in a tag. `place` is its span in the file, if that differs."""
     if not (tag := tag_around(text, *span, path)):
         return False
-    place, answers = (
-        (span[0] + shift, span[1] + shift),
-        (each.read_tag(index, tag) for each in index.model.frameworks),
-    )
+    place, answers = place or span, (each.read_tag(index, tag) for each in index.model.frameworks)
     if (symbols := next((each for each in answers if each is not None), None)) is not None:
         occurrence = index.add(path, place, "name" if symbols else "other", *symbols)
     elif tag.is_attribute and not index.is_partial:

@@ -133,11 +133,8 @@ class Receivers:
             )
             mine = mine and len(others) > 1
         theirs = theirs or self._may_be_mapping(occurrence, name)
-        return (
-            mine
-            if mine != theirs
-            else f"It is unknown what `{name or 'this'}` is in this template."
-        )
+        holder = f"`{name}`" if name else "this"
+        return mine if mine != theirs else f"It is unknown what {holder} is in this template."
 
     def _may_be_mapping(self, occurrence: Occurrence, name: str) -> bool:
         """Tell whether code keeps a mapping with this key under the template variable's name."""

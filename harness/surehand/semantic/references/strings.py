@@ -9,7 +9,9 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
+from surehand.semantic.built_strings import whole_string, whole_text
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.libraries import imported_name
 from surehand.semantic.references.exposure import Exposure, library_behind, recipient
@@ -30,10 +32,15 @@ from surehand.semantic.references.unseen import is_setting
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Doubt, Occurrence
 from surehand.semantic.values import Class, Function
+from surehand.syntax.built_text import HOLE
 from surehand.syntax.nodes import FunctionNode, decorator_names, dotted, last_name, string_value
 from surehand.syntax.parsing import expression
 
 _SQL = re.compile(r"\b(?:SELECT|UPDATE|INSERT|WHERE|ORDER BY|INDEX)\b|\bselect\b.*\bfrom\b", re.S)
+_STATEMENT = re.compile(
+    r"""['"]\s*(?:SELECT|(?i:select\b[^'"]*\bfrom|update \S+ set|insert into|delete from))\b"""
+)
+_NAMES = re.compile(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?")
 # A column beside an operator or in a function, with the name to be filled in.
 _SQL_FRAGMENT = (
     r"\b{0}\s*(?:[-+*/<>=|]|!=|(?i:is (?:not )?null|i?like|in|between)\b)|[(<>=*]\s*{0}\b"
@@ -110,18 +117,25 @@ class Strings:
 
     def _is_name_like(self, site: Site) -> bool:
         """Return whether the string is a name, a path of names, a placeholder or SQL."""
-        text, word = _text_of(site.node), self._word
-        if not text or last_name(site.argument_of) in _SHOW_TEXT:
+        if not _text_of(site.node) or last_name(site.argument_of) in _SHOW_TEXT:
             return False
+        text, word = _text_of(site.node), self._word
         if _FILE.fullmatch(text) or self._is_module_path(site) or is_in_prose_or_path(site):
             return False
-        if re.fullmatch(r"[-+^=@$]?[\w.:]*(?:,\s*[-+]?[\w.]+)*(?: (?i:asc|desc))?", text):
+        whole = whole_text(self._model.inference, site)
+        if _NAMES.fullmatch(text) or _NAMES.fullmatch(whole.replace(HOLE, "")):
             return True
-        is_split = last_name(site.parent) == "split"
         is_path = re.search(rf"\b[A-Z]\w*\.{word}\b", text) and expression(text.strip())
         is_format = site.scope.kind == "class" and has_placeholder(site, word)  # as `success_url`
         field = self._selection.origin or self._selection  # the column `owner_id` is of `owner`
-        return is_split or bool(is_path) or (field.has_fields and (is_format or self._is_sql(site)))
+        is_column = field.has_fields and (is_format or self._is_sql(site))
+        return bool(is_path) or is_column or self._is_split(site)
+
+    def _is_split(self, site: Site) -> bool:
+        """Return whether the string is cut into pieces, on the spot or through its variable."""
+        names = map(last_name, getattr(site.parent, "targets", ()))
+        uses = (use for name in filter(None, names) for use in self._model.uses(name))
+        return any(last_name(each.parent) == "split" for each in chain([site], uses))
 
     def _is_module_path(self, site: Site) -> bool:
         """Return whether the word is a module's name in a dotted path, and so no member's."""
@@ -131,8 +145,15 @@ class Strings:
         return bool(path and is_member and self._model.resolver.find(path[0], site.module))
 
     def _is_sql(self, site: Site) -> bool:
-        text = _text_of(site.node)
-        if _SQL.search(text) or last_name(call_around(site)) in _TAKE_SQL:
+        whole, around = whole_string(site), site.surroundings
+        text = whole_text(self._model.inference, site)
+        if _SQL.search(text) or last_name(call_around(whole)) in _TAKE_SQL:
+            return True
+        # Code that writes a statement may add any string at hand to it.
+        is_local = isinstance(around.node, FunctionNode)
+        near = around.source if is_local else site.module.document.text
+        is_kept = not whole.argument_of or last_name(whole.argument_of) in ("append", "insert")
+        if is_kept and _STATEMENT.search(near):
             return True
         is_fragment = re.search(_SQL_FRAGMENT.format(self._word), text) and text[0] != "/"  # no URL
         library = recipient(self._model.inference, site) if is_fragment else None

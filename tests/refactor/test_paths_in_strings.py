@@ -1,0 +1,54 @@
+"""A dotted path in a string follows a move, or stops it. It is never left behind."""
+
+import pytest
+
+from refactor.refactoring import run
+
+SHOP = {"shop/__init__.py": "", "shop/api.py": "def total(): return 1\ndef keep(): pass\n"}
+MOVE, RENAME = "move shop/api.py::total --to shop/sums.py", "rename shop/api.py sums"
+
+FOLLOWED = [
+    'ENTRY_POINTS = """\n[console_scripts]\ntotal = shop.api:total\n"""\n',
+    'COMMAND = "gunicorn -w 2 shop.api:total"\n',
+    'def command(port): return f"uvicorn shop.api:total --port {port}"\n',
+]
+DOUBTED = [
+    'HOOKS = ["shop."\n         "api.total"]\n',
+    'PACKAGE = "shop"\nHOOKS = [f"{PACKAGE}.api.total"]\n',
+    'PACKAGE = "shop"\nHOOKS = ["%s.api.total" % PACKAGE]\n',
+    'HOOKS = "json.loads shop.api.total".split()\n',
+    'PROGRAM = "import shop.api\\nshop.api.total()"\n',
+    'PROGRAM = "from shop import api; api.total()"\n',
+]
+
+
+@pytest.mark.parametrize("command", [MOVE, RENAME])
+@pytest.mark.parametrize("code", FOLLOWED)
+def test_a_path_with_a_colon_follows(project, command, code):
+    project.write({**SHOP, "use.py": code})
+    assert project.apply(run(project, command)).read("use.py") == code.replace(".api", ".sums")
+
+
+@pytest.mark.parametrize("command", [MOVE, RENAME, "rename shop/ store", "delete shop/api.py"])
+@pytest.mark.parametrize("code", DOUBTED)
+def test_a_path_in_pieces_is_not_left_behind(project, command, code):
+    outcome = run(project.write({**SHOP, "use.py": code}), command)
+    if outcome.proposal:
+        assert command == "rename shop/ store"
+        assert project.apply(outcome).read("use.py") == code.replace("shop", "store")
+    else:
+        assert {each.path for each in outcome.findings} == {"use.py"}
+
+
+def test_a_constant_that_follows_takes_its_paths_along(project):
+    code = 'API = "shop.api"\nHOOKS = [API + ".total"]\n'
+    project.write({**SHOP, "use.py": code})
+    assert [each.line for each in run(project, MOVE).findings] == [2]
+    assert project.apply(run(project, RENAME)).read("use.py") == code.replace(".api", ".sums")
+
+
+@pytest.mark.parametrize("command", [MOVE, RENAME])
+def test_a_sentence_stays(project, command):
+    code = 'def tell(n): print(f"Now shop.api.total has run {n} times.")\n'
+    project.write({**SHOP, "use.py": code})
+    assert project.apply(run(project, command)).read("use.py") == code
