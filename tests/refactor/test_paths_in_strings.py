@@ -52,3 +52,34 @@ def test_a_sentence_stays(project, command):
     code = 'def tell(n): print(f"Now shop.api.total has run {n} times.")\n'
     project.write({**SHOP, "use.py": code})
     assert project.apply(run(project, command)).read("use.py") == code
+
+
+TOOLS = {
+    "start.sh": "gunicorn --chdir shop api:total\n",
+    "site.service.j2": "ExecStart=gunicorn {{ name }}.api:total\n",
+    "template.yaml": "CodeUri: shop/\nHandler: api.total\n",
+    "serverless.yml": "handler: shop/api.total\n",
+    "logging.yaml": "(): ext://shop.api.total\n",
+    "uwsgi.ini": "module = shop.api\ncallable = total\n",
+    "bin/tool": "#!/usr/bin/env python\nfrom shop import api\napi.total()\n",
+    "Makefile": 'run:\n\tpython -c "from shop.api import keep, total"\n',
+    "run.sh": 'python -c "import shop.api as it; it.total()"\n',
+}
+JOBS = [MOVE, RENAME, "rename shop/api.py::total sums", "delete shop/api.py::total"]
+
+
+@pytest.mark.parametrize("command", JOBS)
+@pytest.mark.parametrize(("path", "text"), TOOLS.items(), ids=TOOLS)
+def test_what_a_tool_loads_is_not_left_behind(project, command, path, text):
+    outcome = run(project.write({**SHOP, path: text}), command)
+    if outcome.proposal:
+        assert project.apply(outcome).read(path) == text.replace(".api", ".sums") != text
+    else:
+        assert {each.path for each in outcome.findings} == {path}
+
+
+@pytest.mark.parametrize("command", JOBS)
+def test_a_scripts_own_names_and_a_files_name_are_no_paths(project, command):
+    files = {"page.js": "api.total()\n", "build.yml": "spec: api.json\nother: web.api.total\n"}
+    project.write({**SHOP, "shop/api.py": "import json\n" + SHOP["shop/api.py"], **files})
+    assert run(project, command).status == "proposed"

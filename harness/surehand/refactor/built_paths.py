@@ -1,6 +1,6 @@
-"""Dotted paths that a string gives only as a whole: over several pieces, or through a constant.
+"""Dotted paths that are not written out in one piece. No edit follows those, so each is a doubt.
 
-No edit follows those, so each is a doubt.
+A string may give one over several literals or through a constant, and a tool may start it midway.
 """
 
 from __future__ import annotations
@@ -10,10 +10,12 @@ import re
 from collections.abc import Collection, Iterator
 
 from surehand.refactor.draft import Draft
-from surehand.refactor.mentions import Mention, mentions
+from surehand.refactor.mentions import SUFFIXES, Mention, mentions
 from surehand.semantic.built_strings import constants_in, whole_string, whole_text
 from surehand.semantic.module import Module
+from surehand.semantic.references.embedded import tails_of
 from surehand.semantic.site import Site, parents
+from surehand.semantic.texts import is_script
 from surehand.syntax.built_text import HOLE
 from surehand.syntax.nodes import string_value
 
@@ -29,10 +31,16 @@ def doubt_paths_into(
 ) -> None:
     """Doubt the strings that lead to a module, but for those in which it was followed."""
     package, _, stem = module.rpartition(".")
-    member = rf"(?:[.:](?:{'|'.join(map(re.escape, members))})\b|\.{HOLE})"
+    member = rf"(?:[.:](?!(?:{SUFFIXES})\b)(?:{'|'.join(map(re.escape, members))})\b|\.{HOLE})"
+    imports = [rf"\bfrom {re.escape(package)} import [\w, ]*\b{stem}\b"] * bool(package)
     ways = [rf"{_written(module)}(?={member})", rf"\b(?:from|import) {re.escape(module)}\b"]
-    ways += [rf"\bfrom {re.escape(package)} import [\w, ]*\b{stem}\b"] * bool(package)
-    _doubt(draft, stem, "|".join(ways), followed, module)
+    _doubt(draft, stem, "|".join(ways + imports), followed, module)
+    ends = {(each.document.path, each.end) for each in followed}
+    for each in mentions(draft, stem, "|".join([rf"{tails_of(module)}(?={member})", *imports])):
+        path = each.document.path
+        is_own_name = is_script(path) and not each.before.endswith(("'", '"'))
+        if each.kind == "setting" and (path, each.end) not in ends and not is_own_name:
+            draft.doubt(path, each.start, each.end, f"A tool may load `{module}` by this name.")
 
 
 def doubt_paths_to(draft: Draft, module: str, name: str, followed: Collection[Mention]) -> None:

@@ -13,6 +13,7 @@ from surehand.semantic.references.plugins import plugin_files
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 
+SUFFIXES = "pyi?|txt|json|ya?ml|toml|cfg|ini|md|rst|html|log|db|csv|com|org"
 _PAGES = (".md", ".rst", ".txt", ".markdown", ".adoc", ".doctest")
 _HISTORY = re.compile(r"(?:^|/)(?:change(?:s|log)|history|news)\b[^/]*(?:$|/)", re.IGNORECASE)
 _SETTINGS = (

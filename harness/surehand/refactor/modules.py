@@ -16,6 +16,7 @@ from surehand.refactor.importers import Importers
 from surehand.refactor.imports import Imports
 from surehand.refactor.locations import is_under, location_of
 from surehand.refactor.mentions import (
+    SUFFIXES,
     Mention,
     is_whole_string,
     mentions,
@@ -38,7 +39,6 @@ _FOUND_BY_NAME = re.compile(
 _DJANGO = re.compile(
     r"(?:^|/)(?:models|admin|apps|tasks|migrations(?:/.*)?|templatetags(?:/.*)?|management(?:/.*)?)$"
 )
-_SUFFIXES = "pyi?|txt|json|ya?ml|toml|cfg|ini|md|rst|html|log|db|csv|com|org"
 _IMPORTS = re.compile(r"import_module|__import__|importorskip|run_module|find_spec|sys\.modules")
 _TAKES_MODULE = re.compile(
     rf"{_IMPORTS.pattern}|reload|patch|"
@@ -253,7 +253,8 @@ def _require_free_to_go(draft: Draft, path: str, files: list[str], stem: str, to
 def _names_in_text(draft: Draft, path: str, name: str) -> list[Mention]:
     """Return where text gives the module's dotted name or its path."""
     stem = name.rpartition(".")[2]
-    by_name = rf"(?<![\w./\\-]){re.escape(name)}(?![\w/\\-]|\.(?:{_SUFFIXES})\b(?![.:]\w))"
+    by_name = rf"(?:(?<![\w./\\-])|(?<=ext://)){re.escape(name)}"
+    by_name += rf"(?![\w/\\-]|\.(?:{SUFFIXES})\b(?![.:]\w))"
     tail = path if is_python(path) else f"{path}/"
     by_path = rf"(?:(?<![\w/.-])|(?<=\./)){re.escape(tail)}" + r"(?!\w)" * is_python(path)
     return list(mentions(draft, stem, f"{by_path}|{by_name}"))

@@ -137,6 +137,11 @@ def _is_searched(path: str) -> bool:
     return not path.lower().endswith(_NEVER_SEARCHED) or may_be_template(path)
 
 
+def is_script(path: str) -> bool:
+    """Return whether it is JavaScript or the like, whose own names look like Python's."""
+    return path.endswith((".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte"))
+
+
 def is_document(path: str) -> bool:
     name = path.rpartition("/")[2]
     return path.endswith(DOCUMENTS) or bool(_BARE_DOCUMENTS.match(name))

@@ -26,9 +26,14 @@ from surehand.refactor.source import Source
 from surehand.refactor.uses import Use, uses_of
 from surehand.semantic.module import Module
 from surehand.semantic.references.read_strings import follow
+from surehand.semantic.symbols import Reference
+from surehand.semantic.texts import whole_words
 from surehand.syntax.imports import Import
 from surehand.syntax.nodes import FunctionNode, dotted, string_value
+from surehand.workspace.document import is_python
 from surehand.workspace.layout import is_test_file, module_name
+
+_LOOKS_UP = re.compile(r"getattr|import_module|globals\(")
 
 
 class Users:
@@ -91,25 +96,22 @@ class Users:
         doubt_paths_to(draft, self.old_name, name, followed)
         ends = {(e.document.path, e.end + e.after.index(name) + len(name)) for e in followed}
         for each in rest:
-            text = draft.model.texts.of(each.path).content
-            is_lookup = each.role in ("attribute", "unread") or re.search(
-                r"getattr|import_module|globals\(",
-                draft.snapshot.read(each.path).line(
-                    draft.snapshot.read(each.path).position(each.start)[0]
-                ),
-            )
-            is_near = each.path == source.path or re.search(
-                rf"import .*\b{self.stem}\b|[\"'.]{self.stem}[\"']", text
-            )
-            if (
-                (each.path, each.end) not in ends
-                and each.certainty == "possible"
-                and is_lookup
-                and is_near
-            ):
-                reason = f"This may look for `{name}` in {source.path}."
-                reason = each.reason if each.role == "unread" else reason
-                draft.doubt(each.path, each.start, each.end, reason)
+            if each.certainty == "possible" and (each.path, each.end) not in ends:
+                if reason := self._may_look_here(each, name):
+                    draft.doubt(each.path, each.start, each.end, reason)
+
+    def _may_look_here(self, doubt: Reference, name: str) -> str:
+        """Return why a place in doubt may take the name from the old module, if it may."""
+        document, stem = self.draft.snapshot.read(doubt.path), self.stem
+        if doubt.role in ("data", "prose") and not is_python(doubt.path):
+            return doubt.reason if any(whole_words(document.text, stem)) else ""
+        line = document.line(document.position(doubt.start)[0])
+        is_lookup = doubt.role in ("attribute", "unread") or _LOOKS_UP.search(line)
+        names_module = re.search(rf"import .*\b{stem}\b|[\"'.]{stem}[\"']", document.text)
+        if not is_lookup or not (names_module or doubt.path == self.source.path):
+            return ""
+        looks = f"This may look for `{name}` in {self.source.path}."
+        return doubt.reason if doubt.role == "unread" else looks
 
     def _follow_text(self, name: str, *, docs: bool, leaves_strings: bool) -> list[Mention]:
         """Follow `package.module.name` and `package.module:name`. Return all but sentences."""

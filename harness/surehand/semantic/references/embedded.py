@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, cached_property
 
 from surehand.semantic.built_strings import whole_string, whole_text
 from surehand.semantic.module import Module
@@ -12,7 +12,7 @@ from surehand.semantic.references.read_strings import follow
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
-from surehand.semantic.texts import is_document, whole_words
+from surehand.semantic.texts import is_document, is_script, whole_words
 from surehand.syntax.built_text import HOLE
 from surehand.workspace.document import Document
 from surehand.workspace.layout import module_name
@@ -22,6 +22,7 @@ from surehand.workspace.layout import module_name
 _PATH_BEFORE = re.compile(r"(?:(?<![\w./])|(?<=ext://))(?:\./)?((?:\w+/)*(?:\w+(?:\.|::?))+)\Z")
 _END_OF_PATH = re.compile(rf"(?:{HOLE}|\A(?=\w))([\w.]*)[.:]\Z")  # other code may add its start
 _FROM_UNKNOWN = re.compile(rf"from \S*{HOLE}\S* import [\w, (]*\Z")
+_VALUE = r"""(?m)[=:] *['"]?{}['",]*\s*$"""
 _IMPORTED = re.compile(r"(?m)(?:^|;) *(?:import|from(?= \S+ import )) (\w+)")
 
 
@@ -39,7 +40,26 @@ class Embedded:
         if site:
             return self._of_string(whole_string(site))
         text = self._model.snapshot.read(occurrence.path).text
-        return self._in_text(Module(Document(occurrence.path, "")), text, occurrence.start)
+        found = self._in_text(Module(Document(occurrence.path, "")), text, occurrence.start)
+        return found or self._in_configuration(occurrence, text)
+
+    def _in_configuration(self, occurrence: Occurrence, text: str) -> Decision:
+        """A tool may start inside the package, or get the module and the name as two values."""
+        line = text[text.rfind("\n", 0, occurrence.start) + 1 : occurrence.start]
+        if line.lstrip().startswith("#") or occurrence.tag:
+            return False
+        whole_line = line + text[occurrence.start :].partition("\n")[0]
+        is_value = re.search(_VALUE.format(self._word), whole_line)
+        for module in self._homes:
+            path = tails_of(module, is_quoted=is_script(occurrence.path))
+            whole = module.replace(".", "[./]") + r"(?:\.py)?"
+            if (
+                re.search(rf"{path}[.:]\Z", line[-300:])
+                or (is_value and re.search(_VALUE.format(whole), text))
+                or (line.endswith(".") and re.search(rf"\bimport {whole} as\b", text))
+            ):
+                return f"A tool may load `{self._word}` by this name."
+        return False
 
     def _decide_on_string(self, string: Site) -> Decision:
         text = whole_text(self._model.inference, string)
@@ -52,7 +72,9 @@ class Embedded:
         is_loaded = not re.search(r"\s", text) or before.endswith(":") or "import " in text
         if found := self._in_text(site.module, text, at, may_be_path=is_loaded):
             return found
-        if is_loaded and (tail := _END_OF_PATH.search(before)) and self._ends_with(tail[1]):
+        is_label = self._index.is_history(site.module.path)  # as in `to="book.Book"`
+        tail = _END_OF_PATH.search(before) if is_loaded and not is_label else None
+        if tail and self._ends_with(tail[1]):
             return f"This may end a path of `{word}`, by which something may load it."
         is_program = not self._model.own_packages.isdisjoint(_IMPORTED.findall(text))
         is_starred = selection.globals and "import *" in text
@@ -85,6 +107,16 @@ class Embedded:
 
     def _ends_with(self, tail: str) -> bool:
         """Return whether the name of a module that has our global ends with these parts."""
-        homes = (each.module.path for each in self._selection.globals if each.module)
-        names = (module_name(self._model.snapshot, each) for each in homes)
-        return any(not tail or f".{each}".endswith(f".{tail.lstrip('.')}") for each in names)
+        return any(not tail or f".{each}".endswith(f".{tail.lstrip('.')}") for each in self._homes)
+
+    @cached_property
+    def _homes(self) -> list[str]:
+        paths = (each.module.path for each in self._selection.globals if each.module)
+        return [module_name(self._model.snapshot, each) for each in paths]
+
+
+def tails_of(module: str, *, is_quoted: bool = False) -> str:
+    """Return a pattern for the module's name or path, from any of its packages onwards."""
+    parts = [re.escape(each) for each in module.split(".")]
+    tails = "|".join("[./]".join(parts[start:]) for start in range(len(parts)))
+    return (r"""(?<=['"])""" if is_quoted else r"(?<![\w-])(?<!\w[./])") + f"(?:{tails})"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from surehand.semantic.built_strings import whole_string, whole_text
 from surehand.semantic.model import SemanticModel
+from surehand.semantic.references.read_strings import is_in_prose_or_path
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
@@ -25,7 +26,10 @@ _IS_FILTERS_ARGUMENT = re.compile(r"""\|\s*\w+[:(]['"]\Z""")
 def decide(selection: Selection, occurrence: Occurrence, *, is_exposed: bool) -> Decision:
     """With `is_exposed`, a library gets the symbol, so it may be a tag or a filter."""
     site, word = occurrence.site, selection.word
-    if not site or occurrence.tag or not (selection.owners or is_exposed):
+    may_be_called = is_exposed and (selection.functions or selection.takers)
+    if not site or occurrence.tag or not (selection.owners or may_be_called):
+        return False
+    if is_in_prose_or_path(site):
         return False
     text = whole_text(selection.model.inference, site)
     for start, end in whole_words(text, word):

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from surehand.semantic.callers import called_as, is_passed_around
 from surehand.semantic.model import SemanticModel
-from surehand.semantic.references.conventions import is_listed, loads_by_name
+from surehand.semantic.references.conventions import is_listed
 from surehand.semantic.references.exposure import Exposure
 from surehand.semantic.references.listings import is_field
 from surehand.semantic.references.reflection import RUNS_CODE
@@ -18,18 +18,17 @@ from surehand.semantic.references.setting_readers import is_environment
 from surehand.semantic.references.strings import FORWARDS
 from surehand.semantic.references.unseen import is_setting
 from surehand.semantic.symbols import Decision, Occurrence
+from surehand.semantic.texts import is_script
 from surehand.semantic.values import Function
 from surehand.syntax.templates import Tag, may_be_template
 from surehand.syntax.unparsing import unparse
 from surehand.syntax.words import WORD
 from surehand.workspace.document import is_python
-from surehand.workspace.layout import module_name
 
 _TOOL_FILES = re.compile(
     r"(?:^|/)(?:\.(?!env)|pyproject|setup\.cfg|tox\.ini|package(?:-lock)?\.json|requirements)"
 )
 _NO_DATA = re.compile(r"(?:^|/)(?:Makefile|make\.bat|MANIFEST\.in|[A-Z]+)$")
-_SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
 _LOOKS_UP_IN_TEMPLATE = re.compile(r"\{\{[^}]*(?:\|\s*attr\(\s*\w|\w\[[a-z_]\w*\])")
 _LISTS_FIELDS = r"vars\(|__dict__|(?:as|_)dict\(|dict\(\w*\)|_dump\(|\.columns|cleaned_data *[,)]"
 _STARTS_FIELD = re.compile(r"(?:(?<!\{)\{(?:\w+\.)*|%\(|(?P<bare>\$))\Z")
@@ -71,7 +70,7 @@ class OtherFiles:
         text, start, end = texts.of(path).content, occurrence.start, occurrence.end
         field = _STARTS_FIELD.search(text[max(start - 80, 0) : start])
         is_whole = field and (field["bare"] or text[end : end + 1] in "}:!.)")
-        if is_whole and selection.owners and not path.endswith(_SCRIPTS):
+        if is_whole and selection.owners and not is_script(path):
             is_read = any(self._readers(path))
             return is_read and f"The code that reads this file may fill in `{self._word}`."
         is_reached = selection.owners if text[start - 1 : start] == "." else selection.globals
@@ -153,18 +152,11 @@ class OtherFiles:
         paths = {path for cls in self._selection.owners for path in texts.sources_holding(cls.name)}
         return any(spread.search(texts.sources[path].content) for path in paths)
 
-    def _is_beside_module(self, value: Occurrence) -> bool:
-        """As in `module = jobs` and `function = total`, where the project loads what data names."""
-        texts, home = self._model.texts, self._selection.definition.path
-        module = re.escape(module_name(self._model.snapshot, home))
-        setting = re.compile(rf"""(?m)[=:]\s*['"]?{module}['",]*\s*$""")
-        return bool(setting.search(texts.of(value.path).content) and loads_by_name(texts))
-
     def _in_data(self, occurrence: Occurrence) -> Decision:
         selection, word, path = self._selection, self._word, occurrence.path
         if is_prose_in_script(self._model, occurrence):
             is_named = False
-        elif path.endswith(_SCRIPTS):
+        elif is_script(path):
             is_named = selection.has_fields and any(e.reach == "anything" for e in self._exposures)
         elif self._is_setting:
             is_named = not any(each.site and is_environment(each.site) for each in selection.others)
@@ -172,7 +164,6 @@ class OtherFiles:
             is_named = False
         elif not (selection.owners or selection.takers):
             is_named = bool(self._exposures) and "_" in word  # one plain word is in many files
-            is_named = is_named or self._is_beside_module(occurrence)
         else:
             text = self._model.texts.of(path).content
             is_about_us = any(each.name.lower() in text.lower() for each in selection.owners)
@@ -198,6 +189,6 @@ def is_tool_file(path: str) -> bool:
 
 def is_prose_in_script(model: SemanticModel, occurrence: Occurrence) -> bool:
     """A script reads a key after a dot or a quote. A word that more words follow is prose."""
-    text = model.texts.of(occurrence.path).content if occurrence.path.endswith(_SCRIPTS) else ""
+    text = model.texts.of(occurrence.path).content if is_script(occurrence.path) else ""
     is_loose = text[occurrence.start - 1 : occurrence.start].isspace()
     return is_loose and _MORE_WORDS.match(text, occurrence.end) is not None
