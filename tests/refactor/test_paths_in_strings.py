@@ -83,3 +83,45 @@ def test_a_scripts_own_names_and_a_files_name_are_no_paths(project, command):
     files = {"page.js": "api.total()\n", "build.yml": "spec: api.json\nother: web.api.total\n"}
     project.write({**SHOP, "shop/api.py": "import json\n" + SHOP["shop/api.py"], **files})
     assert run(project, command).status == "proposed"
+
+
+RUNNERS = {
+    "compose.yml": "command: python /app/shop/api.py\n",
+    "start.sh": "cd shop && python api.py\n",
+    "start.bat": "python shop\\api.py\r\n",
+    "worker.sh": "celery --workdir shop -A api worker\n",
+    "run.py": 'import os\nos.system("streamlit run shop/api.py")\n',
+    "shop/run.py": 'import os\nPATH = os.path.dirname(__file__) + "/api.py"\n',
+    "urls.py": 'def routes(app): return f"{app}.api"\n',
+    "shop/load.py": 'from importlib import import_module\nimport_module(".api", __package__)\n',
+}
+
+
+@pytest.mark.parametrize("command", ["move shop/api.py --to lib/api.py", "delete shop/api.py"])
+@pytest.mark.parametrize(("path", "text"), RUNNERS.items(), ids=RUNNERS)
+def test_a_path_from_another_folder_is_a_doubt(project, command, path, text):
+    outcome = run(project.write({**SHOP, path: text.encode()}), command)
+    assert {each.path for each in outcome.findings} == {path}
+
+
+def test_a_namesake_a_link_and_a_sentence_do_not_lead_to_the_file(project):
+    files = {
+        "web/api.py": 'ADVICE = "Look at api.py first."\n',
+        "start.sh": "python /app/web/api.py\ncurl https://example.org/shop/api.py\n",
+    }
+    assert run(project.write({**SHOP, **files}), RENAME).status == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Dockerfile", "COPY shop /app/shop\n"),
+        ("MANIFEST.in", "graft shop\n"),
+        ("setup.py", 'from setuptools import setup\nsetup(package_data={"shop": ["*.html"]})\n'),
+        ("site.service", "ExecStart=python /srv/shop/api.py\n"),
+    ],
+)
+def test_a_packages_folder_is_doubted_where_a_tool_names_it(project, path, text):
+    routes = {"nginx.conf": "location /shop/orders {}\n"}
+    outcome = run(project.write({**SHOP, **routes, path: text}), "rename shop/ store")
+    assert {each.path for each in outcome.findings} == {path}

@@ -15,7 +15,6 @@ from surehand.semantic.built_strings import constants_in, whole_string, whole_te
 from surehand.semantic.module import Module
 from surehand.semantic.references.embedded import tails_of
 from surehand.semantic.site import Site, parents
-from surehand.semantic.texts import is_script
 from surehand.syntax.built_text import HOLE
 from surehand.syntax.nodes import string_value
 
@@ -27,31 +26,33 @@ _STARTS = r"(?<![\w./-])"
 
 
 def doubt_paths_into(
-    draft: Draft, module: str, members: Collection[str], followed: Collection[Mention]
+    draft: Draft, module: str, members: Collection[str], settled: Collection[Mention]
 ) -> None:
-    """Doubt the strings that lead to a module, but for those in which it was followed."""
+    """Doubt what leads to a module, unless it is edited or settled."""
     package, _, stem = module.rpartition(".")
-    member = rf"(?:[.:](?!(?:{SUFFIXES})\b)(?:{'|'.join(map(re.escape, members))})\b|\.{HOLE})"
+    member = rf"[.:](?!(?:{SUFFIXES})\b)(?:{'|'.join(map(re.escape, members))})\b|\.{HOLE}"
     imports = [rf"\bfrom {re.escape(package)} import [\w, ]*\b{stem}\b"] * bool(package)
-    ways = [rf"{_written(module)}(?={member})", rf"\b(?:from|import) {re.escape(module)}\b"]
-    _doubt(draft, stem, "|".join(ways + imports), followed, module)
-    ends = {(each.document.path, each.end) for each in followed}
-    for each in mentions(draft, stem, "|".join([rf"{tails_of(module)}(?={member})", *imports])):
-        path = each.document.path
-        is_own_name = is_script(path) and not each.before.endswith(("'", '"'))
-        if each.kind == "setting" and (path, each.end) not in ends and not is_own_name:
-            draft.doubt(path, each.start, each.end, f"A tool may load `{module}` by this name.")
+    end = r"|\Z" if package and not re.fullmatch(SUFFIXES, stem) else ""
+    ways = [rf"{_written(module)}(?={member}{end})", rf"\b(?:from|import) {re.escape(module)}\b"]
+    _doubt(draft, stem, "|".join(ways + imports), settled, module)
+    option = rf"(?<= )(?:-m|-A|--app)[ =]?(?:{module.replace('.', '[./]')}|{stem})(?![\w./-])"
+    ways = [rf"{tails_of(module)}(?={member})", option, *imports]
+    ends = {(each.document.path, each.end) for each in settled}
+    for each in mentions(draft, stem, "|".join(ways)):
+        place = each.document.path, each.start, each.end
+        if each.is_for_tool and place[::2] not in ends and not draft.is_edited(*place):
+            draft.doubt(*place, f"A tool may load `{module}` by this name.")
 
 
-def doubt_paths_to(draft: Draft, module: str, name: str, followed: Collection[Mention]) -> None:
-    """Doubt the strings that lead to a module's name, but for those in which it was followed."""
+def doubt_paths_to(draft: Draft, module: str, name: str, settled: Collection[Mention]) -> None:
+    """Doubt the strings that lead to a module's name, unless they are edited or settled."""
     package, _, stem = map(re.escape, module.rpartition("."))
     ways = [
         rf"(?:{_written(module)}|{HOLE})(?:[.:]| import [\w, ]*\b){name}\b",
         rf"{_STARTS}{re.escape(module)}(?:[.:][{HOLE}%{{]| import \*)",
         rf"\bfrom {package} import [\w, ]*\b{stem}\b(?s:.*)\b{stem}\.{name}\b",
     ]
-    _doubt(draft, name, "|".join(ways), followed, f"{module}.{name}")
+    _doubt(draft, name, "|".join(ways), settled, f"{module}.{name}")
 
 
 def _written(module: str) -> str:
@@ -61,13 +62,12 @@ def _written(module: str) -> str:
     return f"(?:{'|'.join([_STARTS + re.escape(module), *(f'{HOLE}[.]{each}' for each in ends)])})"
 
 
-def _doubt(
-    draft: Draft, word: str, pattern: str, followed: Collection[Mention], label: str
-) -> None:
+def _doubt(draft: Draft, word: str, pattern: str, settled: Collection[Mention], label: str) -> None:
     inference = draft.model.inference
     paths = (each.document.path for each in mentions(draft, word, word) if each.string)
     for module in draft.model.modules(dict.fromkeys(paths)):
-        starts = [each.start for each in followed if each.document.path == module.path]
+        starts = {each.start for each in settled if each.document.path == module.path}
+        starts.update(each.start for each in draft.edits_in(module.path))
         for string in _strings(module):
             text = whole_text(inference, string)
             if (count := len(re.findall(pattern, text))) and _IS_LOADED.search(text):

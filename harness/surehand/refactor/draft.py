@@ -125,6 +125,12 @@ class Draft:
             edit = Edit(where.file_offset(edit.start), where.file_offset(edit.end), edit.text)
         self._edits[path].append(replace(edit, text=self.document(path).styled(edit.text)))
 
+    def is_edited(self, path: str, start: int, end: int) -> bool:
+        return any(each.start < end and start < each.end for each in self.edits_in(path))
+
+    def edits_in(self, path: str) -> list[Edit]:
+        return self._edits.get(path, [])
+
     def replace(self, source: Source, node: ast.AST, text: str) -> None:
         self.edit(source, Edit(*source.span(node), text))
 

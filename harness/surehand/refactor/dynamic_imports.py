@@ -18,6 +18,7 @@ from surehand.workspace.edits import Edit
 from surehand.workspace.layout import is_test_file, module_name
 
 _QUOTED_PATH = re.compile(r"""['"](\w+(?:\.\w+)+)[.:]\w+['"]""")
+_IS_RELATIVE = re.compile(r"import|include\(|scan\(|__name__|__package__")
 _OWN_PLACE = ("__name__", "__package__", "__module__", "__spec__", "__path__", "__file__")
 
 
@@ -65,7 +66,7 @@ def doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
         file = mention.document.path
         line = mention.before + mention.after
         relative = re.search(r"(?:[\"']|__(?:name|package)__\}|%s)(\.|\.[\w.]*\.)$", mention.before)
-        if mention.string and relative and re.search(r"import|__name__|__package__", line):
+        if mention.string and relative and _IS_RELATIVE.search(line):
             is_home = posixpath.dirname(file) == folder or prefix.search(mention.after)
             if is_home and relative[1] == "." and package == new.rpartition(".")[0]:
                 draft.edit(file, Edit(mention.start, mention.end, new.rpartition(".")[2]))
@@ -74,7 +75,7 @@ def doubt_computed_names(draft: Draft, path: str, old: str, new: str) -> None:
                 reason = "This names the module from its package."
                 draft.doubt(file, mention.start, mention.end, reason)
         if (
-            is_computed
+            (is_computed or "discover" in mention.before)
             and mention.kind in ("string", "setting")
             and re.search(r"[\"']\.?$", mention.before)
         ):

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
 from surehand.semantic.references.plugins import plugin_files
+from surehand.semantic.texts import is_script
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 
@@ -40,6 +41,12 @@ class Mention(NamedTuple):
     @property
     def after(self) -> str:
         return self.document.text[self.end : self.end + 200].partition("\n")[0]
+
+    @property
+    def is_for_tool(self) -> bool:
+        """Whether a file that is not Python gives it to a tool. A script would have to quote it."""
+        is_quoted = re.search("['\"`]", self.before) is not None
+        return self.kind == "setting" and (is_quoted or not is_script(self.document.path))
 
     @property
     def looks_like_code(self) -> bool:

@@ -11,6 +11,7 @@ import sys
 from surehand.refactor.built_paths import doubt_paths_into
 from surehand.refactor.draft import Draft, Plan
 from surehand.refactor.dynamic_imports import doubt_computed_names, doubt_loaders
+from surehand.refactor.file_names import doubt_file_names
 from surehand.refactor.fixtures import is_collected, require_same_fixtures
 from surehand.refactor.importers import Importers
 from surehand.refactor.imports import Imports
@@ -98,9 +99,9 @@ def move_module(
     is_launched = _is_served(draft, path) and all(
         is_test_file(source.path) for source, _ in importers.outside()
     )
-    count = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
+    count, kept = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
     importers.rewrite()
-    require_free_of_place(draft, path, to, files, names[0])
+    require_free_of_place(draft, path, to, files)
     if not keep_alias:  # which serves whatever still asks for the old name
         require_no_pickles(draft, first, names[0])
         require_no_plugins(draft, first, names[0])
@@ -109,6 +110,8 @@ def move_module(
         if "." in names[0]:
             doubt_computed_names(draft, path, *names)
             doubt_loaders(draft, names[0])
+        doubt_paths_into(draft, names[0], _members(draft, path), kept)
+    doubt_file_names(draft, path)
     for each in files:
         if is_python(each) and is_test_file(each) and not merges:
             source = draft.source(each)
@@ -166,6 +169,9 @@ def delete_module(draft: Draft, path: str) -> Plan:
         if mention.kind != "prose" and mention.document.path not in files:
             draft.doubt(mention.document.path, mention.start, mention.end, f"This names {path}.")
     doubt_paths_into(draft, name, _members(draft, path), named)
+    doubt_file_names(draft, path)
+    if "." in name:
+        doubt_computed_names(draft, path, name, "")
     doubt_loaders(draft, name)
     for each in (each for each in files if is_required(each, "application")):
         draft.doubt(each, 0, 0, "A web server may start the application from this module.")
@@ -262,8 +268,9 @@ def _names_in_text(draft: Draft, path: str, name: str) -> list[Mention]:
 
 def _follow_text(
     draft: Draft, path: str, to: str, old: str, new: str, *, docs: bool, is_hidden: bool
-) -> int:
-    prose, followed, kept, stem = [], [], [], old.rpartition(".")[2]
+) -> tuple[int, list[Mention]]:
+    """Return how many names and paths were rewritten, and those that must stay."""
+    prose, count, kept, stem = [], 0, [], old.rpartition(".")[2]
     members = _members(draft, path)
     for mention in _names_in_text(draft, path, old):
         written = mention.document.text[mention.start : mention.end]
@@ -279,8 +286,7 @@ def _follow_text(
                 prose.append((mention, text))
         elif _is_reference(draft, mention, is_sure=is_sure, is_path=is_path):
             rewrite_path(draft, mention, text)
-            followed.append(mention)
-    doubt_paths_into(draft, old, members, [*followed, *kept])
+            count += 1
     if "." in old:
         pattern = rf"(?<![\w./-]){stem}(?=\.py\b)|(?<=`){stem}(?=`)"
         is_unique = (
@@ -293,7 +299,7 @@ def _follow_text(
             ):
                 prose.append((mention, new.rpartition(".")[2]))
     rewrite_prose(draft, prose)
-    return len(followed)
+    return count, kept
 
 
 def _members(draft: Draft, path: str) -> set[str]:

@@ -19,14 +19,12 @@ _OWN_STEM = re.compile(
     r"|(?:splitext|basename)\((?:[\w.]*(?:abs|real)path\()?__file__"
     r"|__file__(?:\.replace|\[:|\)(?:\.\w+\(\))?\.(?:stem|name|with_suffix)\b)"
 )
-_JOINS_PATH = ("join", "joinpath", "Path", "with_name", "listdir", "walk", "chdir")
 _LOADS = ("import_module", "__import__", "spec_from_file_location")
 _GLOB = r"(?<![\w/.*-])[\w/.-]*\*[\w/.*-]*\.py\b"
 
 
-def require_free_of_place(draft: Draft, path: str, to: str, files: list[str], module: str) -> None:
+def require_free_of_place(draft: Draft, path: str, to: str, files: list[str]) -> None:
     """Doubt what would no longer find a module or a package, or what it would no longer find."""
-    _doubt_path_pieces(draft, path, module)
     for each in filter(is_python, files):
         _doubt_own_place(draft, each, path, to)
     if is_python(path):
@@ -44,21 +42,6 @@ def doubt_listings(draft: Draft, folder: str) -> None:
             line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
             if match[1] or posixpath.dirname(path) == folder or re.search(rf"\b{package}\b", line):
                 draft.doubt(path, *match.span(), f"This lists the modules of {folder}.")
-
-
-def _doubt_path_pieces(draft: Draft, path: str, module: str) -> None:
-    """`BASE / "shop" / "templates"` leads through the folder, though no string holds its path."""
-    piece = posixpath.basename(path)
-    if is_python(path) and "." not in module:
-        return  # its name is its whole path, which follows
-    pattern = rf"(?<=[\"']){re.escape(piece)}(?=[\"'])"
-    for mention in mentions(draft, piece.removesuffix(".py"), pattern):
-        if mention.string:
-            parent = mention.string[0].parent(mention.string[1])
-            is_divided = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div)
-            if is_divided or (isinstance(parent, ast.Call) and last_name(parent) in _JOINS_PATH):
-                reason = f"This may be a part of the path to {path}."
-                draft.doubt(mention.document.path, mention.start, mention.end, reason)
 
 
 def _doubt_own_place(draft: Draft, file: str, path: str, to: str) -> None:
