@@ -107,6 +107,7 @@ def test_a_path_from_another_folder_is_a_doubt(project, command, path, text):
 def test_a_namesake_a_link_and_a_sentence_do_not_lead_to_the_file(project):
     files = {
         "web/api.py": 'ADVICE = "Look at api.py first."\n',
+        "CHANGELOG": "Moved api.total to api.py.\n",
         "start.sh": "python /app/web/api.py\ncurl https://example.org/shop/api.py\n",
     }
     assert run(project.write({**SHOP, **files}), RENAME).status == "proposed"

@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 from surehand.refactor.draft import Draft
 from surehand.refactor.source import Source
 from surehand.semantic.references.plugins import plugin_files
-from surehand.semantic.texts import is_script
+from surehand.semantic.texts import is_document, is_script
 from surehand.workspace.document import Document, is_python
 from surehand.workspace.edits import Edit
 
 SUFFIXES = "pyi?|txt|json|ya?ml|toml|cfg|ini|md|rst|html|log|db|csv|com|org"
-_PAGES = (".md", ".rst", ".txt", ".markdown", ".adoc", ".doctest")
+_PAGES = (".markdown", ".adoc")
 _HISTORY = re.compile(r"(?:^|/)(?:change(?:s|log)|history|news)\b[^/]*(?:$|/)", re.IGNORECASE)
 _SETTINGS = (
     ".json", ".conf", ".env", ".service", ".xml", ".in", ".bat", ".ps1", ".mk", ".properties",
@@ -73,7 +73,8 @@ def mentions(draft: Draft, word: str, pattern: str) -> Iterator[Mention]:
 
 def _classified(draft: Draft, found: Mention) -> Mention | None:
     path, text = found.document.path, found.document.text
-    is_page = path.endswith(_PAGES) and not re.search(r"requirements|entry_points", path)
+    is_page = is_document(path) or path.endswith(_PAGES)
+    is_page = is_page and not re.search(r"requirements|entry_points", path)
     if is_python(path):
         if any(start <= found.start < end for start, end in found.document.opaque):
             return found  # a notebook's magic, such as `%run prep.py`
