@@ -33,6 +33,8 @@ FOLLOWED = [
     (FUNCTION, PATCH + 'patch("shop.api."\n      "$total")'),
     (FUNCTION, PATCH + 'API = "shop.api"\npatch("{}.$total".format(API))'),
     (FUNCTION, 'def tell(name): return f"The {name}.total is wrong."'),
+    (FUNCTION, 'import logging\nlogging.debug("shop.api.total")'),
+    (FUNCTION, 'ABOUT = {"long_description": "Use it so:\\n\\n    from shop.api import total"}'),
 ]
 DOUBTED = [
     (FILTER, 'def page(a): return "".join(["{{ ", a, "|?shout", " }}"])'),
@@ -46,6 +48,7 @@ DOUBTED = [
     (FIELD, 'TESTS = ["s.?label = 1"]\nSQL = "SELECT 1 FROM shop_shelf s WHERE " + TESTS[0]'),
     (FUNCTION, 'HOOKS = ["shop.api."\n         "?total"]'),
     (FUNCTION, 'def hooks(package): return [f"{package}.api.?total"]'),
+    (FUNCTION, 'def set_up(parser): parser.add_argument("--job", default="shop.api.?total")'),
     (FUNCTION, 'COMMAND = "gunicorn -w 2 shop.api:?total"'),
     (FUNCTION, 'PROGRAM = "from shop import api; " + "api.?total()"'),
     (FUNCTION, 'PROGRAM = "from shop.api import *\\n?total()"'),

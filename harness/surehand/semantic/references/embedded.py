@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from surehand.semantic.built_strings import whole_string, whole_text
 from surehand.semantic.module import Module
 from surehand.semantic.references.members import meaning
-from surehand.semantic.references.read_strings import follow
+from surehand.semantic.references.read_strings import follow, is_shown
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.site import Site
 from surehand.semantic.symbols import Decision, Occurrence
@@ -62,6 +62,8 @@ class Embedded:
         return False
 
     def _decide_on_string(self, string: Site) -> Decision:
+        if is_shown(string):
+            return False
         text = whole_text(self._model.inference, string)
         found = (self._in_string(string, text, at) for at, _ in whole_words(text, self._word))
         return next(filter(None, found), False)

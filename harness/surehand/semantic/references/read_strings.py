@@ -33,6 +33,7 @@ _SELF_NAMING = (
     "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag",
 )  # fmt: skip
 _JOIN_PATHS = ("os.path.join", "pathlib.Path")
+_SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception")
 _CLASS_LISTS = ("__slots__", "__match_args__")
 _TRANSLATES = re.compile(r"_l?|\w*gettext\w*")
 _PATH_BEFORE = re.compile(r"""(?:['"]|=\s*)((?:\w+[.:])+)\Z""")
@@ -41,6 +42,9 @@ _FIELD_BEFORE = re.compile(r"(?<!\{)\{(\w*)((?:\.\w+)*)\.\Z")
 
 def read_string(index: WordIndex, site: Site, span: Span) -> None:
     """Add one occurrence within a string, as a reference if it is one and else as text."""
+    if _is_readme(site):
+        index.add_at(site, span, "prose")
+        return
     is_whole = string_value(site.node) == index.word
     is_reference = (
         _in_list(index, site, span)
@@ -53,6 +57,21 @@ def read_string(index: WordIndex, site: Site, span: Span) -> None:
     )
     if not is_reference:
         index.add_at(site, span, "prose" if isinstance(site.parent, ast.Expr) else "text")
+
+
+def _is_readme(string: Site) -> bool:
+    """A tool that writes `setup.py` copies the README into it."""
+    match string.parent:
+        case ast.keyword("long_description") | ast.Assign([ast.Name("long_description")]):
+            return True
+        case ast.Dict(keys, values) if string.node in values:
+            return string_value(keys[values.index(string.node)]) == "long_description"
+    return False
+
+
+def is_shown(string: Site) -> bool:
+    """Return whether it is printed or logged, and so only for people to read."""
+    return last_name(string.argument_of) in _SHOW_TEXT
 
 
 def call_around(site: Site) -> ast.Call | None:

@@ -25,7 +25,7 @@ from surehand.semantic.references.key_flow import (
 from surehand.semantic.references.mappings import has_placeholder
 from surehand.semantic.references.members import MAKE_BAGS
 from surehand.semantic.references.name_flow import origins
-from surehand.semantic.references.read_strings import call_around, is_in_prose_or_path
+from surehand.semantic.references.read_strings import call_around, is_in_prose_or_path, is_shown
 from surehand.semantic.references.selection import Selection
 from surehand.semantic.references.setting_readers import is_environment, is_read_as_setting
 from surehand.semantic.references.unseen import is_setting
@@ -51,7 +51,6 @@ _FILE = re.compile(
     r"|(?:text|image|audio|video|application|multipart)/[\w.+-]+|<\w+ [^<>]*>.*"
 )
 _TAKE_SQL = ("execute", "executemany", "executescript", "raw", "text", "literal_column")
-_SHOW_TEXT = ("print", "debug", "info", "warning", "error", "exception", "add_argument")
 FORWARDS = re.compile("url|reverse|redirect|resolve|link|route|signature|invoke|delay")
 _HOLDS_KEYWORDS = re.compile(r"kw|(?:^|_)(?:args|params|values|defaults)")
 OF_ROUTE = ("kwargs", "view_args", "path_params")  # where frameworks keep a route's arguments
@@ -117,9 +116,9 @@ class Strings:
 
     def _is_name_like(self, site: Site) -> bool:
         """Return whether the string is a name, a path of names, a placeholder or SQL."""
-        if not _text_of(site.node) or last_name(site.argument_of) in _SHOW_TEXT:
-            return False
         text, word = _text_of(site.node), self._word
+        if not text or is_shown(site) or last_name(site.argument_of) == "add_argument":
+            return False
         if _FILE.fullmatch(text) or self._is_module_path(site) or is_in_prose_or_path(site):
             return False
         whole = whole_text(self._model.inference, site)
