@@ -31,11 +31,10 @@ def doubt_file_names(draft: Draft, path: str) -> None:
 
 def _of_file(draft: Draft, path: str) -> Iterator[Mention]:
     name = posixpath.basename(path)
-    namesakes = [each for each in draft.snapshot.python_files() if each.endswith(f"/{name}")]
-    namesakes += [name] * draft.snapshot.exists(name)
+    namesakes = [each for each in draft.snapshot.python_files() if posixpath.basename(each) == name]
     for each in mentions(draft, name.partition(".")[0], rf"(?<![\w.-]){re.escape(name)}\b"):
         written = re.split(r"[^\w./\\-]", each.before)[-1] + name
-        is_nearest = _shared(written, path) >= max(_shared(written, other) for other in namesakes)
+        is_nearest = all(_shared(written, path) >= _shared(written, other) for other in namesakes)
         if is_nearest and _is_read(each):
             yield each
 

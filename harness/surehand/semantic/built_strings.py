@@ -24,7 +24,8 @@ def whole_string(piece: Site) -> Site:
 
 
 def whole_text(inference: Inference, piece: Site) -> str:
-    return built_text(whole_string(piece).node, partial(_constant, inference, piece))
+    node, value_of = whole_string(piece).node, partial(_constant, inference, piece)
+    return inference.once(("whole text", node), lambda: built_text(node, value_of))
 
 
 def text_around(inference: Inference, piece: Site, span: Span) -> tuple[str, str] | None:

@@ -46,15 +46,15 @@ class Embedded:
     def _in_configuration(self, occurrence: Occurrence, text: str) -> Decision:
         """A tool may start inside the package, or get the module and the name as two values."""
         line = text[text.rfind("\n", 0, occurrence.start) + 1 : occurrence.start]
-        if line.lstrip().startswith("#") or occurrence.tag:
+        if line.lstrip().startswith("#") or occurrence.tag or not self._homes:
             return False
-        whole_line = line + text[occurrence.start :].partition("\n")[0]
-        is_value = re.search(_VALUE.format(self._word), whole_line)
+        line, rest = line[-300:], text[occurrence.start : occurrence.end + 20].partition("\n")[0]
+        is_value = re.search(_VALUE.format(self._word), line + rest)
         for module in self._homes:
             path = tails_of(module, is_quoted=is_script(occurrence.path))
             whole = module.replace(".", "[./]") + r"(?:\.py)?"
             if (
-                re.search(rf"{path}[.:]\Z", line[-300:])
+                re.search(rf"{path}[.:]\Z", line)
                 or (is_value and re.search(_VALUE.format(whole), text))
                 or (line.endswith(".") and re.search(rf"\bimport {whole} as\b", text))
             ):

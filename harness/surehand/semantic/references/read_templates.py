@@ -10,15 +10,16 @@ from surehand.semantic.references.template_types import TemplateTypes
 from surehand.semantic.references.word_index import WordIndex
 from surehand.semantic.site import Site
 from surehand.semantic.values import Instance, Value, is_known
-from surehand.syntax.templates import closed, tag_around
+from surehand.syntax.templates import closed, tag_around, tags
 from surehand.syntax.words import Span
 
 
 def read_inline_tag(index: WordIndex, site: Site, span: Span) -> bool:
     """Read the word in a Python string that is a template, or a piece of one."""
     inference = index.model.inference
-    may_hold_tag = not isinstance(site.parent, ast.Expr) and "{" in whole_text(inference, site)
-    if not may_hold_tag or not (around := text_around(inference, site, span)):
+    whole = "" if isinstance(site.parent, ast.Expr) else closed(whole_text(inference, site))
+    is_in_tag = any(index.word in each[0] for each in tags(whole))  # which spares a second parse
+    if not is_in_tag or not (around := text_around(inference, site, span)):
         return False
     text, start = closed(index.word.join(around)), len(around[0])
     inner = start, start + len(index.word)
