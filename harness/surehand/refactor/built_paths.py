@@ -15,6 +15,7 @@ from surehand.semantic.built_strings import constants_in, whole_string, whole_te
 from surehand.semantic.module import Module
 from surehand.semantic.references.embedded import tails_of
 from surehand.semantic.site import Site, parents
+from surehand.semantic.symbols import Doubt
 from surehand.syntax.built_text import HOLE
 from surehand.syntax.nodes import string_value
 
@@ -32,16 +33,17 @@ def doubt_paths_into(
     package, _, stem = module.rpartition(".")
     member = rf"[.:](?!(?:{SUFFIXES})\b)(?:{'|'.join(map(re.escape, members))})\b|\.{HOLE}"
     imports = [rf"\bfrom {re.escape(package)} import [\w, ]*\b{stem}\b"] * bool(package)
-    end = r"|\Z" if package and not re.fullmatch(SUFFIXES, stem) else ""
-    ways = [rf"{_written(module)}(?={member}{end})", rf"\b(?:from|import) {re.escape(module)}\b"]
+    or_nothing = r"|\Z" if package and not re.fullmatch(SUFFIXES, stem) else ""
+    imported = rf"\b(?:from|import) {re.escape(module)}\b"
+    ways = [rf"{_written(module)}(?={member}{or_nothing})", imported]
     _doubt(draft, stem, "|".join(ways + imports), settled, module)
     option = rf"(?<= )(?:-m|-A|--app)[ =]?(?:{module.replace('.', '[./]')}|{stem})(?![\w./-])"
     ways = [rf"{tails_of(module)}(?={member})", option, *imports]
     ends = {(each.document.path, each.end) for each in settled}
     for each in mentions(draft, stem, "|".join(ways)):
-        place = each.document.path, each.start, each.end
-        if each.is_for_tool and place[::2] not in ends and not draft.is_edited(*place):
-            draft.doubt(*place, f"A tool may load `{module}` by this name.")
+        path, start, end = each.document.path, each.start, each.end
+        if each.is_for_tool and (path, end) not in ends and not draft.is_edited(path, start, end):
+            draft.doubt(path, start, end, f"A tool may load `{module}` by this name.")
 
 
 def doubt_paths_to(draft: Draft, module: str, name: str, settled: Collection[Mention]) -> None:
@@ -64,6 +66,7 @@ def _written(module: str) -> str:
 
 def _doubt(draft: Draft, word: str, pattern: str, settled: Collection[Mention], label: str) -> None:
     inference = draft.model.inference
+    reason = f"This string may lead to `{label}`, and cannot be rewritten."
     paths = (each.document.path for each in mentions(draft, word, word) if each.string)
     for module in draft.model.modules(dict.fromkeys(paths)):
         starts = {each.start for each in settled if each.document.path == module.path}
@@ -71,10 +74,10 @@ def _doubt(draft: Draft, word: str, pattern: str, settled: Collection[Mention], 
         for string in _strings(module):
             text = whole_text(inference, string)
             if (count := len(re.findall(pattern, text))) and _IS_LOADED.search(text):
-                spans = [_span(each) for each in (string, *constants_in(inference, string))]
-                if count > sum(start <= at < end for start, end in spans for at in starts):
-                    reason = f"This string may lead to `{label}`, and cannot be rewritten."
-                    draft.doubt(module.path, *spans[0], reason)
+                sites = string, *constants_in(inference, string)
+                parts = [Doubt.of_node(each, reason) for each in sites]
+                if count > sum(each.start <= at < each.end for each in parts for at in starts):
+                    draft.add_doubt(parts[0])
 
 
 def _strings(module: Module) -> Iterator[Site]:
@@ -83,8 +86,3 @@ def _strings(module: Module) -> Iterator[Site]:
         pieces = (Site.find(module, block, node) for node in parents(block) if string_value(node))
         wholes = dict.fromkeys(map(whole_string, pieces))
         yield from (each for each in wholes if not isinstance(each.parent, ast.Expr))
-
-
-def _span(site: Site) -> tuple[int, int]:
-    offset, (start, end) = site.module.starts[site.block][0], site.block.span(site.node)
-    return offset + start, offset + end

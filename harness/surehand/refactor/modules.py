@@ -99,7 +99,8 @@ def move_module(
     is_launched = _is_served(draft, path) and all(
         is_test_file(source.path) for source, _ in importers.outside()
     )
-    count, kept = _follow_text(draft, path, to, *names, docs=docs, is_hidden=importers.is_hidden())
+    members, is_hidden = _members(draft, path), importers.is_hidden()
+    count, kept = _follow_text(draft, path, to, *names, members, docs=docs, is_hidden=is_hidden)
     importers.rewrite()
     require_free_of_place(draft, path, to, files)
     if not keep_alias:  # which serves whatever still asks for the old name
@@ -110,7 +111,7 @@ def move_module(
         if "." in names[0]:
             doubt_computed_names(draft, path, *names)
             doubt_loaders(draft, names[0])
-        doubt_paths_into(draft, names[0], _members(draft, path), kept)
+        doubt_paths_into(draft, names[0], members, kept)
     doubt_file_names(draft, path)
     for each in files:
         if is_python(each) and is_test_file(each) and not merges:
@@ -267,11 +268,18 @@ def _names_in_text(draft: Draft, path: str, name: str) -> list[Mention]:
 
 
 def _follow_text(
-    draft: Draft, path: str, to: str, old: str, new: str, *, docs: bool, is_hidden: bool
+    draft: Draft,
+    path: str,
+    to: str,
+    old: str,
+    new: str,
+    members: set[str],
+    *,
+    docs: bool,
+    is_hidden: bool,
 ) -> tuple[int, list[Mention]]:
     """Return how many names and paths were rewritten, and those that must stay."""
     prose, count, kept, stem = [], 0, [], old.rpartition(".")[2]
-    members = _members(draft, path)
     for mention in _names_in_text(draft, path, old):
         written = mention.document.text[mention.start : mention.end]
         is_path = written != old

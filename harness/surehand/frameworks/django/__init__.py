@@ -144,7 +144,7 @@ class Django(Framework):
         if name == "save" and (row := _row_of_made_form(inference, receiver)):
             return row
         cls = class_of(receiver)
-        return rows.given_by(inference, cls, name, at) if cls and not models.of(cls) else None
+        return rows.given_by(inference, cls, name, at) if cls else None
 
     def parameter(self, inference: Inference, function: Function, given: Binding) -> Values | None:
         return passed.to_parameter(inference, function, given.name)

@@ -224,11 +224,8 @@ class Options:
             yield from self._queries.lookups(strings(field.option(option)), model)
 
     def _of_admin(self, admin: Class, name: str, value: Site) -> Iterator[Mention]:
-        inference, model, listed = (
-            self._inference,
-            sole_model_of(self._inference, admin, name),
-            [value],
-        )
+        inference, listed = self._inference, [value]
+        model = sole_model_of(inference, admin, name)
         if name.endswith("fieldsets") or name == "prepopulated_fields":
             pairs = (
                 p

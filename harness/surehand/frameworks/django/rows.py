@@ -45,12 +45,12 @@ def kept_by(inference: Inference, cls: Class, name: str) -> Values | None:
 
 def given_by(inference: Inference, cls: Class, method: str, call: Site | None) -> Values | None:
     """Return the result of the library's own `save`, `get_object` or `get_queryset`."""
+    if method not in ("save", "get_object", "get_queryset") or Models(inference).of(cls):
+        return None
     if method == "save":
         return _of_models(inference, cls) or None
     if method == "get_queryset":
         return union(_declared(inference, each) for each in family(inference, cls)) or None
-    if method != "get_object":
-        return None
     given = argument(call, 0, "queryset") if call else None
     listed = tuple(filter(Models(inference).queried_by, inference.at(given) if given else ()))
     listed = listed or union(queryset_of(inference, each) for each in family(inference, cls))
